@@ -1,0 +1,137 @@
+"""What a kind of pattern supplies. The built-in kinds and users' kinds are all subclasses of `Kind`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, ClassVar
+
+import numpy as np
+
+from vatmine.vat.driver import Driver
+from vatmine.vat.frames import Search
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes
+from vatmine.vat.records import Clock, Records, Shape
+
+
+class Style(IntEnum):
+    TEXT = 0
+    JSON = 1
+    SPMF = 2
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How tokens are written: `between` goes between two labels that stand side by side."""
+
+    opening: str = ""
+    between: str = " "
+    closing: str = ""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The data that a kind is about to work on."""
+
+    shape: Shape
+    clock: Clock
+    label_counts: I64  # for each label of the alphabet, which is in text order, the records that hold it
+    longest: int  # rows in the longest record
+    algorithm: str = "auto"
+
+
+class Kind(ABC):
+    """An instance is a kind with its options. `bind` is called once, before anything that handles codes or pages."""
+
+    name: str
+    shapes: ClassVar[tuple[Shape, ...]]  # the shapes that it mines; readers are asked for the first
+    option_names: ClassVar[tuple[str, ...]] = ()  # the keywords of `__init__`, as the flags are named
+    has_occurrences: ClassVar[bool] = False
+    is_set: ClassVar[bool] = False  # codes are sorted labels, which a search may emit in any order and fold
+    vat_columns: ClassVar[tuple[str, ...]] = ("id",)
+    setting: Setting
+
+    def __init__(self, **options: Any) -> None:
+        """Refuse bad values with InputError. `options` is stored in the session, so it holds plain JSON values."""
+        self.options = options
+
+    def bind(self, setting: Setting) -> None:
+        self.setting = setting
+
+    # Pages.
+
+    @abstractmethod
+    def driver(self) -> Driver:
+        """The kind's hooks, specialised. It may be called before `bind`, so as to compile before input is read."""
+
+    def kernel_options(self) -> I64:
+        return np.zeros(0, np.int64)
+
+    def scratch_words(self) -> int:
+        return 0
+
+    def search_limit(self, arena_words: int) -> int:
+        """The words of pages up to which a class is searched in the arena rather than expanded a page at a time."""
+        return arena_words // 4
+
+    def check(self, records: Records) -> tuple[int, str] | None:  # noqa: B027
+        """The first of these records that the kind cannot mine, with the cause and the remedy."""
+
+    def selects(self, only: str) -> bool:
+        """Whether `choose` reports exactly the closed, maximal or generator patterns when ONLY asks for them."""
+        return False
+
+    def narrows(self, only: str) -> bool:
+        """Whether, short of that, ONLY makes it report fewer patterns, from which the join with parents still works."""
+        return False
+
+    @abstractmethod
+    def contains(self) -> Kernel[[Search, I32, int], int]:
+        """A kernel (s, code, entry) for the entry that `enter` wrote at that offset of the arena: 0 if the record
+        lacks the pattern, else its occurrences (1 for a kind without them); -1 if the arena is full or it must stop.
+        It may use the arena from `top(s)` on, and `scratch`."""
+
+    # Patterns.
+
+    def keeps(self, codes: Codes) -> np.ndarray | None:
+        """Which of the patterns that the search reports are of this kind; None if all always are."""
+        return None
+
+    @abstractmethod
+    def size(self, code: Sequence[int]) -> int: ...
+
+    @abstractmethod
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        """The code of a pattern, given in the form that `decode` returns or in its JSON form."""
+
+    @abstractmethod
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> Any:
+        """The pattern as Python users see it: immutable and hashable."""
+
+    @abstractmethod
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        """Every non-empty one-step sub-pattern of these patterns, and whose each one is. Repeats do no harm."""
+
+    @abstractmethod
+    def as_records(self, codes: Codes) -> Records:
+        """Each pattern as a record of the kind's first shape."""
+
+    @abstractmethod
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        """The patterns one step larger that contain both of two patterns with a common parent."""
+
+    def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[tuple[Any, ...]]:
+        """For a single record that contains the pattern, its rows in the VAT: the `vat_columns` after the id."""
+        yield ()
+
+    def notation(self, style: Style) -> Notation:
+        return Notation("[", ",", "]") if style is Style.JSON else Notation()
+
+    def tokens(self, codes: Codes, style: Style) -> Codes:
+        """Each pattern as it is written: a word from 0 up is a label, and `~byte` is that byte."""
+        return codes
+
+    def kernels(self) -> list[Kernel[..., Any]]:
+        """The kernels that the methods above call from Python, so that they can be compiled ahead."""
+        return []

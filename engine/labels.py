@@ -1,0 +1,43 @@
+"""Labels as bytes. Text is UTF-8; any other Python value is 0xFF, which UTF-8 never holds, and then its JSON."""
+
+import json
+from collections.abc import Hashable
+from typing import Any
+
+from vatmine.errors import InputError
+
+TYPED = b"\xff"
+LONGEST = 1 << 16
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "item"):
+        return value.item()
+    raise InputError(f"the label {value!r} is a {type(value).__name__}; use text, numbers or tuples of those")
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def spell(label: Hashable) -> bytes:
+    if isinstance(label, str):
+        return label.encode()
+    return TYPED + json.dumps(label, default=_plain).encode()
+
+
+def value_of(spelled: bytes) -> Any:
+    """The label as it was given."""
+    return _frozen(json.loads(spelled[1:])) if spelled.startswith(TYPED) else spelled.decode()
+
+
+def text_of(spelled: bytes) -> str:
+    """The label as a file shows it."""
+    return str(value_of(spelled))
+
+
+def order_key(spelled: bytes) -> tuple[int, Any]:
+    """Numbers in order of value, then all else in order of spelling."""
+    if spelled.startswith(TYPED) and isinstance(value := value_of(spelled), int | float):
+        return 0, value
+    return 1, spelled

@@ -1,0 +1,260 @@
+"""The one search loop, and the page-at-a-time jobs that share its steps. A kind supplies the steps as `Hooks`.
+
+To search a member of `frame`, the driver opens `child` above it and calls, in turn: grow, select, count, choose,
+project, index. For a class that does not fit, the same calls are spread over two scans of its pages: grow, select and
+count on each page; grow and choose on the sums; select and project on each page again.
+
+A hook reserves what it wants to keep with `take` or `set_top`. One that returns a bool returns False when the arena
+is full, leaving `scratch` fit for the next call.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.emit import block_full, emit, rewind
+from vatmine.vat.frames import (
+    ABOVE, ACTIVE, ALL, BODY, CODE_SLACK, END, FLOOR, FOLDED, FRAME, HEADER, LAST, LENGTH, MAX_SIZE, MEMBER, MEMBERS,
+    NEEDED, NEXT, NONE, ONLY, ORIGIN, PARENT, PAUSE, RESULT, SIZE, SPARE, STEPS, WIDTH, Search, count_of, member_at,
+    room, set_top, take, take_members, top,
+)  # fmt: skip
+from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
+from vatmine.vat.jit.ops import clear, copy, peek
+from vatmine.vat.records import Records
+
+
+class Hooks(NamedTuple):
+    enter: Kernel[[Search, Records, int], bool]
+    """(s, records, i): take the words that follow the span and weight in record i's entry for the empty pattern.
+    Taking none leaves the record out. Equal entries are then merged."""
+
+    index: Kernel[[Search, int], bool]
+    """(s, frame): build whatever speeds up the search of the members from NEXT to LAST."""
+
+    grow: Kernel[[Search, int, int, int], bool]
+    """(s, frame, member, child): append to the child's code and add to its SIZE, both of which start as the frame's.
+    It may not look at a body. False here means that the member is to be skipped, as not canonical for instance."""
+
+    select: Kernel[[Search, int, int, int], bool]
+    """(s, frame, member, child): the work that `count` and `project` share, such as extending embeddings."""
+
+    count: Kernel[[Search, int, int, int], bool]
+    """(s, frame, member, child): list as the child's members each key that at least LEAST records have, once."""
+
+    choose: Kernel[[Search, int, int], bool]
+    """(s, child, count): given the keys with at least MIN_COUNT, in any order, drop and order the child's members and
+    set ACTIVE, which starts as WIDTH. It may append to the code, and may look at the parent's members but at no body.
+    Returns whether the child's prefix, which has this count, is reported. It also gets the root, whose PARENT is NONE,
+    whose keys are the labels and whose count is the number of records."""
+
+    project: Kernel[[Search, int, int, int, bool], bool]
+    """(s, frame, member, child, as_page): set the child's BODY and END. With `as_page` the body must be a page.
+    Without, the kind may instead emit all that lies below the child and set its LAST to 0."""
+
+
+class Driver(NamedTuple):
+    enter: Kernel[[Search, Records, int], int]
+    run: Kernel[[Search, int, I32, I64], int]
+
+
+START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE = range(6)
+DONE, PAUSED, FULL, LONG_CODE = range(4)
+
+# A class outside the arena: the header words from ORIGIN to WIDTH, then the code, then the members.
+DESCRIBED = WIDTH
+
+
+@inline
+def _open(s: Search, frame: int, member: int, at: int) -> int:
+    set_top(s, at)
+    child = take(s, HEADER)
+    if child != NONE:
+        clear(s.arena, child, HEADER)
+        s.arena[child + PARENT], s.arena[child + ORIGIN] = frame, member
+        for field in range(LENGTH, FOLDED + 1):
+            s.arena[child + field] = s.arena[frame + field]
+        rewind(s, s.arena[frame + LENGTH])
+    return child
+
+
+@inline
+def _is_leaf(s: Search, child: int) -> bool:
+    """Whether the child's extensions matter neither for themselves nor for a verdict on it."""
+    return bool(s.arena[child + SIZE] + (s.registers[ONLY] == ALL) > s.registers[MAX_SIZE])
+
+
+@inline
+def _must_pause(s: Search, frame: int, members: int) -> int:
+    length = s.arena[frame + LENGTH] + members + CODE_SLACK
+    if length > len(s.code):
+        s.registers[NEEDED] = length
+        return LONG_CODE
+    return PAUSED if block_full(s, length) else DONE
+
+
+@inline
+def _describe(s: Search, child: int) -> None:
+    """Add the child's class to the results, which end where the child begins."""
+    length, members = s.arena[child + LENGTH], s.arena[child + WIDTH] * MEMBER
+    source = s.arena[child + MEMBERS]
+    copy(s.arena, child, s.arena, child + ORIGIN, DESCRIBED)
+    copy(s.arena, child + DESCRIBED + length, s.arena, source, members)
+    copy(s.arena, child + DESCRIBED, s.code, 0, length)
+    s.registers[RESULT] = child + DESCRIBED + length + members
+
+
+@inline
+def _load_members(s: Search, child: int, members: I32) -> bool:
+    if not take_members(s, child, len(members) // MEMBER):
+        return False
+    copy(s.arena, s.arena[child + MEMBERS], members, 0, len(members))
+    s.arena[child + WIDTH] = len(members) // MEMBER
+    return True
+
+
+def specialise(hooks: Hooks) -> Driver:
+    """The driver for one kind. Keep it in a module's global, where the compiling process can find it."""
+    enter, index, grow, select, count, choose, project = hooks
+
+    @kernel
+    def enter_records(s: Search, records: Records, first: int) -> int:
+        """Add entries at the top of the arena; returns the first record that found no room."""
+        for i in range(first, len(records.starts) - 1):
+            entry = take(s, 2)
+            if entry == NONE or not enter(s, records, i):
+                set_top(s, top(s) if entry == NONE else entry)
+                return i
+            s.arena[entry], s.arena[entry + 1] = top(s) - entry, 1
+            if top(s) == entry + 2:
+                set_top(s, entry)
+        return len(records.starts) - 1
+
+    @inline
+    def settle(s: Search, child: int, records: int) -> None:
+        s.arena[child + ACTIVE] = s.arena[child + WIDTH]
+        if _is_leaf(s, child) or choose(s, child, records):
+            emit(s, s.arena[child + LENGTH], s.arena[child + SIZE], s.arena[child + FOLDED], records)
+        if s.arena[child + SIZE] >= s.registers[MAX_SIZE]:
+            s.arena[child + ACTIVE] = 0
+        s.arena[child + LAST] = s.arena[child + ACTIVE]
+
+    @kernel
+    def search(s: Search) -> int:
+        """Depth first from FRAME. On FULL, what remains of FRAME is left for the caller to hand on."""
+        while True:
+            frame = s.registers[FRAME]
+            member = s.arena[frame + NEXT]
+            if member >= s.arena[frame + LAST]:
+                if s.arena[frame + PARENT] == NONE:
+                    return DONE
+                s.registers[FRAME] = s.arena[frame + PARENT]
+                continue
+            s.registers[STEPS] -= 1
+            if s.registers[STEPS] < 0 or peek(s.registers, PAUSE):
+                return PAUSED
+            child = _open(s, frame, member, s.arena[frame + ABOVE])
+            if child == NONE:
+                return FULL
+            if count_of(s, frame, member) < s.registers[FLOOR] or not grow(s, frame, member, child):
+                s.arena[frame + NEXT] += 1
+                continue
+            if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
+                return FULL
+            status = _must_pause(s, child, s.arena[child + WIDTH])
+            if status != DONE:
+                return status
+            settle(s, child, count_of(s, frame, member))
+            s.arena[frame + NEXT] += 1
+            if s.arena[child + LAST]:
+                s.registers[FRAME] = child
+                if not project(s, frame, member, child, False) or (s.arena[child + LAST] and not index(s, child)):
+                    return FULL
+                s.arena[child + ABOVE] = top(s)
+
+    @kernel
+    def count_page(s: Search, frame: int) -> int:
+        """The results are members, each with the number of the member that it extends in SPARE."""
+        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
+            child = _open(s, frame, member, s.registers[RESULT])
+            if child == NONE or peek(s.registers, PAUSE):
+                return FULL if child == NONE else PAUSED
+            if (
+                count_of(s, frame, member) >= s.registers[FLOOR]
+                and grow(s, frame, member, child)
+                and not _is_leaf(s, child)
+            ):
+                if not (select(s, frame, member, child) and count(s, frame, member, child)):
+                    return FULL
+                for i in range(s.arena[child + WIDTH]):
+                    s.arena[member_at(s, child, i) + SPARE] = member
+                s.registers[RESULT] += s.arena[child + WIDTH] * MEMBER
+                copy(s.arena, child, s.arena, s.arena[child + MEMBERS], s.registers[RESULT] - child)
+            s.arena[frame + NEXT] += 1
+        return DONE
+
+    @kernel
+    def choose_sums(s: Search, frame: int, sums: I32, starts: I64, root: bool) -> int:
+        """Member m's frequent keys are the members in `sums` from `starts[m]` on. The results are classes."""
+        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
+            child = _open(s, frame, member, s.registers[RESULT])
+            if child == NONE:
+                return FULL
+            if root:
+                s.arena[child + PARENT] = NONE
+            if root or (count_of(s, frame, member) >= s.registers[FLOOR] and grow(s, frame, member, child)):
+                status = _must_pause(s, child, starts[member + 1] - starts[member])
+                if status != DONE:
+                    return status
+                if not _load_members(s, child, sums[starts[member] * MEMBER : starts[member + 1] * MEMBER]):
+                    return FULL
+                if not room(s, s.arena[child + LENGTH] + s.arena[child + WIDTH]):
+                    return FULL
+                settle(s, child, count_of(s, frame, member))
+                if s.arena[child + ACTIVE]:
+                    _describe(s, child)
+            s.arena[frame + NEXT] += 1
+        return DONE
+
+    @kernel
+    def project_page(s: Search, frame: int, classes: I32, cursor: I64) -> int:
+        """`cursor` holds the offset and number of the next class, then the size of each class's result: its page."""
+        while cursor[0] < len(classes):
+            described = classes[cursor[0] :]
+            member, length, members = described[0], described[LENGTH - 1], described[WIDTH - 1] * MEMBER
+            child = _open(s, frame, member, s.registers[RESULT])
+            if child == NONE or peek(s.registers, PAUSE):
+                return FULL if child == NONE else PAUSED
+            grow(s, frame, member, child)
+            if not select(s, frame, member, child):
+                return FULL
+            copy(s.arena, child + ORIGIN, described, 0, DESCRIBED)
+            copy(s.code, 0, described, DESCRIBED, length)
+            if not _load_members(s, child, described[DESCRIBED + length : DESCRIBED + length + members]):
+                return FULL
+            s.arena[child + LAST] = s.arena[child + ACTIVE]
+            if not project(s, frame, member, child, True):
+                return FULL
+            size = s.arena[child + END] - s.arena[child + BODY]
+            copy(s.arena, child, s.arena, s.arena[child + BODY], size)
+            s.registers[RESULT] += size
+            cursor[2 + cursor[1]] = size
+            cursor[0] += DESCRIBED + length + members
+            cursor[1] += 1
+        return DONE
+
+    @kernel
+    def run(s: Search, job: int, words: I32, numbers: I64) -> int:
+        frame = s.registers[FRAME]
+        if job == START:
+            if not index(s, frame):
+                return FULL
+            s.arena[frame + ABOVE] = top(s)
+            return DONE
+        if job == SEARCH:
+            return search(s)
+        s.registers[RESULT] = s.arena[frame + ABOVE]
+        if job == COUNT_PAGE:
+            return count_page(s, frame)
+        if job == PROJECT_PAGE:
+            return project_page(s, frame, words, numbers)
+        return choose_sums(s, frame, words, numbers, job == CHOOSE_ROOT)
+
+    return Driver(enter_records, run)

@@ -1,0 +1,146 @@
+"""The memory that a kind's kernels work in: one thread's registers, and a stack of frames in a fixed arena.
+
+A frame is one class: a header, its members (the extensions of its prefix) and a body (its VATs). Frames, members and
+bodies are named by their offsets in `arena`.
+
+A page is a body that stands alone. It is a run of entries `[span, weight, words...]`, each for `weight` records, where
+`span` counts all the entry's words. An entry refers to nothing outside itself, so pages can be cut between entries and
+joined end to end. A frame at the bottom of the stack has a page for its body; above it a kind may use any encoding.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.jit import I32, I64, U8, inline
+from vatmine.vat.jit.ops import as_i64, peek
+
+
+class Search(NamedTuple):
+    arena: I32
+    registers: I64
+    code: I32  # the code of the top frame's pattern; that of each frame below is a prefix of it
+    scratch: I32  # the kind's own: all zero at first, never touched by the driver
+    options: I64  # the kind's own settings and tables, shared by all threads: read only
+    required: I32  # the labels that a reported pattern must hold
+    block: U8
+    totals: I64
+
+
+# Registers that kinds read.
+LABELS = 0  # the size of the alphabet
+MIN_COUNT = 1
+LEAST = 2  # `count` lists the extensions with at least this count: MIN_COUNT, or 1 where PARTIAL is set
+PARTIAL = 3  # 1 if the body is one page among several, so that counts are only summands and nothing may be judged
+MIN_SIZE = 4
+MAX_SIZE = 5
+ONLY = 6  # ALL, or the selection that the kind promised to make in `choose`
+# Registers of the driver.
+FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED = range(7, 19)
+REGISTERS = 19
+
+ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
+
+# A frame's header.
+PARENT = 0  # the frame below, or NONE
+ORIGIN = 1  # which member of the parent this class extends
+LENGTH = 2  # words in the prefix's code
+SIZE = 3  # the prefix's size, folded labels apart
+FOLDED = 4  # how many words of the code are folded labels
+ACTIVE = 5  # members before this one are searched; the others only inform the kind
+WIDTH = 6  # members in all
+MEMBERS = 7
+NEXT = 8  # the members from NEXT to LAST remain to be searched here
+LAST = 9
+BODY = 10
+END = 11  # the end of the body
+ABOVE = 12  # the first free word once the frame is complete
+OWN = 13  # OWN to OWN + 6 are the kind's own, and start at zero
+HEADER = 20
+NONE = -1
+
+# A member: a 64-bit key that the kind chooses, a count, and a word for the kind that is not kept outside the arena.
+COUNT = 2
+SPARE = 3
+MEMBER = 4
+
+# An entry of a page.
+SPAN = 0
+WEIGHT = 1
+ENTRY = 2
+
+
+@inline
+def room(s: Search, words: int) -> bool:
+    """Whether this many words may be written from `top(s)` on."""
+    return bool(s.registers[TOP] + words <= len(s.arena))
+
+
+@inline
+def top(s: Search) -> int:
+    return int(s.registers[TOP])
+
+
+@inline
+def set_top(s: Search, at: int) -> None:
+    s.registers[TOP] = at
+
+
+@inline
+def take(s: Search, words: int) -> int:
+    """Reserve uncleared words until the frame is left. NONE if the arena is full."""
+    if not room(s, words):
+        return NONE
+    at = top(s)
+    set_top(s, at + words)
+    return at
+
+
+@inline
+def stopping(s: Search) -> bool:
+    """Polled by any loop that may run long; its kernel then gives up as if the arena were full."""
+    return peek(s.registers, STOP) != 0
+
+
+@inline
+def member_at(s: Search, frame: int, member: int) -> int:
+    return int(s.arena[frame + MEMBERS] + member * MEMBER)
+
+
+@inline
+def key_of(s: Search, frame: int, member: int) -> int:
+    return int(as_i64(s.arena[member_at(s, frame, member) :])[0])
+
+
+@inline
+def count_of(s: Search, frame: int, member: int) -> int:
+    return int(s.arena[member_at(s, frame, member) + COUNT])
+
+
+@inline
+def set_member(s: Search, frame: int, member: int, key: int, count: int) -> None:
+    at = member_at(s, frame, member)
+    as_i64(s.arena[at:])[0] = key
+    s.arena[at + COUNT] = count
+
+
+@inline
+def take_members(s: Search, frame: int, most: int) -> bool:
+    """Reserve room for `add_member` to list up to this many."""
+    s.arena[frame + MEMBERS] = take(s, most * MEMBER)
+    s.arena[frame + WIDTH] = 0
+    return bool(s.arena[frame + MEMBERS] != NONE)
+
+
+@inline
+def add_member(s: Search, frame: int, key: int, count: int) -> None:
+    set_member(s, frame, s.arena[frame + WIDTH], key, count)
+    s.arena[frame + WIDTH] += 1
+
+
+@inline
+def append_word(s: Search, frame: int, word: int) -> None:
+    """Lengthen the frame's code. There is room for CODE_SLACK more words in `grow`, and one a member in `choose`."""
+    s.code[s.arena[frame + LENGTH]] = word
+    s.arena[frame + LENGTH] += 1
+
+
+CODE_SLACK = 4096

@@ -1,0 +1,171 @@
+"""Compiled kernels on disk, and loading them with LLVM alone.
+
+A file is named by a hash of all that its code depends on: the kernel's bytecode and constants, those of every kernel
+that it calls, this package's sources, the compiler's version and the processor. It ends with a CRC-32.
+"""
+
+import atexit
+import ctypes
+import functools
+import hashlib
+import importlib
+import os
+import sys
+import threading
+import types
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from vatmine.vat.jit.kernels import Kernel
+
+AnyKernel = Kernel[..., Any]
+NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+ANNOUNCE_FROM = 4000  # bytes of bytecode, which is a few seconds of compiling
+_lock = threading.RLock()
+
+
+def target_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    host = {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
+    return llvm.Target.from_default_triple().create_target_machine(opt=3, jit=True, **host)
+
+
+@functools.cache
+def _engine() -> Any:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+
+
+@functools.cache
+def folder() -> Path:
+    """VATMINE_CACHE, else the user's cache folder, else (with a read-only home) a folder for this process alone."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    path = Path(os.environ.get("VATMINE_CACHE") or Path(home, "vatmine"))
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        if os.access(path, os.W_OK):
+            return path
+    except OSError:
+        pass
+    import shutil
+    import tempfile
+
+    path = Path(tempfile.mkdtemp(prefix="vatmine-kernels-"))
+    atexit.register(shutil.rmtree, path, ignore_errors=True)
+    return path
+
+
+@functools.cache
+def _toolchain() -> bytes:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
+    facts = [llvmlite.__version__, sys.version, llvm.get_host_cpu_features().flatten(), checked]
+    return hashlib.sha256(b"".join(sources) + repr(facts).encode()).digest()
+
+
+def _references(kernel: AnyKernel) -> list[Any]:
+    function: Any = kernel.function
+    named = [function.__globals__.get(name) for name in function.__code__.co_names]
+    return [
+        value for value in named + [cell.cell_contents for cell in function.__closure__ or ()] if value is not kernel
+    ]
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, Kernel):
+        return _digest(value)
+    if isinstance(value, type) and issubclass(value, tuple):
+        return repr([(name, _describe(hint)) for name, hint in value.__annotations__.items()])
+    if isinstance(value, types.FunctionType | types.ModuleType):
+        return value.__name__
+    return repr(value)
+
+
+@functools.cache
+def _digest(kernel: AnyKernel) -> str:
+    code = kernel.function.__code__
+    used = [*code.co_consts, *code.co_names, *kernel.function.__annotations__.values(), *_references(kernel)]
+    facts = repr([kernel.inlined, *map(_describe, used)]).encode()
+    return hashlib.sha256(_toolchain() + code.co_code + facts).hexdigest()[:24]
+
+
+def symbol_of(kernel: AnyKernel) -> str:
+    return f"{kernel.function.__name__}_{_digest(kernel)}"
+
+
+def store(kernel: AnyKernel, code: bytes) -> None:
+    draft = folder() / f"draft-{os.getpid()}"
+    draft.write_bytes(code + zlib.crc32(code).to_bytes(4))
+    draft.replace(folder() / symbol_of(kernel))
+
+
+def _fetch(kernel: AnyKernel) -> bytes | None:
+    try:
+        data = (folder() / symbol_of(kernel)).read_bytes()
+    except FileNotFoundError:
+        return None
+    return data[:-4] if data[-4:] == zlib.crc32(data[:-4]).to_bytes(4) else None
+
+
+def _address(kernel: AnyKernel) -> str | None:
+    """Where a child process finds the kernel: a global of some module, or a field of a named tuple that is one."""
+    if kernel.function.__module__ == "__main__":
+        return None
+    for module in [kernel.function.__module__, *list(sys.modules)]:
+        scope = getattr(sys.modules.get(module), "__dict__", {})
+        if module != "__main__" and scope.get("__file__"):
+            for name, value in list(scope.items()):
+                if value is kernel:
+                    return f"{module}:{name}"
+                if issubclass(type(value), tuple) and any(part is kernel for part in value):
+                    return f"{module}:{name}.{value._fields[value.index(kernel)]}"
+    return None
+
+
+def _callees(kernel: AnyKernel, seen: set[AnyKernel]) -> Iterator[AnyKernel]:
+    if kernel not in seen:
+        seen.add(kernel)
+        yield kernel
+        for value in _references(kernel):
+            if isinstance(value, Kernel):
+                yield from _callees(value, seen)
+
+
+def _compile(kernels: list[AnyKernel]) -> None:
+    import subprocess
+
+    seen: set[AnyKernel] = set()
+    if sum(len(part.function.__code__.co_code) for each in kernels for part in _callees(each, seen)) > ANNOUNCE_FROM:
+        print("vatmine: compiling kernels for this machine; this happens once", file=sys.stderr)
+    addresses = list(filter(None, map(_address, kernels)))
+    if addresses:
+        # The whole module is optimised once at the end, so Numba need not optimise each function on the way.
+        settings = {"NUMBA_OPT": "0", "VATMINE_CACHE": str(folder()), "PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-m", "vatmine.vat.jit.compiler", *addresses]
+        child = subprocess.run(command, env=os.environ | settings, stdin=subprocess.DEVNULL, capture_output=True)
+        if child.returncode:
+            raise RuntimeError(f"a kernel does not compile:\n{child.stderr.decode(errors='replace')[-3000:]}")
+    for kernel in kernels:
+        if _fetch(kernel) is None:  # defined in a script or a notebook, where no child can import it
+            store(kernel, importlib.import_module("vatmine.vat.jit.compiler").object_code(kernel, symbol_of(kernel)))
+
+
+@functools.cache
+def _link(symbol: str, code: bytes) -> Any:
+    _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+    _engine().finalize_object()
+    return NATIVE(_engine().get_function_address(symbol))
+
+
+def load(kernels: list[AnyKernel]) -> None:
+    with _lock:
+        wanted = [kernel for kernel in kernels if kernel.native is None]
+        if missing := [kernel for kernel in wanted if _fetch(kernel) is None]:
+            _compile(missing)
+        for kernel in wanted:
+            kernel.native = _link(symbol_of(kernel), _fetch(kernel))

@@ -1,0 +1,65 @@
+"""Machine operations for kernels. These bodies give the meaning; `lowering` gives the instructions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vatmine.vat.jit.kernels import I16, I32, I64, U8
+
+_ALL = (1 << 64) - 1
+
+
+def popcount(bits: int) -> int:
+    return (bits & _ALL).bit_count()
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest set bit; 64 if there is none."""
+    return (bits & -bits).bit_length() - 1 if bits else 64
+
+
+def bit_length(bits: int) -> int:
+    return (bits & _ALL).bit_length()
+
+
+def shift_right(bits: int, by: int) -> int:
+    """Shift 64 bits without copying the sign."""
+    return (bits & _ALL) >> by
+
+
+def extract_bits(bits: int, mask: int) -> int:
+    """The bits under the mask, packed at the low end."""
+    places = [i for i in range(64) if mask >> i & 1]
+    return sum((bits >> place & 1) << i for i, place in enumerate(places))
+
+
+def as_u8(array: NDArray[Any]) -> U8:
+    return array.view(np.uint8)
+
+
+def as_i16(array: NDArray[Any]) -> I16:
+    return array.view(np.int16)
+
+
+def as_i32(array: NDArray[Any]) -> I32:
+    return array.view(np.int32)
+
+
+def as_i64(array: NDArray[Any]) -> I64:
+    """The same memory as 64-bit words. It need not be aligned."""
+    return array.view(np.int64)
+
+
+def copy(target: NDArray[Any], at: int, source: NDArray[Any], start: int, count: int) -> None:
+    """Copy elements of one type. The ranges may overlap."""
+    target[at : at + count] = source[start : start + count]
+
+
+def clear(array: NDArray[Any], at: int, count: int) -> None:
+    array[at : at + count] = 0
+
+
+def peek(array: I64, at: int) -> int:
+    """Read a word that another thread writes."""
+    return int(array[at])

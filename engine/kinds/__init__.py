@@ -1,0 +1,58 @@
+"""The kinds by name. A session stores a name, which is only ever looked up here: it never says what to import."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from vatmine.errors import InputError
+from vatmine.query import flag
+
+if TYPE_CHECKING:
+    from vatmine.kinds.base import Kind
+
+ENTRY_POINTS = "vatmine.kinds"
+BUILT_IN = {
+    "itemset": "itemset.Itemset",
+    "multiset": "multiset.Multiset",
+    "sequence": "sequence.Sequence",
+    "walk": "walk.Walk",
+    "tree": "tree.Tree",
+    "graph": "graph.Graph",
+    "free-tree": "graph.FreeTree",
+    "path": "graph.Path",
+    "dag": "graph.Dag",
+    "clique": "graph.Clique",
+}
+_registered: dict[str, type["Kind"]] = {}
+
+
+def register_kind(kind: type["Kind"]) -> type["Kind"]:
+    """Make a kind known by its `name`. It also works as a class decorator."""
+    if kind.name in BUILT_IN:
+        raise InputError(f"the kind {kind.name!r} is built in; give yours another name")
+    _registered[kind.name] = kind
+    return kind
+
+
+def kind_named(name: str) -> type["Kind"]:
+    kind: type[Kind]
+    if name in BUILT_IN:
+        module, attribute = BUILT_IN[name].split(".")
+        kind = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+        return kind
+    if name not in _registered:
+        from importlib.metadata import entry_points
+
+        installed = entry_points(group=ENTRY_POINTS)
+        if name not in installed.names:
+            known = ", ".join([*BUILT_IN, *_registered, *sorted(installed.names)])
+            raise InputError(f"the kind {name!r} is unknown; install or register it, or choose from {known}")
+        _registered[name] = installed[name].load()
+    return _registered[name]
+
+
+def make_kind(name: str, options: dict[str, Any]) -> "Kind":
+    kind = kind_named(name)
+    for option in options:
+        if option not in kind.option_names:
+            raise InputError(f"{flag(option)} does not belong to the kind {name}; leave it out or change --kind")
+    return kind(**options)

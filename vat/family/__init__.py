@@ -1,0 +1,1 @@
+"""Kernels that read, order, match and write the patterns of a family, whatever their kind."""

@@ -1,0 +1,90 @@
+"""Numbers and strings as text. Writers overshoot by up to PADDING bytes, so every buffer has that many to spare."""
+
+import math
+
+import numpy as np
+
+from vatmine.vat.jit import F64, U8, inline, kernel
+from vatmine.vat.jit.ops import as_i64
+
+PADDING = 32
+NUMBER_BYTES = 48  # the longest text of a number
+EXACT = 17  # significant digits that tell any two floats apart
+SAFE = 15  # significant digits that a float holds exactly
+POWERS: F64 = np.array([float(10**exponent) for exponent in range(64)])
+ZERO, POINT, MINUS = b"0.-"
+
+
+@inline
+def put_bytes(out: U8, at: int, source: U8, start: int, length: int) -> int:
+    """Copy in steps of 16 bytes, which most texts need only one of."""
+    done = 0
+    while True:
+        words, target = as_i64(source[start + done :]), as_i64(out[at + done :])
+        first, second = words[0], words[1]
+        target[0], target[1] = first, second
+        done += 16
+        if done >= length:
+            return at + length
+
+
+@inline
+def _put_digits(out: U8, at: int, value: int, digits: int) -> None:
+    for i in range(digits - 1, -1, -1):
+        rest = (value & 0x7FFFFFFFFFFFFFFF) // 10
+        out[at + i] = ZERO + value - 10 * rest
+        value = rest
+
+
+@inline
+def put_integer(out: U8, at: int, value: int) -> int:
+    if value < 100:
+        tens = value * 103 >> 10
+        out[at] = ZERO + tens
+        at += tens > 0
+        out[at] = ZERO + value - 10 * tens
+        return at + 1
+    digits, limit = 3, 1000
+    while value >= limit:
+        digits, limit = digits + 1, limit * 10
+    _put_digits(out, at, value, digits)
+    return at + digits
+
+
+@inline
+def _halves(value: float) -> tuple[float, float]:
+    scaled = value * 134217729.0
+    high = scaled - (scaled - value)
+    return high, value - high
+
+
+@inline
+def _rounded_product(a: float, b: float) -> int:
+    """The integer nearest to a * b, which may have more digits than a float (Dekker's exact product)."""
+    (a_high, a_low), (b_high, b_low), product = _halves(a), _halves(b), a * b
+    error = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+    return int(product) + math.floor(product - int(product) + error + 0.5)
+
+
+@kernel
+def put_float(out: U8, at: int, value: float, digits: int, powers: F64) -> int:
+    """A finite value below 10^17 in plain decimals, to `digits` significant ones. With EXACT, it reads back equal."""
+    if value < 0:
+        out[at] = MINUS
+        at, value = at + 1, -value
+    whole = 1  # digits before the point; if not positive, minus the zeros after it
+    while value >= powers[whole]:
+        whole += 1
+    while -24 < whole <= 1 and value * powers[1 - whole] < 1:
+        whole -= 1
+    decimals = max(1, min(digits, SAFE) - whole)
+    scaled = int(value * powers[decimals] + 0.5)
+    if digits == EXACT and scaled / powers[decimals] != value:
+        decimals = max(1, EXACT - whole)
+        scaled = _rounded_product(value, powers[decimals])
+    while decimals > 1 and scaled % 10 == 0:
+        scaled, decimals = scaled // 10, decimals - 1
+    at = put_integer(out, at, scaled // int(powers[min(decimals, 18)]))
+    out[at] = POINT
+    _put_digits(out, at + 1, scaled, decimals)
+    return at + 1 + decimals

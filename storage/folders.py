@@ -1,0 +1,117 @@
+"""Who owns a folder: the one writer of a session, and the run behind a temporary folder.
+
+Both hold a lock of the operating system on a file that names them, so a kill releases it.
+"""
+
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from vatmine.buffer import system
+from vatmine.errors import InputError
+
+WRITER_LOCK = "writer.lock"
+_OWNER_LOCK = "vatmine-temp.lock"
+_PREFIX = "vatmine-temp-"
+
+
+def _try_lock(file: BinaryIO) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(1 << 20)  # locked bytes cannot be read, so lock one beyond the holder's name
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def _holder(lock: Path) -> str:
+    return lock.read_text("utf-8", "replace").strip()
+
+
+@contextmanager
+def _refusing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write here ({error.strerror}); choose another folder") from error
+
+
+@contextmanager
+def _hold(lock: Path) -> Iterator[None]:
+    with _refusing(lock.parent):
+        file = lock.open("ab", buffering=0)
+    with file:
+        with _refusing(lock.parent):
+            if not _try_lock(file):
+                holder = _holder(lock) or "another process"
+                raise InputError(f"{lock.parent} is being written by {holder}; wait for it to end, or stop it")
+            file.truncate(0)
+            file.write(f"process {os.getpid()} on {platform.node()}\n".encode())
+        yield
+
+
+@contextmanager
+def lock_writer(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder, which is made if need be. The file `writer.lock` stays in it."""
+    with _refusing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with _hold(folder / WRITER_LOCK):
+        yield
+
+
+def _disk_folder() -> Path:
+    usual = Path(tempfile.gettempdir())
+    choices = (usual, Path("/var/tmp"), Path(os.path.expanduser("~/.cache")), Path())
+    return next((path for path in choices if os.access(path, os.W_OK) and not system.in_memory(path)), usual)
+
+
+def _abandoned(folder: Path) -> bool:
+    """An owner signs only once it holds the lock. Locks may not reach across hosts, so only ours are judged."""
+    if folder.is_symlink() or (sys.platform != "win32" and folder.stat().st_uid != os.getuid()):
+        return False
+    if not _holder(folder / _OWNER_LOCK).endswith(f" on {platform.node()}"):
+        return False
+    with (folder / _OWNER_LOCK).open("r+b") as file:
+        return _try_lock(file)
+
+
+def _remove(folder: Path) -> None:
+    """The lock file goes last, so that the next run finishes a removal that was cut short."""
+    with suppress(OSError):
+        shutil.rmtree(folder / "work", ignore_errors=True)
+        if not (folder / "work").exists():
+            (folder / _OWNER_LOCK).unlink(missing_ok=True)
+            folder.rmdir()
+
+
+@contextmanager
+def temp_folder(parent: Path | None = None) -> Iterator[Path]:
+    """An empty private folder, on real disk unless `parent` is given. Those that killed runs left are removed."""
+    parent = (parent or _disk_folder()).absolute()
+    with _refusing(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        for other in parent.glob(f"{_PREFIX}*"):
+            with suppress(OSError):
+                if _abandoned(other):
+                    _remove(other)
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+    try:
+        with _hold(folder / _OWNER_LOCK):
+            with _refusing(parent):
+                (folder / "work").mkdir(0o700)
+            yield folder / "work"
+    finally:
+        _remove(folder)

@@ -1,0 +1,229 @@
+"""The external sort. Rows are byte strings, ordered as Python orders `bytes`.
+
+Rows gather in memory. Each time it fills they are sorted and written to a scratch store as a run of pages; the runs
+are then merged, a page of each at a time, in as many passes as it takes. A page is deleted once it has been read.
+"""
+
+import bisect
+import functools
+import itertools
+import mmap
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vatmine.buffer.budget import MB
+from vatmine.errors import StorageError
+from vatmine.storage.base import Storage
+from vatmine.vat.jit import I64, U8, prepare
+from vatmine.vat.sort import KERNELS, LONG, Merge, finish_order, gather, key_rows, measure, merge_rows, pack, row_size
+from vatmine.vat.texts import Texts, starts_of, texts_of
+
+_ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
+_SLICE = 1 << 17  # rows to a kernel call
+
+
+@functools.cache
+def prepare_sort() -> None:
+    """Load the kernels. Calling it early keeps the compiler's memory apart from the rows'."""
+    prepare(KERNELS)
+
+
+def order(rows: Texts, threads: int = 1) -> I64:
+    """The row numbers in sorted order. Equal rows keep theirs."""
+    words = np.arange(rows.number, dtype=np.int64)
+    if rows.number < 2:
+        return words
+    prepare_sort()
+    bits = (rows.number - 1).bit_length()
+    depth = key_rows(rows, words, bits, 0)
+    words.sort()
+    parts = np.split(words, np.searchsorted(words, words[_SLICE::_SLICE] >> bits << bits))  # never within a tie
+    if threads > 1 and len(parts) > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda part: finish_order(rows, part, bits, depth), parts))
+    else:
+        for part in parts:
+            finish_order(rows, part, bits, depth)
+    return words
+
+
+def take(rows: Texts, order: I64) -> Texts:
+    """A copy of the rows with these numbers."""
+    if len(order) and not 0 <= order.min() <= order.max() < rows.number:
+        raise IndexError("no such row")
+    return _take_some(rows, np.ascontiguousarray(order, np.int64), len(order), 1 << 62)
+
+
+def _take_some(rows: Texts, order: I64, most: int, room: int) -> Texts:
+    prepare_sort()
+    starts = np.empty(min(most, len(order)) + 1, np.int64)
+    count = measure(rows, order, starts, room)
+    out = Texts(starts[: count + 1], np.empty(starts[count], np.uint8))
+    gather(rows, order, out)
+    return out
+
+
+@dataclass
+class _Run:
+    name: str
+    pages: int = 0
+    read: int = 0
+    widest: int = 0  # the bytes of its largest page
+
+    def key(self, page: int) -> str:
+        return f"{self.name}/{page}"
+
+
+class Sorter:
+    """`add` rows, then read `sorted` once. `scratch` is called only if they outgrow `memory`; its store stays open.
+
+    To carry a payload, append it to a key that is no other key's prefix. Rows of more than an eighth of `memory` are
+    sorted too, but a few copies of them are then held beyond it.
+    """
+
+    def __init__(self, scratch: Callable[[], Storage], memory: int, threads: int = 1) -> None:
+        self.spilled_bytes = 0
+        self._scratch = functools.cache(scratch)
+        self._threads = threads
+        self._page = max(min(memory // 32, 64 * 1024), min(memory // 256, MB // 2), 64)
+        self._room = max(memory - 8 * self._page, 4 * self._page)  # the rest is for batches and pages in passing
+        self._names = (f"sort/{token}/{i}" for token in [os.urandom(8).hex()] for i in itertools.count())
+        self._runs: list[_Run] = []
+        self._common: bytes | None = None  # a prefix of every row in the runs
+        self._held, self._count = texts_of([]), 0
+        self._adding = True
+
+    def add(self, rows: Texts) -> None:
+        """The rows are copied."""
+        if not self._adding:
+            raise ValueError("this sorter takes no more rows")
+        for first in range(0, rows.number, _SLICE):
+            starts = rows.starts[first : first + _SLICE + 1]
+            while len(starts) > 1:
+                count = self._fitting(starts)
+                if count or not self._count:
+                    self._hold(Texts(starts[: max(count, 1) + 1], rows.data))
+                    starts = starts[max(count, 1) :]
+                else:
+                    self._write(self._drain())
+
+    def sorted(self) -> Iterator[Texts]:
+        """All the rows in order, in batches of at most 1 MB or one row. The caller may keep a batch."""
+        self._adding = False
+        if not self._runs:
+            yield from self._drain()
+            return
+        if self._count:
+            self._write(self._drain())
+        while (count := self._fan_in()) < len(self._runs):
+            count = min(count, len(self._runs) - count + 1)  # no more than leaves one last merge
+            self._write(self._merge(self._runs[:count]))
+            del self._runs[:count]
+        yield from self._merge(self._runs)
+        self._runs = []
+
+    def close(self) -> None:
+        runs, self._runs = self._runs, []
+        self._held, self._count, self._adding = texts_of([]), 0, False
+        if runs:
+            self._scratch().delete(run.key(page) for run in runs for page in range(run.read, run.pages))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            self.close()
+        except StorageError:
+            if not failure:  # which a second failure must not hide
+                raise
+
+    def _fitting(self, starts: I64) -> int:
+        free = self._room - int(self._held.starts[self._count]) - _ROW * self._count
+        high = len(starts) - 1
+        if starts[high] - starts[0] + _ROW * high <= free:
+            return high
+        return bisect.bisect_right(range(1, high + 1), free, key=lambda n: starts[n] - starts[0] + _ROW * n)
+
+    def _hold(self, rows: Texts) -> None:
+        data = rows.data[rows.starts[0] : rows.starts[-1]]
+        if not self._count:  # only the parts of these that get written take memory
+            prepare_sort()
+            self._held = Texts(
+                _untouched(8 * (self._room // _ROW + 2)).view(np.int64), _untouched(self._room + len(data))
+            )
+        at = self._held.starts[self._count]
+        self._held.data[at : at + len(data)] = data
+        np.add(rows.starts, at - rows.starts[0], out=self._held.starts[self._count : self._count + len(rows.starts)])
+        self._count += rows.number
+
+    def _drain(self) -> Iterator[Texts]:
+        rows = Texts(self._held.starts[: self._count + 1], self._held.data)
+        self._held, self._count = texts_of([]), 0
+        rest = order(rows, self._threads)
+        while len(rest):
+            batch = _take_some(rows, rest, self._page // 8, self._page)
+            rest = rest[batch.number :]
+            yield batch
+
+    def _write(self, batches: Iterable[Texts]) -> None:
+        run = _Run(next(self._names))
+        self._runs.append(run)
+        for batch in batches:
+            size = int(batch.starts[-1])
+            page = np.empty(size + batch.number + 8 * (size // LONG), np.uint8)
+            page = page[: pack(batch, page)]
+            self._scratch().put(run.key(run.pages), page.data)
+            run.pages += 1
+            run.widest = max(run.widest, len(page))
+            self.spilled_bytes += len(page)
+            if self._common != b"":
+                ends = [batch.at(0)[:256], batch.at(batch.number - 1)[:256]]
+                ends += [] if self._common is None else [self._common]
+                self._common = os.path.commonprefix(ends) or b""  # noqa: RUF071
+
+    def _fan_in(self) -> int:
+        room = self._room - 4 * max(max(run.widest for run in self._runs) - 2 * self._page, 0)
+        totals = itertools.accumulate(run.widest for run in self._runs)
+        return max(sum(total <= room for total in totals), 2)
+
+    def _merge(self, runs: list[_Run]) -> Iterator[Texts]:
+        slots = starts_of(run.widest for run in runs)
+        at, end, key = np.zeros((3, len(runs)), np.int64)
+        merge = Merge(_untouched(slots[-1]), at, end, key, np.zeros(3 * len(runs), np.int64), len(self._common or b""))
+
+        def refill(i: int) -> bool:
+            run = runs[i]
+            if run.read == run.pages:
+                return False
+            page = np.frombuffer(self._scratch().get(run.key(run.read)), np.uint8)
+            at[i], end[i] = slots[i], slots[i] + len(page)
+            merge.pool[at[i] : end[i]] = page
+            self._scratch().delete([run.key(run.read)])
+            run.read += 1
+            return True
+
+        live = sum(map(refill, range(len(runs))))
+        room = self._page
+        while live:
+            out = Texts(np.empty(self._page // 8 + 1, np.int64), np.empty(room, np.uint8))
+            out.starts[0] = count = 0
+            while live:
+                count = merge_rows(merge, out, count)
+                winner = merge.tree[0]
+                if at[winner] < end[winner]:
+                    break
+                live -= not refill(winner)
+            if count:
+                yield Texts(out.starts[: count + 1], out.data[: out.starts[count]])
+            room = self._page if count else row_size(merge, winner)
+
+
+def _untouched(size: int) -> U8:
+    """Zeros straight from the system, which gets them back when they are dropped, whatever the allocator's habits."""
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)

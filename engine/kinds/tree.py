@@ -1,0 +1,165 @@
+"""Subtrees of rooted, labelled trees: embedded or induced, ordered or unordered."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vatmine.errors import InputError, need
+from vatmine.kinds.base import Kind, Notation, Style
+from vatmine.vat.driver import Driver
+from vatmine.vat.frames import Search
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import Records, Shape
+from vatmine.vat.tree import codes as bulk
+from vatmine.vat.tree.canonical import sort_siblings
+from vatmine.vat.tree.layout import NODE
+from vatmine.vat.tree.listing import embeddings, insertions, last_descendants
+from vatmine.vat.tree.matcher import contains
+from vatmine.vat.tree.search import DRIVER
+
+JSON_MIDDLE = ~np.frombuffer(b'],"parents":[-1', np.uint8).astype(np.int32)
+FORM = 'give {"labels": [...], "parents": [-1, 0, ...]} with the nodes in preorder'
+
+
+class TreePattern(NamedTuple):
+    """A tree's nodes in preorder: their labels, and the place of each one's parent, which for the root is -1."""
+
+    labels: tuple[Any, ...]
+    parents: tuple[int, ...]
+
+    def to_networkx(self) -> Any:
+        """A DiGraph with edges from parent to child, whose nodes are the places, each with a `label`."""
+        graph = need("networkx", "graphs").DiGraph()
+        graph.add_nodes_from((node, {"label": label}) for node, label in enumerate(self.labels))
+        graph.add_edges_from((parent, node) for node, parent in enumerate(self.parents) if node)
+        return graph
+
+
+def _nodes_of(pattern: Any) -> list[tuple[Any, Any]]:
+    try:
+        labels, parents = (pattern["labels"], pattern["parents"]) if isinstance(pattern, Mapping) else pattern
+        return list(zip(labels, parents, strict=True))
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{pattern!r} is not a tree pattern; {FORM}") from None
+
+
+def _parents_of(codes: Codes) -> I32:
+    parents = np.empty(len(codes.words) // NODE, np.int32)
+    bulk.link(codes, parents)
+    return parents
+
+
+def _blank(number: int, words: int) -> Codes:
+    return Codes(np.zeros(number + 1, np.int64), np.empty(words, np.int32))
+
+
+def _trimmed(codes: Codes, number: int) -> Codes:
+    return Codes(codes.starts[: number + 1], codes.words[: codes.starts[number]])
+
+
+class Tree(Kind):
+    name = "tree"
+    shapes = (Shape.TREE,)
+    option_names = ("induced", "unordered")
+    vat_columns = ("id", "match", "scope")
+    cap = 256  # a record with more embeddings than this, not counting those that are needless, is searched instead
+
+    def __init__(self, induced: bool = False, unordered: bool = False) -> None:
+        self.induced, self.unordered = bool(induced), bool(unordered)
+        super().__init__(induced=self.induced, unordered=self.unordered)
+
+    def driver(self) -> Driver:
+        return DRIVER
+
+    def kernel_options(self) -> I64:
+        return np.array([self.induced, self.unordered, self.cap], np.int64)
+
+    def scratch_words(self) -> int:
+        return len(self.setting.label_counts)
+
+    def search_limit(self, arena_words: int) -> int:
+        return arena_words // 6
+
+    def contains(self) -> Kernel[[Search, I32, int], int]:
+        return contains
+
+    def size(self, code: Sequence[int]) -> int:
+        return len(code) // NODE
+
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        code: list[int] = []
+        path = [-1]
+        for node, (label, parent) in enumerate(_nodes_of(pattern)):
+            if parent not in path[min(node, 1) :]:
+                raise InputError(f"node {node} of the tree pattern cannot have the parent {parent!r}; {FORM}")
+            path[path.index(parent) + 1 :] = [node]
+            code += ~(len(path) - 2), number_of(label)
+        return self._canonical(code)
+
+    def _canonical(self, code: list[int]) -> list[int]:
+        words = np.array(code, np.int32)
+        if self.unordered:
+            sort_siblings(words, np.empty_like(words))
+        return list(words.tolist())
+
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> TreePattern:
+        parents, path = [], [-1]
+        for node, word in enumerate(code[::NODE]):
+            parents.append(path[~word])
+            path[~word + 1 :] = [node]
+        return TreePattern(tuple(labels[label] for label in code[1::NODE]), tuple(parents))
+
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        lengths = np.diff(codes.starts)
+        most = int(lengths.sum()) // NODE
+        out, owners = _blank(most, int(lengths @ lengths) // NODE), np.empty(most, np.int64)
+        spare = np.empty(lengths.max(initial=0), np.int32)
+        number = bulk.shrink(codes, self.induced, self.unordered, out, owners, spare)
+        return _trimmed(out, number), owners[:number]
+
+    def as_records(self, codes: Codes) -> Records:
+        return Records(codes.starts // NODE, codes.words[1::NODE].copy(), sources=_parents_of(codes))
+
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        a, b = list(map(int, a)), list(map(int, b))
+        labels = Counter(b[1::NODE]) - Counter(a[1::NODE]) or set(b[1::NODE])
+        most_children = max(Counter(_parents_of(codes_of([b])).tolist()).values()) + 1
+        larger = {
+            tuple(self._canonical(code))
+            for label in labels
+            for code in insertions(a, label, 0 if self.induced else most_children, self.unordered)
+        }
+        # A pattern joined with itself must be left by each of two nodes.
+        return [list(code) for code in sorted(larger) if self.parents(codes_of([code]))[0].tolist().count(b) > (a == b)]
+
+    def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[tuple[Any, ...]]:
+        """For each embedding, the rows of its nodes but the last, and the first and last row of that one's subtree.
+
+        A record with too many has the one row (None, None).
+        """
+        pattern = self.as_records(codes_of([code]))
+        found = embeddings(pattern, record, self.induced, self.unordered, self.cap)
+        if found is None:
+            yield None, None
+        else:
+            last = last_descendants(record.sources.tolist())
+            yield from ((rows[:-1], (rows[-1], last[rows[-1]])) for rows in found)
+
+    def notation(self, style: Style) -> Notation:
+        return Notation('{"labels":[', ",", "]}") if style is Style.JSON else Notation()
+
+    def tokens(self, codes: Codes, style: Style) -> Codes:
+        nodes = len(codes.words) // NODE
+        if style is Style.JSON:
+            out = _blank(codes.number, nodes * (2 + len(str(nodes))) + codes.number * len(JSON_MIDDLE))
+            bulk.write_lists(codes, _parents_of(codes), JSON_MIDDLE, out)
+        else:
+            out = _blank(codes.number, 5 * nodes)
+            (bulk.write_nested if style is Style.TEXT else bulk.write_steps)(codes, out)
+        return _trimmed(out, codes.number)
+
+    def kernels(self) -> list[Kernel[..., Any]]:
+        return [sort_siblings, bulk.link, bulk.shrink, bulk.write_nested, bulk.write_steps, bulk.write_lists]

@@ -1,0 +1,1 @@
+"""Kernels for rooted trees: embedded or induced, ordered or unordered. `layout` describes the data that they share."""

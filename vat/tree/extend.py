@@ -1,0 +1,153 @@
+"""From the occurrences of a member to the states of its class, counting their candidates on the way."""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import NONE, WIDTH, Search, key_of, set_top, top
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.tree.layout import (
+    BUCKETS,
+    CANDIDATE,
+    CAP,
+    INDUCED,
+    LABEL,
+    OCCURRENCE,
+    RECORD,
+    ROW,
+    STATE,
+    STATES,
+    STATES_END,
+    TAG,
+    UNORDERED,
+    WORDS,
+    close_state,
+    depth_in,
+    first_below,
+    past_below,
+    row_words,
+    state_end,
+    weight_of,
+)  # fmt: skip
+from vatmine.vat.tree.marks import mark_record
+from vatmine.vat.tree.tally import Tally, note, reset, tally_of
+
+STATE_WORDS = 64  # a record's states may take this much for each one that CAP allows, besides the size of its rows
+
+
+class Step(NamedTuple):
+    """What is fixed while one record is extended by one member."""
+
+    frame: int
+    width: int
+    depth: int
+    induced: bool
+    unordered: bool
+    tally: Tally
+    record: int
+    weight: int
+
+
+@inline
+def _put(s: Search, step: Step, out: int, node: int, slot: int) -> int:
+    s.arena[out], s.arena[out + TAG] = node, slot
+    note(step.tally, slot, step.record, step.weight)
+    return out + CANDIDATE
+
+
+@inline
+def _put_earlier(s: Search, step: Step, state: int, chosen: int, out: int) -> int:
+    """Without an order, the candidates before the chosen one may be its siblings too, unless they are above it."""
+    for at in range(state + STATE, chosen, CANDIDATE):
+        node, member = s.arena[at], s.arena[at + TAG]
+        beside = step.induced or past_below(s, node) <= s.arena[chosen]
+        if beside and depth_in(key_of(s, step.frame, member)) == step.depth:
+            out = _put(s, step, out, node, member)
+    return out
+
+
+@inline
+def _put_state(s: Search, step: Step, state: int, chosen: int, start: int) -> int:
+    """The state that follows from mapping the new leaf to a candidate: what lies below it, then what stays."""
+    node, at, end, out = s.arena[chosen], chosen + CANDIDATE, state_end(s, state), start + STATE
+    past = past_below(s, node)
+    if step.induced:
+        for below in range(first_below(s, node), past, ROW):
+            out = _put(s, step, out, below, step.width + s.arena[below + LABEL])
+    elif step.unordered or step.depth == 0:
+        while at < end and node < s.arena[at] < past:
+            out = _put(s, step, out, s.arena[at], step.width + s.arena[at + TAG])
+            at += CANDIDATE
+    else:  # the common case, in one loop without a branch
+        while at < end:
+            out = _put(s, step, out, s.arena[at], step.width * (s.arena[at] < past) + s.arena[at + TAG])
+            at += CANDIDATE
+    if step.depth:
+        if step.unordered:
+            out = _put_earlier(s, step, state, chosen, out)
+        while at < end:
+            out = _put(s, step, out, s.arena[at], s.arena[at + TAG])
+            at += CANDIDATE
+    return close_state(s, start, out, step.record)
+
+
+@inline
+def _is_needless(s: Search, step: Step, state: int, chosen: int, earlier: int) -> bool:
+    """Whether an earlier choice in the same state leaves all that this one would.
+
+    An embedded root does, for a root inside it. In order, so does any node before one with nothing below it. Without
+    order, two induced leaves are interchangeable.
+    """
+    node = s.arena[chosen]
+    if step.induced:
+        bare = first_below(s, node) == past_below(s, node)
+        return bare and (not step.unordered or first_below(s, earlier) == past_below(s, earlier))
+    if step.depth == 0:
+        return bool(node < past_below(s, earlier))
+    bare = chosen + CANDIDATE == state_end(s, state) or s.arena[chosen + CANDIDATE] >= past_below(s, node)
+    return bool(bare and not step.unordered and node >= past_below(s, earlier))
+
+
+@inline
+def _put_states(s: Search, step: Step, occurrences: I32, out: int) -> int:
+    """Returns the end of the record's new states, or NONE if it is marked or has too many."""
+    limit = min(len(s.arena), out + row_words(s, step.record) + s.options[CAP] * STATE_WORDS)
+    allowed, previous, earlier = s.options[CAP], NONE, NONE
+    for i in range(0, len(occurrences), OCCURRENCE):
+        state, chosen = occurrences[i], occurrences[i + 1]
+        node = s.arena[chosen]
+        if state == previous and _is_needless(s, step, state, chosen, earlier):
+            continue
+        if node == NONE or allowed == 0:
+            return NONE
+        children = past_below(s, node) - first_below(s, node) if step.induced else 0
+        if out + s.arena[state + WORDS] + children > limit:
+            return NONE
+        end = _put_state(s, step, state, chosen, out)
+        allowed -= end > out
+        out, previous, earlier = end, state, node
+    return out
+
+
+@kernel
+def select(s: Search, frame: int, member: int, child: int) -> bool:
+    tally = tally_of(s, frame)
+    reset(tally)
+    width, depth = s.arena[frame + WIDTH], depth_in(key_of(s, frame, member))
+    induced, unordered = s.options[INDUCED] != 0, s.options[UNORDERED] != 0
+    bucket = s.arena[frame + BUCKETS] + 2 * member
+    at, stop, out = s.arena[bucket], s.arena[bucket + 1], top(s)
+    s.arena[child + STATES] = out
+    while at < stop:
+        record, past = s.arena[s.arena[at] + RECORD], at + OCCURRENCE
+        while past < stop and s.arena[s.arena[past] + RECORD] == record:
+            past += OCCURRENCE
+        step = Step(frame, width, depth, induced, unordered, tally, record, weight_of(s, record))
+        end = _put_states(s, step, s.arena[at:past], out)
+        if end == NONE:
+            set_top(s, out)
+            end = mark_record(s, frame, member, child, s.arena[at:past])
+            if end == NONE:
+                return False
+        at, out = past, end
+    s.arena[child + STATES_END] = out
+    set_top(s, out)
+    return True

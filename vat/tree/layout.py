@@ -1,0 +1,114 @@
+"""How tree patterns, records and VATs lie in memory.
+
+A pattern grows by a leaf on its rightmost path, so a member is the depth and label of that leaf. All that matters
+about an embedding is where it can grow. That is its **state**: a list of candidates, each a node of the record with
+the member that it would be an occurrence of, by falling depth and then in the record's order. Embeddings with equal
+states are kept once, and a state that is part of another is not kept.
+
+A record with too many states has one **mark** instead: a state that lists the record's members, each with NONE for a
+node. Such a record is searched. A record's states are always adjacent.
+"""
+
+from vatmine.vat.frames import ENTRY, OWN, WEIGHT, Search
+from vatmine.vat.jit import I32, inline
+
+# Options.
+INDUCED, UNORDERED, CAP = range(3)
+
+# A code has two words a node, in preorder: ~depth and the label. An unordered pattern has its least code.
+NODE = 2
+
+# A record is named by the offset of its first row, and a node by that of its own. The word before the rows is their
+# length. The nodes that a pattern's child may map to are the rows from FIRST to PAST, counted from the row itself: the
+# descendants, as rows are in preorder, or for induced patterns the children, as siblings are then adjacent.
+ROWS = ENTRY + 1
+LABEL, FIRST, PAST, ROW = range(4)
+
+# A state: a header, then candidates. SIGNATURE has a bit for each of them.
+RECORD, WORDS, SIGNATURE, STATE = range(4)
+TAG = 1  # a candidate's member; between `select` and `project`, its slot in the tally
+CANDIDATE = 2
+
+# A frame's own words. BUCKETS has, for each member, the bounds of its occurrences: pairs of a state and a candidate.
+STATES, STATES_END, BUCKETS, TALLY = range(OWN, OWN + 4)
+OCCURRENCE = 2
+
+
+@inline
+def key_for(depth: int, label: int) -> int:
+    return depth << 32 | label
+
+
+@inline
+def depth_in(key: int) -> int:
+    return key >> 32
+
+
+@inline
+def label_in(key: int) -> int:
+    return key & 0xFFFFFFFF
+
+
+@inline
+def depth_at(code: I32, node: int) -> int:
+    return int(~code[node * NODE])
+
+
+@inline
+def label_at(code: I32, node: int) -> int:
+    return int(code[node * NODE + 1])
+
+
+@inline
+def subtree_end(code: I32, node: int) -> int:
+    end = node + 1
+    while end * NODE < len(code) and depth_at(code, end) > depth_at(code, node):
+        end += 1
+    return end
+
+
+@inline
+def last_within(code: I32, before: int, depth: int) -> int:
+    """The last node before this one that is at most this deep, which is at least 0."""
+    node = before - 1
+    while depth_at(code, node) > depth:
+        node -= 1
+    return node
+
+
+@inline
+def weight_of(s: Search, record: int) -> int:
+    return int(s.arena[record - ROWS + WEIGHT])
+
+
+@inline
+def row_words(s: Search, record: int) -> int:
+    return int(s.arena[record - 1])
+
+
+@inline
+def first_below(s: Search, node: int) -> int:
+    return int(node + s.arena[node + FIRST])
+
+
+@inline
+def past_below(s: Search, node: int) -> int:
+    return int(node + s.arena[node + PAST])
+
+
+@inline
+def after(s: Search, node: int) -> int:
+    """The end of the rows that a pattern's node takes from its siblings by mapping here."""
+    return node + ROW if s.options[INDUCED] else past_below(s, node)
+
+
+@inline
+def state_end(s: Search, state: int) -> int:
+    return int(state + s.arena[state + WORDS])
+
+
+@inline
+def close_state(s: Search, state: int, end: int, record: int) -> int:
+    """Give a header to the candidates before `end`. Returns where the next state goes: here, if there are none."""
+    s.arena[state + RECORD], s.arena[state + WORDS] = record, end - state
+    return end if end > state + STATE else state

@@ -1,0 +1,106 @@
+"""Count the extensions of a record that has too many states, by searching it for each one that it might have."""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import LENGTH, NONE, WIDTH, Search, key_of, room, take
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.tree.layout import (
+    CANDIDATE,
+    INDUCED,
+    LABEL,
+    NODE,
+    OCCURRENCE,
+    RECORD,
+    ROW,
+    STATE,
+    TAG,
+    WORDS,
+    close_state,
+    depth_in,
+    first_below,
+    label_in,
+    past_below,
+    row_words,
+    state_end,
+    weight_of,
+)  # fmt: skip
+from vatmine.vat.tree.matcher import Matcher, close_matcher, match, match_extension, matcher_words, open_matcher
+from vatmine.vat.tree.tally import CELL, SEEN, note, slot_key, slots_of, tally_of
+
+
+class Probe(NamedTuple):
+    frame: int
+    member: int
+    mark: int
+    matcher: Matcher
+
+
+@kernel
+def _try_slot(s: Search, probe: Probe, slot: int) -> bool:
+    """Add the slot to the mark if the record has it. A slot that is settled has seen `~record`."""
+    tally, record = tally_of(s, probe.frame), probe.matcher.record
+    seen = tally.cells[slot * CELL + SEEN]
+    if seen == ~record:
+        return True
+    key = slot_key(s, probe.frame, probe.member, slot)
+    found = 1 if seen == record else match_extension(s, probe.matcher, depth_in(key), label_in(key))
+    if found == NONE:
+        return False
+    note(tally, slot, record, found * weight_of(s, record))
+    tally.cells[slot * CELL + SEEN] = ~record
+    if found:
+        at = state_end(s, probe.mark)
+        s.arena[at], s.arena[at + TAG] = NONE, slot
+        s.arena[probe.mark + WORDS] += CANDIDATE
+    return True
+
+
+@inline
+def _try_members(s: Search, probe: Probe, state: int) -> bool:
+    """The members that the state has, beside the new leaf or, if embedded, below it."""
+    depth = depth_in(key_of(s, probe.frame, probe.member))
+    for at in range(state + STATE, state_end(s, state), CANDIDATE):
+        member = s.arena[at + TAG]
+        level = depth_in(key_of(s, probe.frame, member))
+        if 0 < level <= depth and not _try_slot(s, probe, member):
+            return False
+        if level == depth and not s.options[INDUCED] and not _try_slot(s, probe, s.arena[probe.frame + WIDTH] + member):
+            return False
+    return True
+
+
+@inline
+def _try_children(s: Search, probe: Probe) -> bool:
+    """The labels of the children of any node with the new leaf's label."""
+    leaves = probe.matcher.lists[len(probe.matcher.code) // NODE - 1]
+    for at in range(leaves + 1, leaves + 1 + s.arena[leaves]):
+        for below in range(first_below(s, s.arena[at]), past_below(s, s.arena[at]), ROW):
+            if not _try_slot(s, probe, s.arena[probe.frame + WIDTH] + s.arena[below + LABEL]):
+                return False
+    return True
+
+
+@inline
+def _try_all(s: Search, probe: Probe, occurrences: I32) -> bool:
+    if match(s, probe.matcher) != 1:
+        return False
+    for i in range(0, len(occurrences), OCCURRENCE):
+        is_new = i == 0 or occurrences[i] != occurrences[i - OCCURRENCE]
+        if is_new and not _try_members(s, probe, occurrences[i]):
+            return False
+    return not s.options[INDUCED] or _try_children(s, probe)
+
+
+@kernel
+def mark_record(s: Search, frame: int, member: int, child: int, occurrences: I32) -> int:
+    """Write at the top the mark of the record with these occurrences. Returns its end; NONE if full or stopping."""
+    record, code = s.arena[occurrences[0] + RECORD], s.code[: s.arena[child + LENGTH]]
+    most = min(slots_of(s, frame), row_words(s, record) // ROW * (len(code) // NODE))
+    mark = take(s, STATE + CANDIDATE * most)
+    if mark == NONE or not room(s, matcher_words(s, code, record)):
+        return NONE
+    s.arena[mark + WORDS] = STATE
+    probe = Probe(frame, member, mark, open_matcher(s, code, record))
+    done = _try_all(s, probe, occurrences)
+    close_matcher(s, probe.matcher)
+    return close_state(s, mark, state_end(s, mark), record) if done else NONE

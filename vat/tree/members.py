@@ -1,0 +1,34 @@
+"""Find a frame's member by its key, in an open-addressed table at the top of the arena."""
+
+from vatmine.vat.frames import NONE, SPARE, WIDTH, Search, key_of, member_at, take
+from vatmine.vat.jit import I32, inline
+from vatmine.vat.jit.ops import bit_length, clear
+
+
+@inline
+def _place(s: Search, frame: int, table: I32, key: int) -> int:
+    at = (key + (key >> 32) * 40503) * 2654435761 >> 16 & len(table) - 1
+    while table[at] and key_of(s, frame, table[at] - 1) != key:
+        at = at + 1 & len(table) - 1
+    return at
+
+
+@inline
+def take_table(s: Search, frame: int) -> I32:
+    """Empty if the arena is full. It also zeroes each member's SPARE, in which its candidates are then counted."""
+    size = 2 << bit_length(s.arena[frame + WIDTH])
+    at = take(s, size)
+    if at == NONE:
+        return s.arena[:0]
+    table = s.arena[at : at + size]
+    clear(table, 0, size)
+    for member in range(s.arena[frame + WIDTH]):
+        table[_place(s, frame, table, key_of(s, frame, member))] = member + 1
+        s.arena[member_at(s, frame, member) + SPARE] = 0
+    return table
+
+
+@inline
+def member_with(s: Search, frame: int, table: I32, key: int) -> int:
+    """NONE if there is no such member."""
+    return int(table[_place(s, frame, table, key)] - 1)

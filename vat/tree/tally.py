@@ -1,0 +1,87 @@
+"""Counting the extensions of a frame's child, each in a slot that needs no search to find.
+
+A frequent extension of the child, less the child's last node, is frequent too. So it is a member of the frame that
+stays at its depth, with the member's number for a slot, or else it hangs below that last node. Then its slot is the
+frame's WIDTH plus the member's number or, as induced patterns cannot lose an inner node, plus its label.
+
+Frames share a tally while it is large enough. It is cleared before use, by the list of slots that were touched.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import LABELS, LEAST, NONE, PARENT, WIDTH, Search, add_member, key_of, take, take_members
+from vatmine.vat.jit import I32, inline
+from vatmine.vat.jit.ops import clear
+from vatmine.vat.tree.layout import INDUCED, TALLY, depth_in, key_for, label_in
+
+SUM, SEEN, CELL = range(3)  # SEEN is the last record met, or 0
+
+
+class Tally(NamedTuple):
+    touched: I32  # how many, and then the slots
+    cells: I32
+
+
+@inline
+def slots_of(s: Search, frame: int) -> int:
+    return int(s.arena[frame + WIDTH] + (s.registers[LABELS] if s.options[INDUCED] else s.arena[frame + WIDTH]))
+
+
+@inline
+def provide_tally(s: Search, frame: int) -> bool:
+    parent = s.arena[frame + PARENT]
+    if parent != NONE and s.arena[s.arena[parent + TALLY]] >= slots_of(s, frame):
+        s.arena[frame + TALLY] = s.arena[parent + TALLY]
+        return True
+    slots = slots_of(s, frame) + 2 * min(s.arena[frame + WIDTH], 32)
+    at = take(s, 2 + slots * (1 + CELL))
+    if at != NONE:
+        clear(s.arena, at, 2 + slots * (1 + CELL))
+        s.arena[at], s.arena[frame + TALLY] = slots, at
+    return at != NONE
+
+
+@inline
+def tally_of(s: Search, frame: int) -> Tally:
+    at = s.arena[frame + TALLY]
+    return Tally(s.arena[at + 1 :], s.arena[at + 2 + s.arena[at] :])
+
+
+@inline
+def reset(tally: Tally) -> None:
+    for i in range(1, tally.touched[0] + 1):
+        cell = tally.touched[i] * CELL
+        tally.cells[cell + SUM], tally.cells[cell + SEEN] = 0, 0
+    tally.touched[0] = 0
+
+
+@inline
+def note(tally: Tally, slot: int, record: int, weight: int) -> None:
+    """Count the record, unless it has just been counted here."""
+    seen = tally.cells[slot * CELL + SEEN]
+    if seen == 0:
+        tally.touched[0] += 1
+        tally.touched[tally.touched[0]] = slot
+    tally.cells[slot * CELL + SUM] += weight * (seen != record)
+    tally.cells[slot * CELL + SEEN] = record
+
+
+@inline
+def slot_key(s: Search, frame: int, member: int, slot: int) -> int:
+    width = s.arena[frame + WIDTH]
+    if slot < width:
+        return key_of(s, frame, slot)
+    label = slot - width if s.options[INDUCED] else label_in(key_of(s, frame, slot - width))
+    return key_for(depth_in(key_of(s, frame, member)) + 1, label)
+
+
+@inline
+def count(s: Search, frame: int, member: int, child: int) -> bool:
+    tally = tally_of(s, frame)
+    if not take_members(s, child, tally.touched[0]):
+        return False
+    for i in range(1, tally.touched[0] + 1):
+        slot = tally.touched[i]
+        if tally.cells[slot * CELL + SUM] >= s.registers[LEAST]:
+            add_member(s, child, slot_key(s, frame, member, slot), tally.cells[slot * CELL + SUM])
+    return True

@@ -1,0 +1,131 @@
+"""Files and standard input as streams of UTF-8 bytes: decompressed, without a byte-order mark, and with a head to look at."""
+
+import codecs
+import importlib
+import io
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from vatmine.errors import InputError
+
+COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": "pyarrow"}
+HEAD = 1 << 18
+NOT_UTF8 = "the text is not UTF-8; name its encoding, such as --encoding cp1252 or --encoding utf-16"
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+def extension_of(path: str) -> str:
+    """The extension in lower case, before that of any compression."""
+    stem, extension = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if extension in COMPRESSORS else extension
+
+
+def arrow(module: str = "pyarrow") -> Any:
+    """Import a part of Arrow, and give back the memory that loading it touched."""
+    known = module in sys.modules
+    loaded = importlib.import_module(module)
+    if not known:
+        importlib.import_module("vatmine.buffer.system").release_library_pages()
+    return loaded
+
+
+@contextmanager
+def reading_errors(name: str, *others: type[Exception]) -> Iterator[None]:
+    """Report a library's failure to read a file as bad input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except UnicodeError as error:
+        raise InputError(f"{name}: {error}; name the file's encoding with --encoding") from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, *others) as error:
+        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        raise InputError(f"{name}: cannot be read ({cause}); check the path, and that the file is whole") from error
+
+
+def open_bytes(path: str, closing: ExitStack) -> Any:
+    if path == "-":
+        return sys.stdin.buffer
+    file = closing.enter_context(open(path, "rb"))
+    module = COMPRESSORS.get(os.path.splitext(path.lower())[1])
+    if module == "pyarrow":
+        return closing.enter_context(arrow().CompressedInputStream(file, "zstd"))
+    return closing.enter_context(importlib.import_module(module).open(file)) if module else file
+
+
+class TextFile(io.RawIOBase):
+    """`head` is the start of the file, which `read` gives too, unless `skip` drops some of it first."""
+
+    def __init__(self, path: str, encoding: str | None = None) -> None:
+        self.name = name_of(path)
+        self.first_line = 1
+        self._closing = ExitStack()
+        try:
+            self._recoded = encoding is not None and "a".encode(encoding) and codecs.lookup(encoding).name != "utf-8"
+        except LookupError:
+            raise InputError(f"--encoding {encoding} is unknown; try cp1252, latin-1 or utf-16") from None
+        with reading_errors(self.name):
+            self._file = open_bytes(path, self._closing)
+            self._decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
+            start = self._more()
+        self.whole = not (following := self._more())
+        self.head = (start + following).removeprefix(codecs.BOM_UTF8)
+        self._ahead = memoryview(self.head)
+
+    def _more(self) -> bytes:
+        with reading_errors(self.name):
+            data: bytes = self._file.read(HEAD)
+            return self._decoder.decode(data, final=len(data) < HEAD).encode() if self._recoded else data
+
+    def head_lines(self) -> list[str]:
+        """The whole lines of the head, with their line breaks."""
+        lines = self.head.splitlines(keepends=True)
+        if not self.whole and len(lines) > 1:
+            lines.pop()
+        try:
+            return [codecs.utf_8_decode(line, "strict", self.whole)[0] for line in lines]
+        except UnicodeDecodeError as error:
+            raise InputError(f"{self.name}, line {lines.index(error.object) + 1}: {NOT_UTF8}") from None
+
+    def skip(self, lines: int) -> None:
+        self._ahead = self._ahead[sum(map(len, self.head.splitlines(keepends=True)[:lines])) :]
+        self.first_line += lines
+
+    def lines(self, longest: int) -> Iterator[tuple[str, str]]:
+        """Each line that is not blank, trimmed, after its place for messages."""
+        with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
+            for number, line in enumerate(iter(lambda: text.readline(longest), ""), self.first_line):
+                where = f"{self.name}, line {number}"
+                if len(line) == longest:
+                    raise InputError(f"{where}: the line has over {longest:,} bytes; split it, or raise --memory")
+                try:
+                    line = line.encode("latin-1").decode().strip()
+                except UnicodeDecodeError:
+                    raise InputError(f"{where}: {NOT_UTF8}") from None
+                if line:
+                    yield where, line
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._ahead and self._recoded:
+            self._ahead = memoryview(self._more())
+        if self._ahead or self._recoded:
+            part, self._ahead = self._ahead[: len(buffer)], self._ahead[len(buffer) :]
+            buffer[: len(part)] = part
+            return len(part)
+        with reading_errors(self.name):
+            return int(self._file.readinto(buffer))
+
+    def close(self) -> None:
+        self._closing.close()
+        super().close()

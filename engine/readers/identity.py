@@ -1,0 +1,38 @@
+"""Which files an input names, and whether they are the ones that were read before."""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+from vatmine.readers.files import reading_errors
+from vatmine.readers.options import Reading, is_path, is_url
+
+SAMPLES, SAMPLE = 16, 4096
+
+
+def paths_of(data: Any) -> list[str] | None:
+    """None for data from Python."""
+    parts = data if isinstance(data, list | tuple) else [data]
+    return list(map(os.fspath, parts)) if parts and all(map(is_path, parts)) else None
+
+
+def _identity(path: str) -> list[Any]:
+    with reading_errors(path), open(path, "rb") as file:
+        status, content = os.fstat(file.fileno()), hashlib.sha256()
+        for i in range(SAMPLES + 1):
+            file.seek(max(0, status.st_size - SAMPLE) * i // SAMPLES)
+            content.update(file.read(SAMPLE))
+    return [os.path.basename(path), status.st_size, status.st_mtime_ns, status.st_ino, content.hexdigest()]
+
+
+def fingerprint(data: Any, reading: Reading) -> str | None:
+    paths = paths_of(data)
+    if paths is None or not (reading.classes is None or is_path(reading.classes)):
+        return None
+    if reading.classes is not None:
+        paths.append(os.fspath(reading.classes))
+    if any(path == "-" or is_url(path) or not os.path.isfile(path) for path in paths):
+        return None
+    facts = [reading.describe(), list(map(_identity, paths))]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

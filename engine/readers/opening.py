@@ -1,0 +1,128 @@
+"""Choose the reader of an input, and check that the options and the kind suit it."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from vatmine.buffer.budget import Budget
+from vatmine.errors import InputError
+from vatmine.readers import relabel
+from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
+from vatmine.readers.identity import paths_of
+from vatmine.readers.options import FORMATS, LAYOUTS, Reading, is_url
+from vatmine.readers.source import KINDS, Job, Source, Stream
+from vatmine.storage.base import Storage
+from vatmine.vat.records import Shape
+
+EXTENSIONS = {
+    ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
+    ".nwk": "newick", ".newick": "newick", ".smi": "smiles",
+}  # fmt: skip
+MODULES = dict.fromkeys(["fimi", "spmf", "quest", "trees", "gspan"], "native") | dict.fromkeys(
+    ["xml", "newick", "smiles"], "documents"
+)
+COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
+TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
+
+
+def _reader(name: str) -> Any:
+    return importlib.import_module(f"vatmine.readers.{name}")
+
+
+def _refuse(job: Job, options: Iterable[str], what: str) -> None:
+    for option in filter(job.reading.given().__contains__, options):
+        flag = "--" + option.strip("_").replace("_", "-")
+        raise InputError(f"{job.name}: {flag} does not apply to {what}; leave it out, or name a layout with --format")
+
+
+def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
+    _refuse(job, TABLE_OPTIONS, f"the {name} format")
+    stream: Stream = _reader(MODULES[name]).read(name, files, job)
+    return stream
+
+
+def _read_paths(paths: list[str], job: Job) -> Stream:
+    reading = job.reading
+    for path in paths:
+        with reading_errors(path):
+            if path != "-":
+                os.stat(path)
+    names = {reading.format or EXTENSIONS.get(extension_of(path)) for path in paths}
+    if len(names) > 1:
+        raise InputError(f"{job.name}: the files have different formats; name one with --format, or mine them apart")
+    name = names.pop()
+    files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)
+    if name in MODULES:
+        return _read_format(name, files, job)
+    first = None
+    if name is None and _reader("contact").may_be_native(paths[0], job):
+        first = next(iter(files))
+        if name := _reader("contact").native_format(first, job):
+            return _read_format(name, chain([first], files), job)
+    stream: Stream = _reader("carriers").read_files(paths, first, job)
+    return stream
+
+
+def _read_python(data: Any, job: Job) -> Stream:
+    stream: Stream
+    if isinstance(data, Mapping) or any(
+        hasattr(data, name) for name in ("shape", "__arrow_c_stream__", "collect_schema")
+    ):
+        stream = _reader("frames").read(data, job)
+    elif hasattr(data, "adj") or not isinstance(data, Iterable):
+        raise InputError(f"a {type(data).__name__} cannot be mined; give a path, a table or a list of records")
+    elif job.reading.format in LAYOUTS[1:] or set(job.reading.given()) & set(COLUMN_OPTIONS):
+        stream = _reader("carriers").read_rows(data, job)
+    else:
+        stream = _reader("objects").read(data, job)
+    return stream
+
+
+def _name(paths: list[str] | None) -> str:
+    if paths is None:
+        return "the data"
+    if any(map(is_url, paths)):
+        return "the query"
+    return name_of(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+
+
+def _check(reading: Reading, paths: list[str] | None) -> None:
+    if reading.format is not None and reading.format not in FORMATS:
+        raise InputError(f"--format {reading.format} is unknown; choose from {', '.join(FORMATS)}")
+    if reading.class_ is not None and reading.classes is not None:
+        raise InputError("--class and --classes both give the classes; leave one out")
+    urls = sum(map(is_url, paths or ()))
+    if urls != (reading.query is not None) or (urls and len(paths or ()) > 1):
+        raise InputError("a database is read with one URL and --query, as in sqlite:///shop.db --query 'SELECT ...'")
+
+
+def open_source(
+    data: Any, reading: Reading, shapes: tuple[Shape, ...] | None, budget: Budget, scratch: Callable[[], Storage]
+) -> Source:
+    paths = paths_of(data)
+    mapper = None if reading.map is None else _reader("mapfile").mapper_of(reading.map)
+    reading = mapper.applied_to(reading) if mapper else reading
+    _check(reading, paths)
+    job = Job(_name(paths), reading, shapes, budget, scratch)
+    if paths is None:
+        shape, batches = _read_python(data, job)
+    elif reading.query is not None:
+        shape, batches = _reader("carriers").read_query(paths[0], job)
+    else:
+        shape, batches = _read_paths(paths, job)
+    if shapes and shape not in shapes:
+        found, needed = KINDS[shape], KINDS[shapes[0]]
+        raise InputError(f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format")
+    if shape is Shape.ITEMS and job.wanted in (Shape.EVENTS, Shape.EDGES) and (reading.missing or mapper):
+        shape, batches = Shape.EVENTS, map(relabel.as_events, batches)  # so that positions survive the next steps
+    if shape in (Shape.ITEMS, Shape.EVENTS):
+        batches = (relabel.without(batch, reading.missing) for batch in batches)
+    elif not job.tabular:
+        _refuse(job, ["missing"], f"{KINDS[shape]}s")
+    if mapper:
+        batches = _reader("mapping").relabelled(batches, shape, mapper, job)
+    if reading.classes is not None:
+        batches = relabel.with_classes(batches, job)
+    return Source(job, shape, batches, dict(mapper.taxonomy) if mapper else {})

@@ -1,0 +1,88 @@
+"""What happens to the batches of every reader: missing labels go, groups and ancestors come, classes are added."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.labels import TYPED
+from vatmine.readers.files import TextFile
+from vatmine.readers.options import is_path
+from vatmine.readers.source import Job
+from vatmine.readers.values import as_label
+from vatmine.vat.jit import I32, I64
+from vatmine.vat.parse.table import gather
+from vatmine.vat.records import Batch, Records
+from vatmine.vat.texts import Texts, ragged_take, starts_of, texts_of
+
+
+def take(texts: Texts, chosen: np.ndarray) -> Texts:
+    return gather(texts.data, np.column_stack([texts.starts[:-1][chosen], texts.starts[1:][chosen]]).ravel())
+
+
+def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
+    """The same strings, numbered in a table that holds no others."""
+    used = np.zeros(texts.number, np.bool_)
+    used[codes] = True
+    return (np.cumsum(used, dtype=np.int32) - 1)[codes], take(texts, np.flatnonzero(used))
+
+
+def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:
+    """Which strings are one of these, be they text or numbers."""
+    lengths, found = np.diff(texts.starts), np.zeros(texts.number, np.bool_)
+    for spelled in (mark + token.encode() for token in tokens for mark in (b"", TYPED)):
+        matching = np.flatnonzero(lengths == len(spelled))
+        for place, byte in enumerate(spelled):
+            matching = matching[texts.data[texts.starts[matching] + place] == byte]
+        found[matching] = True
+    return found
+
+
+def keep_rows(records: Records, kept: np.ndarray) -> Records:
+    times = records.times[kept] if len(records.times) else records.times
+    return Records(starts_of(kept)[records.starts], records.labels[kept], times)
+
+
+def without(batch: Batch, tokens: Iterable[str]) -> Batch:
+    """Items or events without these labels and the empty one. Their records still count."""
+    dropped = among(batch.labels, ["", *tokens])
+    if not dropped.any():
+        return batch
+    records = keep_rows(batch.records, ~dropped[batch.records.labels])
+    codes, labels = used_only(records.labels, batch.labels)
+    return replace(batch, records=records._replace(labels=codes), labels=labels)
+
+
+def substitute(records: Records, starts: I64, members: I32) -> Records:
+    """Items or events with each label i replaced by `members[starts[i]:starts[i + 1]]`."""
+    rows, places = ragged_take(starts, records.labels)
+    times = np.repeat(records.times, np.diff(rows)) if len(records.times) else records.times
+    return Records(rows[records.starts], members[places], times)
+
+
+def as_events(batch: Batch) -> Batch:
+    """Items, each as an event of its own."""
+    starts = batch.records.starts
+    times = np.arange(1, starts[-1] + 1) - np.repeat(starts[:-1], np.diff(starts))
+    return replace(batch, records=batch.records._replace(times=times))
+
+
+def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
+    given, name = job.reading.classes, "classes"
+    if is_path(given):
+        name = os.fspath(given)
+        given = (line for _, line in TextFile(name, job.reading.encoding).lines(job.longest))
+    classes, seen = map(as_label, given), 0
+    for batch in batches:
+        part = list(islice(classes, batch.records.number))
+        if b"" in part:
+            raise InputError(f"{name}: record {seen + part.index(b'')} has no class; give each record one")
+        seen += len(part)
+        if len(part) < batch.records.number:
+            raise InputError(f"{name}: there are {seen:,} classes, but more records; give each record one")
+        yield replace(batch, classes=texts_of(part))
+    if seen and next(classes, None) is not None:
+        raise InputError(f"{name}: there are more classes than the {seen:,} records; give each record one")

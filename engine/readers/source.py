@@ -1,0 +1,99 @@
+"""What a reader is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from vatmine.buffer.budget import MB, Budget
+from vatmine.errors import BudgetError, InputError
+from vatmine.readers.options import Reading
+from vatmine.storage.base import Storage
+from vatmine.vat.records import Batch, Shape
+
+KINDS = {
+    Shape.ITEMS: "itemset",
+    Shape.EVENTS: "sequence",
+    Shape.EDGES: "walk",
+    Shape.TREE: "tree",
+    Shape.GRAPH: "graph",
+}
+
+
+@dataclass
+class Job:
+    """One reading of one input. Readers add their notes and skipped rows here."""
+
+    name: str
+    reading: Reading
+    shapes: tuple[Shape, ...] | None
+    budget: Budget
+    scratch: Callable[[], Storage]
+    notes: list[str] = field(default_factory=list)
+    skipped: int = 0
+    directed: bool = False
+    tabular: bool = False
+
+    @property
+    def wanted(self) -> Shape | None:
+        return self.shapes[0] if self.shapes else None
+
+    @property
+    def batch_rows(self) -> int:
+        return max(self.budget.page // 4, 1)
+
+    @property
+    def longest(self) -> int:
+        """The bytes of input that one record may take."""
+        return min(max(self.budget.work // 4, 4 * MB), 1024 * MB)
+
+    def too_long(self, where: str) -> BudgetError:
+        return BudgetError(f"{where}: a record takes over {self.longest // MB} MB; split it, or raise --memory")
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+
+Stream = tuple[Shape, Iterator[Batch]]
+
+
+@dataclass
+class Source:
+    """An opened input. `notes` and `skipped` are complete once the batches are exhausted."""
+
+    job: Job
+    shape: Shape
+    stream: Iterator[Batch]
+    taxonomy: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return KINDS[self.shape]
+
+    @property
+    def name(self) -> str:
+        return self.job.name
+
+    @property
+    def directed(self) -> bool:
+        return self.job.directed
+
+    @property
+    def notes(self) -> list[str]:
+        return self.job.notes
+
+    @property
+    def skipped(self) -> int:
+        return self.job.skipped
+
+    def batches(self) -> Iterator[Batch]:
+        """The records, once. No batch is empty."""
+        found = False
+        for batch in self.stream:
+            if batch.records.number:
+                found = True
+                yield batch
+        if not found:
+            cause = "no row passes --where" if self.job.reading.where else "it is empty, or not in this format"
+            if self.skipped:
+                cause = f"all {self.skipped:,} rows lack an id or a time"
+            raise InputError(f"{self.name}: there are no records; {cause}")

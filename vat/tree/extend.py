@@ -12,6 +12,7 @@ from vatmine.vat.tree.layout import (
     LABEL,
     OCCURRENCE,
     RECORD,
+    RECORDS,
     ROW,
     STATE,
     STATES,
@@ -25,7 +26,6 @@ from vatmine.vat.tree.layout import (
     past_below,
     row_words,
     state_end,
-    weight_of,
 )  # fmt: skip
 from vatmine.vat.tree.marks import mark_record
 from vatmine.vat.tree.tally import Tally, note, reset, tally_of
@@ -86,7 +86,7 @@ def _put_state(s: Search, step: Step, state: int, chosen: int, start: int) -> in
         while at < end:
             out = _put(s, step, out, s.arena[at], s.arena[at + TAG])
             at += CANDIDATE
-    return close_state(s, start, out, step.record)
+    return close_state(s, start, out, step.record, step.weight)
 
 
 @inline
@@ -140,7 +140,7 @@ def select(s: Search, frame: int, member: int, child: int) -> bool:
         record, past = s.arena[s.arena[at] + RECORD], at + OCCURRENCE
         while past < stop and s.arena[s.arena[past] + RECORD] == record:
             past += OCCURRENCE
-        step = Step(frame, width, depth, induced, unordered, tally, record, weight_of(s, record))
+        step = Step(frame, width, depth, induced, unordered, tally, record, s.arena[s.arena[at] + RECORDS])
         end = _put_states(s, step, s.arena[at:past], out)
         if end == NONE:
             set_top(s, out)

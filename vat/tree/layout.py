@@ -9,7 +9,7 @@ A record with too many states has one **mark** instead: a state that lists the r
 node. Such a record is searched. A record's states are always adjacent.
 """
 
-from vatmine.vat.frames import ENTRY, OWN, WEIGHT, Search
+from vatmine.vat.frames import ENTRY, OWN, Search
 from vatmine.vat.jit import I32, inline
 
 # Options.
@@ -24,8 +24,8 @@ NODE = 2
 ROWS = ENTRY + 1
 LABEL, FIRST, PAST, ROW = range(4)
 
-# A state: a header, then candidates. SIGNATURE has a bit for each of them.
-RECORD, WORDS, SIGNATURE, STATE = range(4)
+# A state: a header, then candidates. SIGNATURE has a bit for each of them. Its record stands for RECORDS of them.
+RECORD, RECORDS, WORDS, SIGNATURE, STATE = range(5)
 TAG = 1  # a candidate's member; between `select` and `project`, its slot in the tally
 CANDIDATE = 2
 
@@ -77,11 +77,6 @@ def last_within(code: I32, before: int, depth: int) -> int:
 
 
 @inline
-def weight_of(s: Search, record: int) -> int:
-    return int(s.arena[record - ROWS + WEIGHT])
-
-
-@inline
 def row_words(s: Search, record: int) -> int:
     return int(s.arena[record - 1])
 
@@ -108,7 +103,7 @@ def state_end(s: Search, state: int) -> int:
 
 
 @inline
-def close_state(s: Search, state: int, end: int, record: int) -> int:
+def close_state(s: Search, state: int, end: int, record: int, weight: int) -> int:
     """Give a header to the candidates before `end`. Returns where the next state goes: here, if there are none."""
-    s.arena[state + RECORD], s.arena[state + WORDS] = record, end - state
+    s.arena[state + RECORD], s.arena[state + RECORDS], s.arena[state + WORDS] = record, weight, end - state
     return end if end > state + STATE else state

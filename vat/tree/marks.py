@@ -11,6 +11,7 @@ from vatmine.vat.tree.layout import (
     NODE,
     OCCURRENCE,
     RECORD,
+    RECORDS,
     ROW,
     STATE,
     TAG,
@@ -22,7 +23,6 @@ from vatmine.vat.tree.layout import (
     past_below,
     row_words,
     state_end,
-    weight_of,
 )  # fmt: skip
 from vatmine.vat.tree.matcher import Matcher, close_matcher, match, match_extension, matcher_words, open_matcher
 from vatmine.vat.tree.tally import CELL, SEEN, note, slot_key, slots_of, tally_of
@@ -32,6 +32,7 @@ class Probe(NamedTuple):
     frame: int
     member: int
     mark: int
+    weight: int
     matcher: Matcher
 
 
@@ -46,7 +47,7 @@ def _try_slot(s: Search, probe: Probe, slot: int) -> bool:
     found = 1 if seen == record else match_extension(s, probe.matcher, depth_in(key), label_in(key))
     if found == NONE:
         return False
-    note(tally, slot, record, found * weight_of(s, record))
+    note(tally, slot, record, found * probe.weight)
     tally.cells[slot * CELL + SEEN] = ~record
     if found:
         at = state_end(s, probe.mark)
@@ -100,7 +101,7 @@ def mark_record(s: Search, frame: int, member: int, child: int, occurrences: I32
     if mark == NONE or not room(s, matcher_words(s, code, record)):
         return NONE
     s.arena[mark + WORDS] = STATE
-    probe = Probe(frame, member, mark, open_matcher(s, code, record))
+    probe = Probe(frame, member, mark, s.arena[occurrences[0] + RECORDS], open_matcher(s, code, record))
     done = _try_all(s, probe, occurrences)
     close_matcher(s, probe.matcher)
-    return close_state(s, mark, state_end(s, mark), record) if done else NONE
+    return close_state(s, mark, state_end(s, mark), record, probe.weight) if done else NONE

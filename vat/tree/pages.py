@@ -4,13 +4,14 @@ An entry has a record's rows and then its states, each `[words, (node, depth)...
 row; a mark has `~label` instead. An entry for the empty pattern has no states: every node is a candidate for the root.
 """
 
-from vatmine.vat.frames import BODY, END, NONE, SPAN, SPARE, Search, key_of, member_at, room, set_top, top
+from vatmine.vat.frames import BODY, END, NONE, SPAN, SPARE, WEIGHT, Search, key_of, member_at, room, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.tree.layout import (
     CANDIDATE,
     LABEL,
     RECORD,
+    RECORDS,
     ROW,
     ROWS,
     STATE,
@@ -51,6 +52,7 @@ def write_page(s: Search, frame: int) -> bool:
             if not room(s, words):
                 return False
             copy(s.arena, entry, s.arena, record - ROWS, words)
+            s.arena[entry + WEIGHT] = s.arena[state + RECORDS]
             set_top(s, entry + words)
         if not room(s, s.arena[state + WORDS]):
             return False
@@ -78,7 +80,7 @@ def _read_roots(s: Search, frame: int, table: I32, record: int) -> bool:
     out = top(s) + STATE
     for node in range(record, record + row_words(s, record), ROW):
         out = _read_candidate(s, frame, table, node, s.arena[node + LABEL], out)
-    set_top(s, close_state(s, top(s), out, record))
+    set_top(s, close_state(s, top(s), out, record, s.arena[record - ROWS + WEIGHT]))
     return True
 
 
@@ -91,7 +93,7 @@ def _read_state(s: Search, frame: int, table: I32, record: int, stored: int) -> 
         word = s.arena[at]
         node, label = (NONE, ~word) if word < 0 else (record + word, s.arena[record + word + LABEL])
         out = _read_candidate(s, frame, table, node, key_for(s.arena[at + TAG], label), out)
-    set_top(s, close_state(s, top(s), out, record))
+    set_top(s, close_state(s, top(s), out, record, s.arena[record - ROWS + WEIGHT]))
     return True
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import BudgetError, InputError
 from vatmine.labels import TYPED, order_key, spell, text_of, value_of
 from vatmine.storage.dataset import Dataset
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import DROPPED
 from vatmine.vat.texts import Texts, texts_of
+
+BYTES_A_LABEL = 250
 
 
 class Alphabet:
@@ -26,14 +28,24 @@ class Alphabet:
 
     @classmethod
     def of(
-        cls, data: Dataset, min_count: int, excluded: Iterable[bytes] = (), only: set[bytes] | None = None
+        cls,
+        data: Dataset,
+        min_count: int,
+        excluded: Iterable[bytes] = (),
+        only: set[bytes] | None = None,
+        most: int = 1 << 62,
     ) -> "Alphabet":
+        """The labels in at least `min_count` records, which may take `most` bytes."""
         banned = set(excluded)
         found: list[tuple[bytes, int, int]] = []
         for first, texts, counts in data.labels():
             for i in np.flatnonzero(counts >= min_count).tolist():
                 if (label := texts.at(i)) not in banned and (only is None or label in only):
                     found.append((label, first + i, counts[i]))
+            if len(found) * BYTES_A_LABEL > most:
+                raise BudgetError(
+                    f"over {most // BYTES_A_LABEL:,} labels are frequent; raise --memory or the threshold"
+                )
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
         recode = np.full(data.facts.labels, DROPPED, np.int32)

@@ -4,13 +4,21 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from vatmine.alphabet import Alphabet, spellings
+import numpy as np
+
+from vatmine.alphabet import Alphabet, known_label, spellings
+from vatmine.buffer.budget import MB
+from vatmine.errors import BudgetError, InputError
 from vatmine.kinds import make_kind
-from vatmine.kinds.base import Setting
+from vatmine.kinds.base import Kind, Setting
+from vatmine.labels import value_of
+from vatmine.manifest import sweep_run
 from vatmine.query import Query
+from vatmine.readers import Reading
 from vatmine.storage.base import Storage
 from vatmine.storage.dataset import Dataset
-from vatmine.vat.records import Records
+from vatmine.vat.jit import I32
+from vatmine.vat.records import DROPPED, Records
 from vatmine.vat.workspace import UNBOUNDED, Goal, Workspace
 
 if TYPE_CHECKING:
@@ -18,6 +26,7 @@ if TYPE_CHECKING:
     from vatmine.session import Session
 
 State = dict[str, Any]
+LARGEST_ARENA = 1 << 30  # words; offsets in an arena have 32 bits
 
 
 class Run:
@@ -25,11 +34,12 @@ class Run:
 
     def __init__(self, session: "Session", state: State, query: Query, data: Dataset, alphabet: Alphabet) -> None:
         self.session, self.state, self.query, self.data, self.alphabet = session, state, query, data, alphabet
-        self.number: int = state["number"]
+        self.number: int = state["number"]  # from 1; 0 for a run outside the session's list
         self.records = data.facts.records
         self.resources = session.resources
         self.budget = self.resources.budget
-        self.storage: Storage = session.storage
+        self.storage: Storage = session.storage if self.number else self.resources.buffered
+        self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
         self.kind = make_kind(state["kind"], state["options"])
         self.kind.bind(Setting(data.shape, data.clock, alphabet.counts, data.facts.longest, query.algorithm))
@@ -64,9 +74,35 @@ class Run:
 
     def workspace(self, memory: int, goal: Goal | None = None) -> Workspace:
         """An arena and the kind's scratch, in about this many bytes."""
-        kind, goal = self.kind, goal or Goal(len(self.alphabet))
-        words = self.resources.arena_words(memory - 4 * kind.scratch_words())
-        return Workspace(kind.driver(), goal, kind.kernel_options(), kind.scratch_words(), words)
+        return self.kind.workspace(goal or Goal(len(self.alphabet)), self.arena_words(memory))
+
+    def arena_words(self, memory: int) -> int:
+        if (left := memory - 4 * self.kind.scratch_words()) < min(memory, MB):
+            raise BudgetError("the frequent labels leave no room to search; raise --memory or the threshold")
+        return min(left // 4, LARGEST_ARENA)
+
+    def required(self) -> I32:
+        """The numbers of the labels to include; DROPPED for one that is not frequent."""
+        spelled = [known_label(self.data, label, "--include") for label in self.query.include]
+        return np.array(sorted({self.alphabet.find(value_of(label), DROPPED) for label in spelled}), np.int32)
+
+    def check(self) -> None:
+        """Refuse a run on stored records that could not be mined."""
+        self.required()
+        checked = self.session.manifest["input"]["checked"] == [self.kind.name, self.state["options"]]
+        if not checked and type(self.kind).check is not Kind.check:
+            for page in range(self.data.facts.pages):
+                if refusal := self.kind.check(
+                    self.data.records(page, np.arange(self.data.facts.labels, dtype=np.int32))
+                ):
+                    raise InputError(f"record {self.data.first_record(page) + refusal[0] + 1}: {refusal[1]}")
+
+    def commit(self, **changes: Any) -> None:
+        """Change the state, durably if the run belongs to a session on disk."""
+        self.session.commit(self.state, **changes) if self.number else self.state.update(changes)
+
+    def sweep(self) -> None:
+        sweep_run(self.storage, self.state)
 
     def derive(self, name: str, build: Callable[[Storage, str], State]) -> tuple[Storage, str, State]:
         """Pages that follow from the family, such as its index: their store, their keys' prefix and their state.
@@ -82,7 +118,9 @@ class Run:
         It is for all frequent patterns, but for the `Query` fields given.
         """
         plain = Query(min_count=self.min_count, exclude=self.query.exclude)
-        return self.session.remine(self, replace(plain, **changes))
+        from vatmine.runner import remine
+
+        return remine(self, replace(plain, **changes))
 
     def with_labels(self, labels: Iterable[Hashable]) -> "Run":
         """The same data under an alphabet of just these labels, however rare; one that the data lacks is left out."""
@@ -91,5 +129,5 @@ class Run:
 
     def on(self, data: Any, **reading: Any) -> "Run":
         """The same kind and alphabet over other data, which is read into scratch."""
-        other = self.session.read_aside(data, self.kind, reading)
+        other = self.session.read_aside(data, self.kind, Reading(**reading))
         return Run(self.session, self.state, self.query, other, self.alphabet.over(other))

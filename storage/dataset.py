@@ -1,8 +1,10 @@
 """The records of a session, whole: its root pages, from which every other page can be rebuilt.
 
-Page `data/records/N` numbers its labels by itself and lists what each is in the dictionary, `data/labels/N`.
+Page `records/N` numbers its labels by itself and lists what each is in the dictionary, `labels/N`.
 """
 
+import hashlib
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -17,7 +19,6 @@ from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Clock, Records, Shape
 from vatmine.vat.texts import Texts, starts_of
 
-PREFIX = "data/"
 MOST_RECORDS = (1 << 31) - 1
 MOST_CLASSES = 1000
 LABELS_A_PAGE = 1 << 16
@@ -40,18 +41,20 @@ class Facts:
 
 
 class Dataset:
-    def __init__(self, storage: Storage, facts: Facts) -> None:
-        self.storage, self.facts = storage, facts
+    def __init__(self, storage: Storage, prefix: str, facts: Facts) -> None:
+        self.storage, self.prefix, self.facts = storage, prefix, facts
         self.shape, self.clock = Shape(facts.shape), Clock(**facts.clock)
         self.class_names = [bytes.fromhex(name) for name in facts.classes]
 
     @classmethod
-    def write(cls, storage: Storage, shape: Shape, batches: Iterable[Batch], label_memory: int) -> "Dataset":
+    def write(
+        cls, storage: Storage, prefix: str, shape: Shape, batches: Iterable[Batch], label_memory: int
+    ) -> "Dataset":
         """Store the batches. Nothing refers to them until the caller commits the facts."""
         facts, labels, classes = Facts(shape), Dictionary(), Dictionary()
         for batch in batches:
             if batch.records.number:
-                _write_batch(storage, facts, batch, labels, classes)
+                _write_batch(storage, prefix, facts, batch, labels, classes)
                 _check_limits(facts, labels, classes, label_memory)
         texts = labels.texts
         for page, first in enumerate(range(0, labels.number, LABELS_A_PAGE)):
@@ -61,24 +64,24 @@ class Dataset:
                 texts.data[starts[0] : starts[-1]],
                 labels.counts[first : first + LABELS_A_PAGE],
             ]
-            storage.put(f"{PREFIX}labels/{page}", pack(columns))
+            storage.put(f"{prefix}labels/{page}", pack(columns))
         facts.labels = labels.number
         facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
-        return cls(storage, facts)
+        return cls(storage, prefix, facts)
 
     def keys(self) -> Iterator[str]:
-        yield from (f"{PREFIX}labels/{page}" for page in range(-(-self.facts.labels // LABELS_A_PAGE)))
+        yield from (f"{self.prefix}labels/{page}" for page in range(-(-self.facts.labels // LABELS_A_PAGE)))
         for name in ("records", "ids") if self.facts.has_ids else ("records",):
-            yield from (f"{PREFIX}{name}/{page}" for page in range(self.facts.pages))
+            yield from (f"{self.prefix}{name}/{page}" for page in range(self.facts.pages))
 
     def labels(self) -> Iterator[tuple[int, Texts, I64]]:
         """The dictionary in parts: the first label's number, the labels, and how many records hold each."""
         for page, first in enumerate(range(0, self.facts.labels, LABELS_A_PAGE)):
-            lengths, data, counts = unpack(self.storage.get(f"{PREFIX}labels/{page}"))
+            lengths, data, counts = unpack(self.storage.get(f"{self.prefix}labels/{page}"))
             yield first, Texts(starts_of(lengths), data), counts.astype(np.int64)
 
     def _columns(self, page: int) -> list[np.ndarray]:
-        return unpack(self.storage.get(f"{PREFIX}records/{page}"))
+        return unpack(self.storage.get(f"{self.prefix}records/{page}"))
 
     def records(self, page: int, recode: I32) -> Records:
         """The page's records, with `recode[n]` for the dictionary's label n."""
@@ -87,6 +90,17 @@ class Dataset:
         return Records(
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
         )
+
+    def digest(self) -> list[str]:
+        """The same for two data sets with the same records, however those were cut into pages."""
+        marks = np.array([zlib.crc32(label) for _, texts, _ in self.labels() for label in texts.tolist()], np.uint32)
+        hashes = [hashlib.sha256(repr((self.shape, self.clock, self.class_names)).encode()) for _ in range(8)]
+        for page in range(self.facts.pages):
+            records, ids = self.records(page, marks.view(np.int32)), self.ids(page)
+            columns = [np.diff(records.starts), *records[1:], self.classes(page)]
+            for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
+                each.update(column.data)
+        return [each.hexdigest() for each in hashes]
 
     def classes(self, page: int) -> I32:
         """Each record's place in `class_names`."""
@@ -99,11 +113,13 @@ class Dataset:
         """The users' ids of the page's records; None if a record's id is its position."""
         if not self.facts.has_ids:
             return None
-        lengths, data = unpack(self.storage.get(f"{PREFIX}ids/{page}"))
+        lengths, data = unpack(self.storage.get(f"{self.prefix}ids/{page}"))
         return Texts(starts_of(lengths), data)
 
 
-def _write_batch(storage: Storage, facts: Facts, batch: Batch, labels: Dictionary, classes: Dictionary) -> None:
+def _write_batch(
+    storage: Storage, prefix: str, facts: Facts, batch: Batch, labels: Dictionary, classes: Dictionary
+) -> None:
     records, lengths = batch.records, np.diff(batch.records.starts)
     numbers = labels.add(batch.labels)
     if len(np.unique(numbers)) < len(numbers):  # a label that is listed twice must count once in a record
@@ -115,10 +131,10 @@ def _write_batch(storage: Storage, facts: Facts, batch: Batch, labels: Dictionar
         class_numbers = classes.add(batch.classes)
         classes.counts[:] += np.bincount(class_numbers, minlength=classes.number).astype(np.int32)
     columns = [lengths, numbers, *records[1:], class_numbers, np.array([facts.records])]
-    storage.put(f"{PREFIX}records/{facts.pages}", pack(columns))
+    storage.put(f"{prefix}records/{facts.pages}", pack(columns))
     if batch.ids is not None:
         starts = batch.ids.starts
-        storage.put(f"{PREFIX}ids/{facts.pages}", pack([np.diff(starts), batch.ids.data[starts[0] : starts[-1]]]))
+        storage.put(f"{prefix}ids/{facts.pages}", pack([np.diff(starts), batch.ids.data[starts[0] : starts[-1]]]))
     facts.has_ids, facts.clock = batch.ids is not None, asdict(batch.clock)
     facts.pages += 1
     facts.records += records.number

@@ -65,6 +65,7 @@ class MetaTable:
 
     def __init__(self, number: int, cls: Class, parent: "MetaTable | None", shelves: Shelves, share: float) -> None:
         self.number, self.cls, self.parent = number, cls, parent
+        self.depth: int = parent.depth + 1 if parent else 0
         self.share = share  # of the whole search, as far as can be guessed
         self.persistence = Persistence.VOLATILE  # the most durable that any of its pages has
         self.sizes = array("q")
@@ -82,6 +83,13 @@ class MetaTable:
     def records(self) -> int:
         """The count of the prefix; for the root, that of its most frequent member."""
         return int(self.parent.cls.counts[self.cls.origin] if self.parent else self.cls.counts.max())
+
+    def lineage(self) -> Iterator["MetaTable"]:
+        """This table, its parent, and so on to the root."""
+        table: MetaTable | None = self
+        while table:
+            yield table
+            table = table.parent
 
     def _key(self, page: int) -> str:
         return f"{PREFIX}{self.number}/{page}"

@@ -12,9 +12,42 @@ from typing import NamedTuple
 
 from vatmine.vat.emit import block_full, emit, rewind
 from vatmine.vat.frames import (
-    ABOVE, ACTIVE, ALL, BODY, CODE_SLACK, END, FLOOR, FOLDED, FRAME, HEADER, LAST, LENGTH, MAX_SIZE, MEMBER, MEMBERS,
-    NEEDED, NEXT, NONE, ONLY, ORIGIN, PARENT, PAUSE, RESULT, SIZE, SPARE, STEPS, WIDTH, Search, count_of, member_at,
-    room, set_top, take, take_members, top,
+    ABOVE,
+    ACTIVE,
+    ALL,
+    BODY,
+    CODE_SLACK,
+    END,
+    FLOOR,
+    FOLDED,
+    FRAME,
+    HEADER,
+    LAST,
+    LENGTH,
+    MAX_SIZE,
+    MEMBER,
+    MEMBERS,
+    NEEDED,
+    NEXT,
+    NONE,
+    ONLY,
+    ORIGIN,
+    PARENT,
+    PAUSE,
+    RESULT,
+    SIZE,
+    SPARE,
+    STEPS,
+    TIE_SIZE,
+    WIDTH,
+    Search,
+    count_of,
+    member_at,
+    room,
+    set_top,
+    take,
+    take_members,
+    top,
 )  # fmt: skip
 from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
 from vatmine.vat.jit.ops import clear, copy, peek
@@ -128,6 +161,14 @@ def specialise(hooks: Hooks) -> Driver:
         return len(records.starts) - 1
 
     @inline
+    def wanted(s: Search, frame: int, member: int, child: int) -> bool:
+        """Grow the child, unless it ranks after the last of the best patterns, as all below it then do."""
+        margin = count_of(s, frame, member) - s.registers[FLOOR]
+        if margin < 0 or not grow(s, frame, member, child):
+            return False
+        return bool(margin > 0 or s.arena[child + SIZE] <= s.registers[TIE_SIZE])
+
+    @inline
     def settle(s: Search, child: int, records: int) -> None:
         s.arena[child + ACTIVE] = s.arena[child + WIDTH]
         if _is_leaf(s, child) or choose(s, child, records):
@@ -153,7 +194,7 @@ def specialise(hooks: Hooks) -> Driver:
             child = _open(s, frame, member, s.arena[frame + ABOVE])
             if child == NONE:
                 return FULL
-            if count_of(s, frame, member) < s.registers[FLOOR] or not grow(s, frame, member, child):
+            if not wanted(s, frame, member, child):
                 s.arena[frame + NEXT] += 1
                 continue
             if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
@@ -176,11 +217,7 @@ def specialise(hooks: Hooks) -> Driver:
             child = _open(s, frame, member, s.registers[RESULT])
             if child == NONE or peek(s.registers, PAUSE):
                 return FULL if child == NONE else PAUSED
-            if (
-                count_of(s, frame, member) >= s.registers[FLOOR]
-                and grow(s, frame, member, child)
-                and not _is_leaf(s, child)
-            ):
+            if wanted(s, frame, member, child) and not _is_leaf(s, child):
                 if not (select(s, frame, member, child) and count(s, frame, member, child)):
                     return FULL
                 for i in range(s.arena[child + WIDTH]):
@@ -199,7 +236,7 @@ def specialise(hooks: Hooks) -> Driver:
                 return FULL
             if root:
                 s.arena[child + PARENT] = NONE
-            if root or (count_of(s, frame, member) >= s.registers[FLOOR] and grow(s, frame, member, child)):
+            if root or wanted(s, frame, member, child):
                 status = _must_pause(s, child, starts[member + 1] - starts[member])
                 if status != DONE:
                     return status

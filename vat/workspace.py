@@ -23,7 +23,7 @@ TOO_LARGE = "one record needs more room than a thread has; raise --memory, or lo
 
 @dataclass
 class Goal:
-    """What a search reports. Only `floor` changes while it runs: it rises as the best patterns come in."""
+    """What a search reports. Only `cut` changes while it runs, as the best patterns come in."""
 
     labels: int
     min_count: int = 1
@@ -32,7 +32,7 @@ class Goal:
     only: int = f.ALL
     required: I32 = field(default_factory=lambda: NO_WORDS)
     storing: bool = True
-    floor: int = 0
+    cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
     quantum: int = 1 << 62  # the most members that one call searches
 
 
@@ -70,19 +70,27 @@ class Workspace:
             block[: self.registers[f.WRITTEN]] = self.search.block[: self.registers[f.WRITTEN]]
             self.search = self.search._replace(code=code, block=block)
 
+    @property
+    def min_count(self) -> int:
+        """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
+        return self.goal.min_count if self.goal.only == f.MAXIMAL else max(self.goal.min_count, self.goal.cut[0])
+
     def _set_goal(self, partial: bool) -> None:
         goal, registers = self.goal, self.registers
-        # A pattern is maximal among all frequent ones, so there the floor only skips members.
-        min_count = goal.min_count if goal.only == f.MAXIMAL else max(goal.min_count, goal.floor)
-        registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, goal.floor
+        floor, registers[f.TIE_SIZE] = goal.cut if goal.cut[0] >= goal.min_count else (goal.min_count, UNBOUNDED)
+        min_count = self.min_count
+        registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, floor
         registers[f.LEAST], registers[f.PARTIAL] = 1 if partial else min_count, partial
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
 
-    def _run(self, job: int, words: I32 = NO_WORDS, numbers: I64 = NO_TIMES) -> int:
-        self.registers[f.PAUSE] = 0
+    def _heed_stop(self) -> None:
         if self.registers[f.STOP]:
             raise Stopped("stopped")
+
+    def _run(self, job: int, words: I32 = NO_WORDS, numbers: I64 = NO_TIMES) -> int:
+        self.registers[f.PAUSE] = 0
+        self._heed_stop()
         status = self.driver.run(self.search, job, words, numbers)
         if status == jobs.LONG_CODE:
             self._fit_code(int(self.registers[f.NEEDED]))
@@ -104,8 +112,9 @@ class Workspace:
         while done < records.number:
             self.registers[f.TOP] = 0
             first, done = done, self.driver.enter(self.search, records, done)
+            self._heed_stop()
             if done == first:
-                raise Stopped("stopped") if self.registers[f.STOP] else BudgetError(TOO_LARGE)
+                raise BudgetError(TOO_LARGE)
             end = int(self.registers[f.TOP])
             yield self.arena[: merge_equal(self.arena, 0, end, done - first) if merge else end]
 
@@ -203,10 +212,10 @@ class Workspace:
                 return children, blocks
 
     def root(self, label_counts: I64, records: int) -> tuple[list[Class], list[Block]]:
-        """The class of the empty pattern, unless it has nothing to search."""
-        labels = np.flatnonzero(label_counts >= self.goal.min_count)
+        """The class of the empty pattern, whose members are all the labels, unless it has nothing to search."""
+        labels = np.arange(len(label_counts))
         nothing = class_of(0, NO_WORDS, 0, members_of(np.zeros(1), np.array([records])))
-        members = members_of(labels, label_counts[labels])
+        members = members_of(labels, label_counts)
         return self.choose(nothing, 0, 1, members, np.array([0, len(labels)], np.int64), jobs.CHOOSE_ROOT)
 
     def begin(self, cls: Class, first: int, last: int, pages: Iterable[np.ndarray], merge: bool) -> bool:

@@ -13,6 +13,7 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Clock, Records, Shape
+from vatmine.vat.workspace import Goal, Workspace
 
 
 class Style(IntEnum):
@@ -71,6 +72,12 @@ class Kind(ABC):
     def scratch_words(self) -> int:
         return 0
 
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        return Workspace(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
+
+    def kernels_of_search(self) -> list[Kernel[..., Any]]:
+        return [*self.driver()]
+
     def search_limit(self, arena_words: int) -> int:
         """The words of pages up to which a class is searched in the arena rather than expanded a page at a time."""
         return arena_words // 4
@@ -100,6 +107,10 @@ class Kind(ABC):
 
     @abstractmethod
     def size(self, code: Sequence[int]) -> int: ...
+
+    def next_size(self, size: int) -> int:
+        """A bound on the size of the one-step super-patterns of patterns up to this size."""
+        return size + 1
 
     @abstractmethod
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:

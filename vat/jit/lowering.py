@@ -175,3 +175,66 @@ def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @_define(ops.peek, Span, types.Integer, typed=lambda span, at: (INT, span, INT))
 def _peek(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load_atomic(_pointer(context, builder, args[0], args[1], WORD(1)), "monotonic", 8)
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+VECTOR = ir.VectorType(ir.IntType(32), ops.LANES)
+LANES = LanesType("lanes")
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+
+
+def _lanewise(function: Any, result: Any, *wanted: Any) -> Callable[[Lowering], Lowering]:
+    kinds = [types.Integer if kind is INT else type(kind) for kind in wanted]
+    return _define(function, *kinds, typed=lambda *_: (result, *wanted))
+
+
+def _broadcast(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(VECTOR(None), builder.trunc(value, VECTOR.element), VECTOR.element(0))
+    return builder.shuffle_vector(first, first, VECTOR(None))
+
+
+def _lanes_pointer(context: Any, builder: Any, span: Any, at: Any) -> Any:
+    return builder.bitcast(_pointer(context, builder, span, at, WORD(ops.LANES)), VECTOR.as_pointer())
+
+
+@_lanewise(ops.splat, LANES, INT)
+def _splat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _broadcast(builder, args[0])
+
+
+@_lanewise(ops.load_lanes, LANES, Span(types.int32), INT)
+def _load_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(_lanes_pointer(context, builder, *args), align=1)
+
+
+@_lanewise(ops.store_lanes, types.none, Span(types.int32), INT, LANES)
+def _store_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.store(args[2], _lanes_pointer(context, builder, args[0], args[1]), align=1)
+    return context.get_dummy_value()
+
+
+@_lanewise(operator.add, LANES, LANES, LANES)
+def _add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.add(*args)
+
+
+@_lanewise(ops.keep_lanes, LANES, LANES, INT)
+def _keep_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    bits = builder.bitcast(builder.trunc(args[1], ir.IntType(ops.LANES)), ir.VectorType(ir.IntType(1), ops.LANES))
+    return builder.select(bits, args[0], VECTOR(None))
+
+
+@_lanewise(ops.lanes_at_least, INT, LANES, INT)
+def _lanes_at_least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    flags = builder.icmp_signed(">=", args[0], _broadcast(builder, args[1]))
+    return builder.zext(builder.bitcast(flags, ir.IntType(ops.LANES)), WORD)
+
+
+@_lanewise(ops.sum_lanes, INT, LANES)
+def _sum_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    wide = ir.VectorType(WORD, ops.LANES)
+    add = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [wide]), "llvm.vector.reduce.add.v16i64")
+    return builder.call(add, [builder.sext(args[0], wide)])

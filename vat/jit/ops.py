@@ -63,3 +63,33 @@ def clear(array: NDArray[Any], at: int, count: int) -> None:
 def peek(array: I64, at: int) -> int:
     """Read a word that another thread writes."""
     return int(array[at])
+
+
+LANES = 16
+Lanes = NDArray[np.int32]  # sixteen 32-bit integers in vector registers; `+` adds them lane by lane
+
+
+def splat(value: int) -> Lanes:
+    return np.full(LANES, value, np.int32)
+
+
+def load_lanes(array: I32, at: int) -> Lanes:
+    return array[at : at + LANES].copy()
+
+
+def store_lanes(array: I32, at: int, lanes: Lanes) -> None:
+    array[at : at + LANES] = lanes
+
+
+def keep_lanes(lanes: Lanes, bits: int) -> Lanes:
+    """Zero each lane whose bit, among the lowest sixteen, is clear."""
+    return np.where([bits >> i & 1 for i in range(LANES)], lanes, 0)
+
+
+def lanes_at_least(lanes: Lanes, value: int) -> int:
+    """A bit for each lane that holds at least this value."""
+    return sum(1 << i for i in range(LANES) if lanes[i] >= value)
+
+
+def sum_lanes(lanes: Lanes) -> int:
+    return int(lanes.sum(dtype=np.int64))

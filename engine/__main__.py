@@ -1,0 +1,5 @@
+"""`python -m vatmine` is the command."""
+
+from vatmine.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""The `vatmine` command: its subcommands, its signals and its exit status."""
+
+import importlib
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from vatmine import __version__
+from vatmine.errors import Stopped, VatmineError
+
+COMMANDS = {
+    "mine": "mine",
+    "resume": "mine",
+    "info": "sessions",
+    "show": "show",
+    "rules": "rules",
+    "report": "report",
+    "explore": "report",
+    "experiment": "experiment",
+    "verify": "sessions",
+    "generate": "generate",
+}
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="vatmine")
+def vatmine() -> None:
+    """Find frequent itemsets, sequences, trees and graphs: exactly, inside a memory budget, and resumably.
+
+    \b
+    Try it:       vatmine generate itemsets --records 100000 -o baskets.dat
+                  vatmine mine baskets.dat --min-support 0.5%
+    Large data:   vatmine mine baskets.dat --min-support 0.25% --memory 256M --session run -o patterns.tsv
+    After a kill: vatmine resume run -o patterns.tsv
+    """
+
+
+def _stop(number: int, _frame: object) -> NoReturn:
+    raise Stopped(f"stopped by {signal.Signals(number).name}", 128 + number)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"vatmine: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread a core, for nothing
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    try:
+        sys.exit(vatmine.main(prog_name="vatmine", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.UsageError as error:
+        _fail(f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'vatmine'} --help.", 2)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except VatmineError as error:
+        _fail("; ".join([str(error), *getattr(error, "__notes__", [])]), error.status)
+    except OSError as error:
+        _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
+    except MemoryError:
+        _fail("the machine has less memory free than the budget; lower --memory", 1)

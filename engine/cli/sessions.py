@@ -1,0 +1,56 @@
+"""`vatmine info` and `vatmine verify`."""
+
+import json
+from typing import Any
+
+import click
+
+from vatmine.errors import DamageError
+
+
+def _flags(options: dict[str, Any]) -> str:
+    from vatmine.query import flag
+
+    values = [
+        (name, each) for name, value in options.items() for each in (value if isinstance(value, list) else [value])
+    ]
+    return " ".join(flag(name) if value is True else f"{flag(name)} {value}" for name, value in values if value)
+
+
+@click.command()
+@click.argument("session")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def info(session: str, as_json: bool) -> None:
+    """Tell a session's records, runs, progress and size on disk."""
+    from vatmine.session import Session
+
+    facts = Session(session).info()
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    click.echo(
+        f"{session}: {facts['store']} store, format {facts['format']}, {facts['size_on_disk'] / 2**20:,.1f} MB on disk"
+    )
+    if not facts["input_complete"]:
+        click.echo("the input was not read to its end")
+        return
+    click.echo(
+        f"{facts['records']:,} records ({facts['shape']}) with {facts['labels']:,} labels, from {facts['input']}"
+    )
+    for run in facts["runs"]:
+        state = "complete" if run["complete"] else f"so far; unfinished, about {run['progress']:.0%} done"
+        click.echo(f"run {run['run']}: {run['kind']} {_flags(run['options'])}: {run['patterns']:,} patterns, {state}")
+
+
+@click.command()
+@click.argument("session")
+def verify(session: str) -> None:
+    """Check every stored page; exit 1 and name what is damaged."""
+    from vatmine.session import Session
+
+    damage = Session(session).verify()
+    for line in damage:
+        click.echo(line, err=True)
+    if damage:
+        raise DamageError(f"{session}: {len(damage)} damaged; restore the session from a copy, or mine into a new one")
+    click.echo(f"{session}: every page is intact")

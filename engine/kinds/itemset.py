@@ -1,0 +1,74 @@
+"""Sets of items. A code is the sorted labels, and a pattern is a tuple of them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from vatmine.kinds.base import Kind
+from vatmine.vat.driver import Driver
+from vatmine.vat.frames import Search
+from vatmine.vat.itemset.patterns import contains, drop_each
+from vatmine.vat.itemset.search import DRIVER
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes
+from vatmine.vat.records import Records, Shape
+from vatmine.vat.texts import starts_of
+
+CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
+
+
+class Itemset(Kind):
+    name = "itemset"
+    shapes = (Shape.ITEMS, Shape.EVENTS)
+    is_set = True
+
+    def driver(self) -> Driver:
+        return DRIVER
+
+    def kernel_options(self) -> I64:
+        subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]
+        ranks = np.argsort(np.argsort(-self.setting.label_counts, kind="stable"))
+        return np.concatenate([subsets, ranks], dtype=np.int64)
+
+    def scratch_words(self) -> int:
+        return 2 * len(self.setting.label_counts) + 1024
+
+    def search_limit(self, arena_words: int) -> int:
+        return min(arena_words // 4, CACHED_WORDS)
+
+    def selects(self, only: str) -> bool:
+        return only != "generators"
+
+    def narrows(self, only: str) -> bool:
+        return only == "generators"
+
+    def contains(self) -> Kernel[[Search, I32, int], int]:
+        return contains
+
+    def size(self, code: Sequence[int]) -> int:
+        return len(code)
+
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        return sorted({number_of(label) for label in ([pattern] if isinstance(pattern, str | int) else pattern)})
+
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> Any:
+        return tuple(map(labels.__getitem__, code))
+
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        lengths = np.diff(codes.starts)
+        owners = np.repeat(np.arange(codes.number), np.where(lengths > 1, lengths, 0))
+        starts = starts_of(lengths[owners] - 1)
+        words = np.empty(starts[-1], np.int32)
+        drop_each(codes, words)
+        return Codes(starts, words), owners
+
+    def as_records(self, codes: Codes) -> Records:
+        return Records(codes.starts, codes.words)
+
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        union = sorted({*a, *b})
+        return [union] if len(union) == len(a) + 1 else []
+
+    def kernels(self) -> list[Kernel[..., Any]]:
+        return [drop_each]

@@ -1,0 +1,50 @@
+"""Where a search's blocks go, and the checkpoints that publish them."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from vatmine.best import Best
+from vatmine.frontier import Frontier
+from vatmine.manifest import frontier_prefix
+from vatmine.run import Run
+from vatmine.storage.family import BlockLog, block_entries
+from vatmine.vat.block import Block
+
+RARITY = 30  # the time between checkpoints is at least this many times what one takes
+
+
+class Ledger:
+    def __init__(self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], None] | None) -> None:
+        """With a `sink`, the patterns go there and the log only counts them."""
+        self._run, self._log, self._best, self._sink = run, log, best, sink
+        self._interval = run.resources.allowance.checkpoint_interval
+        self._share = 0.0
+        self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
+
+    def accept(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if not len(block.tallies):
+                continue
+            if self._best:
+                self._best.add(block_entries(block, self._run.kind.is_set))
+            if self._sink:
+                self._sink(block)
+            self._log.append(block._replace(data=b"") if self._sink else block)
+
+    def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
+        if not self._run.durable:
+            return
+        began, state = time.monotonic(), self._run.state
+        old, new = state["frontier"], frontier()
+        best = self._best.state() if self._best else []
+        self._run.commit(log=self._log.state(), frontier=new, best=best, progress=self._share)
+        prefix = frontier_prefix(state)
+        if old:
+            self._run.storage.delete(set(Frontier.keys(prefix, old)) - set(Frontier.keys(prefix, new)))
+        self.checkpoint_due = time.monotonic() + max(self._interval, RARITY * (time.monotonic() - began))
+
+    def show(self, share_done: float) -> None:
+        self._share = share_done
+        self._run.resources.progress.show("mining", self._log.totals.patterns, "patterns", share_done)

@@ -1,0 +1,224 @@
+"""The only door to the data: it maps IDs to MetaTables, builds their pages when needed, and does the counting.
+
+Every method may be called from any thread; each thread works in a workspace of its own.
+"""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from vatmine.storage.crew import Crew
+from vatmine.storage.gather import Gatherer
+from vatmine.storage.metatable import MetaTable, Shelves
+from vatmine.storage.tables import IDs, Tables
+from vatmine.vat.block import Block
+from vatmine.vat.jit import I32, I64
+from vatmine.vat.records import Records
+from vatmine.vat.sums import Sums
+from vatmine.vat.workspace import Level, Workspace
+
+MEMBERS_A_SCAN = 4096
+FAN_OUT = 16  # one scan projects about this many times the parent's size, or a few pages, at most
+
+
+class Step(NamedTuple):
+    """Progress on one frontier entry. The blocks, the released entries and the held ones replace it together."""
+
+    blocks: list[Block]
+    released: list[IDs]  # for anyone to take
+    held: list[IDs]  # what the same call will go on with
+
+
+@dataclass(frozen=True)
+class Source:
+    """The records that a search starts from."""
+
+    pages: int
+    read: Callable[[int], Records]
+    records: int
+    label_counts: I64
+
+
+@dataclass(frozen=True)
+class Limits:
+    page_words: int
+    search_words: int  # a class with more is expanded a page at a time
+    scan_bytes: int  # for the sums of one scan, or for the pages that it gathers
+
+
+class DB:
+    def __init__(
+        self,
+        source: Source,
+        workspaces: Callable[[], Workspace],
+        shelves: Shelves,
+        limits: Limits,
+        viable: Callable[[I32], bool] | None = None,
+    ) -> None:
+        """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
+        self.source, self.limits, self.shelves = source, limits, shelves
+        self.crew = Crew()
+        self.tables = Tables(shelves, self.crew.changed)
+        self.idle = 0  # threads with nothing to do, to which a search then releases some of its work
+        self._viable = viable
+        self._new_workspace = workspaces
+        self._workspaces: dict[int, Workspace] = {}
+        self._stopped = False
+
+    def workspace(self) -> Workspace:
+        if (thread := threading.get_ident()) not in self._workspaces:
+            self._workspaces[thread] = self._new_workspace()
+            self._workspaces[thread].pause(self._stopped)
+        return self._workspaces[thread]
+
+    def interrupt(self, stop: bool = False) -> None:
+        """End every quantum now. After `stop`, all calls raise Stopped."""
+        self._stopped |= stop
+        for workspace in list(self._workspaces.values()):
+            workspace.pause(stop)
+
+    def close(self) -> None:
+        self._workspaces.clear()
+        self.tables.clear()
+
+    def share(self, ids: IDs) -> float:
+        """A guess at the part of the whole search that lies under these IDs."""
+        table = self.tables[ids.table]
+        return table.share * (ids.last - ids.first) / table.cls.active
+
+    def depth(self, ids: IDs) -> int:
+        return self.tables[ids.table].depth
+
+    def root(self) -> Step:
+        """The first frontier: the frequent labels."""
+        classes, blocks = self.workspace().root(self.source.label_counts, self.source.records)
+        return Step(blocks, [self.tables.claim(self.tables.new(cls, None), 0, cls.active) for cls in classes], [])
+
+    def fits(self, ids: IDs) -> bool:
+        """Whether to `exhaust` these IDs rather than `expand` them."""
+        return (
+            not ids.large and not self._viable and self._built(self.tables[ids.table]).words <= self.limits.search_words
+        )
+
+    def expand(self, ids: IDs) -> Step:
+        """Go one level down in one scan, for as many of these patterns as memory allows."""
+        table = self._built(self.tables[ids.table])
+        sums = Sums(ids.first, min(ids.last, ids.first + MEMBERS_A_SCAN), self.limits.scan_bytes)
+
+        def count(group: range) -> None:
+            for counted in self.workspace().count(table.cls, ids.first, sums.last, list(table.pages(group))):
+                sums.add(counted)
+
+        self.crew.scan(table.groups(self.limits.page_words), count)
+        workspace = self.workspace()
+        classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count))
+        rest = [self.tables.claim(table, sums.last, ids.last, large=ids.large)] if sums.last < ids.last else []
+        children = [self.tables.new(cls, table) for cls in classes if not self._viable or self._viable(cls.code)]
+        return Step(blocks, rest + [self.tables.claim(child, 0, child.cls.active, soon=True) for child in children], [])
+
+    def exhaust(self, ids: IDs) -> Iterator[Step]:
+        """Search depth first in this thread's arena, a quantum at a time. What does not fit is released."""
+        path = [self._built(self.tables[ids.table])]
+        workspace, began = self.workspace(), time.perf_counter()
+        if not workspace.begin(path[0].cls, ids.first, ids.last, path[0].pages(), len(path[0].sizes) > 1):
+            yield Step([], [self.tables.claim(path[0], ids.first, ids.last, large=True)], [])
+            return
+        worth_sharing = 3 * time.perf_counter() - 2 * began
+        while True:
+            fitted = workspace.advance()
+            levels = workspace.stack()
+            self._follow(path, levels, workspace)
+            released = []
+            if not fitted:
+                released = self._give_up(path, levels, len(levels) - 1, levels[-1].first, large=len(levels) == 1)
+            elif self.idle and time.perf_counter() > worth_sharing:
+                released = self._share_out(path, levels)
+            held = [
+                self.tables.claim(t, at.first, at.last)
+                for t, at in zip(path, levels, strict=True)
+                if at.first < at.last
+            ]
+            yield Step([workspace.take_block()], released, held)
+            if not held:
+                return
+
+    def _follow(self, path: list[MetaTable], levels: list[Level], workspace: Workspace) -> None:
+        """Make `path` the tables of the frames now on the stack."""
+        for depth, level in enumerate(levels[1:], 1):
+            if depth >= len(path) or path[depth].cls.origin != level.origin:
+                path[depth:] = [self.tables.new(workspace.describe(level), path[depth - 1])]
+        del path[len(levels) :]
+
+    def _share_out(self, path: list[MetaTable], levels: list[Level]) -> list[IDs]:
+        for depth, level in enumerate(levels):
+            if level.last - level.first > (level is levels[-1]):
+                return self._give_up(path, levels, depth, (level.first + level.last) // 2, large=False)
+        return []
+
+    def _give_up(self, path: list[MetaTable], levels: list[Level], depth: int, first: int, large: bool) -> list[IDs]:
+        level, levels[depth] = levels[depth], levels[depth]._replace(last=first)
+        self.workspace().give_up(level, first)
+        return [self.tables.claim(path[depth], first, level.last, large=large)] if first < level.last else []
+
+    def _built(self, table: MetaTable) -> MetaTable:
+        """Give the table its pages, building from the nearest ancestor that has some."""
+        while True:
+            with self.crew.changed:
+                missing = list(itertools.takewhile(lambda each: not each.built, table.lineage()))
+                if not missing:
+                    return table
+                if missing[-1].building:
+                    self.crew.wait()
+                    continue
+                batch = self._batch(missing[-1])
+            self._build(batch)
+
+    def _batch(self, table: MetaTable) -> list[MetaTable]:
+        """The table and those of its waiting siblings that come next, now marked as being built."""
+        batch, parent = [table], table.parent
+        if parent:
+            parent.waiting.pop(table.number, None)
+            room = parent.records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
+            while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
+                sibling = parent.waiting.popitem()[1]
+                if not sibling.building:
+                    batch.append(sibling)
+                    room -= sibling.records
+        for each in batch:
+            each.building = True
+            each.needs += 1
+        return sorted(batch, key=lambda each: each.cls.origin)
+
+    def _build(self, batch: list[MetaTable]) -> None:
+        parent, built = batch[0].parent, False
+        try:
+            self._project(parent, batch) if parent else self._enter(batch[0])
+            built = True
+        finally:
+            with self.crew.changed:
+                for table in batch:
+                    table.building, table.built = False, built
+                    self.tables.release(parent) if built else table.drop()
+                    self.tables.release(table)
+                self.crew.changed.notify_all()
+
+    def _enter(self, root: MetaTable) -> None:
+        def enter(page: int) -> None:
+            for entries in self.workspace().enter(self.source.read(page)):
+                root.add(entries, self.limits.page_words)
+
+        self.crew.scan(range(self.source.pages), enter)
+
+    def _project(self, parent: MetaTable, children: list[MetaTable]) -> None:
+        gatherer = Gatherer(children, self.limits.scan_bytes, self.limits.page_words)
+        classes = [child.cls for child in children]
+
+        def project(group: range) -> None:
+            for first, sizes, words in self.workspace().project(parent.cls, classes, list(parent.pages(group))):
+                gatherer.add(first, sizes, words)
+
+        self.crew.scan(parent.groups(self.limits.page_words), project)
+        gatherer.flush()

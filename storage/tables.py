@@ -1,0 +1,99 @@
+"""The MetaTables that a search has in hand, found by ID, and saved as pages that describe their own work.
+
+A table lives while a frontier entry names it, or a live child still has to be built from it.
+"""
+
+import itertools
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from vatmine.storage.arrays import pack, unpack
+from vatmine.storage.base import Bytes
+from vatmine.storage.metatable import MetaTable, Shelves
+from vatmine.vat.classes import Class, split_classes
+from vatmine.vat.records import NO_WORDS
+
+
+class IDs(NamedTuple):
+    """The patterns `(table, first)` up to `(table, last)`, with all that extends them: one entry of a frontier."""
+
+    table: int
+    first: int
+    last: int
+    large: bool = False  # they were found not to fit an arena
+
+
+class Tables:
+    def __init__(self, shelves: Shelves, lock: threading.Condition) -> None:
+        self._shelves, self._lock = shelves, lock
+        self._live: dict[int, MetaTable] = {}
+        self._numbers = itertools.count()
+
+    def __getitem__(self, number: int) -> MetaTable:
+        return self._live[number]
+
+    def new(self, cls: Class, parent: MetaTable | None) -> MetaTable:
+        share = parent.share / parent.cls.active if parent else 1.0
+        return MetaTable(next(self._numbers), cls, parent, self._shelves, share)
+
+    def claim(self, table: MetaTable, first: int, last: int, *, large: bool = False, soon: bool = False) -> IDs:
+        """IDs that keep the table alive until they are retired. With `soon`, it is built along with its siblings."""
+        with self._lock:
+            each: MetaTable | None = table
+            while each:
+                each.needs += 1
+                self._live[each.number] = each
+                if soon and each.parent and not each.built:
+                    each.parent.waiting[each.number] = each
+                each = each.parent if each.needs == 1 else None
+        return IDs(table.number, first, last, large)
+
+    def release(self, table: MetaTable | None) -> None:
+        with self._lock:
+            while table:
+                table.needs -= 1
+                if table.needs:
+                    return
+                del self._live[table.number]
+                parent = None if table.built else table.parent
+                if parent:
+                    parent.waiting.pop(table.number, None)
+                table.drop()
+                table = parent
+
+    def retire(self, entries: Iterable[IDs]) -> None:
+        for ids in entries:
+            self.release(self._live[ids.table])
+
+    def clear(self) -> None:
+        for table in self._live.values():
+            table.drop()
+        self._live.clear()
+
+    def save(self, entries: Iterable[IDs]) -> Bytes:
+        """The entries with the classes of all their ancestors: each class's parent, the classes, and the entries."""
+        places: dict[int, int] = {}
+        tables: list[MetaTable] = []
+        rows: list[int] = []
+        for ids in entries:
+            lineage = itertools.takewhile(lambda table: table.number not in places, self[ids.table].lineage())
+            for table in reversed(list(lineage)):
+                places[table.number] = len(tables)
+                tables.append(table)
+            rows += places[ids.table], ids.first, ids.last
+        parents = [places[table.parent.number] if table.parent else -1 for table in tables]
+        return pack([np.array(parents), np.concatenate([NO_WORDS, *(t.cls.words for t in tables)]), np.array(rows)])
+
+    def restore(self, page: Bytes) -> list[IDs]:
+        parents, words, rows = unpack(page)
+        tables: list[MetaTable] = []
+        with self._lock:
+            roots = [table for table in self._live.values() if not table.parent]
+            for parent, cls in zip(parents.tolist(), split_classes(words.astype(np.int32)), strict=True):
+                tables.append(
+                    self.new(cls, tables[parent]) if parent >= 0 else roots[0] if roots else self.new(cls, None)
+                )
+            return [self.claim(tables[at], first, last, soon=True) for at, first, last in rows.reshape(-1, 3).tolist()]

@@ -1,0 +1,136 @@
+"""Columns: for closed and maximal sets in few records, a bit for each record and member.
+
+The body is a plane for each 64 records, with a word for each member, so that one loop serves all members at once.
+"""
+
+from vatmine.vat.frames import (
+    ACTIVE,
+    BODY,
+    LEAST,
+    MIN_COUNT,
+    NONE,
+    WEIGHT,
+    WIDTH,
+    Search,
+    count_of,
+    take,
+    take_members,
+)  # fmt: skip
+from vatmine.vat.itemset.layout import COLUMNS, ENCODING, HEIGHT, add_extension, notes, source_of
+from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
+from vatmine.vat.jit import I64, inline, kernel
+from vatmine.vat.jit.ops import (
+    LANES,
+    as_i64,
+    clear,
+    extract_bits,
+    lanes_at_least,
+    load_lanes,
+    lowest_bit,
+    popcount,
+    shift_right,
+)  # fmt: skip
+
+
+@inline
+def _plane(s: Search, frame: int, plane: int) -> I64:
+    width = s.arena[frame + WIDTH]
+    return as_i64(s.arena[s.arena[frame + BODY] :])[plane * width : (plane + 1) * width]
+
+
+@inline
+def _open(s: Search, frame: int, records: int) -> bool:
+    height = records + 63 >> 6
+    at = s.arena[frame + BODY] = take(s, 2 * height * s.arena[frame + WIDTH])
+    if at != NONE:
+        s.arena[frame + ENCODING], s.arena[frame + HEIGHT] = COLUMNS, height
+        clear(s.arena, at, 2 * height * s.arena[frame + WIDTH])
+    return at != NONE
+
+
+@kernel
+def columns_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
+    if not _open(s, child, count_of(s, frame, member)):
+        return False
+    entries, items, first = occurrences(s, frame, member), notes(s), 0
+    for k in range(len(entries)):
+        length = surviving(s, entries[k], last_relevant(s, entries[k], member, True))
+        for record in range(first, first + s.arena[entries[k] + WEIGHT]):
+            plane = _plane(s, child, record >> 6)
+            for i in range(length):
+                plane[items[i]] |= 1 << (record & 63)
+        first += s.arena[entries[k] + WEIGHT]
+    return True
+
+
+@inline
+def _add_counts(s: Search, plane: I64, records: int) -> None:
+    counts = notes(s)
+    for other in range(len(plane)):
+        counts[other] += popcount(plane[other] & records)
+
+
+@inline
+def _reaching(s: Search, low: int, width: int, least: int) -> int:
+    """A bit for each of the sixteen members from `low` on whose count in `notes` is at least this."""
+    return lanes_at_least(load_lanes(notes(s), low), least) & (1 << min(width - low, LANES)) - 1
+
+
+@kernel
+def count_columns(s: Search, frame: int, member: int, child: int) -> bool:
+    width, own, counts = s.arena[frame + WIDTH], count_of(s, frame, member), notes(s)
+    if not take_members(s, child, width):
+        return False
+    clear(counts, 0, width)
+    for p in range(s.arena[frame + HEIGHT]):
+        plane = _plane(s, frame, p)
+        if plane[member]:
+            _add_counts(s, plane, plane[member])
+    for low in range(member + 1, width, LANES):
+        if _reaching(s, low, width, own):  # enough for `choose` to drop the whole subtree
+            add_extension(s, frame, low + lowest_bit(_reaching(s, low, width, own)), child, own)
+            return True
+    counts[member] = 0
+    for low in range(0, width, LANES):
+        frequent = _reaching(s, low, width, s.registers[LEAST])
+        while frequent:
+            add_extension(s, frame, low + lowest_bit(frequent), child, counts[low + lowest_bit(frequent)])
+            frequent &= frequent - 1
+    return True
+
+
+@kernel
+def columns_from_columns(s: Search, frame: int, member: int, child: int) -> bool:
+    if not _open(s, child, count_of(s, frame, member)):
+        return False
+    filled = 0
+    for p in range(s.arena[frame + HEIGHT]):
+        plane = _plane(s, frame, p)
+        records, shift = plane[member], filled & 63
+        if records:
+            target = _plane(s, child, filled >> 6)
+            for i in range(len(target)):
+                target[i] |= extract_bits(plane[source_of(s, child, i)], records) << shift
+            if shift + popcount(records) > 64:
+                target = _plane(s, child, (filled >> 6) + 1)
+                for i in range(len(target)):
+                    target[i] = shift_right(extract_bits(plane[source_of(s, child, i)], records), 64 - shift)
+            filled += popcount(records)
+    return True
+
+
+@kernel
+def all_active_in_columns(s: Search, frame: int) -> int:
+    """As `all_active_in_profiles`."""
+    counts, width = notes(s), s.arena[frame + WIDTH]
+    clear(counts, 0, width)
+    for p in range(s.arena[frame + HEIGHT]):
+        plane, records = _plane(s, frame, p), -1
+        for member in range(s.arena[frame + ACTIVE]):
+            records &= plane[member]
+        if records:
+            _add_counts(s, plane, records)
+    for low in range(s.arena[frame + ACTIVE], width, LANES):
+        if _reaching(s, low, width, s.registers[MIN_COUNT]):
+            return -int(counts[0])
+    return int(counts[0])

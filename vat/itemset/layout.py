@@ -1,0 +1,57 @@
+"""What the itemset encodings share: the header words, the members' keys and the scratch arrays."""
+
+from vatmine.vat.frames import CLOSED, LABELS, MAXIMAL, ONLY, OWN, Search, add_member, key_of, set_top, top
+from vatmine.vat.jit import I32, inline
+
+ENCODING = OWN
+ROWS, MASKS, PROFILES, COLUMNS = range(4)
+HEIGHT = OWN + 1  # rows, or planes of 64 records
+SIDE = OWN + 2  # the second array of the body: occurrence lists, weights or profiles
+STRIDE = OWN + 3
+CHOSEN = OWN + 4  # what `count` left for `project`
+CHOSEN_HEIGHT = OWN + 5
+
+NARROW = 64  # members that fit one mask
+FEW_RECORDS = 1024  # up to which columns may be used
+
+# `options` holds, for each set of four members, a bit for each of its subsets; then each label's place in the root.
+RANKS = 16
+
+
+@inline
+def judging(s: Search) -> bool:
+    return bool(s.registers[ONLY] == CLOSED or s.registers[ONLY] == MAXIMAL)
+
+
+@inline
+def label_of(s: Search, frame: int, member: int) -> int:
+    return key_of(s, frame, member) & 0xFFFFFFFF
+
+
+@inline
+def source_of(s: Search, frame: int, member: int) -> int:
+    """The number that this member has in the parent's class."""
+    return key_of(s, frame, member) >> 32
+
+
+@inline
+def add_extension(s: Search, frame: int, other: int, child: int, count: int) -> None:
+    add_member(s, child, other << 32 | label_of(s, frame, other), count)
+
+
+@inline
+def zeros(s: Search) -> I32:
+    """A word for each label, which every user leaves at zero."""
+    return s.scratch[: s.registers[LABELS]]
+
+
+@inline
+def notes(s: Search) -> I32:
+    """A word for each label and some to spare, in no particular state."""
+    return s.scratch[s.registers[LABELS] :]
+
+
+@inline
+def align(s: Search) -> None:
+    """Move the top to the next multiple of 64 bytes."""
+    set_top(s, top(s) + 15 & -16)

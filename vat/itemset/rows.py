@@ -1,0 +1,150 @@
+"""Rows: a page's entries, each the ascending numbers of the members that its records hold, with a list of the entries
+in which each member occurs. Below the root a row of one member is left out, as that member's count is known."""
+
+from vatmine.vat.frames import (
+    BODY,
+    END,
+    ENTRY,
+    LEAST,
+    MEMBER,
+    NONE,
+    SPAN,
+    WEIGHT,
+    WIDTH,
+    Search,
+    room,
+    set_top,
+    take,
+    take_members,
+    top,
+)  # fmt: skip
+from vatmine.vat.itemset.layout import RANKS, SIDE, add_extension, judging, notes, source_of, zeros
+from vatmine.vat.itemset.sorting import sort_items
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit.ops import clear
+from vatmine.vat.pages import merge_equal
+from vatmine.vat.records import Records
+
+
+@inline
+def enter(s: Search, records: Records, record: int) -> bool:
+    seen, items, length = zeros(s), notes(s), 0
+    for row in range(records.starts[record], records.starts[record + 1]):
+        if records.labels[row] >= 0:
+            item = s.options[RANKS + records.labels[row]]
+            items[length] = item
+            length += 1 - seen[item]
+            seen[item] = 1
+    for i in range(length):
+        seen[items[i]] = 0
+    at = take(s, length)
+    if at != NONE:
+        sort_items(s.arena, at, items, length)
+    return at != NONE
+
+
+@kernel
+def deliver(s: Search, frame: int) -> bool:
+    """List the occurrences of all members in two passes."""
+    arena, width, body, end = s.arena, s.arena[frame + WIDTH], s.arena[frame + BODY], s.arena[frame + END]
+    at = arena[frame + SIDE] = take(s, width + 1)
+    if at == NONE:
+        return False
+    ends = arena[at + 1 :]
+    clear(ends, 0, width)
+    entry = body
+    while entry < end:
+        following = entry + arena[entry + SPAN]
+        for i in range(entry + ENTRY, following):
+            ends[arena[i]] += 1
+        entry = following
+    arena[at] = place = top(s)
+    for member in range(width):
+        ends[member], place = place, place + ends[member]
+    if take(s, place - top(s)) == NONE:
+        return False
+    entry = body
+    while entry < end:
+        following = entry + arena[entry + SPAN]
+        for i in range(entry + ENTRY, following):
+            item = arena[i]
+            place = ends[item]
+            arena[place], ends[item] = entry, place + 1
+        entry = following
+    return True
+
+
+@inline
+def occurrences(s: Search, frame: int, member: int) -> I32:
+    at = s.arena[frame + SIDE] + member
+    return s.arena[s.arena[at] : s.arena[at + 1]]
+
+
+@inline
+def last_relevant(s: Search, entry: int, member: int, whole: bool) -> int:
+    """The item at which to stop reading a row that holds the member."""
+    return int(s.arena[entry + s.arena[entry + SPAN] - 1]) if whole else member
+
+
+@kernel
+def count_rows(s: Search, frame: int, member: int, child: int) -> bool:
+    arena, entries, counts, touched, whole = s.arena, occurrences(s, frame, member), zeros(s), notes(s), judging(s)
+    reach = arena[frame + WIDTH] if whole else member + 1
+    if not take_members(s, child, reach):
+        return False
+    sparse, found = 8 * len(entries) < reach, 0
+    for k in range(len(entries)):
+        entry = entries[k]
+        weight, last, i, item = arena[entry + WEIGHT], last_relevant(s, entry, member, whole), entry + ENTRY, -1
+        while item != last:
+            item = arena[i]
+            if sparse:
+                touched[found] = item
+                found += counts[item] == 0
+            counts[item] += weight
+            i += 1
+    counts[member], least = 0, s.registers[LEAST]
+    for i in range(found if sparse else reach):
+        item = touched[i] if sparse else i
+        if counts[item] >= least:
+            add_extension(s, frame, item, child, counts[item])
+        counts[item] = 0
+    set_top(s, top(s) - MEMBER * (reach - arena[child + WIDTH]))
+    return True
+
+
+@inline
+def mark_members(s: Search, child: int, on: bool) -> None:
+    """Set, or clear, `zeros[m]` to 1 + the child's number for the parent's member m."""
+    for i in range(s.arena[child + WIDTH]):
+        zeros(s)[source_of(s, child, i)] = (i + 1) * on
+
+
+@inline
+def surviving(s: Search, entry: int, last: int) -> int:
+    """Put in `notes` the child's numbers of the marked members of a row, and return how many there are."""
+    marks, items, length, i, item = zeros(s), notes(s), 0, entry + ENTRY, -1
+    while item != last:
+        item = s.arena[i]
+        mark = marks[item]
+        items[length] = mark - 1
+        length += mark != 0
+        i += 1
+    return length
+
+
+@kernel
+def rows_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
+    entries, body, whole, rows = occurrences(s, frame, member), top(s), judging(s), 0
+    for k in range(len(entries)):
+        length = surviving(s, entries[k], last_relevant(s, entries[k], member, whole))
+        if length > 1:
+            if not room(s, ENTRY + length):
+                return False
+            at = take(s, ENTRY + length)
+            s.arena[at + SPAN], s.arena[at + WEIGHT] = ENTRY + length, s.arena[entries[k] + WEIGHT]
+            sort_items(s.arena, at + ENTRY, notes(s), length)
+            rows += 1
+    set_top(s, merge_equal(s.arena, body, top(s), rows))
+    s.arena[child + BODY], s.arena[child + END] = body, top(s)
+    return True

@@ -1,0 +1,124 @@
+"""The itemset hooks: pick an encoding for each class, and send each step to that encoding's kernel."""
+
+from vatmine.vat.driver import Hooks, specialise
+from vatmine.vat.emit import emit, rewind
+from vatmine.vat.frames import (
+    ACTIVE,
+    ALL,
+    LAST,
+    LENGTH,
+    MAXIMAL,
+    MIN_COUNT,
+    NONE,
+    ONLY,
+    PARENT,
+    PARTIAL,
+    SIZE,
+    WIDTH,
+    Search,
+    count_of,
+)  # fmt: skip
+from vatmine.vat.itemset.choose import choose, grow
+from vatmine.vat.itemset.columns import all_active_in_columns, columns_from_columns, columns_from_rows, count_columns
+from vatmine.vat.itemset.layout import COLUMNS, ENCODING, FEW_RECORDS, MASKS, NARROW, PROFILES, ROWS, judging, label_of
+from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows, page_from_masks
+from vatmine.vat.itemset.profiles import (
+    all_active_in_profiles,
+    count_profiles,
+    profiles_from_profiles,
+    profiles_from_rows,
+)  # fmt: skip
+from vatmine.vat.itemset.rows import count_rows, deliver, enter, mark_members, rows_from_rows
+from vatmine.vat.itemset.table import finish_first
+from vatmine.vat.jit import inline, kernel
+
+
+@inline
+def index(s: Search, frame: int) -> bool:
+    if s.arena[frame + ENCODING] != ROWS:
+        return True
+    if s.arena[frame + PARENT] == NONE and s.arena[frame + WIDTH] <= NARROW and not s.registers[PARTIAL]:
+        if profiles_from_rows(s, frame, 0, frame) if judging(s) else masks_from_page(s, frame):
+            return True
+    return deliver(s, frame)
+
+
+@inline
+def select(s: Search, frame: int, member: int, child: int) -> bool:
+    return True
+
+
+@inline
+def count(s: Search, frame: int, member: int, child: int) -> bool:
+    encoding = s.arena[frame + ENCODING]
+    if encoding == MASKS:
+        return count_masks(s, frame, member, child)
+    if encoding == PROFILES:
+        return count_profiles(s, frame, member, child)
+    if encoding == COLUMNS:
+        return count_columns(s, frame, member, child)
+    return count_rows(s, frame, member, child)
+
+
+@inline
+def _columns_pay(s: Search, child: int, records: int) -> bool:
+    """Whether a pass over all members' columns costs less than reading an average member's rows."""
+    width, total = s.arena[child + WIDTH], 0
+    if records > FEW_RECORDS or (records > 128 and width <= NARROW):
+        return False
+    for i in range(width):
+        total += count_of(s, child, i)
+    return bool(width * (records + 63 >> 6) < 24 * (total // width + 1) * (total // records + 1))
+
+
+@kernel
+def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+    narrow = s.arena[child + WIDTH] <= NARROW
+    if not judging(s):
+        if narrow:
+            return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
+    elif not as_page:
+        if _columns_pay(s, child, count_of(s, frame, member)):
+            return columns_from_rows(s, frame, member, child)
+        if narrow and profiles_from_rows(s, frame, member, child):
+            return True
+    return rows_from_rows(s, frame, member, child)
+
+
+@inline
+def _look_ahead(s: Search, frame: int) -> None:
+    """If the prefix with all the active members is frequent, no other pattern below it can be maximal."""
+    columns = s.arena[frame + ENCODING] == COLUMNS
+    records = all_active_in_columns(s, frame) if columns else all_active_in_profiles(s, frame)
+    if records >= s.registers[MIN_COUNT]:
+        length, active = s.arena[frame + LENGTH], s.arena[frame + ACTIVE]
+        rewind(s, length)
+        for member in range(active):
+            s.code[length + member] = label_of(s, frame, member)
+        emit(s, length + active, s.arena[frame + SIZE] + active, 0, records)
+    if abs(records) >= s.registers[MIN_COUNT]:
+        s.arena[frame + LAST] = 0
+
+
+@kernel
+def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+    encoding = s.arena[frame + ENCODING]
+    if encoding == MASKS:
+        fitted = masks_from_masks(s, frame, child)
+    elif encoding == PROFILES:
+        fitted = profiles_from_profiles(s, frame, child)
+    elif encoding == COLUMNS:
+        fitted = columns_from_columns(s, frame, member, child)
+    else:
+        mark_members(s, child, True)
+        fitted = _from_rows(s, frame, member, child, as_page)
+        mark_members(s, child, False)
+    if fitted and not as_page and s.arena[child + ENCODING] != ROWS:
+        if s.registers[ONLY] == ALL and not len(s.required):
+            finish_first(s, child)
+        elif s.registers[ONLY] == MAXIMAL:
+            _look_ahead(s, child)
+    return fitted
+
+
+DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))

@@ -6,6 +6,7 @@ commits only, and needs no lock.
 
 import errno
 import os
+import shutil
 import sys
 import threading
 from abc import abstractmethod
@@ -13,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from vatmine.buffer.budget import MB
 from vatmine.errors import DamageError, StorageError
 from vatmine.storage.backends.pages import HEADER, blank, flat, header_of
 from vatmine.storage.base import Storage
@@ -94,8 +96,9 @@ class DiskStorage(Storage):
         try:
             yield
         except OSError as error:
-            cause = "the disk is full" if error.errno in FULL else "cannot write"
-            remedy = "free some space" if error.errno in FULL else "check the disk and its free space"
+            # LMDB reports a write that was cut short as EIO.
+            full = error.errno in FULL or (error.errno == errno.EIO and shutil.disk_usage(self.folder).free < MB)
+            cause, remedy = ("the disk is full", "free some space") if full else ("cannot write", "check the disk")
             raise StorageError(f"{self.folder}: {cause} ({error.strerror}); {remedy}, then run again") from error
 
     @contextmanager

@@ -53,22 +53,28 @@ class LmdbStorage(DiskStorage):
         self._waiting_size = 0
         self._lock = threading.RLock()
         self._shared: Map | None = None
-        with self.writing() if writable else self.reading(), self._translated():
-            data = self.folder / DATA
-            if (self.folder / MANIFEST).exists() and not (data.exists() and data.stat().st_size):
-                raise self.damage(f"{DATA} is missing or empty")
-            self._shared = Map.share(self.folder, writable, durable)
-            try:
-                if writable:
+        self._closed = False
+        try:
+            with self.writing() if writable else self.reading(), self._translated():
+                if (self.folder / MANIFEST).exists() and not self._exists():
+                    raise self.damage(f"{DATA} is missing or empty")
+                if writable or self._exists():
                     self._recover()
-            except BaseException:
-                self._shared.leave()
-                raise
+        except BaseException:
+            self.close()
+            raise
+
+    def _exists(self) -> bool:
+        return (self.folder / DATA).exists() and (self.folder / DATA).stat().st_size > 0
 
     @property
     def _map(self) -> Map:
+        """Opened on first use, since a reader may come before the first writer."""
         if self._shared is None:
-            raise StorageError(f"{self.folder}: the store is closed")
+            with self._lock:
+                if self._closed:
+                    raise StorageError(f"{self.folder}: the store is closed")
+                self._shared = self._shared or Map.share(self.folder, self.writable, self.durable)
         return self._shared
 
     def put(self, key: str, page: Bytes) -> None:
@@ -118,7 +124,8 @@ class LmdbStorage(DiskStorage):
             waiting = {key for key in self._waiting if key.startswith(prefix)}
         yield from waiting
         with self.reading(), self._translated():
-            stored = (name[1:].decode(errors="replace") for name in self._names(_head(prefix)))
+            names = self._names(_head(prefix)) if self._shared or self._exists() else ()
+            stored = (name[1:].decode(errors="replace") for name in names)
             yield from (key for key in stored if key not in waiting)
 
     def flush(self) -> None:
@@ -133,16 +140,16 @@ class LmdbStorage(DiskStorage):
                 if self.writable:
                     self._shared.shorten()
                 self._shared.leave()
-            self._shared = None
+            self._shared, self._closed = None, True
             self._waiting.clear()
 
     def _recover(self) -> None:
         with self._map.read() as transaction:
             key = bytes(transaction.get(_UNFINISHED, b"")).decode(errors="replace")
             orphaned = key and transaction.get(_head(key)) is None
-        if orphaned:
+        if self.writable and orphaned:
             self._erase([key])
-        if self.durable:
+        if self.writable and self.durable:
             sync(self.folder)
 
     def _write_waiting(self, more: dict[str, memoryview]) -> None:
@@ -203,6 +210,6 @@ class LmdbStorage(DiskStorage):
         except lmdb.ReadersFullError as error:
             raise OSError(errno.EBUSY, "too many readers at once") from error
         except lmdb.Error as error:
-            if error.code > 0:
+            if getattr(error, "code", 0) > 0:
                 raise OSError(error.code, os.strerror(error.code)) from error
             raise self.damage(f"LMDB cannot use the store ({error})") from error

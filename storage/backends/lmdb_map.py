@@ -11,12 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import lmdb
+from lmdb.verify import VerifyError, verify
 
 from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 
 DATA = "data.mdb"
 _FIRST_SIZE = 64 * MB
+_LOCK_SIZE = 8192
 _MOST_TOUCHED = 2 * MB
 _FAULT = 64 * 1024  # what Linux maps around one touched byte
 _shared: dict[tuple[int, int], "Map"] = {}
@@ -51,27 +53,41 @@ class Map:
                 self._env.close()
 
     def _open(self, writable: bool, durable: bool) -> None:
-        folder, lock = self._file.parent, self._file.with_name("lock.mdb")
         # A durable store syncs each transaction's data: without that, a power cut can ruin earlier commits too.
         self._env = lmdb.open(
-            str(folder),
+            str(self._file.parent),
             map_size=_FIRST_SIZE,
             readonly=not writable,
             create=False,
             sync=durable,
             metasync=False,
             mode=0o777,
-            lock=writable or os.access(lock if lock.exists() else folder, os.W_OK),
+            lock=_lockable(self._file.with_name("lock.mdb"), writable),
             lib_version=0,
         )
         self._writable, self._durable = writable, durable
         self._page = self._env.stat()["psize"]
-        if self._used() > self._file.stat().st_size:
+        try:
+            self._check()
+        except BaseException:
             self._env.close()
-            raise lmdb.CorruptedError(f"{DATA} is truncated")
+            raise
         if writable:
             self._env.reader_check()
         self._addresses = system.mappings_of(self._file)
+
+    def _check(self) -> None:
+        """LMDB trusts its tree, and a flipped bit there can crash it, so the tree is first read without the map."""
+        last = self._env.info()["last_txnid"]
+        if self._used() > self._file.stat().st_size:
+            raise lmdb.CorruptedError(f"{DATA} is truncated")
+        try:
+            faults = verify(str(self._file)) if last else []
+        except VerifyError as error:
+            faults = [str(error)]
+        # A tree that changed meanwhile has a live writer, which checked it on opening.
+        if faults and last == self._env.info()["last_txnid"]:
+            raise lmdb.CorruptedError(f"{DATA}: {faults[0]}")
 
     def _used(self) -> int:
         return (self._env.info()["last_pgno"] + 1) * self._page
@@ -123,6 +139,19 @@ class Map:
         """Cut off the unused end of the file. Windows refuses while it is mapped."""
         with self._lock, suppress(OSError):
             os.truncate(self._file, self._used())
+
+
+def _lockable(lock: Path, needed: bool) -> bool:
+    """Give the lock file real blocks: LMDB would map a sparse one, which raises SIGBUS on a full disk."""
+    try:
+        if not lock.exists() or lock.stat().st_size < _LOCK_SIZE:
+            with lock.open("ab") as file:
+                file.write(bytes(_LOCK_SIZE))
+    except OSError:
+        if needed:
+            raise
+        return False
+    return needed or os.access(lock, os.W_OK)
 
 
 def _identity(file: Path) -> tuple[int, int]:

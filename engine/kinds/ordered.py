@@ -1,0 +1,78 @@
+"""What sequences, multisets and walks share: they are all searched as ordered lists of labels."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.kinds.base import Kind
+from vatmine.vat.driver import Driver
+from vatmine.vat.frames import Search
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import Records
+from vatmine.vat.sequence import plain
+from vatmine.vat.sequence.codes import list_parents, parents_of
+from vatmine.vat.sequence.layout import OPTIONS
+from vatmine.vat.sequence.tally import tally_words
+
+
+def options_of(values: dict[int, int]) -> I64:
+    return np.array([values.get(option, 0) for option in range(OPTIONS)], np.int64)
+
+
+class Ordered(Kind):
+    """As it stands, the kind of lists of labels that occur in order, searched by the `plain` kernels."""
+
+    slots_a_label = 2
+
+    @property
+    def is_plain(self) -> bool:
+        return True
+
+    def driver(self) -> Driver:
+        return plain.DRIVER
+
+    def contains(self) -> Kernel[[Search, I32, int], int]:
+        return plain.contains
+
+    def scratch_words(self) -> int:
+        return tally_words(self.slots_a_label * len(self.setting.label_counts))
+
+    def search_limit(self, arena_words: int) -> int:
+        return arena_words // 6 if self.is_plain else arena_words // 2
+
+    def selects(self, only: str) -> bool:
+        return self.is_plain and only in ("closed", "maximal")
+
+    def size(self, code: Sequence[int]) -> int:
+        return len(code)
+
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        if isinstance(pattern, str | bytes) or not isinstance(pattern, Iterable):
+            raise InputError(f"{pattern!r} is not a {self.name} pattern; give a list of labels")
+        return list(map(number_of, pattern))
+
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple(labels[label] for label in code)
+
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        return parents_of(codes)
+
+    def as_records(self, codes: Codes) -> Records:
+        return Records(codes.starts, codes.words)
+
+    def insertions(self, code: list[int], label: int) -> Iterator[list[int]]:
+        """The codes that are this one with the label put in."""
+        return ([*code[:at], label, *code[at:]] for at in range(len(code) + 1))
+
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        a, b = list(map(int, a)), list(map(int, b))
+        larger = sorted({tuple(code) for label in set(b) if label >= 0 for code in self.insertions(a, label)})
+        parents, owners = self.parents(codes_of(larger))
+        pairs = set(zip(owners.tolist(), map(tuple, parents.tolist()), strict=True))
+        return [list(code) for i, code in enumerate(larger) if {(i, tuple(a)), (i, tuple(b))} <= pairs]
+
+    def kernels(self) -> list[Kernel[..., Any]]:
+        return [list_parents]

@@ -1,0 +1,189 @@
+"""Closed and maximal sequences: the items that can be inserted into a pattern (Wang and Han's BIDE).
+
+Site 2i is a new event before event i, and site 2i + 1 is event i itself. In a record, an item fits a site if it lies
+between the earliest match of the events before the site and the latest match of those after it.
+
+BackScan asks more. The item must fit while the last event stays at its earliest place or, to go into the last event,
+be below its last item and in every event that could match it. Then any match of any pattern that grows from this one
+can take the item too. If that is so in all records, none of those patterns is closed or maximal.
+
+Insertions are listed as members, with negative keys, so that pages add up. `choose` removes them.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import (
+    ACTIVE, CLOSED, LEAST, LENGTH, MEMBER, NONE, ONLY, PARTIAL, WIDTH, Search, add_member, count_of, key_of, room,
+    set_member, take,
+)  # fmt: skip
+from vatmine.vat.jit import I32, I64, inline, kernel
+from vatmine.vat.sequence.events import end_of, event_before, event_from, find, find_last, start_of
+from vatmine.vat.sequence.layout import JOIN, JOINING, LOW
+from vatmine.vat.sequence.suffixes import ending_after, whole_record
+from vatmine.vat.sequence.tally import Tally, forget, note, tally_of
+
+BACKSCAN = 1 << JOINING
+
+# A record's row of places: its entry, or 0 until they are found, and then three for each event and for the end.
+AFTER, LATEST, EARLY = range(1, 4)  # the end of the events before; the event's latest start; the same for BackScan
+PLACES = 3
+
+
+class Matches(NamedTuple):
+    code: I32
+    events: int
+    spots: I64
+    weight: int
+    rows: I32  # at the far end of the arena; a row is filled when first needed, as most tests end after a few records
+
+
+@inline
+def _row_words(events: int) -> int:
+    return 1 + PLACES * (events + 1)
+
+
+@kernel
+def _locate(items: I32, code: I32, events: int, row: I32) -> None:
+    start = at = row[AFTER] = 0
+    for i in range(events):
+        event = event_from(code, start)
+        at = find(items, row[PLACES * i + AFTER], event)
+        row[PLACES * (i + 1) + AFTER] = end_of(items, at)
+        start += len(event)
+    latest = row[PLACES * events + LATEST] = row[PLACES * events + EARLY] = len(items)
+    early = end_of(items, at)
+    for i in range(events - 1, -1, -1):
+        event = event_before(code, start)
+        latest = row[PLACES * i + LATEST] = find_last(items, latest, event)
+        early = row[PLACES * i + EARLY] = find_last(items, early, event)
+        start -= len(event)
+
+
+@inline
+def _always_with(items: I32, event: I32, label: int) -> bool:
+    """Whether every one of these events that holds the given one has the label."""
+    at = find(items, 0, event)
+    while at != NONE:
+        end, present = end_of(items, at), False
+        for i in range(start_of(items, at), end):
+            present |= items[i] >> 2 == label
+        if not present:
+            return False
+        at = find(items, end, event)
+    return True
+
+
+@kernel
+def _note_companions(tally: Tally, used: int, items: I32, event: I32, record: int, weight: int, always: bool) -> int:
+    """Count the other items of the events that hold this one."""
+    at = find(items, 0, event)
+    while at != NONE:
+        end, own = end_of(items, at), 0
+        for i in range(start_of(items, at), end):
+            label = items[i] >> 2
+            if own < len(event) and label == event[own]:
+                own += 2
+            elif not always or (own < len(event) and _always_with(items[end:], event, label)):
+                used = note(tally, used, label, record, weight)
+        at = NONE if always else find(items, end, event)
+    return used
+
+
+@inline
+def _tally_site(s: Search, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
+    """Count what fits the site, until nothing can reach `need` any more. Returns the slots in use."""
+    tally, used, left, width = tally_of(s), 0, matches.weight, _row_words(matches.events)
+    for i in range(len(matches.spots)):
+        row, weight = matches.rows[i * width :], matches.spots[i] & LOW
+        if not row[0]:
+            row[0] = ~s.arena[ending_after(s.arena, matches.spots[i] >> 32) + 1]
+            _locate(whole_record(s, row[0]), matches.code, matches.events, row)
+        end = row[PLACES * (site + 1 >> 1) + (EARLY if backscan else LATEST)]
+        items = whole_record(s, row[0])[row[PLACES * (site >> 1) + AFTER] : end]
+        if site & 1:
+            always = backscan and site == 2 * matches.events - 1
+            used = _note_companions(tally, used, items, event, i + 1, weight, always)
+        else:
+            for at in range(len(items)):
+                used = note(tally, used, items[at] >> 2, i + 1, weight)
+        left -= weight
+        if left < need and not _any_reach(tally, used, need - left):
+            break
+    return used
+
+
+@inline
+def _any_reach(tally: Tally, used: int, need: int) -> bool:
+    at = 0
+    while at < used and tally.counts[tally.touched[at]] < need:
+        at += 1
+    if at < used:  # in front, it is likely to end the next search at once
+        tally.touched[0], tally.touched[at] = tally.touched[at], tally.touched[0]
+    return at < used
+
+
+@kernel
+def _list_site(s: Search, child: int, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
+    """List the insertions that at least `need` records allow. Returns how many, or NONE if the arena is full."""
+    tally, used, found = tally_of(s), _tally_site(s, matches, site, event, backscan, need), 0
+    fits = room(s, used * MEMBER + len(matches.rows))
+    for i in range(used * fits):
+        label = tally.touched[i]
+        if tally.counts[label] >= need:
+            take(s, MEMBER)
+            add_member(s, child, ~site << 32 | BACKSCAN * backscan | label, tally.counts[label])
+            found += 1
+    forget(tally, used)
+    return found if fits else NONE
+
+
+@inline
+def _beaten(s: Search, child: int, need: int) -> bool:
+    """Whether a member has this count."""
+    most = 0
+    for member in range(s.arena[child + WIDTH]):
+        most = max(most, count_of(s, child, member))
+    return most >= need
+
+
+@kernel
+def count_backward(s: Search, child: int, spots: I64) -> bool:
+    """Add the insertions to the child's members. A body that is the whole class lists only enough for the verdicts."""
+    code = s.code[: s.arena[child + LENGTH]]
+    events, weight, partial = len(code), 0, s.registers[PARTIAL]
+    for i in range(len(code)):
+        events -= 2 * (code[i] == JOIN)
+    words = len(spots) * _row_words(events)
+    if not room(s, words):
+        return False
+    rows = s.arena[len(s.arena) - words :]
+    for i in range(len(spots)):
+        rows[i * _row_words(events)] = 0
+        weight += spots[i] & LOW
+    matches = Matches(code, events, spots, weight, rows)
+    need = weight if s.registers[ONLY] == CLOSED else s.registers[LEAST]
+    undecided, end = partial or not _beaten(s, child, need), len(code)
+    for site in range(2 * events - 1, -1, -1):
+        event = event_before(code, end)
+        end -= len(event) * (1 - site % 2)
+        found = _list_site(s, child, matches, site, event, False, need) if undecided else 1
+        if found > 0:
+            undecided = partial
+            found = _list_site(s, child, matches, site, event, True, weight)
+        if found == NONE or (found and not partial):
+            return found != NONE
+    return True
+
+
+@kernel
+def judge(s: Search, child: int, count: int) -> bool:
+    """Whether the child's prefix is closed, or maximal. Only the members that are worth searching remain."""
+    beaten = _beaten(s, child, count if s.registers[ONLY] == CLOSED else 1)
+    kept, barren = 0, False
+    for member in range(s.arena[child + WIDTH]):
+        key, records = key_of(s, child, member), count_of(s, child, member)
+        set_member(s, child, kept, key, records)
+        kept += key >= 0
+        barren |= key < 0 and key & BACKSCAN != 0 and records == count
+    s.arena[child + WIDTH] = s.arena[child + ACTIVE] = 0 if barren else kept
+    return not beaten

@@ -1,0 +1,108 @@
+"""The events of a record: making their item words, and finding a pattern's events among those words.
+
+A pattern's event is a slice of its code, so its labels are at the even places.
+"""
+
+from vatmine.vat.frames import NONE, Search, room, set_top, top
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit.ops import as_i64
+from vatmine.vat.records import Records
+from vatmine.vat.sequence.layout import BAG, CONTINUES, JOIN
+from vatmine.vat.sort import _sort_words as sort_words
+
+
+@inline
+def next_event_row(records: Records, row: int, end: int) -> int:
+    after = row + 1
+    while len(records.times) and after < end and records.times[after] == records.times[row]:
+        after += 1
+    return after
+
+
+@kernel
+def _take_sorted(s: Search, labels: I32, stride: int) -> None:
+    order = as_i64(s.arena[len(s.arena) - 2 * len(labels) :])
+    for i in range(len(labels)):
+        order[i] = labels[i] << 32 | i
+    sort_words(order)
+    bag, at, previous = s.options[BAG], top(s), -1
+    for i in range(len(labels)):
+        label = order[i] >> 32
+        if label > previous or (bag and label >= 0):
+            s.arena[at] = label << 2 | (previous >= 0 and not bag)
+            at, previous = at + stride, label
+    set_top(s, at)
+
+
+@inline
+def take_items(s: Search, labels: I32, stride: int) -> bool:
+    """Take `stride` words for each item of one event. In a bag, repeats stay and each item is an event."""
+    if not room(s, len(labels) * (stride + 2)):
+        return False
+    if len(labels) == 1:
+        s.arena[top(s)] = labels[0] << 2
+        set_top(s, top(s) + stride * (labels[0] >= 0))
+    else:
+        _take_sorted(s, labels, stride)
+    return True
+
+
+@inline
+def event_from(code: I32, start: int) -> I32:
+    end = start + 1
+    while end < len(code) and code[end] == JOIN:
+        end += 2
+    return code[start:end]
+
+
+@inline
+def event_before(code: I32, end: int) -> I32:
+    start = end - 1
+    while start > 0 and code[start - 1] == JOIN:
+        start -= 2
+    return code[start:end]
+
+
+@inline
+def start_of(items: I32, at: int) -> int:
+    while items[at] & CONTINUES:
+        at -= 1
+    return at
+
+
+@inline
+def end_of(items: I32, at: int) -> int:
+    at += 1
+    while at < len(items) and items[at] & CONTINUES:
+        at += 1
+    return at
+
+
+@inline
+def holds(items: I32, at: int, event: I32) -> bool:
+    """Whether the item at this place is the event's first, with the others after it in the same event."""
+    if items[at] >> 2 != event[0]:
+        return False
+    wanted = 2
+    while wanted < len(event) and at + 1 < len(items) and items[at + 1] & CONTINUES:
+        at += 1
+        wanted += 2 * (items[at] >> 2 == event[wanted])
+    return wanted > len(event)
+
+
+@inline
+def find(items: I32, start: int, event: I32) -> int:
+    """A place in the first event from `start` on that holds this one, or NONE."""
+    for at in range(start, len(items)):
+        if holds(items, at, event):
+            return at
+    return NONE
+
+
+@inline
+def find_last(items: I32, end: int, event: I32) -> int:
+    """The start of the last event before `end` that holds this one. There must be one."""
+    at = end - 1
+    while not holds(items, at, event):
+        at -= 1
+    return start_of(items, at)

@@ -1,0 +1,76 @@
+"""Counting the extensions that append an item: from a bucket's masks if it has them, or else from its suffixes."""
+
+from vatmine.vat.frames import LEAST, MEMBER, MEMBERS, WIDTH, Search, add_member, key_of, set_top, take_members
+from vatmine.vat.jit import I64, inline, kernel
+from vatmine.vat.jit.ops import lowest_bit, popcount
+from vatmine.vat.sequence.buckets import BAND, BANDS, LANE_BITS, LANES, ONES, bucket, mask_column
+from vatmine.vat.sequence.layout import CONTINUES, JOINING, JOINS, LOW, continues, label_in
+from vatmine.vat.sequence.suffixes import GROUPED, SOURCE
+from vatmine.vat.sequence.tally import forget, note, tally_of
+
+
+@inline
+def _add(s: Search, frame: int, child: int, source: int, count: int) -> None:
+    label = label_in(key_of(s, frame, source >> 1))
+    add_member(s, child, source << SOURCE | (source & 1) << JOINING | label, count)
+
+
+@inline
+def _count_band(s: Search, frame: int, member: int, child: int, band: int, joins: int) -> None:
+    spots, masks = bucket(s, frame, member, 0), bucket(s, frame, member, mask_column(s, frame, band, joins))
+    lanes = s.arena[frame + LANES]
+    bits, ones = LANE_BITS[lanes], ONES[lanes]
+    half = 1 << bits - 1
+    lift = (half - min(half, s.registers[LEAST])) * ones  # carries into the top bit of each lane that has LEAST
+    first, end, row = band * BAND, min(band * BAND + BAND, s.arena[frame + WIDTH]), 0
+    while first < end:
+        sums = 0
+        for i in range(len(spots)):
+            sums += (masks[i] >> row & ones) * (spots[i] & LOW)
+        frequent = sums + lift >> bits - 1 & ones
+        while frequent:
+            at = lowest_bit(frequent)
+            _add(s, frame, child, first + popcount(ones & (1 << at) - 1) << 1 | joins, sums >> at & half - 1)
+            frequent &= frequent - 1
+        first, row = first + lanes, row + 1
+
+
+@kernel
+def _count_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) -> bool:
+    arena, tally, used = s.arena, tally_of(s), 0
+    for i in range(len(spots)):
+        at, weight = (spots[i] >> 32) + 1, spots[i] & LOW
+        while continues(arena[at]):
+            used = note(tally, used, arena[at] >> 1 | 1, i + 1, weight)
+            at += 1
+        joining = False
+        while arena[at] >= 0:
+            word = arena[at]
+            if not word & JOINS:
+                used = note(tally, used, word >> 1, i + 1, weight)
+            if joining and word & CONTINUES:
+                used = note(tally, used, word >> 1 | 1, i + 1, weight)
+            else:
+                joining = word >> 2 == member
+            at += 1
+    fits = take_members(s, child, used)
+    for i in range(used * fits):
+        if tally.counts[tally.touched[i]] >= s.registers[LEAST]:
+            _add(s, frame, child, tally.touched[i], tally.counts[tally.touched[i]])
+    forget(tally, used)
+    return fits
+
+
+@inline
+def count_forward(s: Search, frame: int, member: int, child: int) -> bool:
+    """The child's members end at the top of the arena, so more can be added."""
+    grouped = s.arena[frame + GROUPED]
+    if s.arena[frame + BANDS]:
+        if not take_members(s, child, s.arena[frame + WIDTH] << grouped):
+            return False
+        for column in range(s.arena[frame + BANDS] << grouped):
+            _count_band(s, frame, member, child, column >> grouped, column & grouped)
+    elif not _count_suffixes(s, frame, member, child, bucket(s, frame, member, 0)):
+        return False
+    set_top(s, s.arena[child + MEMBERS] + s.arena[child + WIDTH] * MEMBER)
+    return True

@@ -1,0 +1,86 @@
+"""The search for sequences without bounds on time, which also serves multisets (sorted bags) and walks along trails.
+
+Only the first match of a prefix in a record matters, so a class is the suffixes after those matches.
+"""
+
+from vatmine.vat.driver import Hooks, specialise
+from vatmine.vat.frames import (
+    ACTIVE, ALL, LENGTH, NONE, ONLY, WIDTH, Search, key_of, set_top, take, top,
+)  # fmt: skip
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.records import Records
+from vatmine.vat.sequence.backward import count_backward, judge
+from vatmine.vat.sequence.buckets import bucket, index
+from vatmine.vat.sequence.events import end_of, event_from, find, next_event_row, take_items
+from vatmine.vat.sequence.forward import count_forward
+from vatmine.vat.sequence.layout import BAG, choose_all, grow, label_in, select
+from vatmine.vat.sequence.suffixes import copy_suffixes, whole_record, write_page
+
+
+@inline
+def enter(s: Search, records: Records, i: int) -> bool:
+    start, row, end = take(s, 1), records.starts[i], records.starts[i + 1]
+    if start == NONE:
+        return False
+    s.arena[start] = 0
+    while row < end:
+        after = end if s.options[BAG] else next_event_row(records, row, end)
+        if not take_items(s, records.labels[row:after], 1):
+            return False
+        row = after
+    if top(s) == start + 1:
+        set_top(s, start)
+    return True
+
+
+@kernel
+def count(s: Search, frame: int, member: int, child: int) -> bool:
+    if not count_forward(s, frame, member, child):
+        return False
+    return bool(s.registers[ONLY] == ALL or count_backward(s, child, bucket(s, frame, member, 0)))
+
+
+@kernel
+def _lacks_required(s: Search, child: int) -> bool:
+    """Every label of a pattern below the child is in its prefix or among its members."""
+    for i in range(len(s.required)):
+        present = False
+        for at in range(s.arena[child + LENGTH]):
+            present |= s.code[at] == s.required[i]
+        for member in range(s.arena[child + WIDTH]):
+            present |= label_in(key_of(s, child, member)) == s.required[i]
+        if not present:
+            return True
+    return False
+
+
+@inline
+def choose(s: Search, child: int, count: int) -> bool:
+    reported = s.registers[ONLY] == ALL or judge(s, child, count)
+    if len(s.required) and _lacks_required(s, child):
+        s.arena[child + ACTIVE] = 0
+    return bool(reported and choose_all(s, child, count))
+
+
+@kernel
+def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+    return copy_suffixes(s, frame, member, child, bucket(s, frame, member, 0)) and (not as_page or write_page(s, child))
+
+
+@kernel
+def contains(s: Search, code: I32, entry: int) -> int:
+    items, start, at = whole_record(s, entry), 0, 0
+    event = event_from(code, 0)
+    while start + len(event) < len(code):
+        at = find(items, at, event)
+        if at == NONE:
+            return 0
+        at, start = end_of(items, at), start + len(event)
+        event = event_from(code, start)
+    ends, at = 0, find(items, at, event)
+    while at != NONE:
+        ends, at = ends + 1, find(items, end_of(items, at), event)
+    return min(ends, 1) if s.options[BAG] else ends
+
+
+DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))

@@ -1,0 +1,164 @@
+"""The body of a class without bounds on time: what follows the first match of its prefix in each record.
+
+A suffix is a run of groups of item words, and holds members only. A plain group is an event after the match. A group
+with JOINS is the rest of an event that can be the prefix's last, and comes after the plain group of the same event.
+
+In a page an entry is `[span, weight, n, n words, suffix]`. The n words are the whole record, which closed and maximal
+searches keep; at the root n is 0 and the suffix is the whole record. In the arena a word holds a member's number in
+place of the label, and a suffix ends with `~weight` and then, if whole records are kept, `~entry`.
+"""
+
+from vatmine.vat.frames import (
+    ALL, BODY, END, ENTRY, ONLY, OWN, SPAN, WEIGHT, WIDTH, Search, key_of, room, set_top, top,
+)  # fmt: skip
+from vatmine.vat.jit import I32, I64, inline, kernel
+from vatmine.vat.jit.ops import copy
+from vatmine.vat.sequence.layout import CONTINUES, continues, slot_in
+
+WHOLE = ENTRY + 1
+
+# A frame's own words: where its suffixes are, and whether any of their groups has several items.
+SUFFIXES, SUFFIXES_END, GROUPED = range(OWN, OWN + 3)
+
+# Above the slot, a key says where the extension is in the parent's suffixes: `member << 1 | joins`.
+SOURCE = 32
+KEPT = 4  # a table of new words adds this, and holds 0 for an item to drop
+
+
+@inline
+def ending_words(s: Search) -> int:
+    return int(1 + (s.registers[ONLY] != ALL))
+
+
+@inline
+def whole_record(s: Search, entry: int) -> I32:
+    kept = s.arena[entry + ENTRY]
+    return s.arena[entry + WHOLE : entry + (WHOLE + kept if kept else s.arena[entry + SPAN])]
+
+
+@inline
+def ending_after(arena: I32, at: int) -> int:
+    while arena[at] >= 0:
+        at += 1
+    return at
+
+
+@inline
+def _fill_table(s: Search, frame: int, by_source: bool, present: bool) -> None:
+    for member in range(s.arena[frame + WIDTH]):
+        key = key_of(s, frame, member)
+        word = member << 2 | (slot_in(key) & 1) << 1
+        s.scratch[key >> SOURCE if by_source else slot_in(key)] = (word + KEPT) * present
+
+
+@inline
+def _put(arena: I32, out: int, entry: int, begun: int) -> tuple[int, int]:
+    """Write a table's entry, without a branch. `begun` is 1 if its group has a word already."""
+    arena[out] = entry - KEPT | begun
+    return out + (entry != 0), begun | (entry != 0)
+
+
+@kernel
+def load(s: Search, frame: int) -> bool:
+    """Make the suffixes of a frame whose body is a page."""
+    arena, table, ending = s.arena, s.scratch, ending_words(s)
+    entry, end, out, flags = arena[frame + BODY], arena[frame + END], top(s), 0
+    if not room(s, end - entry):
+        return False
+    _fill_table(s, frame, False, True)
+    while entry < end:
+        start, begun = out, 0
+        for at in range(entry + WHOLE + arena[entry + ENTRY], entry + arena[entry + SPAN]):
+            flags |= begun & arena[at]
+            out, begun = _put(arena, out, table[arena[at] >> 1], begun & arena[at])
+        arena[out], arena[out + 1] = ~arena[entry + WEIGHT], ~entry
+        out += ending * (out > start)
+        entry += arena[entry + SPAN]
+    _fill_table(s, frame, False, False)
+    arena[frame + SUFFIXES], arena[frame + SUFFIXES_END], arena[frame + GROUPED] = top(s), out, flags
+    set_top(s, out)
+    return True
+
+
+@inline
+def _copy_single(arena: I32, table: I32, at: int, out: int) -> tuple[int, int]:
+    word = arena[at]
+    while word >= 0:
+        out = _put(arena, out, table[word >> 1], 0)[0]
+        at += 1
+        word = arena[at]
+    return at, out
+
+
+@inline
+def _copy_rest(arena: I32, table: I32, at: int, out: int, joins: int, begun: int) -> tuple[int, int]:
+    """Copy what is left of a group, as plain items or as joining ones."""
+    while continues(arena[at]):
+        out, begun = _put(arena, out, table[arena[at] >> 2 << 1 | joins], begun)
+        at += 1
+    return at, out
+
+
+@inline
+def _copy_grouped(arena: I32, table: I32, at: int, out: int, member: int) -> tuple[int, int]:
+    at, out = _copy_rest(arena, table, at, out, 1, 0)
+    begun = 0
+    while arena[at] >= 0:
+        word = arena[at]
+        out, begun = _put(arena, out, table[word >> 2 << 1], begun & word)
+        at += 1
+        if word >> 2 == member:
+            out = _copy_rest(arena, table, at, out, 0, begun)[1]
+            at, out = _copy_rest(arena, table, at, out, 1, 0)
+    return at, out
+
+
+@inline
+def _any_continue(words: I32) -> int:
+    flags = 0
+    for i in range(len(words)):
+        flags |= words[i] & ~words[i] >> 31
+    return flags & CONTINUES
+
+
+@inline
+def copy_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) -> bool:
+    """Make the child's suffixes from those that follow the member's first occurrences.
+
+    A frequent extension of the child is one of the frame too, so nothing that is dropped can be missed further down.
+    """
+    arena, table, ending, out = s.arena, s.scratch, ending_words(s), top(s)
+    grouped = arena[frame + GROUPED]
+    if not room(s, (arena[frame + SUFFIXES_END] - arena[frame + SUFFIXES] << grouped) + 2):
+        return False
+    _fill_table(s, child, True, True)
+    for i in range(len(spots)):
+        at, start = (spots[i] >> 32) + 1, out
+        at, out = _copy_grouped(arena, table, at, out, member) if grouped else _copy_single(arena, table, at, out)
+        arena[out], arena[out + 1] = arena[at], arena[at + 1]
+        out += ending * (out > start)
+    _fill_table(s, child, True, False)
+    arena[child + SUFFIXES], arena[child + SUFFIXES_END] = top(s), out
+    arena[child + GROUPED] = _any_continue(arena[top(s) : out]) if grouped else 0
+    set_top(s, out)
+    return True
+
+
+@kernel
+def write_page(s: Search, child: int) -> bool:
+    arena, ending, at = s.arena, ending_words(s), s.arena[child + SUFFIXES]
+    arena[child + BODY] = top(s)
+    while at < arena[child + SUFFIXES_END]:
+        end, entry = ending_after(arena, at), top(s)
+        whole = whole_record(s, ~arena[end + 1]) if ending > 1 else arena[0:0]
+        span = WHOLE + len(whole) + end - at
+        if not room(s, span):
+            return False
+        arena[entry + SPAN], arena[entry + WEIGHT], arena[entry + ENTRY] = span, ~arena[end], len(whole)
+        copy(arena, entry + WHOLE, whole, 0, len(whole))
+        for i in range(at, end):
+            arena[entry + span - end + i] = slot_in(key_of(s, child, arena[i] >> 2)) << 1 | arena[i] & CONTINUES
+        set_top(s, entry + span)
+        at = end + ending
+    arena[child + END] = top(s)
+    return True

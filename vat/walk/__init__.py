@@ -1,0 +1,1 @@
+"""Kernels for walks in directed multigraphs whose edges have times."""

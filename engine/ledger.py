@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from vatmine.best import Best
+from vatmine.errors import Stopped
 from vatmine.frontier import Frontier
 from vatmine.manifest import frontier_prefix
 from vatmine.run import Run
@@ -16,11 +17,14 @@ RARITY = 30  # the time between checkpoints is at least this many times what one
 
 
 class Ledger:
-    def __init__(self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], None] | None) -> None:
+    def __init__(
+        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None
+    ) -> None:
         """With a `sink`, the patterns go there and the log only counts them."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
         self._interval = run.resources.allowance.checkpoint_interval
         self._share = 0.0
+        self.ending = False
         self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
 
     def accept(self, blocks: list[Block]) -> None:
@@ -29,8 +33,9 @@ class Ledger:
                 continue
             if self._best:
                 self._best.add(block_entries(block, self._run.kind.is_set))
-            if self._sink:
-                self._sink(block)
+            for _ in self._sink(block) if self._sink else ():
+                if self.ending:
+                    raise Stopped("stopped")
             self._log.append(block._replace(data=b"") if self._sink else block)
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:

@@ -22,6 +22,7 @@ class Ledger(Protocol):
     """Where the results go."""
 
     checkpoint_due: float  # on the monotonic clock
+    ending: bool  # set when the run is to stop
 
     def accept(self, blocks: list[Any]) -> None:
         """Called by several threads at once, but never during `checkpoint`."""
@@ -63,7 +64,7 @@ class Miner:
 
     def _end(self, cause: BaseException) -> None:
         with self._changed:
-            self._ending = self._ending or cause
+            self._ending, self._ledger.ending = self._ending or cause, True
             self._db.interrupt(stop=True)
             self._changed.notify_all()
         self._over.set()

@@ -1,8 +1,8 @@
 """Take a run from its last checkpoint to its end, through its stages: search, refine, done."""
 
 import itertools
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing
 from typing import Any
 
 from vatmine.best import Best, first_threshold, next_threshold
@@ -17,8 +17,9 @@ from vatmine.searching import Plan
 from vatmine.storage.dataset import Dataset
 from vatmine.storage.family import BlockLog
 from vatmine.vat.block import Block
+from vatmine.vat.workspace import Goal
 
-Sink = Callable[[Run], AbstractContextManager[Callable[[Block], None]]]
+Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]]
 FRESH: State = {"stage": "search", "log": None, "frontier": None, "best": [], "progress": 0.0}
 _remined = itertools.count()
 
@@ -47,6 +48,12 @@ def log_of(run: Run) -> BlockLog:
     return BlockLog(run.storage, is_set=run.kind.is_set, state=state["log"], **state["shape"])
 
 
+def family_of(run: Run) -> Family:
+    family = Family(run, log_of(run))
+    family.cut_tie = run.state.get("cut_tie", False)
+    return family
+
+
 def _shape(log: BlockLog) -> State:
     return {
         "prefix": log.prefix,
@@ -54,6 +61,32 @@ def _shape(log: BlockLog) -> State:
         "max_size": log.window.max_size,
         "columns": log.columns,
     }
+
+
+def _mine(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+    run, level_wise = plan.run, plan.run.query.order == "breadth"
+    with closing(plan.database(goal)) as db:
+        frontier = (LevelFrontier if level_wise else Frontier)(db, run.storage, frontier_prefix(run.state))
+        miner = Miner(db, frontier, ledger, level_wise)
+        frontier.restore(run.state["frontier"]) if run.state["frontier"] else miner.begin()
+        miner.run(run.budget.threads, run.resources.deadline)
+
+
+def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
+    allowance = run.resources.allowance
+    if run.query.colossal:
+        from vatmine.colossal import fuse_patterns
+
+        return fuse_patterns
+    if run.query.algorithm == "apriori":
+        from vatmine.apriori import count_levels
+
+        return count_levels
+    if run.number and (allowance.cluster or allowance.client):
+        from vatmine.cluster import mine_on_cluster
+
+        return mine_on_cluster
+    return _mine
 
 
 def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
@@ -66,13 +99,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final else None
-        db = plan.database(goal)
-        stack.callback(db.close)
-        level_wise = query.order == "breadth"
-        frontier = (LevelFrontier if level_wise else Frontier)(db, run.storage, frontier_prefix(state))
-        miner = Miner(db, frontier, Ledger(run, log, best, write), level_wise)
-        frontier.restore(state["frontier"]) if state["frontier"] else miner.begin()
-        miner.run(run.budget.threads, resources.deadline)
+        _strategy(run)(plan, goal, Ledger(run, log, best, write))
     ended = {"stage": "done", "measures": resources.measures()} if plan.final else {"stage": "refine"}
     run.commit(log=log.state(), frontier=None, best=[], progress=1.0, **ended)
     resources.tidy()
@@ -84,6 +111,7 @@ def _refine(run: Run, plan: Plan) -> bool:
 
     query, state = run.query, run.state
     with ExitStack() as scratch:
+        scratch.callback(run.resources.progress.clear)
         family = sift(plan, Family(run, log_of(run)), scratch)
         least = query.least_count(run.records)
         if query.top and family.total < query.top and run.min_count > least and state["number"]:
@@ -91,7 +119,7 @@ def _refine(run: Run, plan: Plan) -> bool:
             lower = max(least, next_threshold(attempts, query.top))
             run.commit(attempts=attempts, min_count=lower, alphabet_count=lower, shape=None, **FRESH)
             return False
-        log, facts = finish(plan, family, f"{state['prefix']}family/", scratch)
+        log, facts = finish(run, family, f"{state['prefix']}family/")
     run.commit(stage="done", log=log.state(), shape=_shape(log), measures=run.resources.measures(), **facts)
     return True
 
@@ -105,7 +133,7 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
         elif not _refine(run, plan):
             run = run.session.run_of(run.state, run.query)
         run.sweep()
-    return Family(run, log_of(run))
+    return family_of(run)
 
 
 def remine(run: Run, query: Query) -> Family:

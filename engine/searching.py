@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vatmine.meaning import RunMeaning
 from vatmine.query import SELECTIONS
 from vatmine.run import Run
 from vatmine.storage.db import DB, Limits, Source
@@ -92,6 +93,5 @@ class Plan:
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
         limits = Limits(budget.page // 4, limit, thread - memory)
-        return DB(
-            self._source(), lambda: run.workspace(memory, goal), shelves, limits, self._viable if prunes else None
-        )
+        viable = self._viable if prunes else None
+        return DB(self._source(), lambda: run.workspace(memory, goal), shelves, limits, RunMeaning(run), viable)

@@ -21,10 +21,12 @@ from vatmine.readers import Reading, fingerprint
 from vatmine.request import Request, take_fields
 from vatmine.resources import Allowance, Resources
 from vatmine.run import Run, State
-from vatmine.runner import Sink, complete, log_of, new_state
+from vatmine.runner import Sink, complete, family_of, new_state
+from vatmine.searching import Plan
 from vatmine.storage import vault
 from vatmine.storage.base import Storage
 from vatmine.storage.dataset import Dataset
+from vatmine.storage.db import DB
 
 _asides = itertools.count()
 
@@ -141,15 +143,16 @@ class Session:
             Alphabet.of(data, state["alphabet_count"], excluded, most=self.resources.budget.labels),
         )
 
+    def _new_state(self, number: int, request: Request) -> State:
+        data, facts = self.data, self.manifest["input"]
+        kind = request.make_kind(facts["kind"], facts["directed"])
+        check_shape(kind, data.shape, self.folder)
+        return new_state(number, f"run/{number}/", kind.name, json.loads(json.dumps(kind.options)), request.query, data)
+
     def _run_for(self, request: Request) -> Run:
         """The run that was asked for before, or else a new one."""
-        facts, runs = self.manifest["input"], self.manifest["runs"]
-        kind = request.make_kind(facts["kind"], facts["directed"])
-        check_shape(kind, self.data.shape, self.folder)
-        number = len(runs) + 1
-        state = new_state(
-            number, f"run/{number}/", kind.name, json.loads(json.dumps(kind.options)), request.query, self.data
-        )
+        runs = self.manifest["runs"]
+        state = self._new_state(len(runs) + 1, request)
         same = [run for run in runs if all(run[key] == state[key] for key in ("kind", "options", "query"))]
         if same and not request.query.predicate:
             self._make_latest(same[-1], request)
@@ -233,8 +236,21 @@ class Session:
     def family(self, run: int | None = None) -> Family:
         """The patterns of a run, by default the latest. Of an unfinished one, those committed so far."""
         self.refresh()
-        found = self.run_of(self._state(run))
-        return Family(found, log_of(found))
+        return family_of(self.run_of(self._state(run)))
+
+    def db(self, **options: Any) -> DB:
+        """The stored records under one kind and threshold, for a search of your own. By default, those of the latest run."""
+        request = Request.of(options)
+        self._allow(request.allowance)
+        if request.kind or request.kind_options or request.query.has_threshold:
+            query = replace(
+                request.query, top=None, min_count=request.query.least_count(self.data.facts.records), min_support=None
+            )
+            run = self.run_of(self._new_state(0, replace(request, query=query)), query)
+        else:
+            run = self.run_of(self._state(None) | {"number": 0})
+        plan = Plan(run)
+        return plan.database(plan.goal(storing=True))
 
     def derive(self, run: Run, name: str, build: Callable[[Storage, str], State]) -> tuple[Storage, str, State]:
         prefix = f"{run.state['prefix']}derived/{hashlib.sha256(name.encode()).hexdigest()[:16]}/"

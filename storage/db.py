@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vatmine.storage.crew import Crew
 from vatmine.storage.gather import Gatherer
 from vatmine.storage.metatable import MetaTable, Shelves
 from vatmine.storage.tables import IDs, Tables
+from vatmine.storage.vats import Meaning, Vats
+from vatmine.vat import VAT, PatternID
 from vatmine.vat.block import Block
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
@@ -56,6 +58,7 @@ class DB:
         workspaces: Callable[[], Workspace],
         shelves: Shelves,
         limits: Limits,
+        meaning: Meaning,
         viable: Callable[[I32], bool] | None = None,
     ) -> None:
         """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
@@ -63,6 +66,7 @@ class DB:
         self.crew = Crew()
         self.tables = Tables(shelves, self.crew.changed)
         self.idle = 0  # threads with nothing to do, to which a search then releases some of its work
+        self._meaning, self._vats = meaning, Vats(meaning, self.tables, source.pages)
         self._viable = viable
         self._new_workspace = workspaces
         self._workspaces: dict[int, Workspace] = {}
@@ -83,6 +87,28 @@ class DB:
     def close(self) -> None:
         self._workspaces.clear()
         self.tables.clear()
+        self._vats.clear()
+
+    def singles(self) -> list[tuple[PatternID, int]]:
+        """The ID and count of each frequent pattern of size 1."""
+        return self._meaning.singles()
+
+    def id_of(self, pattern: Any) -> PatternID:
+        return self._meaning.id_of(pattern)
+
+    def pattern(self, pattern: PatternID) -> Any:
+        return self._meaning.pattern(pattern)
+
+    def vat(self, pattern: PatternID) -> VAT:
+        """Where a pattern occurs. It is rebuilt from the root pages if it is no longer held."""
+        return self._vats.vat(pattern)
+
+    def join(self, a: PatternID, b: PatternID) -> list[tuple[PatternID, int]]:
+        """Intersect the VATs of two patterns of a class: the ID and count of each pattern that they combine into."""
+        return self._vats.join(a, b)
+
+    def metatable(self, pattern: PatternID) -> MetaTable:
+        return self._vats.table_of(pattern)
 
     def share(self, ids: IDs) -> float:
         """A guess at the part of the whole search that lies under these IDs."""

@@ -1,5 +1,6 @@
 """The VATs of one equivalence class, and where they are kept."""
 
+import itertools
 import threading
 from array import array
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from vatmine.vat.classes import Class
 from vatmine.vat.jit import I32
 from vatmine.vat.pages import cut_near
 
-PREFIX = "class/"
+_searches = itertools.count()
 
 
 class Persistence(StrEnum):
@@ -31,6 +32,7 @@ class Shelves:
         self._volatile: dict[str, Bytes] = {}
         self._free = memory
         self._forced = forced
+        self.prefix = f"class/{next(_searches)}/"
         self._lock = threading.Lock()
 
     def put(self, key: str, page: Bytes) -> Persistence:
@@ -69,6 +71,7 @@ class MetaTable:
         self.share = share  # of the whole search, as far as can be guessed
         self.persistence = Persistence.VOLATILE  # the most durable that any of its pages has
         self.sizes = array("q")
+        self.index: dict[tuple[int, ...], range] = {}  # the pages of each VAT that is held by itself
         self.built = self.building = False
         self.needs = 0  # frontier entries on this table, and needed children that have no pages of their own
         self.waiting: dict[int, MetaTable] = {}  # children whose pages are worth building in one scan
@@ -92,16 +95,19 @@ class MetaTable:
             table = table.parent
 
     def _key(self, page: int) -> str:
-        return f"{PREFIX}{self.number}/{page}"
+        return f"{self._shelves.prefix}{self.number}/{page}"
+
+    def append(self, page: np.ndarray) -> None:
+        with self._lock:
+            key = self._key(len(self.sizes))
+            self.sizes.append(len(page))
+        if (persistence := self._shelves.put(key, pack([page]))) is not Persistence.VOLATILE:
+            self.persistence = persistence
 
     def add(self, entries: I32, page_words: int) -> None:
         while len(entries):
             size = len(entries) if len(entries) <= page_words else cut_near(entries, page_words)
-            with self._lock:
-                key = self._key(len(self.sizes))
-                self.sizes.append(size)
-            if (persistence := self._shelves.put(key, pack([entries[:size]]))) is not Persistence.VOLATILE:
-                self.persistence = persistence
+            self.append(entries[:size])
             entries = entries[size:]
 
     def pages(self, numbers: range | None = None) -> Iterator[np.ndarray]:

@@ -1,0 +1,153 @@
+"""Kinds written in plain Python and NumPy. They say how one record extends a pattern; all else is done for them."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from vatmine.kinds.base import Kind
+from vatmine.vat import frames as f
+from vatmine.vat.block import Block
+from vatmine.vat.classes import Class, class_of, members_of
+from vatmine.vat.family.batches import Patterns, block_of
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import NO_WORDS, Records, Shape
+from vatmine.vat.workspace import Goal, Workspace
+
+Code = tuple[int, ...]
+
+
+class PlainKind(Kind):
+    """A search starts from each label as a key, and every pattern must be reached by exactly one chain of keys."""
+
+    shapes: ClassVar[tuple[Shape, ...]] = (Shape.ITEMS, Shape.EVENTS)
+
+    @abstractmethod
+    def keys(self, code: Code, entry: I32) -> Iterable[int]:
+        """For a record that contains the pattern, the keys of the extensions that it contains too."""
+
+    @abstractmethod
+    def holds(self, code: Code, entry: I32) -> bool:
+        """Whether the record contains the pattern."""
+
+    def entry(self, record: Records) -> np.ndarray:
+        """The integers that stand for one record."""
+        return record.labels
+
+    def grow(self, code: Code, key: int) -> Code | None:
+        """The extension with this key; None if neither it nor anything grown from it is a pattern."""
+        return (*code, key)
+
+    def smaller(self, code: Code) -> Iterable[Code]:
+        """The one-step sub-patterns."""
+        return (code[:i] + code[i + 1 :] for i in range(len(code)))
+
+    def size(self, code: Sequence[int]) -> int:
+        return len(code)
+
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        code = list(map(number_of, pattern))
+        return sorted(set(code)) if self.is_set else code
+
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> Any:
+        return tuple(labels[word] for word in code)
+
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        found = [(i, part) for i, code in enumerate(codes.tolist()) for part in self.smaller(tuple(code)) if part]
+        return codes_of(part for _, part in found), np.array([i for i, _ in found], np.int64)
+
+    def as_records(self, codes: Codes) -> Records:
+        return Records(codes.starts, np.maximum(codes.words, -1))
+
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        grown = {self.grow(tuple(a), b[-1]), self.grow(tuple(b), a[-1])}
+        return [list(code) for code in grown if code and {tuple(a), tuple(b)} <= set(self.smaller(code))]
+
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        return PlainWorkspace(self, goal)
+
+    def search_limit(self, arena_words: int) -> int:
+        return -1
+
+    def kernels_of_search(self) -> list[Kernel[..., Any]]:
+        return []
+
+    def driver(self) -> NoReturn:
+        raise TypeError("a plain kind has no kernels")
+
+    def contains(self) -> NoReturn:
+        raise TypeError("a plain kind has no kernels")
+
+
+def _entries(pages: Sequence[np.ndarray]) -> Iterator[I32]:
+    for page in pages:
+        words, at = page.astype(np.int32), 0
+        while at < len(words):
+            yield words[at : at + words[at + f.SPAN]]
+            at += int(words[at + f.SPAN])
+
+
+class PlainWorkspace(Workspace):
+    """The page-at-a-time calls, in Python. A class's pages are the records that contain its prefix."""
+
+    def __init__(self, kind: PlainKind, goal: Goal) -> None:
+        self._kind, self.goal = kind, goal
+        self.registers = np.zeros(f.REGISTERS, np.int64)
+
+    def enter(self, records: Records, merge: bool = True) -> Iterator[I32]:
+        entries = (self._kind.entry(records.take(np.array([i]))) for i in range(records.number))
+        parts = [part for entry in entries for part in ([f.ENTRY + len(entry), 1], entry)]
+        yield np.concatenate([NO_WORDS, *parts], dtype=np.int32, casting="unsafe")
+
+    def _members(self, cls: Class, first: int, last: int) -> Iterator[tuple[int, Code, int]]:
+        prefix, (floor, tie_size) = tuple(cls.code.tolist()), self.goal.cut
+        for member, key, count in zip(
+            range(first, last), cls.keys[first:].tolist(), cls.counts[first:].tolist(), strict=False
+        ):
+            self._heed_stop()
+            code = self._kind.grow(prefix, key) if count >= self.min_count else None
+            if code is not None and (count > floor or self._kind.size(code) <= tie_size):
+                yield member, code, count
+
+    def _holders(self, code: Code, pages: Sequence[np.ndarray]) -> Iterator[I32]:
+        for entry in _entries(pages):
+            self._heed_stop()
+            if self._kind.holds(code, entry[f.ENTRY :]):
+                yield entry
+
+    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[I32]:
+        for member, code, _ in self._members(cls, first, last):
+            counts: Counter[int] = Counter()
+            if self._kind.size(code) < self.goal.max_size:
+                for entry in self._holders(code, pages):
+                    counts.update(set(map(int, self._kind.keys(code, entry[f.ENTRY :]))))
+            members = members_of(np.array(list(counts)), np.array(list(counts.values())))
+            members[f.SPARE :: f.MEMBER] = member
+            yield members
+
+    def project(
+        self, cls: Class, children: Sequence[Class], pages: Sequence[np.ndarray]
+    ) -> Iterator[tuple[int, I64, I32]]:
+        for i, child in enumerate(children):
+            page = np.concatenate([NO_WORDS, *self._holders(tuple(child.code.tolist()), pages)])
+            yield i, np.array([len(page)], np.int64), page
+
+    def choose(
+        self, cls: Class, first: int, last: int, sums: I32, starts: I64, job: int = 0
+    ) -> tuple[list[Class], list[Block]]:
+        goal, children, reported = self.goal, [], []
+        for member, code, count in self._members(cls, first, last):
+            size, members = self._kind.size(code), sums[starts[member] * f.MEMBER : starts[member + 1] * f.MEMBER]
+            if len(members):
+                children.append(class_of(member, np.array(code), size, members))
+            if goal.min_size <= size <= goal.max_size and set(goal.required.tolist()) <= set(code):
+                reported.append((code, size, count))
+        sizes, counts = (np.array([each[column] for each in reported], np.int64) for column in (1, 2))
+        return children, [block_of(Patterns(codes_of(code for code, _, _ in reported), sizes, counts))]
+
+    def root(self, label_counts: I64, records: int) -> tuple[list[Class], list[Block]]:
+        members = members_of(np.arange(len(label_counts)), label_counts)
+        return [class_of(0, NO_WORDS, 0, members)] if len(members) else [], []

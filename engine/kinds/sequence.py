@@ -4,6 +4,7 @@ import collections.abc as abc
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class Sequence(Ordered):
 
     def bind(self, setting: Setting) -> None:
         super().bind(setting)
-        ticks = {name: min(bound.ticks(setting.clock), NO_BOUND) for name, bound in self.bounds.items()}
+        ticks = {name: min(bound.ticks(setting.clock), Fraction(NO_BOUND)) for name, bound in self.bounds.items()}
         self.min_gap = math.ceil(ticks.get("min_gap", 0))
         self.max_gap, self.max_span = (math.floor(ticks.get(name, NO_BOUND)) for name in ("max_gap", "max_span"))
 

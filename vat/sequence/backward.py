@@ -13,9 +13,23 @@ Insertions are listed as members, with negative keys, so that pages add up. `cho
 from typing import NamedTuple
 
 from vatmine.vat.frames import (
-    ACTIVE, CLOSED, LEAST, LENGTH, MEMBER, NONE, ONLY, PARTIAL, WIDTH, Search, add_member, count_of, key_of, room,
-    set_member, take,
-)  # fmt: skip
+    ACTIVE,
+    CLOSED,
+    LEAST,
+    LENGTH,
+    MEMBER,
+    NONE,
+    ONLY,
+    PARTIAL,
+    WIDTH,
+    Search,
+    add_member,
+    count_of,
+    key_of,
+    room,
+    set_member,
+    take,
+)
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.sequence.events import end_of, event_before, event_from, find, find_last, start_of
 from vatmine.vat.sequence.layout import JOIN, JOINING, LOW

@@ -4,11 +4,11 @@ A pattern's event is a slice of its code, so its labels are at the even places.
 """
 
 from vatmine.vat.frames import NONE, Search, room, set_top, top
-from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.layout import BAG, CONTINUES, JOIN
-from vatmine.vat.sort import _sort_words as sort_words
+from vatmine.vat.sort import sort_words
 
 
 @inline
@@ -19,12 +19,19 @@ def next_event_row(records: Records, row: int, end: int) -> int:
     return after
 
 
+@inline
+def sorted_rows(labels: I32, spare: I32) -> I64:
+    """Each row as `label << 32 | row`, in order, in two spare words a row."""
+    order = as_i64(spare[: 2 * len(labels)])
+    for row in range(len(labels)):
+        order[row] = labels[row] << 32 | row
+    sort_words(order)
+    return order
+
+
 @kernel
 def _take_sorted(s: Search, labels: I32, stride: int) -> None:
-    order = as_i64(s.arena[len(s.arena) - 2 * len(labels) :])
-    for i in range(len(labels)):
-        order[i] = labels[i] << 32 | i
-    sort_words(order)
+    order = sorted_rows(labels, s.arena[len(s.arena) - 2 * len(labels) :])
     bag, at, previous = s.options[BAG], top(s), -1
     for i in range(len(labels)):
         label = order[i] >> 32

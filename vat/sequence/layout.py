@@ -2,8 +2,8 @@
 
 A code lists the items event by event, ascending within an event, with JOIN between two items of one event.
 
-An extension either opens a new event or joins the last one. Its slot is `label << 1 | joins`, which is also the low
-half of its key, but rotated: the root's keys must be bare labels.
+An extension either opens a new event or joins the last one. Its slot is `label << 1 | joins`. The low half of its key
+is `joins << JOINING | label`, as the root's keys must be bare labels.
 
 An item of a record is the word `label << 2 | JOINS | CONTINUES`. The items of an event ascend, and all but the first
 have CONTINUES. JOINS is only ever set in a suffix.

@@ -5,8 +5,18 @@ Only the first match of a prefix in a record matters, so a class is the suffixes
 
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import (
-    ACTIVE, ALL, LENGTH, NONE, ONLY, WIDTH, Search, key_of, set_top, take, top,
-)  # fmt: skip
+    ACTIVE,
+    ALL,
+    LENGTH,
+    NONE,
+    ONLY,
+    WIDTH,
+    Search,
+    key_of,
+    set_top,
+    take,
+    top,
+)
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.backward import count_backward, judge

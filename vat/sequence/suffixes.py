@@ -9,8 +9,21 @@ place of the label, and a suffix ends with `~weight` and then, if whole records 
 """
 
 from vatmine.vat.frames import (
-    ALL, BODY, END, ENTRY, ONLY, OWN, SPAN, WEIGHT, WIDTH, Search, key_of, room, set_top, top,
-)  # fmt: skip
+    ALL,
+    BODY,
+    END,
+    ENTRY,
+    ONLY,
+    OWN,
+    SPAN,
+    WEIGHT,
+    WIDTH,
+    Search,
+    key_of,
+    room,
+    set_top,
+    top,
+)
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.sequence.layout import CONTINUES, continues, slot_in

@@ -7,8 +7,22 @@ is ruled out by the parent's members: under a greatest gap, a pattern can be fre
 
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import (
-    BODY, END, ENTRY, NONE, OWN, PARENT, SPAN, WEIGHT, WIDTH, Search, key_of, room, set_top, take, top,
-)  # fmt: skip
+    BODY,
+    END,
+    ENTRY,
+    NONE,
+    OWN,
+    PARENT,
+    SPAN,
+    WEIGHT,
+    WIDTH,
+    Search,
+    key_of,
+    room,
+    set_top,
+    take,
+    top,
+)
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear, copy
 from vatmine.vat.sequence.layout import CLOSES, CONTINUES, JOIN, OPENS, REACH, STRIDE, choose_all, grow, select, slot_in
@@ -73,7 +87,7 @@ def _file_all(s: Search, cursors: I32, ends: I32, filling: bool) -> None:
 
 @kernel
 def _deliver(s: Search, ends: I32, buckets: int) -> int:
-    """Extend the ends by each slot to which `scratch` gives a bucket, from 1. Returns where the offsets are, or NONE."""
+    """Extend the ends by each slot that has a bucket, from 1, in `scratch`. Returns where the offsets are, or NONE."""
     offsets = take(s, buckets + 1)
     if offsets == NONE:
         return NONE

@@ -14,8 +14,18 @@ from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.events import next_event_row, take_items
 from vatmine.vat.sequence.layout import (
-    CLOSES, CONTINUES, INDUCED, MAX_GAP, MAX_SPAN, MIN_GAP, NO_BOUND, OPENS, PATTERN_TIME, REACH, STRIDE,
-)  # fmt: skip
+    CLOSES,
+    CONTINUES,
+    INDUCED,
+    MAX_GAP,
+    MAX_SPAN,
+    MIN_GAP,
+    NO_BOUND,
+    OPENS,
+    PATTERN_TIME,
+    REACH,
+    STRIDE,
+)
 
 ITEMS = ENTRY + 1
 ROW = 1  # until its distances are known, an item holds the first row of its event

@@ -9,9 +9,9 @@ At the root, the first edge leads to a vertex 0, from which an edge leads to eac
 
 from vatmine.vat.frames import ENTRY, NONE, SPAN, Search, room, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
-from vatmine.vat.jit.ops import as_i64, clear
+from vatmine.vat.jit.ops import clear
 from vatmine.vat.records import DROPPED, Records
-from vatmine.vat.sequence.events import sort_words
+from vatmine.vat.sequence.events import sorted_rows
 from vatmine.vat.sequence.layout import LOW
 
 VERTICES = ENTRY
@@ -35,10 +35,7 @@ def enter(s: Search, records: Records, i: int) -> bool:
     names = records.sources[first:end] if len(records.sources) else labels
     if not room(s, 1 + EDGE + 3 * rows):
         return False
-    numbers, order = arena[len(arena) - rows :], as_i64(arena[top(s) : top(s) + 2 * rows])
-    for row in range(rows):
-        order[row] = names[row] << 32 | row
-    sort_words(order)
+    numbers, order = arena[len(arena) - rows :], sorted_rows(names, arena[top(s) :])
     vertices = 0
     for at in range(rows):
         vertices += at == 0 or order[at] >> 32 != order[at - 1] >> 32

@@ -6,8 +6,22 @@ head of its chain.
 
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import (
-    BODY, END, NONE, PARENT, SPAN, SPARE, WEIGHT, WIDTH, Search, key_of, member_at, room, set_top, take, top,
-)  # fmt: skip
+    BODY,
+    END,
+    NONE,
+    PARENT,
+    SPAN,
+    SPARE,
+    WEIGHT,
+    WIDTH,
+    Search,
+    key_of,
+    member_at,
+    room,
+    set_top,
+    take,
+    top,
+)
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.sequence.layout import choose_all, grow, select

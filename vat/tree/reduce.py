@@ -165,4 +165,4 @@ def reduce_states(s: Search, child: int, cells: I32, recent: I32) -> int:
             state = following
         if first < out == state_end(s, first):
             out = _join(s, recent, first)
-    return out
+    return int(out)

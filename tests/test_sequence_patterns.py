@@ -160,7 +160,7 @@ def search(kind, records, min_count, arena_words):
     fits = workspace.begin(root, 0, root.active, pages, False)
     while fits and any(level.first < level.last for level in workspace.stack()):
         fits = workspace.advance()
-        totals += workspace.take_block().totals.sum(axis=0)
+        totals += workspace.take_block()[1].sum(axis=0)
     assert not workspace.search.scratch[: 2 * len(workspace.search.scratch) // 3].any()
     return totals[2:].tolist() if fits else None
 
@@ -168,17 +168,17 @@ def search(kind, records, min_count, arena_words):
 KINDS = [Sequence(), Sequence(max_gap=2), Sequence(min_gap=2, max_gap=3, max_span=5), Multiset(), Walk()]
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: "-".join([kind.name, *kind.options]))
+@pytest.mark.parametrize("kind", KINDS, ids=["plain", "gap", "all-bounds", "multiset", "walk"])
 def test_an_arena_of_any_size_gives_the_answer_or_says_that_it_is_full(kind):
     rng = random.Random(1)
     labels = np.array(rng.choices(range(3), k=48), np.int32)
     records = Records(starts_of([12] * 4), labels, np.arange(48) // 2)
-    *smaller, answer = (search(bound(kind), records, 3, words) for words in [*range(80, 1200, 23), 10_000])
+    *smaller, answer = (search(bound(kind), records, 3, words) for words in [*range(100, 2500, 29), 10_000])
     assert answer[0] > 5 and None in smaller and answer in smaller
     assert all(found in (None, answer) for found in smaller)
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: "-".join([kind.name, *kind.options]))
+@pytest.mark.parametrize("kind", KINDS, ids=["plain", "gap", "all-bounds", "multiset", "walk"])
 def test_a_million_events_among_short_records_fit_forty_megabytes(kind):
     rows = 2 if kind.name == "walk" else 1
     short = np.repeat([0, 1, 2, 3], rows)[rows - 1 : 4 * rows - rows + 1]

@@ -1,7 +1,7 @@
 """Occurrence delivery: one backward pass over a frame's suffixes fills a bucket for each member.
 
 A bucket has a spot, `place << 32 | weight`, for the member's first occurrence in each suffix. Where it pays, each spot
-also has masks of the members that can extend it, BAND members to a mask, and counting never looks at a suffix.
+also has masks of the members that come after it, BAND members to a mask, and counting never looks at a suffix.
 
 The bits of a mask are dealt into lanes wide enough for any count. So `mask >> k & ones` is a row of several counters,
 each 0 or 1, and one multiplication and one addition count a record for all of them, in a loop that vectorises.
@@ -9,16 +9,17 @@ each 0 or 1, and one multiplication and one addition count a record for all of t
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import NONE, OWN, PARENT, WIDTH, Search, count_of, key_of, room, take
+from vatmine.vat.frames import LEAST, NONE, OWN, PARENT, WIDTH, Search, count_of, key_of, room, take, top
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import as_i64, bit_length, clear
-from vatmine.vat.sequence.layout import JOINS, LOW, continues, slot_in
-from vatmine.vat.sequence.suffixes import GROUPED, SUFFIXES, SUFFIXES_END, load
+from vatmine.vat.jit.ops import as_i64, bit_length, clear, copy, popcount
+from vatmine.vat.sequence.layout import CONTINUES, LOW
+from vatmine.vat.sequence.suffixes import GROUPED, SOURCE, SUFFIXES, SUFFIXES_END, fewest_items, load
 
 TABLES, SPOTS, BANDS, LANES = range(OWN + 3, OWN + 7)  # SPOTS and BANDS say how many there are
 BAND = 60
 MEMBERS_AN_ITEM = 24  # masks beat a scan of the suffixes while the members are at most this many times a suffix's items
 MOST_BANDS = 6
+REPEATS = -(1 << 63)  # in a narrow mask: some member comes more than once after the spot
 
 # By the number of lanes in a mask: the bits in a lane, and the lowest bit of each lane.
 LANE_BITS = (0, 63, 31, 21, 15, 12, 10, 9)
@@ -54,12 +55,12 @@ def mask_column(s: Search, frame: int, band: int, joins: int) -> int:
 
 
 @inline
-def _advance(cursors: I64, word: int, suffix: int) -> tuple[int, int]:
-    """The word's place in the tables, and 1 if its member is new to this suffix and has been given the next spot."""
+def _advance(cursors: I64, word: int, suffix: int) -> int:
+    """The word's place in the tables. If its member is new to this suffix, it is given the next spot."""
     place = max(word >> 2, -1) + 1
     fresh = int(cursors[place] >> 32 != suffix)
     cursors[place] = suffix << 32 | (cursors[place] & LOW) + fresh
-    return place, fresh
+    return place
 
 
 @kernel
@@ -73,32 +74,51 @@ def _measure(words: I32, sizes: I64) -> None:
 
 
 @inline
+def _rewound(s: Search, frame: int) -> Buckets:
+    buckets = buckets_of(s, frame)
+    copy(buckets.cursors, 0, buckets.starts, 0, len(buckets.starts))
+    return buckets
+
+
+@kernel
+def _deliver_narrow(words: I32, first: int, cursors: I64, bits: I64, spots: I64, masks: I64) -> None:
+    """For one band and events of one item, where the mask itself says whether a member is new to the suffix."""
+    weight = later = 0
+    for at in range(len(words) - 1, first - 1, -1):
+        word = words[at]
+        place = max(word >> 2, -1) + 1
+        bit, spot = bits[place], cursors[place]
+        spot += bit & ~later != 0
+        cursors[place], spots[spot], masks[spot] = spot, at << 32 | weight, later
+        later = (later | bit | -(bit & later) & REPEATS) & ~word >> 63
+        weight = ~word if word < 0 else weight
+
+
+@inline
 def _deliver(s: Search, frame: int, band: int, masked: bool, grouped: bool) -> None:
     """The loop has no branch: an ending goes the same way as an item, and resets the state."""
-    arena, buckets, size = s.arena, buckets_of(s, frame), s.arena[frame + SPOTS]
+    arena, buckets, size = s.arena, _rewound(s, frame), s.arena[frame + SPOTS]
     cursors, bits, spots = buckets.cursors, buckets.bits, buckets.columns
     masks = spots[size * mask_column(s, frame, band, 0) * masked :]
     joining = masks[size * grouped :]
-    for place in range(len(cursors)):
-        cursors[place] = buckets.starts[place]
+    clear(joining, 0, size * grouped)
     suffix = weight = later = rest = 0
     for at in range(arena[frame + SUFFIXES_END] - 1, arena[frame + SUFFIXES] - 1, -1):
         word = arena[at]
         ending = word >> 63
-        place, fresh = _advance(cursors, word, suffix)
+        place = _advance(cursors, word, suffix)
         spot = cursors[place] & LOW & ~ending
         spots[spot] = at << 32 | weight
         if masked:
             masks[spot] = later
         if grouped:
-            joining[spot] = joining[spot] & fresh - 1 | rest
+            joining[spot] |= rest
             rest |= bits[place]
-            inside = -int(continues(word))
-            later = (later | rest & ~inside & -int(not word & JOINS)) & ~ending
-            rest &= inside
+            inside = -(word & CONTINUES) & ~ending
+            later, rest = (later | rest & ~inside) & ~ending, rest & inside
         elif masked:
             later = (later | bits[place]) & ~ending
-        weight = weight & ~ending | ~word & ending
+        weight = ~word if word < 0 else weight
         suffix -= ending
 
 
@@ -108,8 +128,7 @@ def _deal_bits(s: Search, frame: int, band: int) -> None:
     clear(bits, 0, len(bits))
     lane = row = 0
     for member in range(band * BAND, min(band * BAND + BAND, s.arena[frame + WIDTH])):
-        if s.arena[frame + GROUPED] or not slot_in(key_of(s, frame, member)) & 1:
-            bits[member + 1] = 1 << lane * LANE_BITS[lanes] + row
+        bits[member + 1] = 1 << lane * LANE_BITS[lanes] + row
         lane, row = (lane + 1, row) if lane + 1 < lanes else (0, row + 1)
 
 
@@ -165,6 +184,33 @@ def index(s: Search, frame: int) -> bool:
         _deal_bits(s, frame, band)
         if s.arena[frame + GROUPED]:
             _deliver(s, frame, band, True, True)
-        else:
+        elif bands > 1:
             _deliver(s, frame, band, True, False)
+        else:
+            _, cursors, bits, columns = _rewound(s, frame)
+            words = s.arena[: s.arena[frame + SUFFIXES_END]]
+            _deliver_narrow(words, s.arena[frame + SUFFIXES], cursors, bits, columns, columns[spots:])
     return True
+
+
+@inline
+def useful_spots(s: Search, frame: int, member: int, child: int) -> I64:
+    """The member's spots, less those whose masks show that the child has no use for their suffixes."""
+    spots, grouped = bucket(s, frame, member, 0), s.arena[frame + GROUPED]
+    if s.arena[frame + BANDS] != 1 or not room(s, 2 * len(spots)):
+        return spots
+    fewest = 1 if grouped else fewest_items(s)
+    bits, plain, joining = buckets_of(s, frame).bits, REPEATS * (fewest - 1), 0
+    for i in range(s.arena[child + WIDTH]):
+        source = key_of(s, child, i) >> SOURCE
+        plain |= bits[(source >> 1) + 1] & (source & 1) - 1
+        joining |= bits[(source >> 1) + 1] & -(source & 1)
+    masks, joins = bucket(s, frame, member, 1), bucket(s, frame, member, 1 + grouped)
+    useful, found, weight = as_i64(s.arena[top(s) :]), 0, 0
+    for i in range(len(spots)):
+        keep = popcount(masks[i] & plain | joins[i] & joining) >= fewest
+        useful[found] = spots[i]
+        found, weight = found + keep, weight + (spots[i] & LOW) * keep
+    found *= weight >= s.registers[LEAST]
+    take(s, 2 * found)
+    return useful[:found]

@@ -4,15 +4,17 @@ from vatmine.vat.frames import LEAST, MEMBER, MEMBERS, WIDTH, Search, add_member
 from vatmine.vat.jit import I64, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit, popcount
 from vatmine.vat.sequence.buckets import BAND, BANDS, LANE_BITS, LANES, ONES, bucket, mask_column
-from vatmine.vat.sequence.layout import CONTINUES, JOINING, JOINS, LOW, continues, label_in
+from vatmine.vat.sequence.layout import CONTINUES, LOW, continues, key_for, slot_in
 from vatmine.vat.sequence.suffixes import GROUPED, SOURCE
 from vatmine.vat.sequence.tally import forget, note, tally_of
 
 
 @inline
 def _add(s: Search, frame: int, child: int, source: int, count: int) -> None:
-    label = label_in(key_of(s, frame, source >> 1))
-    add_member(s, child, source << SOURCE | (source & 1) << JOINING | label, count)
+    """A member that joins the frame's last event cannot open an event."""
+    slot = slot_in(key_of(s, frame, source >> 1))
+    if source & 1 or not slot & 1:
+        add_member(s, child, source << SOURCE | key_for(slot | source & 1), count)
 
 
 @inline
@@ -46,8 +48,7 @@ def _count_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) 
         joining = False
         while arena[at] >= 0:
             word = arena[at]
-            if not word & JOINS:
-                used = note(tally, used, word >> 1, i + 1, weight)
+            used = note(tally, used, word >> 2 << 1, i + 1, weight)
             if joining and word & CONTINUES:
                 used = note(tally, used, word >> 1 | 1, i + 1, weight)
             else:

@@ -22,7 +22,7 @@ JOINING = 31  # the bit of a key
 BAG, TRAIL, INDUCED, MIN_GAP, MAX_GAP, MAX_SPAN, STRIDE, OPENS, CLOSES, REACH = range(10)
 OPTIONS = 10
 NO_BOUND = (1 << 63) - 1
-PATTERN_TIME = -(1 << 63)  # a record that starts at this time stands for a pattern, whose events have only an order
+PATTERN_TIME = -(1 << 63)  # times up to LOW from this one are those of a pattern, whose events have only an order
 
 
 @inline

@@ -20,7 +20,7 @@ from vatmine.vat.frames import (
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.backward import count_backward, judge
-from vatmine.vat.sequence.buckets import bucket, index
+from vatmine.vat.sequence.buckets import bucket, index, useful_spots
 from vatmine.vat.sequence.events import end_of, event_from, find, next_event_row, take_items
 from vatmine.vat.sequence.forward import count_forward
 from vatmine.vat.sequence.layout import BAG, choose_all, grow, label_in, select
@@ -74,7 +74,8 @@ def choose(s: Search, child: int, count: int) -> bool:
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    return copy_suffixes(s, frame, member, child, bucket(s, frame, member, 0)) and (not as_page or write_page(s, child))
+    spots = useful_spots(s, frame, member, child)
+    return copy_suffixes(s, frame, member, child, spots) and (not as_page or write_page(s, child))
 
 
 @kernel

@@ -44,6 +44,12 @@ def ending_words(s: Search) -> int:
 
 
 @inline
+def fewest_items(s: Search) -> int:
+    """The members' own counts are known, so a suffix of one item adds nothing, unless its whole record is needed."""
+    return int(1 + (s.registers[ONLY] == ALL))
+
+
+@inline
 def whole_record(s: Search, entry: int) -> I32:
     kept = s.arena[entry + ENTRY]
     return s.arena[entry + WHOLE : entry + (WHOLE + kept if kept else s.arena[entry + SPAN])]
@@ -141,7 +147,7 @@ def copy_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) ->
     A frequent extension of the child is one of the frame too, so nothing that is dropped can be missed further down.
     """
     arena, table, ending, out = s.arena, s.scratch, ending_words(s), top(s)
-    grouped = arena[frame + GROUPED]
+    grouped, fewest = arena[frame + GROUPED], fewest_items(s)
     if not room(s, (arena[frame + SUFFIXES_END] - arena[frame + SUFFIXES] << grouped) + 2):
         return False
     _fill_table(s, child, True, True)
@@ -149,7 +155,7 @@ def copy_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) ->
         at, start = (spots[i] >> 32) + 1, out
         at, out = _copy_grouped(arena, table, at, out, member) if grouped else _copy_single(arena, table, at, out)
         arena[out], arena[out + 1] = arena[at], arena[at + 1]
-        out += ending * (out > start)
+        out = out + ending if out - start >= fewest else start
     _fill_table(s, child, True, False)
     arena[child + SUFFIXES], arena[child + SUFFIXES_END] = top(s), out
     arena[child + GROUPED] = _any_continue(arena[top(s) : out]) if grouped else 0

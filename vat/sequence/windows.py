@@ -17,6 +17,7 @@ from vatmine.vat.sequence.layout import (
     CLOSES,
     CONTINUES,
     INDUCED,
+    LOW,
     MAX_GAP,
     MAX_SPAN,
     MIN_GAP,
@@ -56,7 +57,7 @@ def _set_distances(s: Search, items: I32, at: int, opens: int, closes: int, reac
 def _measure(s: Search, records: Records, end: int, items: I32) -> None:
     stride, induced = s.options[STRIDE], s.options[INDUCED]
     min_gap, max_gap, max_span = max(1, s.options[MIN_GAP]), s.options[MAX_GAP], s.options[MAX_SPAN]
-    if _time(records, items[stride + ROW]) < PATTERN_TIME + len(records.times):
+    if _time(records, items[stride + ROW]) <= PATTERN_TIME + LOW:
         min_gap, max_gap, max_span, induced = 1, NO_BOUND, NO_BOUND, s.options[CLOSES]
     opens = closes = reach = stride
     _set_distances(s, items, 0, stride, len(items), len(items))

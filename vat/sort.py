@@ -16,7 +16,7 @@ SIGN = -(1 << 63)
 LAST = (1 << 63) - 1
 LONG = 255
 FEW = 16
-SCATTER = 0x2545F4914F6CDD1D
+SCATTER = 0x2545F491
 
 
 @inline
@@ -87,7 +87,7 @@ def _insertion_sort(words: I64) -> None:
 def _partition(words: I64) -> int:
     """Split distinct words, without branches, around the median of three scattered ones."""
     third = len(words) // 3
-    at = shift_right(words[0] * SCATTER, 20) % third
+    at = ((words[0] & 0x3FFFFFFF) * SCATTER >> 8) % third
     a, b, c = words[at], words[at + third], words[at + 2 * third]
     pivot = max(min(a, b), min(max(a, b), c))
     low = 0
@@ -100,14 +100,15 @@ def _partition(words: I64) -> int:
 
 
 @kernel
-def _sort_words(words: I64) -> None:
+def sort_words(words: I64) -> None:
+    """The words must be distinct."""
     while len(words) > FEW:
         low = _partition(words)
         if 2 * low < len(words):
-            _sort_words(words[0:low])
+            sort_words(words[0:low])
             words = words[low : len(words)]
         else:
-            _sort_words(words[low : len(words)])
+            sort_words(words[low : len(words)])
             words = words[0:low]
     _insertion_sort(words)
 
@@ -115,7 +116,7 @@ def _sort_words(words: I64) -> None:
 @kernel
 def _deepen(rows: Texts, words: I64, bits: int, depth: int) -> int:
     depth = key_rows(rows, words, bits, depth)
-    _sort_words(words)
+    sort_words(words)
     return depth
 
 

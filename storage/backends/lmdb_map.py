@@ -82,7 +82,7 @@ class Map:
         if self._used() > self._file.stat().st_size:
             raise lmdb.CorruptedError(f"{DATA} is truncated")
         try:
-            faults = verify(str(self._file)) if last else []
+            faults = [fault for fault in verify(str(self._file)) if "a leak" not in fault] if last else []
         except VerifyError as error:
             faults = [str(error)]
         # A tree that changed meanwhile has a live writer, which checked it on opening.

@@ -18,7 +18,7 @@ from vatmine.vat.tree.layout import (
     label_in,
     last_within,
     subtree_end,
-)  # fmt: skip
+)
 
 UNBOUNDED = -(1 << 62)
 

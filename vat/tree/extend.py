@@ -26,7 +26,7 @@ from vatmine.vat.tree.layout import (
     past_below,
     row_words,
     state_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.marks import mark_record
 from vatmine.vat.tree.tally import Tally, note, reset, tally_of
 

@@ -23,7 +23,7 @@ from vatmine.vat.tree.layout import (
     past_below,
     row_words,
     state_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.matcher import Matcher, close_matcher, match, match_extension, matcher_words, open_matcher
 from vatmine.vat.tree.tally import CELL, SEEN, note, slot_key, slots_of, tally_of
 

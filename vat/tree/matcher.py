@@ -22,7 +22,7 @@ from vatmine.vat.tree.layout import (
     past_below,
     row_words,
     subtree_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.siblings import CHOICE, fit_in_any_order, fit_in_order, share_equal_lists
 
 

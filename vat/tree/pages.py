@@ -25,7 +25,7 @@ from vatmine.vat.tree.layout import (
     label_in,
     row_words,
     state_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.members import member_with, take_table
 
 

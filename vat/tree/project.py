@@ -17,7 +17,7 @@ from vatmine.vat.frames import (
     set_top,
     take,
     top,
-)  # fmt: skip
+)
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.tree.layout import (
@@ -29,7 +29,7 @@ from vatmine.vat.tree.layout import (
     STATES_END,
     TAG,
     state_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.members import member_with, take_table
 from vatmine.vat.tree.pages import read_page, write_page
 from vatmine.vat.tree.reduce import recent_words, reduce_states

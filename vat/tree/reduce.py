@@ -22,7 +22,7 @@ from vatmine.vat.tree.layout import (
     first_below,
     past_below,
     state_end,
-)  # fmt: skip
+)
 from vatmine.vat.tree.tally import CELL, SUM
 
 MOST_RECENT = 1 << 14  # places in the table of states that later records may join

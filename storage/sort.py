@@ -16,6 +16,7 @@ from typing import Self
 
 import numpy as np
 
+from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.storage.base import Storage
@@ -24,6 +25,7 @@ from vatmine.vat.sort import KERNELS, LONG, Merge, finish_order, gather, key_row
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
 _ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
+_MODEST = 256 * MB
 _SLICE = 1 << 17  # rows to a kernel call
 
 
@@ -87,6 +89,8 @@ class Sorter:
     """
 
     def __init__(self, scratch: Callable[[], Storage], memory: int, threads: int = 1) -> None:
+        if memory > _MODEST:  # the system refuses to reserve more than it has
+            memory = min(memory, max(system.available(), _MODEST))
         self.spilled_bytes = 0
         self._scratch = functools.cache(scratch)
         self._threads = threads

@@ -81,7 +81,7 @@ def test_more_records_only_add_to_the_end(model):
 @models
 @pytest.mark.parametrize("size", [4, 15])
 def test_records_are_well_formed_and_have_the_mean_size(model, size):
-    shape = {"template_size": 2} if model == "graphs" else {}
+    shape = {"template_size": 2} if model in ("graphs", "itemsets") else {}
     assert statistics.mean(SIZES[model](1000, size=size, **shape)) == pytest.approx(size, rel=0.12)
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from vatmine.storage.backends import open_storage
 from vatmine.storage.sort import Sorter, order, prepare_sort, take
+from vatmine.vat.sort import sort_words
 from vatmine.vat.texts import Texts, texts_of
 
 PIECES = st.sampled_from([b"\0", b"\1", b"\x7f", b"\x80", b"\xff", b"\xff" * 8, b"\0" * 7, b"shared" * 50])
@@ -51,6 +52,18 @@ def test_awkward_shapes(shape, memory):
     assert not list(store.keys())
 
 
+@pytest.mark.parametrize("distinct", [1, 3, 1 << 62])
+def test_the_kernels_integer_sort(distinct):
+    words = np.random.default_rng(1).integers(-distinct, distinct, 2000)
+    expected = np.sort(words)
+    sort_words(words)
+    assert np.array_equal(words, expected)
+
+
+def test_a_budget_beyond_the_machine_is_not_reserved():
+    assert through([b"b", b"a"], 1 << 50, None) == [b"a", b"b"]
+
+
 def test_threads_give_the_same_order():
     numbers = np.random.default_rng(1).integers(0, 1000, (300_000, 3)).astype(">u4")
     rows = Texts(np.arange(len(numbers) + 1) * 12, numbers.view(np.uint8).ravel())
@@ -85,6 +98,7 @@ import sys, numpy as np
 from vatmine.buffer import system
 from vatmine.storage.backends import open_storage
 from vatmine.storage.sort import Sorter, order
+from vatmine.vat.sort import sort_words
 from vatmine.vat.texts import Texts
 store, chance = open_storage("flat", sys.argv[1], durable=False), np.random.default_rng(1)
 rows = lambda width: Texts(np.arange(0, 100_001, width), chance.integers(0, 256, 100_000, np.uint8))

@@ -84,27 +84,34 @@ def _insertion_sort(words: I64) -> None:
 
 
 @inline
-def _partition(words: I64) -> int:
-    """Split distinct words, without branches, around the median of three scattered ones."""
+def _pivot(words: I64) -> int:
+    """The median of three scattered words."""
     third = len(words) // 3
     at = ((words[0] & 0x3FFFFFFF) * SCATTER >> 8) % third
     a, b, c = words[at], words[at + third], words[at + 2 * third]
-    pivot = max(min(a, b), min(max(a, b), c))
+    return int(max(min(a, b), min(max(a, b), c)))
+
+
+@inline
+def _partition(words: I64, pivot: int, equals_too: bool) -> int:
+    """Move the words below the pivot to the front, without branches, and count them."""
     low = 0
     for i in range(len(words)):
         word = words[i]
         words[i] = words[low]
         words[low] = word
-        low += word < pivot
+        low += word <= pivot if equals_too else word < pivot
     return low
 
 
 @kernel
 def sort_words(words: I64) -> None:
-    """The words must be distinct."""
     while len(words) > FEW:
-        low = _partition(words)
-        if 2 * low < len(words):
+        pivot = _pivot(words)
+        low = _partition(words, pivot, False)
+        if low == 0:  # the pivot is the least word, so its copies are done once they are in front
+            words = words[_partition(words, pivot, True) : len(words)]
+        elif 2 * low < len(words):
             sort_words(words[0:low])
             words = words[low : len(words)]
         else:

@@ -139,7 +139,7 @@ def library(name: str, module: str, can: Callable[[Case], bool], form: str, read
     """A Python peer, called by the script `libraries.py`."""
 
     def commands(job: Job) -> list[list[object]]:
-        task = {"data": str(job.data.path), "count": job.case.min_count, "only": job.case.only}
+        task = {"data": str(job.data.path), "min_count": job.case.min_count, "only": job.case.only}
         task |= {"max_size": job.case.options.get("max_size"), "out": str(job.out) if job.write else None}
         return [[sys.executable, "-P", Path(__file__).resolve().with_name("libraries.py"), name, json.dumps(task)]]
 

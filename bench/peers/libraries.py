@@ -18,14 +18,14 @@ Answer = tuple[int, Iterable[tuple[Iterable[int], object]]]  # how many patterns
 
 class Task(NamedTuple):
     data: str
-    count: int
+    min_count: int
     only: str
     max_size: int | None
     out: str | None
 
 
 def _pyfim(mine: Callable[..., Any], records: Records, task: Task) -> Answer:
-    options = {"target": "s" if task.only == "all" else task.only[0], "supp": -task.count}
+    options = {"target": "s" if task.only == "all" else task.only[0], "supp": -task.min_count}
     options |= {"zmax": task.max_size} if task.max_size else {}
     if task.out:
         found = mine(records, report="a", **options)
@@ -49,7 +49,7 @@ def _frame(found: Any, records: Records) -> Answer:
 def _rusket(mine: Callable[..., Any], records: Records, task: Task) -> Answer:
     matrix = _matrix(records)
     names = [str(column + 1) for column in range(matrix.shape[1])]
-    found = mine(matrix, min_support=(task.count - 0.5) / len(records), column_names=names, max_len=task.max_size)
+    found = mine(matrix, min_support=(task.min_count - 0.5) / len(records), column_names=names, max_len=task.max_size)
     return _frame(found, records)
 
 
@@ -60,11 +60,11 @@ def _mlxtend(module: Any, records: Records, task: Task) -> Answer:
     small = matrix.shape[0] * matrix.shape[1] < 500_000_000
     table = pd.DataFrame(matrix.toarray()) if small else pd.DataFrame.sparse.from_spmatrix(matrix.astype("uint8"))
     mine = module.fpmax if task.only == "maximal" else module.fpgrowth
-    return _frame(mine(table, min_support=(task.count - 0.5) / len(records), max_len=task.max_size), records)
+    return _frame(mine(table, min_support=(task.min_count - 0.5) / len(records), max_len=task.max_size), records)
 
 
 def _effspm(module: Any, _: Records, task: Task) -> Answer:
-    found = module.HTMiner(task.data, minsup=task.count, preproc=True)["patterns"]
+    found = module.HTMiner(task.data, minsup=task.min_count, preproc=True)["patterns"]
     return len(found), ((pattern, "") for pattern in found)
 
 

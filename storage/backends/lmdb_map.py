@@ -82,9 +82,10 @@ class Map:
         if self._used() > self._file.stat().st_size:
             raise lmdb.CorruptedError(f"{DATA} is truncated")
         try:
-            faults = [fault for fault in verify(str(self._file)) if "a leak" not in fault] if last else []
+            faults = verify(str(self._file)) if last else []  # type: ignore[no-untyped-call]
         except VerifyError as error:
             faults = [str(error)]
+        faults = [fault for fault in faults if "a leak" not in fault]  # lost space harms no page
         # A tree that changed meanwhile has a live writer, which checked it on opening.
         if faults and last == self._env.info()["last_txnid"]:
             raise lmdb.CorruptedError(f"{DATA}: {faults[0]}")

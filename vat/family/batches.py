@@ -10,6 +10,7 @@ import numpy as np
 
 from vatmine.vat.block import Block
 from vatmine.vat.emit import put_entry, put_varint
+from vatmine.vat.family.codes import code_at, common_prefix, compare, join_codes, part_of, room_for_codes, take_codes
 from vatmine.vat.family.entries import (
     COUNT,
     FOLDED,
@@ -23,13 +24,11 @@ from vatmine.vat.family.entries import (
     cursor_of,
     finished,
     next_entry,
-    survey,
     tally_entries,
 )
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import NO_TIMES
-from vatmine.vat.texts import starts_of
 
 BATCH = 1 << 14  # patterns
 WORDS_EACH = 16
@@ -55,47 +54,28 @@ class Patterns(NamedTuple):
     def take(self, chosen: np.ndarray) -> "Patterns":
         """By positions or by a mask."""
         rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return Patterns(self.codes.take(rows), self.sizes[rows], self.counts[rows], self.table[rows].ravel())
+        return Patterns(take_codes(self.codes, rows), self.sizes[rows], self.counts[rows], self.table[rows].ravel())
 
     def part(self, start: int, stop: int) -> "Patterns":
-        starts = self.codes.starts[start : stop + 1]
-        codes = Codes(starts - starts[0], self.codes.words[starts[0] : starts[-1]])
+        codes = part_of(self.codes, start, stop)
         return Patterns(codes, self.sizes[start:stop], self.counts[start:stop], self.table[start:stop].ravel())
 
 
 def room_for(number: int, words: int, columns: int) -> Patterns:
     """An uncleared batch for a kernel to fill."""
-    codes = Codes(np.empty(number + 1, np.int64), np.empty(words, np.int32))
-    codes.starts[0] = 0
+    codes = room_for_codes(number, words)
     return Patterns(codes, np.empty(number, np.int64), np.empty(number, np.int64), np.empty(number * columns, np.int64))
 
 
+def plain(codes: Codes, sizes: I64 | int, counts: I64 | int, columns: int = 0) -> Patterns:
+    """Patterns whose further columns are all zero."""
+    zeros = np.zeros(codes.number, np.int64)
+    return Patterns(codes, zeros + sizes, zeros + counts, np.zeros(codes.number * columns, np.int64))
+
+
 def concatenate(batches: Sequence[Patterns]) -> Patterns:
-    starts = starts_of(np.concatenate([np.diff(batch.codes.starts) for batch in batches]))
-    codes = Codes(starts, np.concatenate([batch.codes.words for batch in batches]))
+    codes = join_codes([batch.codes for batch in batches])
     return Patterns(codes, *(np.concatenate(column) for column in list(zip(*batches, strict=True))[1:]))
-
-
-@inline
-def compare(a: I32, b: I32) -> int:
-    """Negative, zero or positive as code `a` sorts before, with or after code `b`."""
-    for i in range(min(len(a), len(b))):
-        if a[i] != b[i]:
-            return int(a[i] - b[i])
-    return len(a) - len(b)
-
-
-@inline
-def code_at(codes: Codes, i: int) -> I32:
-    return codes.words[codes.starts[i] : codes.starts[i + 1]]
-
-
-@inline
-def common_prefix(a: I32, b: I32) -> int:
-    length = 0
-    while length < min(len(a), len(b)) and a[length] == b[length]:
-        length += 1
-    return length
 
 
 @inline
@@ -122,9 +102,14 @@ def advance(c: Cursor) -> bool:
     return True
 
 
+@inline
+def _beyond(w: Window, count: int, size: int, code: I32) -> bool:
+    return count < w.min_count or size > w.last_size or (size == w.last_size and compare(code, w.last) > 0)
+
+
 @kernel
 def unfold(c: Cursor, w: Window, out: Patterns) -> int:
-    """Fill `out` with the next patterns, and return how many those are."""
+    """Fill `out` with the next patterns, and return how many those are. The window may tighten between calls."""
     number, at = 0, 0
     while number < len(out.counts):
         if not c.registers[OPEN]:
@@ -138,7 +123,7 @@ def unfold(c: Cursor, w: Window, out: Patterns) -> int:
         for i in range(c.registers[WORDS]):
             out.codes.words[end] = c.words[i]
             end += c.chosen[i]
-        if count == w.min_count and size == w.last_size and compare(out.codes.words[at:end], w.last) > 0:
+        if count <= w.min_count and _beyond(w, count, size, out.codes.words[at:end]):
             c.registers[OPEN] = 0
             continue
         out.codes.starts[number + 1], out.sizes[number], out.counts[number] = end, size, count
@@ -162,15 +147,16 @@ def pack(patterns: Patterns, data: U8) -> int:
     return at
 
 
-def next_batch(cursor: Cursor, window: Window, number: int = BATCH) -> Patterns:
-    """Up to `number` more patterns; perhaps none, though the cursor is not finished."""
+def next_batch(cursor: Cursor, window: Window) -> Patterns:
+    """Some more patterns; perhaps none, though the cursor is not finished."""
+    number = BATCH // (1 + len(cursor.extra) // WORDS_EACH)
     out = room_for(number, number * WORDS_EACH + int(cursor.registers[WORDS]) + 1, len(cursor.extra))
     return out.part(0, unfold(cursor, window, out))
 
 
-def batches_of(cursor: Cursor, window: Window, number: int = BATCH) -> Iterator[Patterns]:
+def batches_of(cursor: Cursor, window: Window) -> Iterator[Patterns]:
     while not finished(cursor):
-        if (batch := next_batch(cursor, window, number)).number:
+        if (batch := next_batch(cursor, window)).number:
             yield batch
 
 
@@ -204,6 +190,3 @@ def block_entries(block: Block, is_set: bool, columns: int = 0) -> I64:
     """(count, size, folded) for each entry of a block."""
     rows = list(entries_of(cursor_of(block.data, columns), Window(is_set, min_size=0)))
     return np.concatenate(rows) if rows else np.zeros((0, 3), np.int64)
-
-
-KERNELS = [unfold, pack, tally_entries, survey]

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vatmine.vat.family.codes import code_at, compare, holds, holds_all
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
+from vatmine.vat.patterns import Codes
 from vatmine.vat.records import NO_WORDS
 
 UNBOUNDED = 1 << 62
@@ -40,14 +42,14 @@ class Cursor(NamedTuple):
     picks: I32  # which of the folded labels the current pattern holds, ascending
 
 
-AT, SIZE, COUNT, WORDS, FOLDED, STORED, ORDERED, VALID, PICKED, MOST, OPEN, STEP = range(12)
+AT, SIZE, COUNT, WORDS, FOLDED, STORED, ORDERED, VALID, PICKED, MOST, OPEN = range(11)
 
 
 def cursor_of(data: bytes | bytearray | memoryview, columns: int, longest: int | None = None) -> Cursor:
     """A code has no more words than its block has bytes, and memory that is never touched costs nothing."""
     room = (len(data) if longest is None else longest) + 1
     code, words, chosen, places, picks = np.empty((5, room), np.int32)
-    registers, extra = np.zeros(STEP + 1, np.int64), np.zeros(columns, np.int64)
+    registers, extra = np.zeros(OPEN + 1, np.int64), np.zeros(columns, np.int64)
     return Cursor(
         np.frombuffer(data, np.uint8), registers, extra, code, np.empty(room, np.int64), words, chosen, places, picks
     )
@@ -104,14 +106,6 @@ def _reorder(c: Cursor) -> None:
 
 
 @inline
-def holds(words: I32, word: int) -> bool:
-    for i in range(len(words)):
-        if words[i] == word:
-            return True
-    return False
-
-
-@inline
 def _lay_out(c: Cursor, w: Window) -> bool:
     """Fill `words`, `chosen` and `places`. A folded label that is required becomes a plain one; a banned one goes."""
     length, folded = 0, 0
@@ -130,10 +124,7 @@ def _lay_out(c: Cursor, w: Window) -> bool:
         c.words[length], c.chosen[length], c.places[folded] = word, 1 - optional, length
         length, folded = length + 1, folded + optional
     c.registers[WORDS], c.registers[FOLDED] = length, folded
-    for i in range(len(w.required)):
-        if not holds(c.words[:length], w.required[i]):
-            return False
-    return True
+    return holds_all(c.words[:length], w.required)
 
 
 @inline
@@ -175,3 +166,21 @@ def survey(c: Cursor, is_set: bool, bitmap: U8, facts: I64) -> None:
         lowest, highest = min(lowest, c.registers[COUNT]), max(highest, c.registers[COUNT])
         longest, entries = max(longest, c.registers[STORED]), entries + 1
     facts[0], facts[1], facts[2], facts[3] = lowest, highest, longest, entries
+
+
+@kernel
+def find_floors(c: Cursor, queries: Codes, exact: bool, found: I64) -> None:
+    """Entries and queries are in order of code. For each query, the count of the last entry not after it, or with
+    `exact` of the entry equal to it; else -1."""
+    query, previous = 0, -1
+    while query < len(found) and c.registers[AT] < len(c.data):
+        read_entry(c)
+        while query < len(found):
+            side = compare(code_at(queries, query), c.code[: c.registers[STORED]])
+            if side > 0:
+                break
+            found[query] = c.registers[COUNT] if side == 0 else previous
+            query += 1
+        previous = -1 if exact else c.registers[COUNT]
+    for rest in range(query, len(found)):
+        found[rest] = previous

@@ -6,7 +6,8 @@ A number is its length in bytes and then those bytes, highest first; all are inv
 
 import numpy as np
 
-from vatmine.vat.family.batches import Patterns, code_at, room_for
+from vatmine.vat.family.batches import Patterns, room_for
+from vatmine.vat.family.codes import code_at
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length
 from vatmine.vat.records import NO_TIMES
@@ -131,19 +132,22 @@ def read_keys(rows: Texts, by_code: bool, ranked: bool, out: Patterns) -> None:
         out.codes.starts[i + 1] = end
 
 
-def room_for_keys(rows: int, words: int, numbers: int) -> Texts:
-    return Texts(np.empty(rows + 1, np.int64), np.empty(2 * rows + 5 * words + 9 * numbers, np.uint8))
-
-
-def trimmed(rows: Texts, number: int) -> Texts:
-    return Texts(rows.starts[: number + 1], rows.data[: rows.starts[number]])
+@kernel
+def mark_up_to(rows: Texts, last: U8, marks: U8) -> None:
+    """Mark the rows that do not sort after `last`. No key is a prefix of another."""
+    for i in range(len(marks)):
+        row, at = rows.data[rows.starts[i] : rows.starts[i + 1]], 0
+        while at < len(row) - 1 and row[at] == last[at]:
+            at += 1
+        marks[i] = row[at] <= last[at]
 
 
 def keys_of(patterns: Patterns, by_code: bool = False, ranks: I64 = NO_TIMES) -> Texts:
     """Rows that sort by code, or else by descending count, size and code; before all that by unsigned `ranks`."""
-    out = room_for_keys(patterns.number, len(patterns.codes.words), 3 * patterns.number + len(patterns.extra))
+    room = 29 * patterns.number + 5 * len(patterns.codes.words) + 9 * len(patterns.extra)
+    out = Texts(np.empty(patterns.number + 1, np.int64), np.empty(room, np.uint8))
     write_keys(patterns, by_code, ranks, out)
-    return trimmed(out, patterns.number)
+    return Texts(out.starts, out.data[: out.starts[-1]])
 
 
 def patterns_of(rows: Texts, columns: int, by_code: bool = False, ranked: bool = False) -> Patterns:
@@ -156,6 +160,3 @@ def ranks_of(scores: np.ndarray) -> I64:
     """Ranks that put higher scores first."""
     bits = (scores.astype(np.float64) + 0.0).view(np.int64)
     return np.where(bits < 0, bits, ~bits & np.iinfo(np.int64).max)
-
-
-KERNELS = [write_keys, read_keys]

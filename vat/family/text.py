@@ -13,6 +13,7 @@ from vatmine.vat.texts import Texts
 
 QUOTE = ord('"')
 INTEGER = 0
+CHUNK = 1 << 19  # bytes after which a call returns, so that the text is written while it is still in the cache
 
 
 class Layout(NamedTuple):
@@ -105,7 +106,7 @@ def write_rows(layout: Layout, tokens: Codes, numbers: F64, recent: I64, place: 
         length = 0
         for cell in range(row, layout.cells * rows, rows):
             length += tokens.starts[cell + 1] - tokens.starts[cell]
-        if at + _row_bytes(layout, length) > len(out):
+        if at > min(CHUNK, len(out) - _row_bytes(layout, length)):
             break
         for cell in range(layout.cells):
             i = cell * rows + row
@@ -189,7 +190,7 @@ def write_sets(c: Cursor, w: Window, layout: Layout, records: int, pieces: Piece
         if not c.registers[OPEN]:
             _open_split(c)
         split, count = c.registers[OPEN] - 1, c.registers[COUNT]
-        limit = len(out) - (_row_bytes(layout, c.registers[WORDS]) << split)
+        limit = min(CHUNK, len(out) - (_row_bytes(layout, c.registers[WORDS]) << split))
         if at > limit:
             return at
         tail = pieces.tails[(count & SLOTS - 1) * SLOT :]
@@ -214,6 +215,3 @@ def write_sets(c: Cursor, w: Window, layout: Layout, records: int, pieces: Piece
                     at = _put_rest(layout, size, tail, out, at)
             c.registers[OPEN] *= advance(c)
     return at
-
-
-KERNELS = [write_rows, write_sets]

@@ -1,0 +1,49 @@
+"""What to tell a user whose family is empty."""
+
+import math
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vatmine.errors import BudgetError, Stopped
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+PATIENCE = 2.0  # seconds of mining that the advice is worth
+TIMED_OUT = 3
+
+
+def _highest_count(run: "Run", least: int) -> int:
+    """The count of the most frequent pattern that the run's other options allow; 0 if there is none."""
+    from vatmine.runner import remine
+
+    while least:
+        query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, colossal=None)
+        lowered = run.session.run_of(run.state | {"alphabet_count": least}, query)
+        if highest := remine(lowered, query).log.header.highest:
+            return highest
+        least //= 2
+    return 0
+
+
+def threshold_advice(run: "Run") -> str:
+    commonest = max((int(counts.max(initial=0)) for _, _, counts in run.data.labels()), default=0)
+    if not commonest:
+        return "no record holds a label; check how the input is read"
+    resources = run.session.resources
+    deadline, resources.deadline = resources.deadline, time.monotonic() + PATIENCE
+    try:
+        count = _highest_count(run, min(commonest, run.min_count - 1))
+    except (Stopped, BudgetError) as error:
+        if isinstance(error, Stopped) and error.status != TIMED_OUT:
+            raise
+        return "no pattern is that frequent; --top 1 in place of the threshold finds the highest count"
+    finally:
+        resources.deadline = deadline
+    if not count:
+        return "no threshold gives a pattern with these options; loosen them"
+    share = count / run.records
+    scale = 10 ** (2 - math.floor(math.log10(share)))
+    percent = f"{100 * (count * scale // run.records) / scale:.12f}".rstrip("0").rstrip(".")
+    return f"no pattern is that frequent; --min-count {count} (--min-support {percent}%) would give one"

@@ -1,0 +1,115 @@
+"""The columns of a family: those that its log stores, and those that follow from them."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from vatmine.labels import order_key, text_of, value_of
+from vatmine.vat.family.batches import Patterns, plain
+from vatmine.vat.jit import F64, I64
+from vatmine.vat.patterns import Codes, codes_of
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+OCCURRENCES = "occurrences"
+Numbers = dict[str, np.ndarray]
+
+
+class Found(NamedTuple):
+    """A pattern of a family. The last four fields are None unless the run has them."""
+
+    pattern: Any
+    size: int
+    count: int  # type: ignore[assignment]
+    support: float
+    occurrences: int | None = None
+    class_counts: dict[Any, int] | None = None
+    growth_rate: float | None = None
+    chi_square: float | None = None
+
+    def __repr__(self) -> str:
+        return f"Found({', '.join(f'{name}={value!r}' for name, value in self._asdict().items() if value is not None)})"
+
+
+def class_order(run: "Run") -> list[int]:
+    """The data's classes in order of name."""
+    names = run.data.class_names
+    return sorted(range(len(names)), key=lambda number: order_key(names[number]))
+
+
+def stored_columns(run: "Run") -> tuple[str, ...]:
+    """The further columns that the run's family should have; `annotate` fills them."""
+    by_class = (f"count_{text_of(run.data.class_names[number])}" for number in class_order(run))
+    return (*[OCCURRENCES] * run.query.occurrences, *by_class)
+
+
+def growth_rate(counts: I64, sizes: I64) -> F64:
+    """The greatest ratio of the support in one class to that in all the others."""
+    inside, outside = counts * (sizes.sum() - sizes), (counts.sum(1, keepdims=True) - counts) * sizes
+    ratios: F64 = np.divide(inside, outside, out=np.where(inside > 0, np.inf, 0.0), where=outside > 0)
+    return np.max(ratios, axis=1)  # type: ignore[no-any-return]
+
+
+def chi_square(counts: I64, sizes: I64) -> F64:
+    """Pearson's statistic for the table of class against holding the pattern, with no continuity correction."""
+    records, holding = sizes.sum(), counts.sum(1)
+    spread = ((counts * records - holding[:, None] * sizes).astype(float) ** 2 / sizes).sum(1)
+    scale = holding * (records - holding)
+    return np.divide(spread, scale, out=np.zeros(len(counts)), where=scale > 0)  # type: ignore[no-any-return]
+
+
+class Columns:
+    """A row is some cells, which hold patterns, and then some numbers."""
+
+    noun: ClassVar[str] = "patterns"
+    cells: ClassVar[tuple[str, ...]] = ("pattern",)
+    spmf: ClassVar[dict[str, str]] = {"count": "SUP"}  # the numbers that SPMF's notation has, and their tags
+
+    def __init__(self, run: "Run", stored: tuple[str, ...] = ()) -> None:
+        self.run, self.stored = run, stored
+
+    @cached_property
+    def blank(self) -> Patterns:
+        return plain(codes_of([]), 0, 0)
+
+    @cached_property
+    def types(self) -> dict[str, np.dtype[Any]]:
+        return {name: column.dtype for name, column in self.numbers(self.blank).items()}
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.cells, *self.types]
+
+    def codes(self, batch: Patterns) -> Codes:
+        """The cells, a column after a column."""
+        return batch.codes
+
+    def _table(self, batch: Patterns) -> I64:
+        return batch.extra.reshape(batch.number, len(self.stored))
+
+    def _class_counts(self, batch: Patterns) -> I64:
+        return self._table(batch)[:, int(OCCURRENCES in self.stored) :]
+
+    def numbers(self, batch: Patterns) -> Numbers:
+        numbers = {"size": batch.sizes, "count": batch.counts, "support": batch.counts / max(self.run.records, 1)}
+        numbers |= zip(self.stored, self._table(batch).T, strict=True)
+        counts = self._class_counts(batch)
+        if counts.shape[1]:
+            sizes = np.array(self.run.data.facts.class_sizes)[class_order(self.run)]
+            numbers |= {"growth_rate": growth_rate(counts, sizes), "chi_square": chi_square(counts, sizes)}
+        return numbers
+
+    def patterns(self, codes: Codes) -> list[Any]:
+        decode, labels = self.run.kind.decode, self.run.alphabet.values
+        return [decode(code, labels) for code in codes.tolist()]
+
+    def rows(self, batch: Patterns) -> list[Any]:
+        """The batch as Python objects."""
+        numbers, nothing = self.numbers(batch), [None] * batch.number
+        fields = {name: numbers[name].tolist() if name in numbers else nothing for name in Found._fields[1:]}
+        if "chi_square" in numbers:
+            names = [value_of(self.run.data.class_names[number]) for number in class_order(self.run)]
+            fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in self._class_counts(batch).tolist()]
+        return list(map(Found, self.patterns(batch.codes), *fields.values()))

@@ -1,0 +1,216 @@
+"""The result of a run."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from vatmine.errors import InputError, need
+from vatmine.family.advice import threshold_advice
+from vatmine.family.columns import Columns, Found, stored_columns
+from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.lookup import Counter, Encoded
+from vatmine.family.matching import count_into, gathered
+from vatmine.family.selection import intersect, select
+from vatmine.family.view import View
+from vatmine.labels import value_of
+from vatmine.storage.base import Storage
+from vatmine.storage.family import BlockLog
+from vatmine.vat.family.batches import Patterns
+from vatmine.vat.family.kernels import prepare_reading
+from vatmine.vat.family.match import RECORDS
+
+if TYPE_CHECKING:
+    from vatmine.rules import Rules
+    from vatmine.run import Run
+
+JOINED_UP_TO = 10_000  # patterns; with more, a kind that selects inside its search is quicker than the join
+
+
+class Family(Listing[Found]):
+    """Patterns with their counts. It may be far larger than memory, and lasts as long as its session is open."""
+
+    def __init__(self, run: "Run", log: BlockLog) -> None:
+        super().__init__(Columns(run, log.columns), View(log.window))
+        self._log, self.cut_tie = log, bool(run.state.get("cut_tie"))
+        self.counter = Counter(run, log)
+        self._selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
+        self._remined: dict[Any, Family] = {}
+
+    @property
+    def log(self) -> BlockLog:
+        return self._log
+
+    def _over(self, log: BlockLog) -> Self:
+        """The same view of another log of this run."""
+        other = self._with(self.view.sizes(log.window.min_size, log.window.max_size))
+        other._log, other.columns = log, Columns(self.run, log.columns)
+        return other
+
+    def advice(self) -> str:
+        if not self.run.complete:
+            return "none has been found yet"
+        if self.counter.log and (stored := self.counter.log.totals.patterns):
+            return f"none of the run's {stored:,} patterns passes; loosen the query"
+        return threshold_advice(self.run)
+
+    # One pattern.
+
+    def count(self, pattern: Any) -> int:
+        """The records that contain a pattern, whether or not it is in the family. The first call builds the index."""
+        return self.counter.count(pattern)
+
+    def __contains__(self, pattern: Any) -> bool:
+        encoded = Encoded(self.run, pattern.pattern if isinstance(pattern, Found) else pattern)
+        return bool(self._above(encoded).where(size=encoded.size))
+
+    def records(self, pattern: Any) -> list[Any]:
+        """The ids of the records that contain a pattern, as they were given; positions from 0 if none were."""
+        return list(self.iter_records(pattern))
+
+    def iter_records(self, pattern: Any) -> Iterator[Any]:
+        """As `records`, without holding them all."""
+        if (located := self.counter.located(pattern)) is None:
+            return
+        (counter, codes), data = located, self.run.data
+        for page in range(data.facts.pages):
+            records, ids = counter.matcher.page(page), data.ids(page)
+            hits = (hit.records for hit in counter.matcher.hits(codes, records))
+            for found in hits if len(codes.words) else [np.arange(records.number)]:
+                if ids is None:
+                    yield from (found + data.first_record(page)).tolist()
+                else:
+                    yield from (value_of(ids.at(record)) for record in found.tolist())
+
+    def subpatterns(self, pattern: Any) -> Self:
+        """The patterns that this one contains, itself included."""
+        encoded, allowed = Encoded(self.run, pattern), np.zeros(len(self.run.alphabet), np.uint8)
+        allowed[encoded.known_labels] = 1
+        view = self.view.allowing(allowed).sizes(1, encoded.size)
+        if self.run.kind.is_set or not allowed.any():
+            return self._with(view)
+        matcher, record = encoded.matcher(), encoded.as_record()
+        return self._with(view.testing(lambda batch: matcher.figures_in(batch.codes, record)[:, RECORDS] > 0))
+
+    def superpatterns(self, pattern: Any) -> Self:
+        """The patterns that contain this one, itself included."""
+        return self._above(Encoded(self.run, pattern))
+
+    def _above(self, encoded: Encoded) -> Self:
+        if encoded.strangers:
+            return self._with(self.view.nothing())
+        kind, view = self.run.kind, self.view.requiring(encoded.known_labels).sizes(encoded.size)
+        if kind.is_set or not encoded.size:
+            return self._with(view)
+        matcher = encoded.matcher()
+
+        def test(batch: Patterns) -> np.ndarray:
+            marks = np.zeros(batch.number, bool)
+            for hits in matcher.hits(encoded.codes, kind.as_records(batch.codes)):
+                marks[hits.records] = True
+            return marks
+
+        return self._with(view.testing(test))
+
+    # Selections, judged among all frequent patterns.
+
+    def closed(self) -> Self:
+        """The patterns with no super-pattern of the same count."""
+        return self if "maximal" in self._selected else self._only("closed")
+
+    def maximal(self) -> Self:
+        """The patterns with no frequent super-pattern."""
+        if not self.run.query.has_threshold:
+            raise InputError("maximal patterns need a threshold; mine with --min-support or --min-count")
+        return self._only("maximal")
+
+    def generators(self) -> Self:
+        """The patterns with no sub-pattern of the same count."""
+        return self._only("generators")
+
+    def _only(self, only: str) -> Self:
+        if only in self._selected:
+            return self
+        run, query = self.run, self.run.query
+        chosen = self._selection(only, min_size=query.min_size, max_size=query.max_size, include=query.include)
+        implied = self._selected <= ({"closed"} if only == "maximal" else set())
+        if not (implied and run.complete) or query.top or query.colossal or run.state["query"]["predicate"]:
+            log = temporary_log(run, run.kind.is_set, self.log.columns)
+            intersect(run, self.view.scan(self.log), View(self.view.window).scan(chosen), log)
+        elif chosen.columns != self.log.columns:
+            log = temporary_log(run, run.kind.is_set, self.log.columns)
+            count_into(run, chosen.batches(), log)
+        else:
+            log = chosen
+        other = self._over(log)
+        other._selected |= {only}
+        return other
+
+    def _selection(self, only: str, **limits: Any) -> BlockLog:
+        """All the run's closed, maximal or generator patterns, or at least those within the limits of a query."""
+        run, own = self.run, self.counter.log
+        if own is None:
+            raise InputError(f"a recounted family has no threshold to judge by; call {only}() before recount()")
+        prepare_reading()
+        if run.holds_all and (own.totals.patterns <= JOINED_UP_TO or not run.kind.selects(only)):
+
+            def build(storage: Storage, prefix: str) -> dict[str, Any]:
+                log = BlockLog(storage, prefix, run.kind.is_set, columns=own.columns)
+                select(Family(run, own), only, log)
+                return log.state()
+
+            storage, prefix, state = run.derive(only, build)
+            return BlockLog(storage, prefix, run.kind.is_set, columns=own.columns, state=state)
+        if only == "maximal":  # a top-k run has raised its own threshold
+            limits["min_count"] = run.query.least_count(run.records)
+        key = only, *limits.items()
+        if key not in self._remined:
+            self._remined[key] = run.remine(only=only, **limits)
+        return self._remined[key].log
+
+    # Other data, and other forms.
+
+    def recount(self, data: Any, **reading: Any) -> "Family":
+        """The same patterns with their counts, perhaps 0, in other data. `reading` is as for `mine`."""
+        run = self.run.on(data, **reading)
+        log = temporary_log(run, run.kind.is_set, stored_columns(run))
+        count_into(run, self.batches(), log)
+        other = Family(run, log)
+        other.counter, other._selected = Counter(run, None), frozenset()
+        return other
+
+    def matrix(self, data: Any = None, **reading: Any) -> Any:
+        """A SciPy sparse array with 1 where a record (a row) contains a pattern (a column, in the order of iteration).
+
+        The records are those that were mined, or those of `data`.
+        """
+        counter = self.counter if data is None else Counter(self.run.on(data, **reading), None)
+        return counter.matcher.matrix(gathered(self._whole()))
+
+    def to_networkx(self) -> Iterator[Any]:
+        """Each pattern as a NetworkX graph, with its `count` and `support` as attributes of the graph."""
+        need("networkx", "graphs")
+        for found in self:
+            if not hasattr(found.pattern, "to_networkx"):
+                raise InputError(f"a pattern of kind {self.run.kind.name} is no graph; use to_pandas or iterate")
+            graph = found.pattern.to_networkx()
+            graph.graph.update(count=found.count, support=found.support)
+            yield graph
+
+    def rules(
+        self,
+        min_confidence: Any = 0,
+        *,
+        min_lift: Any = 0,
+        antecedent: Hashable | Iterable[Hashable] = (),
+        consequent: Hashable | Iterable[Hashable] = (),
+        max_consequent: int | None = None,
+        minimal: bool = False,
+    ) -> "Rules":
+        """The association rules whose two sides together are a pattern of this family.
+
+        `antecedent` and `consequent` are labels that the side must hold. `minimal` keeps the non-redundant rules.
+        """
+        from vatmine.rules import Demands, Rules
+
+        return Rules(self, Demands(min_confidence, min_lift, antecedent, consequent, max_consequent, minimal))

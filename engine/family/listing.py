@@ -1,0 +1,224 @@
+"""What families and rule sets have in common: a lazy view of a log that can be counted, ordered and exported."""
+
+import copy
+import html
+import itertools
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+import numpy as np
+
+from vatmine.alphabet import known_label
+from vatmine.errors import InputError
+from vatmine.family.columns import Columns
+from vatmine.family.ranking import BY_COUNT, Ranking
+from vatmine.family.summary import Summary
+from vatmine.family.threads import work_through
+from vatmine.family.view import View
+from vatmine.query import one_of, whole
+from vatmine.storage.family import BlockLog
+from vatmine.vat.block import Totals
+from vatmine.vat.family.batches import Patterns
+from vatmine.vat.family.entries import UNBOUNDED
+from vatmine.vat.family.kernels import prepare_reading
+from vatmine.vat.jit import I32
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+    from vatmine.writers import Target, Writer
+
+Row = TypeVar("Row")
+SHOWN = 20
+
+
+def temporary_log(run: "Run", is_set: bool, columns: tuple[str, ...] = ()) -> BlockLog:
+    """A log of buffered pages, which lasts as long as the session's other temporary pages."""
+    return BlockLog(run.resources.buffered, f"derived/{os.urandom(8).hex()}/", is_set, columns=columns)
+
+
+def label_numbers(run: "Run", labels: tuple[Hashable, ...], option: str) -> I32 | None:
+    """None if one is too rare to be in any pattern. One that the data lacks is refused."""
+    rare = [known_label(run.data, label, option) for label in labels if run.alphabet.find(label) is None]
+    return None if rare else np.array([run.alphabet.find(label) for label in labels], np.int32)
+
+
+class Listing(ABC, Generic[Row]):
+    """Every query returns a new listing and reads nothing until it is needed."""
+
+    def __init__(self, columns: Columns, view: View) -> None:
+        self.run, self.columns, self.view = columns.run, columns, view
+        self.cut_tie = False  # whether `top` left out a row that ranks with the last one kept
+        self._totals: Totals | None = None
+
+    @property
+    @abstractmethod
+    def log(self) -> BlockLog: ...
+
+    @abstractmethod
+    def advice(self) -> str:
+        """For an empty listing: what would fill it."""
+
+    def _with(self, view: View) -> Self:
+        other = copy.copy(self)
+        other.view, other.cut_tie, other._totals = view, False, None
+        return other
+
+    # Counting.
+
+    @property
+    def totals(self) -> Totals:
+        if self._totals is None:
+            self._totals = self.view.totals(self.log)
+        return self._totals
+
+    @property
+    def total(self) -> int:
+        """The number of rows. Unlike `len`, it may exceed 2^63."""
+        return self.totals.patterns
+
+    @property
+    def summary(self) -> Summary:
+        return Summary.of(self.run, self.totals, self.cut_tie)
+
+    def __len__(self) -> int:
+        if self.total > sys.maxsize:
+            raise OverflowError(f"len cannot return {self.total:,}; use .total")
+        return self.total
+
+    def __bool__(self) -> bool:
+        return self.total > 0 if self.view.folds else next(self.view.scan(self.log), None) is not None
+
+    # Reading.
+
+    def batches(self) -> Iterator[Patterns]:
+        """The rows as arrays, a bounded number at a time."""
+        prepare_reading()
+        batches = self.view.scan(self.log)
+        return Ranking(self.columns, self.view.order).sorted(batches) if self.view.order else batches
+
+    def __iter__(self) -> Iterator[Row]:
+        return itertools.chain.from_iterable(map(self.columns.rows, self.batches()))
+
+    # Queries.
+
+    def where(
+        self,
+        *,
+        min_size: int = 1,
+        max_size: int | None = None,
+        min_count: int = 0,
+        max_count: int | None = None,
+        size: int | None = None,
+    ) -> Self:
+        """The rows within these bounds, which are inclusive."""
+        view = self.view.sizes(min(whole(min_size, "min_size"), UNBOUNDED), _limit(max_size, "max_size"))
+        view = view.counts(whole(min_count, "min_count", 0), _limit(max_count, "max_count"))
+        return self._with(view if size is None else view.sizes(_limit(size, "size"), size))
+
+    def containing(self, *labels: Hashable) -> Self:
+        """The rows with all of these labels."""
+        numbers = label_numbers(self.run, labels, "--include")
+        return self._with(self.view.nothing() if numbers is None else self.view.requiring(numbers))
+
+    def without(self, *labels: Hashable) -> Self:
+        """The rows with none of these labels."""
+        allowed = np.ones(len(self.run.alphabet), np.uint8)
+        for label in labels:
+            if (number := label_numbers(self.run, (label,), "--exclude")) is not None:
+                allowed[number] = 0
+        return self._with(self.view.allowing(allowed))
+
+    def filter(self, predicate: Callable[[Row], object]) -> Self:
+        """The rows for which a function is true. It is called again each time that they are read."""
+        rows = self.columns.rows
+        return self._with(self.view.testing(lambda batch: np.array([bool(predicate(row)) for row in rows(batch)])))
+
+    def _ranking(self, by: str | None) -> Ranking:
+        by = by or self.view.order or BY_COUNT
+        by = by if by in self.columns.types else by.replace("-", "_")
+        one_of(by, "sort", list(self.columns.types))
+        return Ranking(self.columns, BY_COUNT if by == "support" else by)
+
+    def sorted(self, by: str = BY_COUNT) -> Self:
+        """In descending order of a column; then by descending count, by size and by labels."""
+        other = self._with(replace(self.view, order=self._ranking(by).by))
+        other.cut_tie, other._totals = self.cut_tie, self._totals
+        return other
+
+    def top(self, k: int = 10, *, ties: bool = False, by: str | None = None) -> Self:
+        """The first k in sorted order. With `ties`, also those that rank with the last."""
+        prepare_reading()
+        view, cut_tie = self._ranking(by).top(self.log, self.view, whole(k, "top"), ties)
+        other = self._with(view)
+        other.cut_tie = cut_tie
+        return other
+
+    # Export.
+
+    def write(self, target: "Target", format: str | None = None) -> None:
+        """Write to a file, which appears only when complete, or to a stream. The format is the file's extension:
+        tsv (the default for a stream), csv, jsonl, parquet, txt (SPMF's notation) or xlsx."""
+        from vatmine.writers import open_writer
+
+        with open_writer(target, self.run, format, self.columns) as writer:
+            self._feed(writer)
+
+    def _feed(self, writer: "Writer") -> None:
+        threads = self.run.budget.threads
+        if writer.most_rows:
+            writer.check_room(self.total)
+        if self.view.order:
+            writer.write_in_order(self.batches(), threads)
+        elif self.view.tests:  # they may call the user's code, which need not be safe on threads
+            writer.write_in_order(self.batches(), 1)
+        else:
+            prepare_reading()
+            work_through(
+                lambda cursor: writer.write_steps(cursor, self.view), self.log.cursors(self.view.window), threads
+            )
+
+    def _whole(self) -> Iterator[Patterns]:
+        if self.total > 1 << 30:
+            raise InputError(f"{self.total:,} {self.columns.noun} do not fit in a table; choose some with top or where")
+        return self.batches()
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` in memory, with patterns as list columns."""
+        from vatmine.writers.arrow import table_of
+
+        return table_of(self.columns, self._whole())
+
+    def to_pandas(self) -> Any:
+        from vatmine.writers.arrow import frame_of
+
+        return frame_of(self.columns, self._whole())
+
+    def to_polars(self) -> Any:
+        from vatmine.errors import need
+
+        return need("polars", "polars").from_arrow(self.to_arrow())
+
+    def preview(self, rows: int = SHOWN) -> list[list[str]]:
+        """The names of the columns and then the first rows, as text for people to read."""
+        from vatmine.writers.text import readable_rows
+
+        return readable_rows(self.columns, self.top(rows).batches())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.total:,} {self.columns.noun}>"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
+            for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), self.preview(), strict=False)
+        ]
+        caption = f"{len(rows) - 1} of {self.total:,} {self.columns.noun} in {self.run.records:,} records"
+        return f"<table><caption>{caption}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def _limit(value: int | None, name: str) -> int:
+    return UNBOUNDED if value is None else min(whole(value, name, 0), UNBOUNDED)

@@ -1,0 +1,114 @@
+"""The count of any pattern: from the family's index if it is there, and else from the records."""
+
+import copy
+import threading
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vatmine.family.matching import Matcher, matcher_for
+from vatmine.family.view import in_code_order
+from vatmine.storage.base import Storage
+from vatmine.storage.family import BlockLog
+from vatmine.storage.index import ABSENT, Index, write_index
+from vatmine.vat.family.batches import plain
+from vatmine.vat.family.codes import take_codes
+from vatmine.vat.family.kernels import prepare_reading
+from vatmine.vat.jit import I64
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import DROPPED, Records
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+MOST_UNFOLDED = 1 << 29  # a family that unfolds to this many more patterns than it has entries is not indexed
+
+
+class Encoded:
+    """A user's pattern under a run's alphabet. Labels that it lacks are numbered after its own."""
+
+    def __init__(self, run: "Run", pattern: Any) -> None:
+        self.run = run
+        self.labels: dict[Hashable, int] = {}
+        self.strangers = 0
+        self.codes = codes_of([run.kind.encode(pattern, self._number_of)])
+
+    def _number_of(self, label: Hashable) -> int:
+        if label not in self.labels:
+            self.labels[label] = self.run.alphabet.find(label, len(self.run.alphabet) + self.strangers)
+            self.strangers += self.labels[label] >= len(self.run.alphabet)
+        return self.labels[label]
+
+    @property
+    def size(self) -> int:
+        return self.run.kind.size(self.codes.words.tolist())
+
+    @property
+    def known_labels(self) -> np.ndarray:
+        words = self.codes.words
+        return np.unique(words[(words >= 0) & (words < len(self.run.alphabet))])
+
+    def matcher(self) -> Matcher:
+        """One for which records are patterns, this one among them."""
+        run, kind = copy.copy(self.run), self.run.kind
+        if getattr(kind, "bounds", None):  # a pattern has no times, so between patterns only adjacency is left of them
+            run.kind = type(kind)(induced=kind.is_contiguous)  # type: ignore[attr-defined]
+        else:
+            run.kind = copy.copy(kind)
+        run.kind.bind(replace(kind.setting, longest=max(kind.setting.longest, 2 * len(self.codes.words))))
+        return matcher_for(run)
+
+    def as_record(self) -> Records:
+        record = self.run.kind.as_records(self.codes)
+        labels = np.where(record.labels < len(self.run.alphabet), record.labels, DROPPED).astype(np.int32)
+        return record._replace(labels=labels)
+
+
+class Counter:
+    """`log` is the run's own family, or None if counts come from the records alone."""
+
+    def __init__(self, run: "Run", log: BlockLog | None) -> None:
+        self.run, self.log = run, log
+        self._lock = threading.Lock()
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return matcher_for(self.run)
+
+    @cached_property
+    def index(self) -> Index | None:
+        log = self.log
+        if log is None or log.totals.patterns - log.header.entries > MOST_UNFOLDED:
+            return None
+        prepare_reading()
+
+        def build(storage: Storage, prefix: str) -> dict[str, Any]:
+            batches = (plain(batch.codes, batch.sizes, batch.counts) for batch in log.batches())
+            return write_index(storage, prefix, in_code_order(self.run, batches, 0))
+
+        return Index(*self.run.derive("index", build))
+
+    def counts(self, codes: Codes, threads: int | None = None) -> I64:
+        with self._lock:
+            index = self.index
+        counts = index.counts(codes) if index else np.full(codes.number, ABSENT, np.int64)
+        if len(absent := np.flatnonzero(counts == ABSENT)):
+            counts[absent] = self.matcher.counts(take_codes(codes, absent), threads)
+        return counts
+
+    def located(self, pattern: Any) -> tuple["Counter", Codes] | None:
+        """A counter whose alphabet has the pattern's labels, however rare, and its code. None if the data lacks one."""
+        counter, encoded = self, Encoded(self.run, pattern)
+        if encoded.strangers:
+            counter = Counter(self.run.with_labels(encoded.labels), None)
+            encoded = Encoded(counter.run, pattern)
+        return None if encoded.strangers else (counter, encoded.codes)
+
+    def count(self, pattern: Any) -> int:
+        if (located := self.located(pattern)) is None:
+            return 0
+        counter, codes = located
+        return int(counter.counts(codes)[0]) if len(codes.words) else self.run.records

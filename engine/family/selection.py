@@ -1,0 +1,116 @@
+"""Closed, maximal and generator patterns of any kind, by an external sort of the patterns with their parents.
+
+A pattern is struck out by a *veto*: a row with its code, size 0 and at least its count, which therefore sorts just
+before it. Comparing one step apart is enough, because counts never rise along a chain of sub-patterns.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from vatmine.family.view import in_code_order
+from vatmine.storage.family import BlockLog
+from vatmine.vat.family.batches import Patterns, concatenate, plain
+from vatmine.vat.family.codes import find_leaders, paired, sides, take_codes
+from vatmine.vat.family.kernels import prepare_reading
+from vatmine.vat.jit import I64
+from vatmine.vat.patterns import Codes
+
+if TYPE_CHECKING:
+    from vatmine.family import Family
+    from vatmine.run import Run
+
+Batches = Iterable[Patterns]
+Poll = Callable[[], None] | None
+PARENT_WORDS = 1 << 19
+
+
+def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
+    for batch in batches:
+        if poll:
+            poll()
+        yield batch
+
+
+def _with_parents(run: "Run", batch: Patterns) -> Iterator[tuple[Patterns, Codes, I64]]:
+    """A code of n words has about n parents, so long codes go a few at a time."""
+    step = max(1, PARENT_WORDS // int(np.diff(batch.codes.starts).max()) ** 2)
+    for first in range(0, batch.number, step):
+        part = batch.part(first, first + step)
+        yield part, *run.kind.parents(part.codes)
+
+
+class _Sorted(NamedTuple):
+    """Rows in order, and facts about the first row with each one's code, or with its left side."""
+
+    rows: Patterns
+    is_first: np.ndarray
+    first_sizes: I64
+    first_counts: I64
+
+
+def _sorted(run: "Run", rows: Batches, columns: int, poll: Poll) -> Iterator[_Sorted]:
+    carried: list[Patterns] = []
+    for batch in _polled(in_code_order(run, _polled(rows, poll), columns), poll):
+        whole = concatenate([*carried, batch])
+        leaders = np.empty(whole.number, np.int64)
+        find_leaders(whole.codes, leaders)
+        firsts = leaders[len(carried) :]
+        yield _Sorted(batch, firsts == np.arange(len(carried), whole.number), whole.sizes[firsts], whole.counts[firsts])
+        carried = [whole.take(leaders[-1:])]
+
+
+def _judged(run: "Run", rows: Batches, columns: int, poll: Poll, vetoed: bool = False) -> Iterator[Patterns]:
+    for batch, is_first, _, _ in _sorted(run, rows, columns, poll):
+        yield batch.take((batch.sizes > 0) & (is_first != vetoed))
+
+
+def _vetoing_parents(run: "Run", batches: Batches, columns: int, always: bool) -> Iterator[Patterns]:
+    for batch in batches:
+        yield batch
+        for part, parents, owners in _with_parents(run, batch):
+            yield plain(parents, 0, run.records if always else part.counts[owners], columns)
+
+
+def _vetoing_children(run: "Run", scan: Callable[[], Batches], columns: int, poll: Poll) -> Iterator[Patterns]:
+    """A first sort puts each (parent, child) pair after the parent, which shows the children that fail."""
+
+    def pairs() -> Iterator[Patterns]:
+        for batch in scan():
+            yield plain(batch.codes, batch.sizes, batch.counts)
+            for part, parents, owners in _with_parents(run, batch):
+                yield plain(paired(parents, take_codes(part.codes, owners)), 0, part.counts[owners])
+
+    for batch, _, parent_sizes, parent_counts in _sorted(run, pairs(), 0, poll):
+        failed = batch.take((batch.sizes == 0) & ((parent_sizes == 0) | (parent_counts <= batch.counts)))
+        yield plain(sides(failed.codes)[1], 0, failed.counts, columns)
+    for batch in scan():
+        yield batch.take(batch.counts < run.records)
+
+
+def select(family: "Family", only: str, into: BlockLog, poll: Poll = None) -> None:
+    """Append the closed, maximal or generator patterns within the log's sizes, judged among those of `family`.
+
+    Both have the same columns. `poll` is called often, and may raise.
+    """
+    prepare_reading()
+    run, columns = family.run, len(family.log.columns)
+    if only == "generators":
+        rows = _vetoing_children(run, lambda: family.view.scan(family.log), columns, poll)
+    else:
+        rows = _vetoing_parents(run, family.view.scan(family.log), columns, always=only == "maximal")
+    for batch in _judged(run, rows, columns, poll):
+        into.add(batch.take((into.window.min_size <= batch.sizes) & (batch.sizes <= into.window.max_size)))
+
+
+def intersect(run: "Run", batches: Batches, others: Batches, into: BlockLog) -> None:
+    """Append those of the patterns that are also among the others."""
+    columns = len(into.columns)
+
+    def rows() -> Iterator[Patterns]:
+        yield from batches
+        yield from (plain(batch.codes, 0, run.records, columns) for batch in others)
+
+    for batch in _judged(run, rows(), columns, None, vetoed=True):
+        into.add(batch)

@@ -1,0 +1,112 @@
+"""A lazy choice among the patterns of a log, and the order in which they are read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vatmine.storage.family import BlockLog, add_totals
+from vatmine.storage.sort import Sorter
+from vatmine.vat.block import Totals
+from vatmine.vat.family.batches import Patterns, batches_of, entries_of, tallies_of
+from vatmine.vat.family.entries import UNBOUNDED, Cursor, Window
+from vatmine.vat.family.keys import keys_of, patterns_of
+from vatmine.vat.jit import I32, U8
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+Test = Callable[[Patterns], np.ndarray]
+
+
+@dataclass(frozen=True)
+class View:
+    """The window is applied to folded entries, by compiled code; the tests, to what it lets through."""
+
+    window: Window
+    tests: tuple[Test, ...] = ()
+    order: str | None = None
+
+    def sizes(self, least: int, most: int = UNBOUNDED) -> "View":
+        w = self.window
+        return replace(self, window=w._replace(min_size=max(w.min_size, least), max_size=min(w.max_size, most)))
+
+    def counts(self, least: int, most: int = UNBOUNDED) -> "View":
+        w = self.window._replace(max_count=min(self.window.max_count, most))
+        if least > w.min_count:
+            w = w._replace(min_count=min(least, UNBOUNDED), last_size=UNBOUNDED)
+        return replace(self, window=w)
+
+    def up_to(self, last: Patterns) -> "View":
+        """Nothing after this pattern of the view, in order of count."""
+        bound = {"min_count": int(last.counts[0]), "last_size": int(last.sizes[0])}
+        return replace(self, window=self.window._replace(last=last.codes.words.copy(), **bound))  # type: ignore[arg-type]
+
+    def requiring(self, labels: I32) -> "View":
+        required = np.union1d(self.window.required, labels).astype(np.int32)
+        return replace(self, window=self.window._replace(required=required))
+
+    def allowing(self, allowed: U8) -> "View":
+        before = self.window.allowed
+        return replace(self, window=self.window._replace(allowed=allowed & before if len(before) else allowed))
+
+    def testing(self, test: Test) -> "View":
+        return replace(self, tests=(*self.tests, test))
+
+    def nothing(self) -> "View":
+        return self.sizes(1, 0)
+
+    @property
+    def folds(self) -> bool:
+        """Whether an entry can be judged without unfolding it."""
+        return not self.tests and self.window.last_size == UNBOUNDED
+
+    def passing(self, batch: Patterns) -> Patterns:
+        for test in self.tests:
+            if batch.number:
+                batch = batch.take(test(batch))
+        return batch
+
+    def read(self, cursor: Cursor) -> Iterator[Patterns]:
+        return (batch for batch in map(self.passing, batches_of(cursor, self.window)) if batch.number)
+
+    def scan(self, log: BlockLog) -> Iterator[Patterns]:
+        """The patterns as the log has them, whatever `order` is."""
+        for cursor in log.cursors(self.window):
+            yield from self.read(cursor)
+
+    def totals(self, log: BlockLog) -> Totals:
+        totals, window = Totals(), self.window
+        if not self.tests and log.header.within(window):
+            return log.totals
+        for page, header in log.headers():
+            if not self.tests and header.within(window):
+                add_totals(totals, header.totals)
+            elif header.meets(window) and self.folds:
+                for rows in entries_of(log.cursor(page, header), window):
+                    totals.add(tallies_of(*rows.T), window.min_size, window.max_size)
+            elif header.meets(window):
+                for batch in self.read(log.cursor(page, header)):
+                    add_totals(totals, totals_of(batch))
+        return totals
+
+
+def totals_of(batch: Patterns) -> Totals:
+    totals, sizes = Totals(support_sum=int(batch.counts.sum())), np.bincount(batch.sizes)
+    totals.by_size.update({size: int(sizes[size]) for size in np.flatnonzero(sizes).tolist()})
+    return totals
+
+
+def sorter_for(run: "Run") -> Sorter:
+    """Two of these, and the batches around them, fit in the budget."""
+    return Sorter(run.scratch, run.budget.work * 3 // 8, run.budget.threads)
+
+
+def in_code_order(run: "Run", batches: Iterable[Patterns], columns: int) -> Iterator[Patterns]:
+    """By code, then by descending count, then by size."""
+    with sorter_for(run) as sorter:
+        for batch in batches:
+            sorter.add(keys_of(batch, by_code=True))
+        for rows in sorter.sorted():
+            yield patterns_of(rows, columns, by_code=True)

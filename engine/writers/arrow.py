@@ -1,0 +1,158 @@
+"""Arrow tables, data frames and Parquet files.
+
+Arrays are made from buffers, because `pyarrow.array` would import pandas.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from vatmine.buffer.budget import MB
+from vatmine.errors import need
+from vatmine.family.columns import Columns
+from vatmine.kinds.base import Kind, Style
+from vatmine.storage.sort import take
+from vatmine.vat.family.batches import Patterns
+from vatmine.vat.family.codes import part_of
+from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import Texts, texts_of
+from vatmine.writers.base import Writer
+from vatmine.writers.text import Formatter
+
+ROW_GROUP_BYTES = 8 * MB
+
+
+def _numbers(values: np.ndarray) -> Any:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def _strings(texts: Texts) -> Any:
+    buffers = [None, pa.py_buffer(texts.starts.astype(np.int32)), pa.py_buffer(texts.data)]
+    return pa.Array.from_buffers(pa.string(), texts.number, buffers)
+
+
+def _type_of(value: Any) -> Any:
+    """The Arrow type of a JSON value; None if it has none, as for a list of numbers and text."""
+    if isinstance(value, dict):
+        fields = {name: _type_of(part) for name, part in value.items()}
+        return None if any(field is None for field in fields.values()) else pa.struct(fields)
+    if isinstance(value, list):
+        types = set(map(_type_of, value))
+        return pa.list_(types.pop()) if len(types) == 1 and None not in types else None
+    return {str: pa.string(), int: pa.int64()}.get(type(value))
+
+
+class Tabulator:
+    """A pattern's column has the shape of its JSON form or, where Arrow has no type for that, is that JSON as text.
+
+    Labels are text, or with `typed` integers if all of them are.
+    """
+
+    def __init__(self, columns: Columns, typed: bool) -> None:
+        self.columns, run = columns, columns.run
+        values = run.alphabet.values if typed else []
+        integers = bool(values) and all(type(value) is int and abs(value) < 1 << 63 for value in values)
+        self._integers = np.array(values, np.int64) if integers else None
+        self._flat = type(run.kind).tokens is Kind.tokens and type(run.kind).notation is Kind.notation
+        if not self._flat:
+            self._formatter = Formatter(run, Style.JSON, ('{"cell":', "}\n"), spelling=str if integers else None)
+
+    def _lists(self, codes: Codes) -> Any:
+        if self._integers is not None:
+            labels = _numbers(self._integers[codes.words])
+        else:
+            labels = _strings(take(self.columns.run.alphabet.texts, codes.words.astype(np.int64)))
+        return pa.ListArray.from_arrays(_numbers(codes.starts.astype(np.int32)), labels)
+
+    def _cells(self, codes: Codes) -> Any:
+        if self._flat or not codes.number:
+            return self._lists(codes)
+        from pyarrow import json as reader
+
+        text = self._formatter.text(codes)
+        shape = _type_of(json.loads(text[: text.index(b"\n")])["cell"])
+        if shape is None:
+            return _strings(texts_of(line[len('{"cell":') : -1] for line in text.split(b"\n")[:-1]))
+        reading = reader.ReadOptions(use_threads=False, block_size=len(text) + 1)
+        parsing = reader.ParseOptions(explicit_schema=pa.schema({"cell": shape}))
+        return reader.read_json(pa.BufferReader(text), reading, parsing, pa.system_memory_pool()).column(0).chunk(0)
+
+    def batch(self, batch: Patterns) -> Any:
+        codes, rows = self.columns.codes(batch), batch.number
+        cells = [self._cells(part_of(codes, i * rows, (i + 1) * rows)) for i in range(len(self.columns.cells))]
+        numbers = map(_numbers, self.columns.numbers(batch).values())
+        return pa.RecordBatch.from_arrays([*cells, *numbers], names=self.columns.names)
+
+
+def table_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
+    tabulator = Tabulator(columns, typed=True)
+    return pa.Table.from_batches([tabulator.batch(batch) for batch in batches] or [tabulator.batch(columns.blank)])
+
+
+def _as_lists(pattern: Any) -> Any:
+    return list(map(_as_lists, pattern)) if type(pattern) is tuple else pattern
+
+
+def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
+    """A cell is a list, a list of lists, or for trees and graphs the pattern's own object."""
+    pandas, run = need("pandas", "pandas"), columns.run
+    labels = np.fromiter(run.alphabet.values, object, len(run.alphabet))
+    cells: dict[str, list[Any]] = {name: [] for name in columns.cells}
+    numbers = [columns.numbers(columns.blank)]
+    for batch in batches:
+        codes = columns.codes(batch)
+        if run.kind.is_set:
+            words, starts = labels[codes.words].tolist(), codes.starts.tolist()
+            patterns = list(map(words.__getitem__, map(slice, starts, starts[1:])))
+        else:
+            patterns = [_as_lists(pattern) for pattern in columns.patterns(codes)]
+        for i, column in enumerate(cells.values()):
+            column += patterns[i * batch.number : (i + 1) * batch.number]
+        numbers.append(columns.numbers(batch))
+    objects = {name: np.fromiter(column, object, len(column)) for name, column in cells.items()}
+    return pandas.DataFrame(objects | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]})
+
+
+class ParquetWriter(Writer):
+    def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
+        super().__init__(file, columns, name)
+        self._tabulator = Tabulator(columns, typed=False)
+        self._writer: Any = None
+        self._held: list[Any] = []
+        self._bytes = 0
+
+    def render(self, batch: Patterns) -> Iterator[Any]:
+        for first in range(0, batch.number, step := self.batch_rows):
+            yield self._tabulator.batch(batch.part(first, first + step))
+
+    def store(self, piece: Any) -> None:
+        self._held.append(piece)
+        self._bytes += piece.get_total_buffer_size()
+        if self._bytes >= ROW_GROUP_BYTES:
+            self._write_group()
+
+    def _write_group(self) -> None:
+        from pyarrow import parquet
+
+        table = pa.Table.from_batches(self._held)
+        if self._writer is None:
+            self._writer = parquet.ParquetWriter(self.file, table.schema, memory_pool=pa.system_memory_pool())
+        self._writer.write_table(table)
+        self._held, self._bytes = [], 0
+
+    def finish(self) -> None:
+        if self._writer is None and not self._held:
+            self._held = [self._tabulator.batch(self.columns.blank)]
+        if self._held:
+            self._write_group()
+        self._writer.close()
+
+    def abandon(self) -> None:
+        if self._writer is not None:
+            with suppress(OSError):
+                self._writer.close()

@@ -1,0 +1,123 @@
+"""Where output goes. A file is written under another name, and takes its own only when it is complete."""
+
+import codecs
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
+
+from vatmine.errors import InputError, need
+from vatmine.family.columns import Columns
+from vatmine.writers.base import Writer, writing
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+Target = str | os.PathLike[str] | IO[Any]
+FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")
+
+
+def _is_special(path: Path) -> bool:
+    """Whether it is a pipe or a device, which must be written in place."""
+    return path.exists() and not path.is_file()
+
+
+def check_target(target: Target, format: str | None = None) -> str:
+    """The format to write. Refuses what is sure to fail, so call it before the work starts."""
+    name = "the output"
+    if isinstance(target, str | os.PathLike):
+        path = Path(name := os.fspath(target))
+        if path.is_dir():
+            raise InputError(f"{name} is a folder; name a file")
+        if not _is_special(path):
+            format, folder = format or path.suffix[1:].lower(), path.resolve().parent
+            if not (folder.is_dir() and os.access(folder, os.W_OK)):
+                raise InputError(f"{name}: the folder {folder} is missing or read-only; create it or name another")
+    if format is not None and format not in FORMATS:
+        raise InputError(f"{name}: the format is unknown; end the name with one of .{' .'.join(FORMATS)}")
+    if format == "xlsx":
+        need("xlsxwriter", "xlsx")
+    return format or "tsv"
+
+
+class _Decoding:
+    """A text stream as a binary one."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream, self._decoder = stream, codecs.getincrementaldecoder("utf-8")()
+
+    def write(self, data: Any) -> None:
+        self._stream.write(self._decoder.decode(bytes(data)))
+
+
+@contextmanager
+def _stream(stream: IO[Any], format: str) -> Iterator[BinaryIO]:
+    stream.flush()
+    if isinstance(stream, io.TextIOBase) and not hasattr(stream, "buffer"):
+        if format in ("parquet", "xlsx"):
+            raise InputError(f"{format} is not text; write it to a file or a binary stream")
+        yield cast(BinaryIO, _Decoding(stream))
+    else:
+        yield cast(BinaryIO, getattr(stream, "buffer", stream))
+    with writing("the output"):
+        stream.flush()
+
+
+@contextmanager
+def _file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    in_place = _is_special(Path(name))
+    path = Path(name) if in_place else Path(name).resolve()
+    draft = path if in_place else path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.part")
+    with writing(name):
+        file = draft.open("wb")
+    try:
+        yield file
+        with writing(name):
+            file.close()
+            if not in_place:
+                if path.exists():
+                    draft.chmod(path.stat().st_mode)
+                draft.replace(path)
+    finally:
+        with suppress(OSError):
+            file.close()
+        if not in_place:
+            draft.unlink(missing_ok=True)
+
+
+def _writer(format: str, file: BinaryIO, columns: Columns, name: str) -> Writer:
+    if format == "parquet":
+        from vatmine.writers.arrow import ParquetWriter
+
+        return ParquetWriter(file, columns, name)
+    if format == "xlsx":
+        from vatmine.writers.xlsx import SheetWriter
+
+        return SheetWriter(file, columns, name)
+    from vatmine.writers.text import TextWriter
+
+    return TextWriter(file, columns, name, format)
+
+
+@contextmanager
+def open_writer(
+    target: Target, run: "Run", format: str | None = None, columns: Columns | None = None
+) -> Iterator[Writer]:
+    """The output is complete when the `with` block ends; after a failure, no file is left."""
+    format = check_target(target, format)
+    if isinstance(target, str | os.PathLike):
+        name, opened = os.fspath(target), _file(target)
+    else:
+        name, opened = "the output", _stream(target, format)
+    with opened as file:
+        with writing(name):
+            writer = _writer(format, file, columns or Columns(run), name)
+        try:
+            yield writer
+            with writing(name):
+                writer.finish()
+        except BaseException:
+            writer.abandon()
+            raise

@@ -22,7 +22,7 @@ NODE = 2
 # length. The nodes that a pattern's child may map to are the rows from FIRST to PAST, counted from the row itself: the
 # descendants, as rows are in preorder, or for induced patterns the children, as siblings are then adjacent.
 ROWS = ENTRY + 1
-LABEL, FIRST, PAST, ROW = range(4)
+LABEL, FIRST, PAST, DIGEST, ROW = range(5)  # DIGEST is a hash of the descendants for induced patterns, and else 0
 
 # A state: a header, then candidates. SIGNATURE has a bit for each of them. Its record stands for RECORDS of them.
 RECORD, RECORDS, WORDS, SIGNATURE, STATE = range(5)
@@ -47,6 +47,12 @@ def depth_in(key: int) -> int:
 @inline
 def label_in(key: int) -> int:
     return key & 0xFFFFFFFF
+
+
+@inline
+def mixed(digest: int, word: int) -> int:
+    """A hash, best in its high bits, with one more word."""
+    return (digest + word + 1) * 0x2545F4914F6CDD1D
 
 
 @inline

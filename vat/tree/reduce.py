@@ -5,6 +5,7 @@ from vatmine.vat.jit import I32, inline
 from vatmine.vat.jit.ops import bit_length, clear, copy
 from vatmine.vat.tree.layout import (
     CANDIDATE,
+    DIGEST,
     FIRST,
     INDUCED,
     LABEL,
@@ -20,6 +21,7 @@ from vatmine.vat.tree.layout import (
     WORDS,
     close_state,
     first_below,
+    mixed,
     past_below,
     state_end,
 )
@@ -27,7 +29,6 @@ from vatmine.vat.tree.tally import CELL, SUM
 
 MOST_RECENT = 1 << 14  # places in the table of states that later records may join
 LONGEST_JOINED = STATE + 32 * CANDIDATE
-MIXER = 0x2545F4914F6CDD1D
 
 
 @inline
@@ -40,7 +41,7 @@ def _keep_members(s: Search, cells: I32, members: I32, state: int, start: int) -
         kept = member != NONE
         s.arena[out], s.arena[out + TAG] = node, member
         members[max(member, 0) * MEMBER + SPARE] += kept
-        signature |= kept << (node + member & 31)
+        signature |= kept << (node // ROW + member & 31)
         out += CANDIDATE * kept
     s.arena[start + SIGNATURE] = signature
     return close_state(s, start, out, record, weight)
@@ -80,7 +81,7 @@ def _admit(s: Search, first: int, new: int) -> int:
 def _same_below(s: Search, a: int, b: int) -> bool:
     """Whether two nodes of induced records have equal descendants, whose rows follow those of their children."""
     row, end, shift = first_below(s, a), past_below(s, a), first_below(s, b) - first_below(s, a)
-    if past_below(s, b) != end + shift:
+    if s.arena[a + DIGEST] != s.arena[b + DIGEST] or past_below(s, b) != end + shift:
         return False
     while row < end:
         for word in (LABEL, FIRST, PAST):
@@ -121,10 +122,8 @@ def _are_alike(s: Search, a: int, b: int) -> bool:
 def _digest(s: Search, state: int) -> int:
     digest = 0
     for at in range(state + STATE, state_end(s, state), CANDIDATE):
-        digest = (digest + s.arena[at + TAG] + 1) * MIXER
-        if s.options[INDUCED]:
-            for below in range(first_below(s, s.arena[at]), past_below(s, s.arena[at]), ROW):
-                digest = (digest + ~s.arena[below + LABEL]) * MIXER
+        below = s.arena[s.arena[at] + DIGEST] if s.options[INDUCED] else 0
+        digest = mixed(digest, s.arena[at + TAG] + below)
     return digest >> 40
 
 

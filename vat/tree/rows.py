@@ -7,7 +7,7 @@ from vatmine.vat.frames import Search, room, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear
 from vatmine.vat.records import DROPPED, Records
-from vatmine.vat.tree.layout import FIRST, INDUCED, LABEL, PAST, ROW
+from vatmine.vat.tree.layout import DIGEST, FIRST, INDUCED, LABEL, PAST, ROW, mixed
 
 
 @inline
@@ -24,37 +24,55 @@ def _in_preorder(labels: I32, parents: I32, below: I32, rows: I32) -> int:
 
 
 @inline
-def _by_siblings(labels: I32, parents: I32, below: I32, rows: I32) -> int:
-    """`below` first holds the words that a node's children need, and then the row of its next child."""
-    for i in range(len(labels)):
-        if parents[i] >= 0 and labels[i] != DROPPED:
-            below[parents[i]] += ROW
+def _is_child(labels: I32, parents: I32, i: int) -> bool:
+    return bool(parents[i] >= 0 and labels[i] != DROPPED and labels[parents[i]] != DROPPED)
+
+
+@inline
+def _by_siblings(labels: I32, parents: I32, below: I32, children: I32, rows: I32) -> int:
+    """A node's descendants are one run of rows: its children, and then the descendants of each.
+
+    `children` and `below` first hold the words that those need, and then where the next child's go.
+    """
+    for i in range(len(labels) - 1, -1, -1):
+        if _is_child(labels, parents, i):
+            children[parents[i]] += ROW
+            below[parents[i]] += ROW + below[i]
     free = 0
     for i in range(len(labels)):
-        if labels[i] == DROPPED:
-            continue
-        if parents[i] >= 0 and labels[parents[i]] != DROPPED:
-            row = below[parents[i]]
-            below[parents[i]] += ROW
+        if _is_child(labels, parents, i):
+            row, first = children[parents[i]], below[parents[i]]
+            children[parents[i]], below[parents[i]] = row + ROW, first + below[i]
+        elif labels[i] != DROPPED:
+            row, first, free = free, free + ROW, free + ROW + below[i]
         else:
-            row = free
-            free += ROW
-        rows[row + LABEL], rows[row + FIRST], rows[row + PAST] = labels[i], free - row, free - row + below[i]
-        below[i], free = free, free + below[i]
+            continue
+        rows[row + LABEL], rows[row + FIRST], rows[row + PAST] = labels[i], first - row, first - row + children[i]
+        children[i], below[i] = first, first + children[i]
     return free
+
+
+@inline
+def _add_digests(rows: I32) -> None:
+    for row in range(len(rows) - ROW, -1, -ROW):
+        digest = 0
+        for child in range(row + rows[row + FIRST], row + rows[row + PAST], ROW):
+            digest = mixed(mixed(digest, rows[child + LABEL]), rows[child + DIGEST])
+        rows[row + DIGEST] = digest >> 32
 
 
 @kernel
 def enter(s: Search, records: Records, i: int) -> bool:
     start, end = records.starts[i], records.starts[i + 1]
     labels, parents = records.labels[start:end], records.sources[start:end]
-    if not room(s, 1 + (ROW + 1) * len(labels)):
+    if not room(s, 1 + (ROW + 2) * len(labels)):
         return False
     record = top(s) + 1
     rows, below = s.arena[record:], s.arena[record + ROW * len(labels) :]
-    clear(below, 0, len(labels))
+    clear(rows, 0, (ROW + 2) * len(labels))
     if s.options[INDUCED]:
-        words = _by_siblings(labels, parents, below, rows)
+        words = _by_siblings(labels, parents, below, below[len(labels) :], rows)
+        _add_digests(rows[:words])
     else:
         words = _in_preorder(labels, parents, below, rows)
     if words:

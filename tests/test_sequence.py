@@ -139,3 +139,13 @@ def test_bounds_on_fractions_are_exact():
 def test_bad_bounds_are_refused(records, bounds, cause):
     with pytest.raises(vatmine.InputError, match=cause):
         vatmine.count(records, kind="sequence", min_count=1, **bounds)
+
+
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+@pytest.mark.parametrize("tuning", [{}, TINY], ids=["whole", "paged"])
+def test_a_long_record_counts_towards_a_verdict(only, tuning):
+    short = [[(time, [label]) for time, label in enumerate(text)] for text in ("axbc", "abxc", "xac", "aac")]
+    long = [(time, [label]) for time, label in enumerate("a" + "x" * 1100 + "bc")]
+    alike = [(time, [label]) for time, label in enumerate("axxbc")]
+    expected = oracle.mine([alike, *short], min_count=2, only=only)
+    assert mined([long, *short], kind="sequence", min_count=2, only=only, **tuning) == expected

@@ -17,7 +17,6 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 from vatmine.vat.sequence.codes import parents_of
 from vatmine.vat.sequence.layout import TRAIL
-from vatmine.vat.texts import starts_of
 from vatmine.vat.walk import search
 
 NOTATIONS = {
@@ -30,12 +29,11 @@ NOT_A_TRAIL = "it has several items at one time, so it is not a trail; give --so
 
 def _as_edges(trails: Records) -> Records:
     """Each step of each trail is an edge, with the time of the item that it leads to."""
-    lengths = np.diff(trails.starts)
-    rows = np.arange(trails.starts[0], trails.starts[-1])
-    targets = np.setdiff1d(rows, trails.starts)
-    times = trails.times[targets] if len(trails.times) else targets + 1
+    times = trails.times if len(trails.times) else np.arange(1, len(trails.labels) + 1)
+    targets = np.setdiff1d(np.arange(trails.starts[0], trails.starts[-1]), trails.starts)
+    targets = targets[times[targets] != times[targets - 1]]
     labels = np.column_stack([trails.labels[targets - 1], trails.labels[targets]]).ravel()
-    return Records(starts_of(2 * np.maximum(lengths - 1, 0)), labels, np.repeat(times, 2))
+    return Records(2 * np.searchsorted(targets, trails.starts), labels, np.repeat(times[targets], 2))
 
 
 class Walk(Ordered):
@@ -98,8 +96,7 @@ class Walk(Ordered):
                     arrivals.setdefault(target, time)
                     ends += [(target, time)] * (label == wanted)
             arrivals = dict(ends[:1])
-        times = [time for _, time in ends]
-        return ((in_units(time, self.setting.clock),) for time in (dict.fromkeys(times) if self.is_plain else times))
+        return ((in_units(time, self.setting.clock),) for _, time in ends)
 
     def notation(self, style: Style) -> Notation:
         return NOTATIONS[style]

@@ -37,6 +37,7 @@ from vatmine.vat.sequence.suffixes import ending_after, whole_record
 from vatmine.vat.sequence.tally import Tally, forget, note, tally_of
 
 BACKSCAN = 1 << JOINING
+LONG_PERIOD = 1024  # longer ones are left for a second sweep, which is seldom needed
 
 # A record's row of places: its entry, or 0 until they are found, and then three for each event and for the end.
 AFTER, LATEST, EARLY = range(1, 4)  # the end of the events before; the event's latest start; the same for BackScan
@@ -104,24 +105,35 @@ def _note_companions(tally: Tally, used: int, items: I32, event: I32, record: in
 
 
 @inline
+def _period(s: Search, matches: Matches, i: int, site: int, backscan: bool) -> I32:
+    """The items of the i-th record that can go into the site."""
+    row = matches.rows[i * _row_words(matches.events) :]
+    if not row[0]:
+        row[0] = ~s.arena[ending_after(s.arena, matches.spots[i] >> 32) + 1]
+        _locate(whole_record(s, row[0]), matches.code, matches.events, row)
+    end = row[PLACES * (site + 1 >> 1) + (EARLY if backscan else LATEST)]
+    return whole_record(s, row[0])[row[PLACES * (site >> 1) + AFTER] : end]
+
+
+@inline
 def _tally_site(s: Search, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
-    """Count what fits the site, until nothing can reach `need` any more. Returns the slots in use."""
-    tally, used, left, width = tally_of(s), 0, matches.weight, _row_words(matches.events)
-    for i in range(len(matches.spots)):
-        row, weight = matches.rows[i * width :], matches.spots[i] & LOW
-        if not row[0]:
-            row[0] = ~s.arena[ending_after(s.arena, matches.spots[i] >> 32) + 1]
-            _locate(whole_record(s, row[0]), matches.code, matches.events, row)
-        end = row[PLACES * (site + 1 >> 1) + (EARLY if backscan else LATEST)]
-        items = whole_record(s, row[0])[row[PLACES * (site >> 1) + AFTER] : end]
-        if site & 1:
-            always = backscan and site == 2 * matches.events - 1
-            used = _note_companions(tally, used, items, event, i + 1, weight, always)
-        else:
-            for at in range(len(items)):
-                used = note(tally, used, items[at] >> 2, i + 1, weight)
-        left -= weight
-        if left < need and not _any_reach(tally, used, need - left):
+    """Count what fits the site, until it is plain whether anything reaches `need`. Returns the slots in use."""
+    tally, used, left = tally_of(s), 0, matches.weight
+    for sweep in range(2):
+        for i in range(len(matches.spots)):
+            items, weight = _period(s, matches, i, site, backscan), matches.spots[i] & LOW
+            if (len(items) > LONG_PERIOD) != sweep:
+                continue
+            if site & 1:
+                always = backscan and site == 2 * matches.events - 1
+                used = _note_companions(tally, used, items, event, i + 1, weight, always)
+            else:
+                for at in range(len(items)):
+                    used = note(tally, used, items[at] >> 2, i + 1, weight)
+            left -= weight
+            if left < need and not _any_reach(tally, used, need - left):
+                return used
+        if not left or (not s.registers[PARTIAL] and _any_reach(tally, used, need)):
             break
     return used
 

@@ -15,7 +15,6 @@ from vatmine.storage.db import DB, Step
 from vatmine.storage.tables import IDs
 
 QUANTUM = 0.25  # seconds
-PATIENCE = 0.003  # how long an idle thread waits before it asks the others for work
 
 
 class Ledger(Protocol):
@@ -33,6 +32,8 @@ class Ledger(Protocol):
 
 
 class Miner:
+    patience = 0.003  # how long an idle thread waits before it asks the others for work
+
     def __init__(self, db: DB, frontier: Frontier, ledger: Ledger, level_wise: bool = False) -> None:
         self._db, self._frontier, self._ledger, self._level_wise = db, frontier, ledger, level_wise
         self._changed = db.crew.changed
@@ -139,7 +140,7 @@ class Miner:
                     self._held[worker] = [ids]
                     return ids
                 self._db.idle += 1
-                if not self._db.crew.wait(PATIENCE) and not self._level_wise:
+                if not self._db.crew.wait(self.patience) and not self._level_wise:
                     self._db.interrupt()
                 self._db.idle -= 1
         self._over.set()

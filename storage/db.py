@@ -131,6 +131,10 @@ class DB:
 
     def expand(self, ids: IDs) -> Step:
         """Go one level down in one scan, for as many of these patterns as memory allows."""
+        return self.settle(ids, self.count(ids))
+
+    def count(self, ids: IDs) -> Sums:
+        """The counts, in this DB's records, of the extensions of the first of these patterns."""
         table = self._built(self.tables[ids.table])
         sums = Sums(ids.first, min(ids.last, ids.first + MEMBERS_A_SCAN), self.limits.scan_bytes)
 
@@ -139,7 +143,11 @@ class DB:
                 sums.add(counted)
 
         self.crew.scan(table.groups(self.limits.page_words), count)
-        workspace = self.workspace()
+        return sums
+
+    def settle(self, ids: IDs, sums: Sums) -> Step:
+        """Judge those patterns by the counts in all the records."""
+        table, workspace = self.tables[ids.table], self.workspace()
         classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count))
         rest = [self.tables.claim(table, sums.last, ids.last, large=ids.large)] if sums.last < ids.last else []
         children = [self.tables.new(cls, table) for cls in classes if not self._viable or self._viable(cls.code)]

@@ -1,0 +1,58 @@
+"""Mining on a Dask cluster: workers search frontier entries and return blocks, and this process alone commits."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from vatmine.cluster.dispatch import Dispatcher
+from vatmine.cluster.link import Link, connected
+from vatmine.cluster.messages import Job
+from vatmine.frontier import Frontier, LevelFrontier
+from vatmine.ledger import Ledger
+from vatmine.manifest import frontier_prefix
+from vatmine.resources import Allowance
+from vatmine.run import Run
+from vatmine.searching import Plan
+from vatmine.storage import vault
+from vatmine.storage.backends import open_storage
+from vatmine.storage.folders import temp_folder
+from vatmine.vat.workspace import Goal
+
+__all__ = ["check_cluster", "mine_on_cluster"]
+
+
+def check_cluster(allowance: Allowance) -> None:
+    """Refuse an unreachable scheduler, or a worker of another version, before any input is read."""
+    with connected(allowance) as client:
+        Link(client, allowance, None)
+
+
+@contextmanager
+def _shared_folder(run: Run) -> Iterator[Path]:
+    """A session with the run's records in flat files, which any number of machines may read at once."""
+    folder, allowance = run.session.folder, run.resources.allowance
+    if folder and allowance.store == "flat":
+        yield folder.absolute()
+        return
+    parent = folder or allowance.temp_dir
+    with temp_folder(Path(parent) if parent else None) as copy:
+        vault.create(copy, "flat")
+        with open_storage("flat", copy / "store", durable=False) as store:
+            for key in run.data.keys():
+                store.put(key, run.data.storage.get(key))
+            store.commit(json.dumps(run.session.manifest | {"runs": []}).encode())
+        yield copy
+
+
+def mine_on_cluster(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+    run, allowance = plan.run, plan.run.resources.allowance
+    with ExitStack() as stack:
+        client = stack.enter_context(connected(allowance))
+        job = Job.of(run, goal, stack.enter_context(_shared_folder(run)))
+        link = stack.enter_context(closing(Link(client, allowance, job)))
+        db = stack.enter_context(closing(plan.database(goal)))
+        frontier = (LevelFrontier if job.level_wise else Frontier)(db, run.storage, frontier_prefix(run.state))
+        miner = stack.enter_context(closing(Dispatcher(db, frontier, ledger, link, job, run)))
+        frontier.restore(run.state["frontier"]) if run.state["frontier"] else miner.begin()
+        miner.run(link.lanes, run.resources.deadline)

@@ -1,0 +1,82 @@
+"""What the client and the workers tell each other.
+
+A call describes its own work in full, so any worker may serve it, and serving it twice does no harm.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vatmine import __version__
+from vatmine.kinds import BUILT_IN
+from vatmine.kinds.base import Kind
+from vatmine.run import Run, State
+from vatmine.vat.block import Block
+from vatmine.vat.workspace import Goal
+
+
+@dataclass(frozen=True)
+class Job:
+    """One search, as a worker needs to know it."""
+
+    name: str
+    owner: str  # a session has one writer, so a later job of the same owner ends the earlier ones
+    version: str
+    folder: str
+    data: State  # the facts of the data set that the folder must hold
+    state: State
+    goal: Goal
+    level_wise: bool
+    predicate: Callable[[Any], bool] | None  # only one that prunes; others are applied by the client
+    kind: type[Kind] | None  # unless it is built in
+
+    @classmethod
+    def of(cls, run: Run, goal: Goal, folder: Path) -> "Job":
+        name, session, query = os.urandom(8).hex(), run.session, run.query
+        wanted = ("prefix", "kind", "options", "query", "min_count", "alphabet_count")
+        return cls(
+            name=name,
+            owner=str(session.folder.absolute()) if session.folder else name,
+            version=__version__,
+            folder=str(folder),
+            data=session.manifest["data"],
+            state={key: run.state[key] for key in wanted} | {"number": 0},
+            goal=goal,
+            level_wise=query.order == "breadth",
+            predicate=query.predicate if query.anti_monotone else None,
+            kind=None if run.kind.name in BUILT_IN else type(run.kind),
+        )
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Search these entries for a quantum."""
+
+    entries: bytes  # as `Tables.save` writes them
+    follows: str | None  # the token of the reply that left just these entries; its lane can go on where it paused
+    seconds: float
+    most_bytes: int  # of blocks
+    hungry: bool  # other lanes want work: return as soon as there is some to give away
+    cut: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The blocks and the entries together replace the entries of the turn."""
+
+    blocks: list[Block]
+    entries: bytes
+    released: int  # so many of the first entries are for anyone; the lane keeps the rest
+    token: str
+    address: str
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Count the extensions of one entry in every `shards`-th root page, starting from `shard`."""
+
+    entries: bytes
+    shard: int
+    shards: int

@@ -1,0 +1,180 @@
+"""The functions that run on a worker, and the search that it keeps open between calls.
+
+A search is closed when its client says so, when the same session starts another, or when no call has come for a while.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import vatmine
+from vatmine.buffer import system
+from vatmine.cluster.lane import Lane, restore
+from vatmine.cluster.messages import Job, Reply, Tally, Turn
+from vatmine.errors import InputError, Stopped, need
+from vatmine.kinds import register_kind
+from vatmine.meaning import RunMeaning
+from vatmine.query import Query
+from vatmine.resources import DEFAULT_AT_LEAST, Allowance
+from vatmine.searching import Plan
+from vatmine.session import Session
+from vatmine.storage.db import DB
+from vatmine.storage.metatable import Shelves
+from vatmine.storage.vault import is_session
+from vatmine.vat.jit import I32
+
+LEASE = 60.0  # seconds without a call
+STALE = 5.0  # as many, when another search wants the memory
+
+Options = dict[str, Any]
+_searches: dict[tuple[str, str], "Search"] = {}
+_opening = threading.RLock()
+
+
+def _allowed(options: Options, worker: Any) -> Options:
+    """The client's resource options, with this worker's own threads, disk and default memory."""
+    room = min(system.available(), worker.memory_manager.memory_limit or system.available())
+    return options | {
+        "memory": options["memory"] or max(room // 2, DEFAULT_AT_LEAST),
+        "threads": min(worker.state.nthreads, options["threads"] or worker.state.nthreads),
+        "temp_dir": worker.local_directory,
+    }
+
+
+def _check_version(version: str, worker: Any) -> None:
+    if version != vatmine.__version__:
+        raise InputError(
+            f"the worker {worker.address} has vatmine {vatmine.__version__}, and this is {version};"
+            " install the same version on every machine"
+        )
+
+
+def _session(job: Job, options: Options, worker: Any) -> Session:
+    session = Session(job.folder, **_allowed(options, worker)) if is_session(job.folder) else None
+    if session is None or session.manifest["data"] != job.data:
+        raise InputError(
+            f"the worker {worker.address} cannot see {job.folder};"
+            " give --session a folder that every worker can read, at the same path"
+        )
+    return session
+
+
+class Search:
+    def __init__(self, job: Job, options: Options, worker: Any) -> None:
+        _check_version(job.version, worker)
+        if job.kind:
+            register_kind(job.kind)
+        self.owner, self.goal = job.owner, replace(job.goal)
+        self._run = _session(job, options, worker).run_of(job.state, Query.from_json(job.state["query"], job.predicate))
+        self.db = Plan(self._run).database(self.goal)
+        self._lanes = [Lane(self.db, job.level_wise) for _ in range(self._run.budget.threads)]
+        self._free = list(self._lanes)
+        self._shards: dict[tuple[int, int], DB] = {}
+        self._changed = threading.Condition()
+        self._used = time.monotonic()
+        self.ended = threading.Event()
+        self.keeper = threading.Thread(target=self._keep, name="vatmine-keeper", daemon=True)
+        self.keeper.start()
+
+    def unused_for(self, seconds: float) -> bool:
+        return len(self._free) == len(self._lanes) and time.monotonic() - self._used >= seconds
+
+    def renew(self) -> bool:
+        """False if it is too late."""
+        with self._changed:
+            self._used = time.monotonic()
+            return not self.ended.is_set()
+
+    def _keep(self) -> None:
+        while not self.ended.wait(LEASE / 4):
+            with self._changed:
+                if self.unused_for(LEASE):
+                    self.ended.set()
+        self.db.interrupt(stop=True)
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._free) == len(self._lanes))
+        for lane in self._lanes:
+            lane.close()
+        for db in [*self._shards.values(), self.db]:
+            db.close()
+        self._run.resources.close()
+        for key in [key for key, search in list(_searches.items()) if search is self]:
+            _searches.pop(key, None)
+
+    @contextmanager
+    def lane(self, token: str | None, hungry: bool = False) -> Iterator[Lane]:
+        """The lane that gave this token; else one with nothing paused; else the one unused for longest."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._free)
+            if self.ended.is_set():
+                raise Stopped("a worker ended this search, as another has taken its place", 1)
+            lane = min(self._free, key=lambda lane: (lane.token != token, lane.token is not None))
+            self._free.remove(lane)
+            self.db.idle += hungry
+        try:
+            yield lane
+        finally:
+            with self._changed:
+                self.db.idle -= hungry
+                self._free.append(lane)
+                self._used = time.monotonic()
+                self._changed.notify_all()
+
+    def shard(self, number: int, shards: int) -> DB:
+        """A DB over a part of the records, which works in the lanes' arenas."""
+        with self._changed:
+            if (number, shards) not in self._shards:
+                whole, buffered = self.db.source, self._run.resources.buffered
+                pages = range(number, whole.pages, shards)
+                source = replace(whole, pages=len(pages), read=lambda page: whole.read(pages[page]))
+                shelves = Shelves(buffered, buffered, 0, None)
+                db = DB(source, self.db.workspace, shelves, self.db.limits, RunMeaning(self._run))
+                self._shards[number, shards] = db
+            return self._shards[number, shards]
+
+
+def _search_for(job: Job, options: Options) -> tuple[Search, str]:
+    worker = need("distributed", "cluster").get_worker()
+    key = worker.address, job.name
+    with _opening:
+        if key not in _searches or not _searches[key].renew():
+            for (address, _), other in list(_searches.items()):
+                if address == worker.address and (other.owner == job.owner or other.unused_for(STALE)):
+                    other.ended.set()
+                    other.keeper.join()
+            _searches[key] = Search(job, options, worker)
+        return _searches[key], worker.address
+
+
+def probe(version: str, options: Options, job: Job | None, dask_worker: Any) -> int:
+    """The lanes that this worker has for a job. It is quick, so that Dask's event loop may run it."""
+    _check_version(version, dask_worker)
+    if job:
+        _session(job, options, dask_worker).close()
+    return Allowance(**_allowed(options, dask_worker)).budget().threads
+
+
+def search(job: Job, options: Options, turn: Turn) -> Reply:
+    opened, address = _search_for(job, options)
+    opened.goal.cut = turn.cut
+    with opened.lane(turn.follows, turn.hungry) as lane:
+        return lane.take(turn, address)
+
+
+def count(job: Job, options: Options, tally: Tally) -> tuple[int, I32]:
+    """How far it got, and the counts as `Sums.add` takes them."""
+    opened, _ = _search_for(job, options)
+    db = opened.shard(tally.shard, tally.shards)
+    with opened.lane(None) as lane:
+        entries = restore(db, tally.entries)
+        sums = lane.borrow(lambda: db.count(entries[0]))
+        db.tables.retire(entries)
+    return sums.last, sums.frequent(1)[0]
+
+
+def forget(name: str, dask_worker: Any) -> None:
+    if opened := _searches.get((dask_worker.address, name)):
+        opened.ended.set()

@@ -1,0 +1,72 @@
+"""Patterns and records drawn as what they are. A pattern is drawn as the record that its kind makes of it."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from vatmine.kinds.durations import in_units
+from vatmine.labels import text_of
+from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
+from vatmine.vat.patterns import Codes
+from vatmine.vat.records import Records, Shape
+
+if TYPE_CHECKING:
+    from vatmine.run import Run
+
+MOST_VERTICES = 150  # a graph with more is listed, not laid out
+Namer = Callable[[int], str]
+
+
+def listing(form: str, groups: Sequence[Sequence[str]], times: Sequence[str] = ()) -> Drawing:
+    """A `set` has one group of labels, a `timeline` one an event, and `edges` one an edge."""
+    return {"form": form, "groups": groups} | ({"times": times} if times else {})
+
+
+def network(vertices: Sequence[str], edges: Sequence[Edge], directed: bool) -> Drawing:
+    if len(vertices) > MOST_VERTICES:
+        return listing("edges", [(vertices[a], vertices[b]) for a, b, _ in edges], [label for *_, label in edges])
+    if not directed and is_molecule(vertices, edges):
+        return molecule_scene(vertices, edges)
+    return graph_scene(vertices, edges, directed)
+
+
+class Artist:
+    def __init__(self, run: "Run") -> None:
+        self.run, self.kind = run, run.kind
+        self.unordered = self.kind.is_set or (self.kind.shapes[0] is Shape.ITEMS)
+
+    def label(self, number: int) -> str:
+        return text_of(self.run.alphabet.spelled[number])
+
+    def patterns(self, codes: Codes) -> list[Drawing]:
+        if self.kind.name == "walk":
+            return [listing("timeline", [[self.label(word)] for word in code]) for code in codes.tolist()]
+        records = self.kind.as_records(codes) if codes.number else None
+        shape = self.kind.shapes[0]
+        return [self._draw(records, i, shape, self.label, False) for i in range(codes.number) if records]
+
+    def records(self, records: Records, name: Namer) -> list[Drawing]:
+        return [self._draw(records, i, self.run.data.shape, name, True) for i in range(records.number)]
+
+    def _draw(self, records: Records, i: int, shape: Shape, name: Namer, timed: bool) -> Drawing:
+        rows = slice(records.starts[i], records.starts[i + 1])
+        numbers, times, sources, targets = (column[rows].tolist() for column in records[1:])
+        labels = list(map(name, numbers))
+        if self.unordered or not labels:
+            return listing("set", [labels])
+        if shape is Shape.TREE:
+            return tree_scene(labels, sources)
+        if shape is Shape.GRAPH:
+            vertices, edges = sources.count(-1), list(zip(sources, targets, labels, strict=True))
+            return network(labels[:vertices], edges[vertices:], getattr(self.kind, "directed", False))
+        if shape is Shape.EDGES:
+            return listing("edges", [*zip(labels[::2], labels[1::2], strict=True)], self._times(times[::2]))
+        events = itertools.groupby(zip(times or range(len(labels)), labels, strict=True), lambda row: row[0])
+        groups = [[label for _, label in event] for _, event in events]
+        return listing("timeline", groups, self._times([*dict.fromkeys(times)]) if timed else ())
+
+    def _times(self, times: list[int]) -> list[str]:
+        clock = self.run.data.clock
+        values = [in_units(time, clock) for time in times]
+        return [str(datetime.fromtimestamp(v, UTC).replace(tzinfo=None) if clock.dates else v) for v in values]

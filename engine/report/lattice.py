@@ -1,0 +1,173 @@
+"""Parts of the lattice of closed patterns as Hasse diagrams: its most frequent nodes, or those around a given one."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from vatmine.family import Family
+from vatmine.family.lookup import Encoded
+from vatmine.family.matching import Matcher
+from vatmine.family.view import Test, View
+from vatmine.report.closed import CANDIDATES, Closed
+from vatmine.report.generators import Code, Generators, descend, faces_of, meeting, parents_of
+from vatmine.report.head import head_of
+from vatmine.report.layout import rows_of
+from vatmine.vat.family.batches import Patterns
+from vatmine.vat.family.entries import UNBOUNDED
+from vatmine.vat.patterns import Codes, codes_of
+
+NEIGHBOURS = 12  # on each side of a node
+REACH = 3  # steps down from a pattern in which closed ones are looked for, except among itemsets
+
+
+class Diagram(NamedTuple):
+    counts: dict[Code, int]  # the nodes
+    edges: set[tuple[Code, Code]]  # from the smaller pattern to the larger
+    whole: bool  # nothing was left out
+
+    def __or__(self, other: "Diagram") -> "Diagram":
+        return Diagram(self.counts | other.counts, self.edges | other.edges, self.whole and other.whole)
+
+    def numbered_edges(self) -> list[tuple[int, int]]:
+        numbers = {code: i for i, code in enumerate(self.counts)}
+        return sorted((numbers[small], numbers[large]) for small, large in self.edges)
+
+    def rows(self) -> list[list[int]]:
+        return rows_of(len(self.counts), self.numbered_edges())
+
+
+def counts_of(patterns: Patterns) -> dict[Code, int]:
+    return dict(zip(map(tuple, patterns.codes.tolist()), patterns.counts.tolist(), strict=True))
+
+
+def why_not(family: Family) -> str | None:
+    """Why the family has no lattice, if it has none."""
+    if not family.run.complete:
+        return "the lattice appears when the run is finished, since a pattern found later may absorb any of these"
+    return "a recounted family has no threshold to judge closed patterns by" if family.counter.log is None else None
+
+
+class Lattice:
+    def __init__(self, family: Family) -> None:
+        self.family, self.run, self.closed = family, family.run, Closed(family)
+        self.has_faces = self.run.kind.is_set and self.run.kind.selects("closed") and not self.run.session.taxonomy
+        self._matcher: Matcher | None = None
+        self._faces: LRUCache[Code, list[Code]] = LRUCache(1000)
+        self._generators: LRUCache[Code, Generators] = LRUCache(1000)
+        self._around: LRUCache[Code, Diagram] = LRUCache(100)
+
+    def _inside(self, small: Codes, large: Codes) -> np.ndarray:
+        """Whether pattern i of `small` is in pattern j of `large`."""
+        inside = np.zeros((small.number, large.number), bool)
+        if not inside.size:
+            return inside
+        kind = self.run.kind
+        if self._matcher is None:  # every node fits in some record, so the matcher for one serves for all
+            self._matcher = Encoded(self.run, kind.decode(small.at(0).tolist(), self.run.alphabet.values)).matcher()
+        for hits in self._matcher.hits(small, kind.as_records(large)):
+            inside[hits.patterns, hits.records] = True
+        return inside
+
+    def _diagram(self, counts: dict[Code, int], whole: bool) -> Diagram:
+        codes = list(counts)
+        inside = self._inside(codes_of(codes), codes_of(codes)) & ~np.eye(len(codes), dtype=bool)
+        steps = inside.astype(np.float32)
+        covers = np.argwhere(inside & (steps @ steps == 0))
+        return Diagram(counts, {(codes[a], codes[b]) for a, b in covers.tolist()}, whole)
+
+    def first(self, k: int, view: View | None = None, patience: float = math.inf) -> Diagram:
+        """The k most frequent closed patterns of the family, or of a narrower view of it."""
+        head = self.closed.first(view or self.family.view, k, patience)
+        diagram = self._diagram(counts_of(head.patterns), head.floor < 0)
+        if (
+            self.has_faces
+            and self.closed.all_frequent
+            and not head.hurried
+            and _keeps_subsets(view or self.family.view)
+        ):
+            self._note_faces(diagram)
+        return diagram
+
+    def _note_faces(self, diagram: Diagram) -> None:
+        """Every closed subset of a node is more frequent, and so is a node too: the records need not be read."""
+        below: dict[Code, list[Code]] = {code: [] for code in diagram.counts}
+        for small, large in diagram.edges:
+            below[large].append(small)
+        for code, covers in below.items():
+            covers = covers or [()] * (diagram.counts[code] < self.run.records)
+            self._faces[code] = [tuple(sorted({*code} - {*small})) for small in covers]
+
+    def _holding(self, counts: dict[Code, int], same_count: bool) -> Test:
+        codes, own = codes_of(counts), np.array([*counts.values()])
+
+        def test(batch: Patterns) -> np.ndarray:
+            marks = np.isin(batch.counts, own) | (not same_count)
+            fit = batch.take(marks)
+            marks[marks] = (self._inside(codes, fit.codes) & ((own[:, None] == fit.counts) | (not same_count))).any(0)
+            return marks
+
+        return test
+
+    def _above(self, code: Code, count: int, patience: float) -> dict[Code, int]:
+        view = self.family.view.requiring(np.array([word for word in code if word >= 0], np.int32))
+        test = None if self.run.kind.is_set else self._holding({code: count}, False)
+        return counts_of(
+            self.closed.first(view.sizes(self.run.kind.size(code) + 1), NEIGHBOURS, patience, test).patterns
+        )
+
+    def _counted(self, codes: list[Code]) -> dict[Code, int]:
+        counts = self.family.counter.matcher.counts(codes_of(codes)).tolist() if codes else []
+        return dict(zip(codes, counts, strict=True))
+
+    def _below(self, code: Code, count: int, patience: float) -> dict[Code, int]:
+        if self.has_faces:
+            return self._counted([rest for face in self.faces([code])[0] if (rest := tuple(sorted({*code} - {*face})))])
+        level, near = [code], []
+        for _ in range(REACH):
+            level = sorted(set().union(*parents_of(self.run, level).values()))[: 2 * NEIGHBOURS] if level else []
+            near += level
+        if not (counts := {each: n for each, n in self._counted(near).items() if n > count}):
+            return {}
+        view = self.family.view.counts(min(counts.values()))
+        found = counts_of(self.closed.first(view, len(counts) + 100, patience, self._holding(counts, True)).patterns)
+        return {each: n for each, n in counts.items() if each in found}
+
+    def around(self, code: Code, count: int, patience: float = math.inf) -> Diagram:
+        """A closed pattern, the most frequent closed patterns that contain it, and the nearest that it contains."""
+        if code not in self._around:
+            below = sorted(self._below(code, count, patience / 2).items(), key=lambda pair: pair[::-1])[:NEIGHBOURS]
+            self._around[code] = self._diagram(
+                dict(below) | {code: count} | self._above(code, count, patience / 2), False
+            )
+        return self._around[code]
+
+    def faces(self, codes: list[Code]) -> list[list[Code]]:
+        found = {code: self._faces[code] for code in codes if code in self._faces}
+        missing = [code for code in codes if code not in found]
+        self._faces.update(found := found | dict(zip(missing, faces_of(self.run, missing), strict=True)))
+        return [found[code] for code in codes]
+
+    @cached_property
+    def _frequent(self) -> dict[Code, int]:
+        return counts_of(head_of(self.family.log, View(self.family.log.window), 100 * CANDIDATES).patterns)
+
+    def generators(self, counts: dict[Code, int]) -> list[Generators]:
+        found = {code: self._generators[code] for code in counts if code in self._generators}
+        missing = {code: count for code, count in counts.items() if code not in found}
+        if self.has_faces:
+            fresh = list(map(meeting, self.faces([*missing])))
+        else:
+            fresh = descend(self.family.counter.matcher, missing, dict(self._frequent))
+        self._generators.update(found := found | dict(zip(missing, fresh, strict=True)))
+        return [found[code] for code in counts]
+
+
+def _keeps_subsets(view: View) -> bool:
+    return (
+        view.window.min_size == 1
+        and not (len(view.window.required) or view.tests)
+        and view.window.max_count >= UNBOUNDED
+    )

@@ -1,0 +1,70 @@
+"""What a page says about the run as a whole."""
+
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from vatmine.family import Family
+from vatmine.query import flag
+from vatmine.run import Run
+
+SLIDER_STEPS = 100
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _settings(run: Run) -> list[tuple[str, str]]:
+    """The options of the search alone: those of reading may hold paths and queries, and a report is sent to others."""
+    runs = run.session.info()["runs"]
+    options = runs[run.number - 1]["options"] if run.number else run.kind.options
+    if run.query.min_support:
+        options = options | {"min_support": f"{float(run.query.min_support * 100):.10g}%"}
+    each = [(name, one) for name, value in options.items() for one in (value if isinstance(value, list) else [value])]
+    return [(flag(name), "yes" if value is True else str(value)) for name, value in each if value]
+
+
+def _facts(run: Run) -> list[tuple[str, str]]:
+    facts = [("kind", run.kind.name), *_settings(run), ("least count", f"{run.min_count:,}")]
+    facts += [("records", f"{run.records:,}"), ("labels", f"{run.data.facts.labels:,}")]
+    if run.complete:
+        measures = run.measures()
+        facts += [("time", f"{measures['seconds']:,.2f} s"), ("peak memory", f"{measures['peak_memory'] >> 20:,} MB")]
+    return [*facts, ("run", str(run.number))] if run.durable else facts
+
+
+def _notices(family: Family) -> list[str]:
+    run, notices = family.run, []
+    if not run.complete:
+        notices.append(
+            f"This run is unfinished, about {run.state['progress']:.0%} done. These are the patterns found so far"
+            + (", and some may be dropped at the end." if run.query.only or run.query.top else ".")
+        )
+    elif not family.log.totals.patterns:
+        notices.append("This family is empty: no pattern passes the run's options. Try a lower threshold.")
+    elif not family.total:
+        notices.append("This family is empty: no pattern of the run is in this selection.")
+    if run.query.colossal:
+        notices.append("Colossal patterns are a sample: their counts are exact, but others may exist.")
+    return notices + ["The last pattern ties with others that were left out."] * family.cut_tie
+
+
+def overview_of(family: Family) -> dict[str, Any]:
+    """Numbers of patterns are also given as text, as they may be too large for a script to hold."""
+    run, header = family.run, family.log.header
+    by_size = {size: number for size, number in sorted(family.totals.by_size.items()) if number}
+    most = max(by_size.values(), default=1)
+    counts = np.geomspace(max(header.lowest, 1), max(header.highest, 1), SLIDER_STEPS) if by_size else np.zeros(1)
+    return {
+        "title": PurePath(run.session.manifest["input"]["name"]).name,
+        "headline": f"{counted(family.total, f'{run.kind.name} pattern')} in {counted(run.records, 'record')}",
+        "notices": _notices(family),
+        "facts": _facts(run),
+        "sizes": [(str(size), number / most, f"{number:,}") for size, number in by_size.items()],
+        "counts": sorted({0 if header.lowest == 0 else round(counts[0]), *map(round, counts.tolist())}),
+        "records": run.records,
+        "complete": run.complete,
+        "version": f"{run.state['stage']} {run.state['progress']} {family.total}",
+    }

@@ -1,0 +1,1 @@
+"""Measure vatmine beside its peers: `python -m bench --help`."""

@@ -1,0 +1,98 @@
+"""Work that is measured inside a fresh Python process: `python calls.py FUNCTION JSON`.
+
+Each function prepares what is not to be timed, and returns the work, which may return a number of patterns.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+Work = Callable[[], int | None]
+
+
+def _records(data: str) -> list[list[int]]:
+    with open(data) as file:
+        return [list(map(int, line.split())) for line in file]
+
+
+def count(data: str, options: dict[str, Any]) -> Work:
+    import vatmine
+
+    records = _records(data)
+    vatmine.count([[1, 2], [1, 2, 3]], **options | {"min_count": 1})  # loads the kernels
+    return lambda: vatmine.count(records, **options).patterns
+
+
+def iterate(data: str, options: dict[str, Any]) -> Work:
+    import vatmine
+
+    return lambda: sum(1 for _ in vatmine.mine(data, **options))
+
+
+def least_of_top(data: str, options: dict[str, Any]) -> Work:
+    import vatmine
+
+    return lambda: min(found.count for found in vatmine.mine(data, **options))
+
+
+def read(data: str) -> Work:
+    def work() -> None:
+        with open(data, "rb") as file:
+            for line in file:
+                line.split()
+
+    return work
+
+
+def _look_up(family: Any) -> None:
+    for found in family.top(100):
+        family.count(found.pattern)
+
+
+QUERIES: dict[str, Callable[[Any], object]] = {
+    "open": len,
+    "iterate": lambda family: sum(1 for _ in family),
+    "top": lambda family: list(family.top(100)),
+    "sorted": lambda family: sum(1 for _ in family.sorted()),
+    "containing": lambda family: len(family.containing(next(iter(family)).pattern[0])),
+    "look-up": _look_up,
+    "closed": lambda family: len(family.closed()),
+    "maximal": lambda family: len(family.maximal()),
+    "to-arrow": lambda family: family.to_arrow(),
+    "to-pandas": lambda family: family.to_pandas(),
+    "rules": lambda family: sum(1 for _ in family.rules(0.9, max_consequent=1)),
+}
+
+
+def query(session: str, name: str, options: dict[str, Any]) -> Work:
+    import vatmine
+
+    def work() -> None:
+        with vatmine.open(session, read_only=True, **options) as opened:
+            QUERIES[name](opened.family())
+
+    return work
+
+
+def pyfim_rules(data: str, min_count: int, confidence: float, out: str) -> Work:
+    import fim
+
+    records = _records(data)
+
+    def work() -> int:
+        # Mode "o" takes a rule's count from both its sides. The confidence is a float, so ties need some slack.
+        rules = fim.arules(records, supp=-min_count, conf=100 * confidence - 1e-9, zmin=2, report="ac", mode="o")
+        with open(out, "w") as file:
+            file.writelines(f"{' '.join(map(str, body))}\t{head}\t{n}\t{share}\n" for head, body, n, share in rules)
+        return len(rules)
+
+    return work
+
+
+if __name__ == "__main__":
+    prepared = globals()[sys.argv[1]](**json.loads(sys.argv[2]))
+    began = time.perf_counter()
+    patterns = prepared()
+    print(json.dumps({"patterns": patterns, "seconds": round(time.perf_counter() - began, 4)}))

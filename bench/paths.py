@@ -1,0 +1,171 @@
+"""Every path through vatmine, on generated inputs. Where no peer does the same work, a stated baseline stands in."""
+
+import functools
+import itertools
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from vatmine.errors import VatmineError
+from vatmine.experiment import Stand, measure
+from vatmine.experiment.measure import VATMINE
+from vatmine.writers.targets import FORMATS
+
+from .calls import QUERIES
+from .cases import Known
+from .contest import BASELINE, OURS, Bench, Contest, Figures, Program, flags_of
+from .peers import Case
+from .samples import FORMS, Sample
+from .suites import rule_peers
+
+MODELS = {"itemset": "itemsets", "multiset": "itemsets", "sequence": "sequences", "walk": "sequences", "tree": "trees"}
+MODELS |= dict.fromkeys(["graph", "free-tree", "path", "dag", "clique"], "graphs")
+SELECTIONS: dict[str, dict[str, Any]] = {
+    "all": {},
+    "closed": {"only": "closed"},
+    "maximal": {"only": "maximal"},
+    "top": {"top": 1000},
+}
+Programs = Callable[[], Iterator[Program]]
+Part = Iterator[tuple[str, Programs]]
+
+
+def _variants(bench: Bench) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The names of the command's run and of Python's, and their resources."""
+    for name, resources in bench.variants(["default"]).items():
+        yield f"command, {name}", f"Python, {name}", resources
+
+
+def _reading(bench: Bench, data: Path) -> Program:
+    return bench.call("read the input in Python", "read", BASELINE, True, data=data)
+
+
+def kinds(bench: Bench, sample: Sample) -> Part:
+    def programs(kind: str, selection: dict[str, Any]) -> Iterator[Program]:
+        data, least = sample.native(MODELS[kind]), sample.min_count(MODELS[kind])
+        options = {"kind": kind, **selection} | ({} if "top" in selection else {"min_count": least})
+        if kind == "walk":
+            data = sample.written("edges.csv")
+            options |= {"id": "id", "source": "from", "target": "to", "time": "time"}
+        for command, python, resources in _variants(bench):
+            yield bench.command(command, ["mine", data, *flags_of(options | resources), "-o", bench.folder / "out.tsv"])
+            yield bench.call(python, "iterate", whole=True, data=data, options=options | resources)
+        yield from bench.peers(Case(kind, data, least, selection), True) or [_reading(bench, data)]
+
+    for kind, name in itertools.product(MODELS, SELECTIONS):
+        if kind in (bench.options.kind or MODELS) and name in (bench.options.only or SELECTIONS):
+            yield f"{kind} {name}", functools.partial(programs, kind, SELECTIONS[name])
+
+
+def readers(bench: Bench, sample: Sample) -> Part:
+    def programs(form: str) -> Iterator[Program]:
+        (model, _, flags), data = FORMS[form], sample.written(form)
+        source = f"sqlite:///{data}" if data.suffix == ".sqlite" else data
+        for command, _, resources in _variants(bench):
+            options = {"max_size": 1, "min_count": sample.min_count(model)} | resources
+            yield bench.command(command, ["mine", source, *flags, *flags_of(options)])
+        yield _reading(bench, sample.native(model))
+
+    return ((form, functools.partial(programs, form)) for form in FORMS)
+
+
+def _session(bench: Bench, sample: Sample) -> Path:
+    """A finished session on the sample's itemsets. It is made anew for each command, as its format may have changed."""
+    stand = Stand(sample.folder / f"session-{sample.size}-{sample.shape}")
+    if stand.folder not in bench.sessions:
+        words = ["mine", sample.native("itemsets"), "--min-count", sample.min_count("itemsets"), "--json"]
+        if (made := measure([[*VATMINE, *words, "--session", stand.folder]], stand)).status != "ok":
+            raise VatmineError(f"a session could not be made: {made.message}")
+        bench.sessions.add(stand.folder)
+    return stand.folder
+
+
+def _opening(bench: Bench, session: Path) -> Program:
+    return bench.call("open the session in Python", "query", BASELINE, True, session=session, name="open", options={})
+
+
+def writers(bench: Bench, sample: Sample) -> Part:
+    def programs(flags: list[object]) -> Iterator[Program]:
+        session = _session(bench, sample)
+        for command, _, resources in _variants(bench):
+            yield bench.command(command, ["show", session, *flags, *flags_of(resources)])
+        yield _opening(bench, session)
+
+    for ending in FORMATS:
+        yield ending, functools.partial(programs, ["-o", bench.folder / f"out.{ending}"])
+    yield "tsv sorted", functools.partial(programs, ["-o", bench.folder / "out.tsv", "--sort"])
+
+
+def rules(bench: Bench, sample: Sample) -> Part:
+    def programs(more: dict[str, Any]) -> Iterator[Program]:
+        options = {"min_confidence": 0.9} | more
+        known = Known(Case("itemset", sample.native("itemsets"), sample.min_count("itemsets"), options), None)
+        for command, _, resources in _variants(bench):
+            yield bench.command(command, [*known.words(bench, resources, "rules"), "-o", bench.folder / "out.tsv"])
+        yield from list(rule_peers(bench, known)) or [_reading(bench, known.case.data)]
+
+    yield "all", functools.partial(programs, {})
+    yield "one consequent", functools.partial(programs, {"max_consequent": 1})
+
+
+def queries(bench: Bench, sample: Sample) -> Part:
+    def programs(name: str) -> Iterator[Program]:
+        session = _session(bench, sample)
+        for _, python, resources in _variants(bench):
+            arguments = {"session": session, "name": name, "options": resources}
+            yield bench.call(python, "query", whole=True, **arguments)
+        yield _reading(bench, sample.native("itemsets")) if name == "open" else _opening(bench, session)
+
+    return ((name, functools.partial(programs, name)) for name in QUERIES)
+
+
+def sessions(bench: Bench, sample: Sample) -> Part:
+    copy, least = bench.folder / "session", sample.min_count("itemsets")
+
+    def copied(stopped: bool) -> None:
+        shutil.copytree(_session(bench, sample), copy)
+        if stopped:
+            words = ["mine", copy, "--min-count", least + 1, "--time-limit", 0.001, "--json"]
+            measure([[*VATMINE, *words]], Stand(bench.folder / "stopping"))
+
+    def programs(words: Callable[[], list[object]], **conditions: Any) -> Iterator[Program]:
+        for command, _, resources in _variants(bench):
+            yield bench.command(command, [*words(), *flags_of(resources)], **conditions)
+        plain = bench.command(
+            "mine with no session", ["mine", sample.native("itemsets"), "--min-count", least], BASELINE
+        )
+        yield Program(BASELINE, plain.name, lambda limit: plain.run(limit) | {"patterns": None})
+
+    def inspecting(name: str) -> Iterator[Program]:
+        session = _session(bench, sample)
+
+        def run(limit: float | None) -> Figures:
+            return measure([[*VATMINE, name, session]], Stand(bench.folder, limit)).row()
+
+        yield Program(OURS, next(_variants(bench))[0], run)
+        yield _opening(bench, session)
+
+    def creating(store: str) -> list[object]:
+        return ["mine", sample.native("itemsets"), "--min-count", least, "--session", copy, "--store", store]
+
+    for store in ("lmdb", "hdf5", "flat"):
+        yield f"create {store}", functools.partial(programs, functools.partial(creating, store))
+    yield "add a run", lambda: programs(lambda: ["mine", copy, "--min-count", least + 1], prepare=lambda: copied(False))
+    yield "resume a finished run", lambda: programs(lambda: ["resume", copy], prepare=lambda: copied(False))
+    yield "resume a stopped run", lambda: programs(lambda: ["resume", copy], prepare=lambda: copied(True))
+    for name in ("info", "verify"):
+        yield name, functools.partial(inspecting, name)
+
+
+PARTS = {part.__name__: part for part in (kinds, readers, writers, rules, queries, sessions)}
+
+
+def paths(bench: Bench) -> Iterator[Contest]:
+    """Every kind, reader, writer and query on generated inputs, as whole processes: the command and Python."""
+    options = bench.options
+    for size, shape, part in itertools.product(
+        options.size or ["usual"], options.shape or ["usual"], options.part or PARTS
+    ):
+        for name, programs in PARTS[part](bench, Sample(bench.work / "generated", size, shape)):
+            yield Contest(f"{part}: {name}, {size} size, {shape} shape", programs)

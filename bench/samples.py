@@ -1,0 +1,209 @@
+"""Generated inputs of several shapes and sizes, and the same records in each format that vatmine reads."""
+
+import bz2
+import gzip
+import itertools
+import lzma
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vatmine.errors import need
+from vatmine.experiment.inputs import generated
+
+SEED = 90210
+SIZES = {"tiny": 0.01, "usual": 1, "tenfold": 10}
+RECORDS = {"itemsets": 100_000, "sequences": 20_000, "trees": 20_000, "graphs": 5_000}
+LEAST_COUNT = 20  # so that a tiny input has few patterns too
+COLUMNS = 40  # of the layouts that have a column for each item
+
+
+class Shape(NamedTuple):
+    support: float
+    options: dict[str, float]
+
+
+def _shapes(*shapes: tuple[float, dict[str, float]]) -> dict[str, Shape]:
+    return {model: Shape(*shape) for model, shape in zip(RECORDS, shapes, strict=True)}
+
+
+SHAPES = {
+    "usual": _shapes((0.001, {}), (0.005, {}), (0.01, {}), (0.02, {})),
+    "dense": _shapes(
+        (0.03, {"size": 15, "labels": 60, "templates": 100}),
+        (0.15, {"labels": 50, "itemsets": 200, "templates": 100}),
+        (0.05, {"size": 10, "labels": 6}),
+        (0.1, {"labels": 3, "edge_labels": 2}),
+    ),
+    "sparse": _shapes(
+        (0.0002, {"size": 4, "labels": 20_000, "templates": 10_000}),
+        (0.001, {"events": 4, "size": 1.5}),
+        (0.002, {"size": 3}),
+        (0.005, {"size": 8, "labels": 100}),
+    ),
+    "long": _shapes(
+        (0.02, {"size": 60, "template_size": 6}),
+        (0.02, {"events": 50}),
+        (0.4, {"size": 25}),
+        (0.1, {"size": 80}),
+    ),
+    "many-labels": _shapes(
+        (0.0005, {"labels": 1_000_000, "templates": 50_000}),
+        (0.002, {"labels": 1_000_000, "itemsets": 100_000, "templates": 20_000}),
+        (0.01, {"labels": 100_000}),
+        (0.005, {"labels": 10_000, "templates": 2000}),
+    ),
+    "skewed": _shapes(
+        (0.005, {"templates": 50, "correlation": 0.9}),
+        (0.1, {"templates": 50, "correlation": 0.9}),
+        (0.05, {"fanout": 3, "depth": 30}),
+        (0.2, {"templates": 10}),
+    ),
+}
+
+
+class Sample(NamedTuple):
+    folder: Path
+    size: str
+    shape: str
+
+    def records(self, model: str) -> int:
+        return int(RECORDS[model] * SIZES[self.size])
+
+    def min_count(self, model: str) -> int:
+        return max(LEAST_COUNT, round(self.records(model) * SHAPES[self.shape][model].support))
+
+    def native(self, model: str) -> Path:
+        return generated(self.folder, model, self.records(model), SEED, SHAPES[self.shape][model].options)
+
+    def written(self, form: str) -> Path:
+        model, write, _ = FORMS[form]
+        source = self.native(model)
+        path = source.with_name(f"{source.stem}-{form}")
+        if not path.exists():
+            draft = path.with_name(f"draft-{form}")
+            draft.unlink(missing_ok=True)
+            write(source, draft)
+            draft.replace(path)
+        return path
+
+
+Writer = Callable[[Path, Path], object]
+Rows = Iterator[list[str]]
+
+
+def _rows(source: Path) -> Rows:
+    with source.open() as file:
+        yield from map(str.split, file)
+
+
+def _text(lines: Callable[[Rows], Iterator[str]], head: str = "", tail: str = "") -> Writer:
+    def write(source: Path, target: Path) -> None:
+        with target.open("w") as file:
+            file.write(head)
+            file.writelines(f"{line}\n" for line in lines(_rows(source)))
+            file.write(tail)
+
+    return write
+
+
+def _packed(compress: Callable[[bytes], bytes]) -> Writer:
+    return lambda source, target: target.write_bytes(compress(source.read_bytes()))
+
+
+def _pairs(rows: Rows) -> Iterator[tuple[int, str]]:
+    return ((number, item) for number, row in enumerate(rows) for item in row)
+
+
+def _table(source: Path) -> Any:
+    ids, items = zip(*_pairs(_rows(source)), strict=True)
+    return need("pyarrow", "all").table({"id": ids, "item": items})
+
+
+def _sqlite(source: Path, target: Path) -> None:
+    with closing(sqlite3.connect(target)) as database, database:
+        database.execute("create table sales (id integer, item text)")
+        database.executemany("insert into sales values (?, ?)", _pairs(_rows(source)))
+
+
+def _workbook(source: Path, target: Path) -> None:
+    with need("xlsxwriter", "xlsx").Workbook(target, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(_rows(source)):
+            sheet.write_row(number, 0, row)
+
+
+def _cells(rows: Rows) -> Iterator[str]:
+    for row in rows:
+        present = {int(item) % COLUMNS for item in row}
+        yield ",".join("01"[column in present] for column in range(COLUMNS))
+
+
+def _nested(node: Callable[[str, list[str]], str], record: str) -> Callable[[Rows], Iterator[str]]:
+    def lines(rows: Rows) -> Iterator[str]:
+        for row in rows:
+            stack: list[list[str]] = [[""]]  # a label, then its finished children
+            for word in [*row[3:], *["-1"] * (len(row[3:]) - 2 * row.count("-1"))]:
+                if word == "-1":
+                    label, *children = stack.pop()
+                    stack[-1].append(node(f"n{label}", children))
+                else:
+                    stack.append([word])
+            yield record.format(stack[0][1])
+
+    return lines
+
+
+_xml = _nested(lambda label, children: f"<{label}>{''.join(children)}</{label}>", "<record>{}</record>")
+_newick = _nested(lambda label, children: f"({','.join(children)}){label}" if children else label, "{};")
+
+
+def _edges(rows: Rows) -> Iterator[str]:
+    for number, row in enumerate(rows):
+        stops = [event.split()[0] for event in " ".join(row[:-1]).split("-1") if event.strip()]
+        yield from (f"{number},{a},{b},{time}" for time, (a, b) in enumerate(itertools.pairwise(stops)))
+
+
+_NAMES = [f"c{column}" for column in range(COLUMNS)]
+_ARFF = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in _NAMES) + "@data\n"
+_LONG = ["--id", "id", "--item", "item"]
+# For each file's ending: the model that it is made from, how, and the flags that read it.
+FORMS: dict[str, tuple[str, Writer, list[str]]] = {
+    "plain.dat": ("itemsets", _packed(bytes), []),
+    "plain.spmf": ("sequences", _packed(bytes), []),
+    "plain.trees": ("trees", _packed(bytes), []),
+    "plain.gspan": ("graphs", _packed(bytes), []),
+    "packed.dat.gz": ("itemsets", _packed(gzip.compress), []),
+    "packed.dat.xz": ("itemsets", _packed(lambda data: lzma.compress(data, preset=1)), []),
+    "packed.dat.bz2": ("itemsets", _packed(bz2.compress), []),
+    "packed.dat.zst": ("itemsets", _packed(lambda data: need("pyarrow", "all").compress(data, "zstd", True)), []),
+    "quest.txt": (
+        "itemsets",
+        _text(lambda rows: (f"{n} 1 {len(row)} {' '.join(row)}" for n, row in enumerate(rows, 1))),
+        ["--format", "quest"],
+    ),
+    "baskets.csv": ("itemsets", _text(lambda rows: map(",".join, rows)), ["--format", "baskets"]),
+    "baskets.xlsx": ("itemsets", _workbook, ["--format", "baskets"]),
+    "long.csv": ("itemsets", _text(lambda rows: (f"{n},{item}" for n, item in _pairs(rows)), "id,item\n"), _LONG),
+    "long.jsonl": (
+        "itemsets",
+        _text(lambda rows: (f'{{"id":{n},"item":"{item}"}}' for n, item in _pairs(rows))),
+        _LONG,
+    ),
+    "long.parquet": ("itemsets", lambda a, b: need("pyarrow.parquet", "all").write_table(_table(a), b), _LONG),
+    "long.arrow": ("itemsets", lambda a, b: need("pyarrow.feather", "all").write_feather(_table(a), b), _LONG),
+    "long.sqlite": ("itemsets", _sqlite, ["--query", "select * from sales", *_LONG]),
+    "onehot.csv": ("itemsets", _text(_cells, ",".join(_NAMES) + "\n"), ["--format", "onehot"]),
+    "table.csv": ("itemsets", _text(_cells, ",".join(_NAMES) + "\n"), ["--format", "table"]),
+    "table.arff": ("itemsets", _text(_cells, _ARFF), []),
+    "edges.csv": (
+        "sequences",
+        _text(_edges, "id,from,to,time\n"),
+        ["--kind", "walk", "--id", "id", "--source", "from", "--target", "to", "--time", "time"],
+    ),
+    "nested.xml": ("trees", _text(_xml, "<all>\n", "</all>\n"), ["--record", "record"]),
+    "nested.nwk": ("trees", _text(_newick), []),
+    "chains.smi": ("trees", _text(lambda rows: ("".join("CCNO"[int(w) % 4] for w in row[3:]) for row in rows)), []),
+}

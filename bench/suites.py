@@ -1,0 +1,156 @@
+"""The suites on known cases and on generated baskets. Nothing is prepared until a contest is held."""
+
+import functools
+import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from vatmine.errors import VatmineError, need
+from vatmine.experiment.inputs import generated
+
+from .cases import Known, known_cases
+from .contest import BASELINE, OURS, PEER, Bench, Contest, Figures, Program, flags_of
+from .peers import PEERS, Case
+from .peers.base import spmf
+
+SPMF_RULES = spmf(
+    "FPGrowth_association_rules", lambda _: True, "fimi", lambda job: [job.case.options["min_confidence"]]
+)
+RULE_PEERS = ["pyfim-rules", SPMF_RULES.name]
+TOPS = (1000, 100_000)
+
+
+def count(bench: Bench) -> Iterator[Contest]:
+    """Counting all itemsets in one process, from the same Python lists as pyfim."""
+    libraries = [peer for peer in PEERS if peer.name.startswith("pyfim")]
+
+    def programs(known: Known) -> Iterator[Program]:
+        for name, resources in bench.variants().items():
+            yield bench.call(name, "count", data=known.plain(bench), options=known.options() | resources)
+        yield from bench.peers(known.case, inside=True, among=libraries)
+
+    for known in known_cases(bench):
+        if known.case.kind == "itemset" and (bench.options.only or known.case.only == "all"):
+            yield Contest(known.name, functools.partial(programs, known), known.patterns)
+
+
+def _commands(bench: Bench, known: Known, write: bool, command: str = "mine") -> Iterator[Program]:
+    output = ["-o", bench.folder / "patterns.tsv"] * write
+    for name, resources in bench.variants().items():
+        yield bench.command(name, [*known.words(bench, resources, command), *output])
+
+
+def command(bench: Bench) -> Iterator[Contest]:
+    """The whole command on the known cases: counting, and writing every pattern to a file."""
+
+    def programs(known: Known, write: bool) -> list[Program]:
+        return [*_commands(bench, known, write), *bench.peers(known.case, write)]
+
+    for work in bench.options.work or ["count", "write"]:
+        for known in known_cases(bench):
+            if work == "count" or (known.patterns or 0) <= bench.options.most_written:
+                yield Contest(
+                    f"{work}: {known.name}", functools.partial(programs, known, work == "write"), known.patterns
+                )
+
+
+def rule_peers(bench: Bench, known: Known) -> Iterator[Program]:
+    case, named = known.case, bench.options.peer
+    if "max_consequent" not in case.options:
+        yield from bench.peers(case, True, among=[SPMF_RULES])
+    elif not importlib.util.find_spec("fim"):
+        bench.skipped["pyfim-rules"] = "module:fim"
+    elif not named or "pyfim-rules" in named:
+        task = {
+            "min_count": case.min_count,
+            "confidence": case.options["min_confidence"],
+            "out": bench.folder / "rules",
+        }
+        yield bench.call("pyfim-rules", "pyfim_rules", PEER, True, data=known.plain(bench), **task)
+
+
+def rules(bench: Bench) -> Iterator[Contest]:
+    """Writing association rules: all of them beside SPMF, and those with one consequent beside pyfim."""
+
+    def programs(known: Known) -> list[Program]:
+        return [*_commands(bench, known, True, "rules"), *rule_peers(bench, known)]
+
+    for known in known_cases(bench, "rules", ["easy", "medium", "hard"]):
+        options = {"min_confidence": 0.8, **known.case.options}
+        every = replace(known, case=replace(known.case, options=options))
+        for each in (every, known.changed(options=options | {"max_consequent": 1})):
+            yield Contest(each.name, functools.partial(programs, each), each.patterns)
+
+
+def _final_threshold(bench: Bench, known: Known, k: int) -> int:
+    note = bench.work / f"top {k} {known.name}"
+    if not note.exists():
+        options = known.options() | {"format": known.form, "min_count": None, "top": k}
+        found = bench.call("", "least_of_top", data=known.plain(bench), options=options).run(bench.options.time_limit)
+        if found["status"] != "ok":
+            raise VatmineError(
+                f"top {k} of {known.name}: {found['status']} {found['message']}; leave it out with --skip"
+            )
+        note.write_text(str(found["patterns"]))
+    return int(note.read_text())
+
+
+def top(bench: Bench) -> Iterator[Contest]:
+    """Writing the top k with ties, beside peers that are told the threshold at which it ends."""
+
+    def programs(known: Known, k: int) -> Iterator[Program]:
+        asked = {"format": known.form, "kind": known.case.kind, **known.case.options, "top": k, "ties": True}
+        for name, resources in bench.variants().items():
+            words = ["mine", known.plain(bench), *flags_of(asked | resources), "-o", bench.folder / "patterns.tsv"]
+            yield bench.command(name, words)
+        yield from bench.peers(replace(known.case, min_count=_final_threshold(bench, known, k)), True)
+
+    plain = [known for known in known_cases(bench, tiers=["easy"]) if known.case.only != "maximal"]
+    plain = [known for known in plain if set(known.case.options) <= ({"only"} if bench.options.only else set())]
+    for known in {each.name: each for each in (known.changed(min_count=0) for known in plain)}.values():
+        for k in TOPS:
+            yield Contest(f"top {k}: {known.name.replace(' 0', '', 1)}", functools.partial(programs, known, k))
+
+
+def scale(bench: Bench) -> Iterator[Contest]:
+    """Writing the itemsets of generated T10 I4 baskets at 0.25%, with and without a budget."""
+    budget = bench.options.memory or "256M"
+
+    def programs(records: int) -> Iterator[Program]:
+        data = generated(bench.work / "generated", "itemsets", records, 1, {})
+        words = ["mine", data, "--min-support", "0.25%", "-o", bench.folder / "patterns.tsv", "--memory"]
+        yield bench.command("no limit", [*words, "16G"])
+        yield bench.command(budget, [*words, budget])
+        yield bench.command(f"{budget}, evicted", [*words, budget], evict=True)
+        yield from bench.peers(Case("itemset", data, -(-records // 400)), True)
+
+    for records in bench.options.records or [1_000_000]:
+        yield Contest(f"{records:,} records", functools.partial(programs, records))
+
+
+@contextmanager
+def local_cluster(workers: int) -> Iterator[str]:
+    """A scheduler, and worker processes of one thread, on the loopback address."""
+    quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}, "memory_limit": 0}
+    with need("distributed", "cluster").LocalCluster(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", **quiet
+    ) as started:
+        yield started.scheduler_address
+
+
+def cluster(bench: Bench) -> Iterator[Contest]:
+    """Two Dask workers of one thread beside one. Choose a long case with --case; the default is the first hard one."""
+
+    def on(workers: int, known: Known, limit: float | None) -> Figures:
+        with local_cluster(workers) as address:
+            resources = {"cluster": address, "memory": bench.options.memory or "4G"}
+            return bench.command("", known.words(bench, resources)).run(limit)
+
+    def programs(known: Known) -> Iterator[Program]:
+        yield Program(BASELINE, "1 worker", functools.partial(on, 1, known))
+        yield Program(OURS, "2 workers", functools.partial(on, 2, known))
+
+    cases = [known for known in known_cases(bench, tiers=["hard"]) if bench.wants(known.name)]
+    for known in cases if bench.options.case else cases[:1]:
+        yield Contest(known.name, functools.partial(programs, known), known.patterns)

@@ -1,0 +1,257 @@
+"""Connected subgraphs of labelled graphs. One driver serves every kind here; properties narrow what it grows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice, product
+from math import isqrt
+from typing import Any, ClassVar
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.kinds.base import Kind, Notation, Setting, Style
+from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
+from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
+from vatmine.vat.driver import Driver
+from vatmine.vat.family.digits import NUMBER_BYTES
+from vatmine.vat.frames import NONE, Search
+from vatmine.vat.graph import keys
+from vatmine.vat.graph.codes import judge, lay_out, shrink
+from vatmine.vat.graph.entry import MOST_VERTICES
+from vatmine.vat.graph.hooks import DRIVER
+from vatmine.vat.graph.keys import STEP
+from vatmine.vat.graph.matcher import contains
+from vatmine.vat.graph.rows import MOST_WORDS, SKETCH
+from vatmine.vat.graph.sketch import SKETCH_WORDS, SPARE_EDGES
+from vatmine.vat.graph.tokens import write_graphs
+from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import Records, Shape
+from vatmine.vat.texts import texts_of
+
+MOST_EDGES = 1 << 14  # in a pattern
+MOST_VAT_ROWS = 4096  # for one record
+JSON_MARKS = [b'],"edges":[[', b",[", b",", b",", b"]"]
+
+
+def _code_of(graph: GraphPattern) -> list[int]:
+    """Some code for a connected graph whose labels are numbers."""
+    order, tree, closings = spanning_tree(graph)
+    place = {vertex: i for i, vertex in enumerate(order)}
+    closed_at = defaultdict(list)
+    for edge in closings:
+        closed_at[max(place[edge[0]], place[edge[1]])].append(edge)
+
+    def step(edge: Edge, last: int) -> tuple[int, int, int]:
+        a, b = place[edge[0]], place[edge[1]]
+        return ~(2 * min(a, b) + (graph.directed and a > b)), edge[2], last
+
+    code = [graph.labels[0]]
+    for i, vertex in enumerate(order):
+        code += step(tree[vertex], graph.labels[vertex]) if i else ()
+        code += (word for edge in closed_at[i] for word in step(edge, ~i))
+    return code
+
+
+def _sketch_words(edges: int) -> int:
+    return SKETCH_WORDS * (edges + SPARE_EDGES)
+
+
+def _work_for(codes: Codes) -> I32:
+    return np.empty(_sketch_words(int(np.diff(codes.starts).max(initial=0)) // STEP), np.int32)
+
+
+class Graph(Kind):
+    """Its options are properties beyond those of its declaration, and two switches that never change the answer."""
+
+    name = "graph"
+    shapes = (Shape.GRAPH,)
+    option_names = (*GRAPH_PROPERTIES, "prune_automorphisms", "prune_mappings")
+    vat_columns = ("id", "vertices")
+    cap: ClassVar[int] = MOST_WORDS  # a record whose embeddings take more words than this is searched instead
+
+    def __init__(self, prune_automorphisms: bool = True, prune_mappings: bool = True, **properties: Any) -> None:
+        declared = DECLARATIONS[self.name]
+        self.properties = replace(declared, **properties)
+        for name, value in properties.items():
+            if getattr(declared, name) not in (value, getattr(DECLARATIONS["graph"], name)):
+                raise InputError(f"the kind {self.name} cannot have {name}={value}; leave it out or use --kind graph")
+        graph_kind_of(self.properties)
+        self.directed = self.properties.directed
+        self.prunings = {"prune_automorphisms": bool(prune_automorphisms), "prune_mappings": bool(prune_mappings)}
+        switched_off = {name: False for name, on in self.prunings.items() if not on}
+        super().__init__(**properties | {"directed": self.directed}, **switched_off)
+
+    def bind(self, setting: Setting) -> None:
+        if len(setting.label_counts) > keys.MOST_LABELS:
+            raise InputError(f"graphs may have {keys.MOST_LABELS:,} frequent labels at most; raise the threshold")
+        super().bind(setting)
+        self.__dict__.pop("_options", None)
+
+    @cached_property
+    def _options(self) -> I64:
+        p, by_rank = self.properties, np.argsort(self.setting.label_counts, kind="stable")
+        options = np.concatenate([np.zeros(keys.RANKS, np.int64), np.argsort(by_rank), by_rank])
+        cycles = keys.NO_DIRECTED_CYCLES if p.cyclic is False else keys.ANY_CYCLES
+        options[keys.CYCLES] = keys.NO_CYCLES if p.is_tree else cycles
+        for at, bound in (
+            (keys.MAX_DEGREE, p.max_degree),
+            (keys.MAX_IN, p.max_in_degree),
+            (keys.MAX_OUT, p.max_out_degree),
+        ):
+            options[at] = keys.NO_KEY if bound is None else min(bound, keys.NO_KEY)
+        options[[keys.DIRECTED, keys.UNIQUE, keys.CLIQUE]] = p.directed, p.unique_labels, p.complete
+        options[[keys.NEEDS_CYCLE, keys.NEEDS_ROOT]] = bool(p.cyclic), p.rooted
+        options[[keys.PRUNE_AUTOMORPHISMS, keys.PRUNE_MAPPINGS]] = list(self.prunings.values())
+        options[[keys.CAP, keys.ALPHABET]] = self.cap, len(by_rank)
+        return options
+
+    def driver(self) -> Driver:
+        return DRIVER
+
+    def kernel_options(self) -> I64:
+        return self._options
+
+    def scratch_words(self) -> int:
+        return SKETCH + _sketch_words(min(self.setting.longest, MOST_EDGES))
+
+    def search_limit(self, arena_words: int) -> int:
+        return arena_words // 8
+
+    def check(self, records: Records) -> tuple[int, str] | None:
+        for i in np.flatnonzero(np.diff(records.starts) > MOST_VERTICES).tolist():
+            if records.sources[records.starts[i] + MOST_VERTICES] < 0:
+                return i, f"the graph has more than {MOST_VERTICES:,} vertices; split it into several records"
+        return None
+
+    def contains(self) -> Kernel[[Search, I32, int], int]:
+        return contains
+
+    def _judge(self, codes: Codes) -> np.ndarray:
+        verdicts = np.zeros(codes.number, np.uint8)
+        if codes.number:
+            judge(self._options, codes, _work_for(codes), verdicts)
+        return verdicts.view(bool)
+
+    def keeps(self, codes: Codes) -> np.ndarray | None:
+        return self._judge(codes) if self.properties.cyclic or self.properties.rooted else None
+
+    def size(self, code: Sequence[int]) -> int:
+        return len(code) // STEP
+
+    def next_size(self, size: int) -> int:
+        return size + ((1 + isqrt(1 + 8 * size)) // 2 if self.properties.complete else 1)
+
+    def _shrink(self, codes: Codes, whole: bool) -> tuple[Codes, I64]:
+        lengths = np.diff(codes.starts)
+        parts = np.ones_like(lengths) if whole else (lengths // STEP + 1) * (1 + self.properties.complete)
+        starts, words = np.zeros(parts.sum() + 1, np.int64), np.empty(parts @ lengths, np.int32)
+        owners = np.empty(len(starts), np.int64)
+        number = shrink(self._options, codes, whole, _work_for(codes), Codes(starts, words), owners)
+        return Codes(starts[: number + 1], words[: starts[number]]), owners[:number]
+
+    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
+        given = pattern_of(pattern, self.directed)
+        edges = [(a, b, number_of(label)) for a, b, label in given.edges]
+        numbered = pattern_of((list(map(number_of, given.labels)), edges), self.directed)
+        return self._shrink(codes_of([_code_of(numbered)]), whole=True)[0].tolist()[0]
+
+    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> GraphPattern:
+        vertices, edges = [labels[code[0]]], []
+        for at in range(1, len(code), STEP):
+            if code[at + 2] >= 0:
+                vertices.append(labels[code[at + 2]])
+            ends = int(~code[at] >> 1), len(vertices) - 1
+            edges.append((ends[~code[at] & 1], ends[code[at] & 1], labels[code[at + 1]]))
+        return GraphPattern(tuple(vertices), tuple(edges), self.directed)
+
+    def _numbered(self, code: Sequence[int]) -> GraphPattern:
+        return self.decode(code, range(len(self.setting.label_counts)))
+
+    def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        parents, owners = self._shrink(codes, whole=False)
+        kept = self.keeps(parents)
+        return (parents, owners) if kept is None else (parents.take(np.flatnonzero(kept)), owners[kept])
+
+    def as_records(self, codes: Codes) -> Records:
+        labels, sources, targets = np.full((3, len(codes.words)), NONE, np.int32)
+        starts = np.zeros(codes.number + 1, np.int64)
+        lay_out(codes, Records(starts, labels, sources=sources, targets=targets))
+        return Records(starts, labels[: starts[-1]], sources=sources[: starts[-1]], targets=targets[: starts[-1]])
+
+    def _enlarged(self, a: GraphPattern, b: GraphPattern) -> Iterator[GraphPattern]:
+        """`a` with one more edge that is labelled as one of `b`'s."""
+        new, complete = len(a.labels), self.properties.complete
+        for label, x, y in product({edge[2] for edge in b.edges}, range(new + 1), range(new + 1)):
+            if max(x, y) < new and (x, y, label) not in a.edges and (self.directed or x <= y):
+                yield a._replace(edges=(*a.edges, (x, y, label)))
+            elif min(x, y) < new == max(x, y) and not complete:
+                yield from (a._replace(labels=(*a.labels, end), edges=(*a.edges, (x, y, label))) for end in {*b.labels})
+
+    def _with_vertex(self, a: GraphPattern, b: GraphPattern) -> Iterator[GraphPattern]:
+        """The clique `a` with a vertex of the clique `b`, for each way in which the rest of `b` lies in `a`."""
+        new, labels = len(a.labels), range(len(self.setting.label_counts))
+        for vertex in range(len(b.labels)):
+            others = [v for v in range(len(b.labels)) if v != vertex]
+            rest = [(others.index(x), others.index(y), label) for x, y, label in b.edges if vertex not in (x, y)]
+            for image in mappings(b._replace(labels=tuple(b.labels[v] for v in others), edges=tuple(rest)), a):
+                place = dict(zip([*others, vertex], [*image, new], strict=True))
+                known = [(place[x], place[y], label) for x, y, label in b.edges if vertex in (x, y)]
+                ends = [[(v, new), (new, v)][: 1 + self.directed] for v in range(new) if v not in image]
+                choices = [[(*pair, label) for pair in pairs for label in labels] for pairs in ends]
+                for added in product(*choices) if len(ends) < 2 else ():
+                    yield a._replace(labels=(*a.labels, b.labels[vertex]), edges=(*a.edges, *known, *added))
+
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
+        first, second = self._numbered(a), self._numbered(b)
+        graphs = [
+            *self._enlarged(first, second),
+            *(self._with_vertex(first, second) if self.properties.complete else ()),
+        ]
+        larger = codes_of(sorted({tuple(self.encode(graph, int)) for graph in graphs}))
+        larger = larger.take(np.flatnonzero(self._judge(larger)))
+        parents, owners = self.parents(larger)
+        others = [owner for owner, parent in zip(owners.tolist(), parents.tolist(), strict=True) if parent == list(b)]
+        # A pattern joined with itself must be left by each of two steps.
+        return larger.take(np.flatnonzero(np.bincount(np.array(others, int)) > (list(a) == list(b)))).tolist()
+
+    def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[tuple[Any, ...]]:
+        """For each embedding, the rows of its vertices. A record with too many has the one row (None,)."""
+        rows = zip(record.sources.tolist(), record.targets.tolist(), record.labels.tolist(), strict=True)
+        edges = tuple(row for row in rows if row[0] >= 0)
+        graph = GraphPattern(tuple(record.labels[record.sources < 0].tolist()), edges, self.directed)
+        found = list(islice(mappings(self._numbered(code), graph), MOST_VAT_ROWS + 1))
+        yield from [(None,)] if len(found) > MOST_VAT_ROWS else ((image,) for image in found)
+
+    def notation(self, style: Style) -> Notation:
+        return Notation('{"labels":[', ",", "]}") if style is Style.JSON else Notation()
+
+    def tokens(self, codes: Codes, style: Style) -> Codes:
+        link = b">" if self.directed else b"-"
+        marks = texts_of(JSON_MARKS if style is Style.JSON else [b" (", b" (", link, b" ", b")"])
+        graphs, digits = self.as_records(codes), len(str(np.diff(codes.starts).max(initial=0) // STEP))
+        words = len(graphs.labels) + len(codes.words) // STEP * (5 + 2 * digits) + codes.number * len(marks.data)
+        out = Codes(np.zeros(codes.number + 1, np.int64), np.empty(words, np.int32))
+        write_graphs(graphs, marks, np.empty(NUMBER_BYTES, np.uint8), out)
+        return Codes(out.starts, out.words[: out.starts[-1]])
+
+    def kernels(self) -> list[Kernel[..., Any]]:
+        return [shrink, judge, lay_out, write_graphs]
+
+
+class FreeTree(Graph):
+    name = "free-tree"
+
+
+class Path(Graph):
+    name = "path"
+
+
+class Dag(Graph):
+    name = "dag"
+
+
+class Clique(Graph):
+    name = "clique"

@@ -1,0 +1,1 @@
+"""Kernels for connected subgraphs: paths, free trees, DAGs, cliques and graphs in general."""

@@ -1,0 +1,210 @@
+"""Fill a class's tally: from its parent's rows, or, at the bottom of the stack, from the records of a page.
+
+A page holds only records, so rows are listed anew when it is loaded. A record whose rows would exceed the cap has marks
+in their place: an occurrence whose first word is `~entry`, which means "search the record".
+"""
+
+from vatmine.vat.frames import (
+    BODY, COUNT, END, LAST, LEAST, LENGTH, MEMBER, NEXT, NONE, OWN, PARENT, SPAN, SPARE, WEIGHT, WIDTH, Search,
+    add_member, count_of, key_of, member_at, room, set_top, stopping, take, take_members, top,
+)  # fmt: skip
+from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
+from vatmine.vat.graph.keys import (
+    CYCLES, DIRECTED, FORWARD, STEP, closing_key, far_of, forward_key, label_of, source_of, tag_of, type_of,
+)  # fmt: skip
+from vatmine.vat.graph.matcher import FOUND, GAVE_UP, find
+from vatmine.vat.graph.rows import (
+    MOST_SLOTS, SKETCH, TARGET_BITS, TOO_MANY, Step, allowance, entry_of, extend_rows, list_rows,
+)  # fmt: skip
+from vatmine.vat.graph.sketch import Sketch, load, pop, push, sketch_in, sketch_words
+from vatmine.vat.graph.slots import (
+    CLOSES, CROWDED, FILLED, FIRST_TYPE, FLIP, NEW_RANK, OPEN, ROOT_RANK, USELESS, Tally, add_slot, key_in, link,
+    slot_of, take_tally, tally_at, unlink,
+)  # fmt: skip
+from vatmine.vat.jit import inline, kernel
+from vatmine.vat.jit.ops import clear
+
+TALLY = OWN  # the offset of the frame's tally; each member's SPARE is its slot there
+
+
+@inline
+def sketch_of(s: Search, frame: int) -> tuple[Sketch, int, int]:
+    """The frame's pattern, and its numbers of vertices and edges."""
+    edges = s.arena[frame + LENGTH] // STEP
+    p = sketch_in(s.scratch[SKETCH:], edges)
+    return p, load(s.options, s.code[: s.arena[frame + LENGTH]], p), edges
+
+
+@inline
+def chain_of(s: Search, frame: int, member: int) -> int:
+    """The last occurrence of a member."""
+    slot = s.arena[member_at(s, frame, member) + SPARE]
+    return int(tally_at(s.arena, s.arena[frame + TALLY]).slots[slot * MEMBER + SPARE])
+
+
+@inline
+def _mark(s: Search, t: Tally, slot: int, entry: int, first: int, out: int) -> int:
+    s.arena[out] = ~entry
+    link(s.arena, t.slots, slot, out, first, s.arena[entry + WEIGHT])
+    return out + 2
+
+
+@inline
+def _index_labels(s: Search, t: Tally, entry: int, first: int) -> int:
+    g, out = adjacency(s.arena, entry), first
+    for x in range(g.vertices):
+        slot = slot_of(t, label_of(s.options, rank_at(g, x)))
+        if slot != USELESS and t.slots[slot * MEMBER + SPARE] < first:
+            out = _mark(s, t, slot, entry, first, out)
+    return out
+
+
+@inline
+def _index_record(s: Search, frame: int, t: Tally, p: Sketch, vertices: int, entry: int, first: int) -> int:
+    out = list_rows(s, t, p, vertices, entry, first) if t.facts[FILLED] <= MOST_SLOTS else TOO_MANY
+    if out == TOO_MANY:
+        unlink(s.arena, t, first, s.arena[entry + WEIGHT])
+        out = first
+        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
+            out = _mark(s, t, member + 1, entry, first, out)
+    return out
+
+
+@kernel
+def index(s: Search, frame: int) -> bool:
+    if s.arena[frame + PARENT] != NONE:
+        return True
+    width = s.arena[frame + WIDTH]
+    s.arena[frame + TALLY] = take_tally(s, width)
+    if s.arena[frame + TALLY] == NONE:
+        return False
+    t = tally_at(s.arena, s.arena[frame + TALLY])
+    for member in range(width):
+        s.arena[member_at(s, frame, member) + SPARE] = add_slot(t, key_of(s, frame, member), True)
+    p, vertices = sketch_in(s.scratch[SKETCH:], 0), 0
+    if s.arena[frame + LENGTH]:
+        p, vertices, _ = sketch_of(s, frame)
+    entry = s.arena[frame + BODY]
+    while entry < s.arena[frame + END]:
+        if not room(s, 4 * allowance(s) + 2 * width) or stopping(s):
+            return False
+        if vertices:
+            set_top(s, _index_record(s, frame, t, p, vertices, entry, top(s)))
+        else:
+            set_top(s, _index_labels(s, t, entry, top(s)))
+        entry += s.arena[entry + SPAN]
+    return True
+
+
+@inline
+def _propose(t: Tally, g: Adjacency, p: Sketch, step: Step) -> None:
+    """Give a slot to each extension at the newest vertex that the record might hold."""
+    rank = p.rank[step.newest]
+    for old in range(len(step.heirs)):
+        key = key_in(step.old_slots, old)
+        if step.heirs[old] != USELESS and key > step.key and far_of(key) == rank:
+            slot_of(t, closing_key(step.newest, source_of(key), tag_of(key)))
+    for x in range(g.vertices):
+        if rank_at(g, x) == rank:
+            for arc in range(first_arc(g, x), first_arc(g, x + 1)):
+                loop = closing_key(step.newest, step.newest, tag_at(g, arc))
+                slot_of(t, loop if target_at(g, arc) == x else forward_key(step.newest, type_at(g, arc)))
+
+
+@kernel
+def _search_record(s: Search, t: Tally, p: Sketch, step: Step, entry: int, first: int) -> int:
+    """Mark each extension that the record holds. Returns the end of the marks, or NONE."""
+    g, vertices, out = adjacency(s.arena, entry), step.newest + 1, first
+    unlink(s.arena, t, first, s.arena[entry + WEIGHT])
+    if step.key >= FORWARD:
+        _propose(t, g, p, step)
+    fits, last = first + 2 * t.facts[FILLED], p.step[vertices]
+    if fits + g.vertices > len(s.arena):
+        return NONE
+    for slot in range(1, t.facts[FILLED]):
+        key = key_in(t.slots, slot)
+        outcome = find(s, g, p, s.arena[fits:], push(p, s.options[DIRECTED], last, vertices, key))
+        pop(p, last, vertices, key)
+        if outcome == GAVE_UP:
+            return NONE
+        if outcome == FOUND:
+            out = _mark(s, t, slot, entry, first, out)
+    return out
+
+
+@kernel
+def _fill(s: Search, t: Tally, p: Sketch, step: Step, at: int) -> bool:
+    """Follow a chain of the parent's occurrences, a record at a time, until it ends or the tally is crowded."""
+    first, limit = top(s), len(s.arena) - 4 * allowance(s)
+    while at and not t.facts[CROWDED]:
+        if first > limit or stopping(s):
+            return False
+        entry = entry_of(s.arena, at)
+        if s.arena[at] >= 0:
+            out, at = extend_rows(s, t, step, entry, at, first)
+        else:
+            out = list_rows(s, t, p, 1, entry, first) if len(step.heirs) == 0 else TOO_MANY
+            at = ~s.arena[at + 1]
+        if out == TOO_MANY or t.facts[FILLED] > MOST_SLOTS:
+            out = _search_record(s, t, p, step, entry, first)
+            if out == NONE:
+                return False
+        first = out
+    set_top(s, first)
+    return True
+
+
+@inline
+def _inherit(s: Search, frame: int, t: Tally, step: Step) -> None:
+    """Steps ascend, so the child keeps the members after its own, and its own again if that leads to a new vertex."""
+    clear(step.heirs, 0, len(step.heirs))
+    for member in range(s.arena[frame + WIDTH] if len(step.heirs) else 0):
+        key = key_of(s, frame, member)
+        if key > step.key or (key == step.key and key >= FORWARD):
+            slot = min(add_slot(t, key, True), MOST_SLOTS - 1)
+            step.heirs[s.arena[member_at(s, frame, member) + SPARE]] = slot << TARGET_BITS
+
+
+@inline
+def _open(s: Search, t: Tally, p: Sketch, vertices: int, edges: int) -> None:
+    t.facts[OPEN], t.facts[ROOT_RANK], t.facts[NEW_RANK] = 1, p.rank[0], p.rank[vertices - 1]
+    t.facts[FIRST_TYPE] = type_of(p.keys[1]) if edges and p.keys[1] >= FORWARD else 0
+    t.facts[FLIP], t.facts[CLOSES] = s.options[DIRECTED], s.options[CYCLES]
+
+
+@inline
+def _list_members(s: Search, child: int, t: Tally) -> bool:
+    if not take_members(s, child, t.facts[FILLED]):
+        return False
+    for slot in range(1, t.facts[FILLED]):
+        if t.slots[slot * MEMBER + COUNT] >= s.registers[LEAST]:
+            s.arena[member_at(s, child, s.arena[child + WIDTH]) + SPARE] = slot
+            add_member(s, child, key_in(t.slots, slot), t.slots[slot * MEMBER + COUNT])
+    return True
+
+
+@kernel
+def count(s: Search, frame: int, member: int, child: int) -> bool:
+    if SKETCH + sketch_words(s.arena[child + LENGTH] // STEP) > len(s.scratch):
+        return False
+    p, vertices, edges = sketch_of(s, child)
+    old = tally_at(s.arena, s.arena[frame + TALLY])
+    slots = old.facts[FILLED] if edges else 0
+    heirs = take(s, slots)
+    if heirs == NONE:
+        return False
+    step = Step(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + slots])
+    most = 15 + min(count_of(s, frame, member), len(s.arena) >> 10, 1024) + (s.arena[frame + WIDTH] if edges else 0)
+    while True:
+        set_top(s, heirs + slots)
+        s.arena[child + TALLY] = take_tally(s, most)
+        if s.arena[child + TALLY] == NONE:
+            return False
+        t = tally_at(s.arena, s.arena[child + TALLY])
+        _open(s, t, p, vertices, edges)
+        _inherit(s, frame, t, step)
+        if not _fill(s, t, p, step, chain_of(s, frame, member)):
+            return False
+        if not t.facts[CROWDED]:
+            return _list_members(s, child, t)
+        most *= 4

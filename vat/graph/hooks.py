@@ -1,0 +1,128 @@
+"""The driver for every kind of graph pattern.
+
+A class's members are the frequent steps at its frontier: the closing steps of its newest vertex, and the forward steps
+that do not come before its last one. Those that give a canonical code are searched. The others stay as inactive members,
+because a later step can make them canonical.
+"""
+
+from vatmine.vat.driver import Hooks, specialise
+from vatmine.vat.frames import (
+    ACTIVE, BODY, END, LENGTH, MEMBER, MEMBERS, NONE, SIZE, SPAN, WIDTH, Search, append_word, key_of, take, top,
+)  # fmt: skip
+from vatmine.vat.graph.canonical import has_ties, is_canonical
+from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
+from vatmine.vat.graph.entry import enter
+from vatmine.vat.graph.keys import (
+    CLIQUE, DIRECTED, FORWARD, NO_KEY, PRUNE_AUTOMORPHISMS, STEP, far_of, source_of, write_step,
+)  # fmt: skip
+from vatmine.vat.graph.rows import TESTS, entry_of, next_record
+from vatmine.vat.graph.rules import allows, builds_clique
+from vatmine.vat.graph.sketch import Sketch, column, pop, push
+from vatmine.vat.graph.symmetry import SAME, find_symmetry
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit.ops import as_i64, copy
+
+_REPEATED = 10  # a column: 1 for a vertex whose orbit holds an earlier one
+_DROP, _CARRY, _SEARCH = range(3)
+
+
+@inline
+def _completes(code: I32, key: int) -> bool:
+    """Whether the step joins a clique's newest vertex to the last of the others. Only then does its size rise."""
+    if key < FORWARD:
+        return far_of(key) >= source_of(key) - 1
+    return len(code) == 1 or code[len(code) - 1] == ~0
+
+
+@kernel
+def grow(s: Search, frame: int, member: int, child: int) -> bool:
+    key, length = key_of(s, frame, member), s.arena[child + LENGTH]
+    if length == 0:
+        append_word(s, child, key)
+        return True
+    write_step(s.options, s.code, length, key)
+    s.arena[child + LENGTH] += STEP
+    if not s.options[CLIQUE] or _completes(s.code[:length], key):
+        s.arena[child + SIZE] = length // STEP + 1
+    return True
+
+
+@inline
+def select(s: Search, frame: int, member: int, child: int) -> bool:
+    return True
+
+
+@inline
+def _find_orbits(s: Search, p: Sketch, vertices: int) -> None:
+    """Automorphism pruning: a step at a repeated vertex gives a pattern that an earlier vertex gives a smaller code."""
+    repeated, symmetric = column(p, _REPEATED), s.options[PRUNE_AUTOMORPHISMS] != 0 and has_ties(p, vertices)
+    if symmetric:
+        find_symmetry(p, vertices, 0)
+    repeated[0] = 0
+    for v in range(1, vertices):
+        repeated[v] = symmetric and (column(p, SAME)[v] != NONE or repeated[source_of(p.keys[p.step[v]])] != 0)
+
+
+@inline
+def _judge(s: Search, p: Sketch, vertices: int, edges: int, key: int) -> int:
+    grown, verdict = push(p, s.options[DIRECTED], edges + 1, vertices, key), _CARRY
+    if not allows(s.options, p, grown, edges + 1):
+        verdict = _DROP
+    elif not (key >= FORWARD and column(p, _REPEATED)[source_of(key)]):
+        if not s.options[CLIQUE] or builds_clique(p.keys[edges], vertices, key):
+            as_i64(s.scratch)[TESTS] += 1
+            verdict = _SEARCH if is_canonical(p, grown, edges + 1) else _CARRY
+    pop(p, edges + 1, vertices, key)
+    return verdict
+
+
+@inline
+def _swap(members: I32, i: int, j: int) -> None:
+    for word in range(MEMBER):
+        a, b = i * MEMBER + word, j * MEMBER + word
+        members[a], members[b] = members[b], members[a]
+
+
+@kernel
+def choose(s: Search, child: int, records: int) -> bool:
+    if s.arena[child + LENGTH] == 0:
+        return False
+    p, vertices, edges = sketch_of(s, child)
+    members, active, kept, least = s.arena[s.arena[child + MEMBERS] :], 0, 0, NO_KEY
+    if s.arena[child + WIDTH]:
+        _find_orbits(s, p, vertices)
+    for member in range(s.arena[child + WIDTH]):
+        key = key_of(s, child, member)
+        verdict = _judge(s, p, vertices, edges, key)
+        if verdict != _DROP:
+            _swap(members, member, kept)
+            kept += 1
+        if verdict == _SEARCH:
+            _swap(members, kept - 1, active)
+            active, least = active + 1, min(least, key)
+    width = active
+    for member in range(active, kept):
+        if key_of(s, child, member) > least:
+            _swap(members, member, width)
+            width += 1
+    s.arena[child + ACTIVE], s.arena[child + WIDTH] = active, width
+    return bool(edges > 0 and edges == s.arena[child + SIZE])
+
+
+@kernel
+def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+    """In a search the child's rows are there since `count`. Its page is the records that may hold it."""
+    s.arena[child + BODY] = top(s)
+    at = chain_of(s, frame, member) if as_page else 0
+    while at:
+        entry = entry_of(s.arena, at)
+        out = take(s, s.arena[entry + SPAN])
+        if out == NONE:
+            return False
+        copy(s.arena, out, s.arena, entry, s.arena[entry + SPAN])
+        at = next_record(s.arena, at)
+    s.arena[child + END] = top(s)
+    return True
+
+
+DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))

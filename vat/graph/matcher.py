@@ -1,0 +1,127 @@
+"""Find a pattern in one record by backtracking, in memory that does not depend on the number of embeddings.
+
+Of the embeddings that differ by a swap of twins in the record, or of the vertices that SAME pairs in the pattern, only
+the least is tried. The least embedding of all passes both rules, so a match is never lost.
+"""
+
+from vatmine.vat.frames import NONE, Search, room, stopping, top
+from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, rank_at, tag_at, target_at, type_at
+from vatmine.vat.graph.keys import NO_KEY, STEP, far_of, source_of, tag_of, type_of
+from vatmine.vat.graph.sketch import Sketch, column, load, sketch_in, sketch_words
+from vatmine.vat.graph.symmetry import SAME, find_symmetry, forget_symmetry
+from vatmine.vat.jit import I32, inline, kernel
+
+IMAGE, _CURSOR = range(2, 4)  # columns
+ABSENT, FOUND, GAVE_UP = 0, 1, -1
+
+# `fits` has a word for each vertex of the record: bit v says that pattern vertex v may go there, and the last bit speaks
+# for all later ones. The word is inverted while the vertex is in use.
+_LAST_BIT = 30
+_ANY = (2 << _LAST_BIT) - 1
+
+
+@inline
+def _has_arc(g: Adjacency, source: int, target: int, tag: int) -> bool:
+    for arc in range(first_arc(g, source), first_arc(g, source + 1)):
+        if target_at(g, arc) == target and tag_at(g, arc) == tag:
+            return True
+    return False
+
+
+@inline
+def _accepts(g: Adjacency, p: Sketch, fits: I32, v: int, x: int) -> bool:
+    """Whether pattern vertex v may go to x, which has the right label and the edge from v's parent."""
+    image, same = column(p, IMAGE), column(p, SAME)[v]
+    if fits[x] < 0 or not fits[x] >> min(v, _LAST_BIT) & 1:
+        return False
+    if (is_twin(g, x) and fits[x - 1] >= 0) or (same != NONE and image[same] > x):
+        return False
+    for step in range(p.step[v] + 1, p.step[v + 1]):
+        earlier = far_of(p.keys[step])
+        if not _has_arc(g, x if earlier == v else image[earlier], x, tag_of(p.keys[step])):
+            return False
+    return True
+
+
+@inline
+def _next_image(g: Adjacency, p: Sketch, fits: I32, v: int) -> int:
+    cursor, key = column(p, _CURSOR), p.keys[p.step[v]]
+    end = first_arc(g, column(p, IMAGE)[source_of(key)] + 1) if v else g.vertices
+    for at in range(cursor[v], end):
+        x = target_at(g, at) if v else at
+        if rank_at(g, x) == p.rank[v] and (v == 0 or tag_at(g, at) == tag_of(key)) and _accepts(g, p, fits, v, x):
+            cursor[v] = at + 1
+            return x
+    return NONE
+
+
+@inline
+def begin(g: Adjacency, p: Sketch, fits: I32) -> None:
+    for x in range(g.vertices):
+        fits[x] = _ANY
+    column(p, IMAGE)[0], column(p, _CURSOR)[0] = NONE, 0
+
+
+@kernel
+def next_match(s: Search, g: Adjacency, p: Sketch, fits: I32, vertices: int, v: int, fuel: int) -> tuple[int, int]:
+    """Go on from pattern vertex v: 0 after `begin`, the last after a match. Returns the outcome and the fuel left."""
+    image = column(p, IMAGE)
+    while v >= 0:
+        fuel -= 1
+        if fuel < 0 or stopping(s):
+            return GAVE_UP, 0
+        if image[v] != NONE:
+            fits[image[v]] = ~fits[image[v]]
+        x = image[v] = _next_image(g, p, fits, v)
+        if x == NONE:
+            v -= 1
+            continue
+        fits[x] = ~fits[x]
+        v += 1
+        if v == vertices:
+            return FOUND, fuel
+        image[v], column(p, _CURSOR)[v] = NONE, first_arc(g, image[source_of(p.keys[p.step[v]])])
+    return ABSENT, fuel
+
+
+@inline
+def _could_hold(g: Adjacency, p: Sketch, fits: I32, v: int, x: int) -> bool:
+    """Whether x has as many arcs as v, and for each arc of v one of its type that leads where its target fits."""
+    first, end = first_arc(g, x), first_arc(g, x + 1)
+    needed, spare = p.head[v], end - first
+    while needed:
+        arc, bit, wanted = first, min(p.target[needed], _LAST_BIT), type_of(p.types[needed])
+        while arc < end and not (type_at(g, arc) == wanted and fits[target_at(g, arc)] >> bit & 1):
+            arc += 1
+        needed, spare = p.after[needed], spare - 1
+        if arc == end or spare < 0:
+            return False
+    return True
+
+
+@kernel
+def find(s: Search, g: Adjacency, p: Sketch, fits: I32, vertices: int) -> int:
+    """A short plain search, which settles most cases; then one that first rules out vertices and symmetries."""
+    forget_symmetry(p, vertices)
+    begin(g, p, fits)
+    outcome = next_match(s, g, p, fits, vertices, 0, 8 * (g.vertices + vertices))[0]
+    if outcome != GAVE_UP:
+        return outcome
+    find_symmetry(p, vertices, 0)
+    begin(g, p, fits)
+    for v in range(min(vertices, _LAST_BIT) - 1, -1, -1):
+        for x in range(g.vertices):
+            if rank_at(g, x) != p.rank[v] or not _could_hold(g, p, fits, v, x):
+                fits[x] &= ~(1 << v)
+    return next_match(s, g, p, fits, vertices, 0, NO_KEY)[0]
+
+
+@kernel
+def contains(s: Search, code: I32, entry: int) -> int:
+    g, edges = adjacency(s.arena, entry), len(code) // STEP
+    if edges > first_arc(g, g.vertices):
+        return ABSENT
+    if not room(s, g.vertices + sketch_words(edges)):
+        return GAVE_UP
+    p = sketch_in(s.arena[top(s) + g.vertices :], edges)
+    return find(s, g, p, s.arena[top(s) :], load(s.options, code, p))

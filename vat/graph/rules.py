@@ -1,0 +1,73 @@
+"""The declared properties of patterns: those that prune a step, and those that judge a whole pattern."""
+
+from vatmine.vat.graph.keys import (
+    ANY_CYCLES, CYCLES, DIRECTED, FORWARD, MAX_DEGREE, MAX_IN, MAX_OUT, NEEDS_CYCLE, NEEDS_ROOT, NO_CYCLES, NO_KEY, UNIQUE,
+    ends_of, far_of,
+)  # fmt: skip
+from vatmine.vat.graph.sketch import Sketch, column, degree_of, reach
+from vatmine.vat.jit import I64, inline, kernel
+
+
+@inline
+def _within_degrees(options: I64, p: Sketch, vertex: int) -> bool:
+    inward, outward = degree_of(p, vertex)
+    return bool(inward + outward <= options[MAX_DEGREE] and inward <= options[MAX_IN] and outward <= options[MAX_OUT])
+
+
+@inline
+def _on_directed_cycle(p: Sketch, vertices: int, earlier: int, later: int, inward: int) -> bool:
+    reach(p, vertices, earlier if inward else later, True)
+    return bool(column(p, 0)[later if inward else earlier] != 0)
+
+
+@kernel
+def allows(options: I64, p: Sketch, vertices: int, step: int) -> bool:
+    """Whether the last step keeps the properties that sub-patterns inherit. If not, no later step restores them."""
+    key = p.keys[step]
+    earlier, later = ends_of(key, vertices - 1)
+    if min(options[MAX_DEGREE], options[MAX_IN], options[MAX_OUT]) != NO_KEY:
+        if not (_within_degrees(options, p, earlier) and _within_degrees(options, p, later)):
+            return False
+    if key >= FORWARD:
+        for v in range(later * options[UNIQUE]):
+            if p.rank[v] == far_of(key):
+                return False
+        return True
+    if options[CYCLES] == NO_CYCLES:
+        return False
+    return bool(options[CYCLES] == ANY_CYCLES or not _on_directed_cycle(p, vertices, earlier, later, key & 1))
+
+
+@inline
+def builds_clique(last: int, vertices: int, key: int) -> bool:
+    """A clique gains a vertex, and then that vertex's edges to all the others in order, before anything else."""
+    joined, earlier = ends_of(last, vertices)[0], ends_of(key, vertices)[0]
+    return (earlier == 0 and joined >= vertices - 2) if key >= FORWARD else earlier <= joined + 1
+
+
+@inline
+def _has_cycle(p: Sketch, directed: int, vertices: int, edges: int) -> bool:
+    if not directed:
+        return edges >= vertices
+    for step in range(1, edges + 1):
+        key = p.keys[step]
+        earlier = ends_of(key, 0)[0]
+        if _on_directed_cycle(p, vertices, earlier, p.target[2 * step], key & 1):
+            return True
+    return False
+
+
+@inline
+def _has_root(p: Sketch, vertices: int) -> bool:
+    for v in range(vertices):
+        if reach(p, vertices, v, True) == vertices:
+            return True
+    return False
+
+
+@kernel
+def qualifies(options: I64, p: Sketch, vertices: int, edges: int) -> bool:
+    """Whether the pattern has the properties that sub-patterns do not inherit."""
+    if options[NEEDS_CYCLE] and not _has_cycle(p, options[DIRECTED], vertices, edges):
+        return False
+    return not options[NEEDS_ROOT] or _has_root(p, vertices)

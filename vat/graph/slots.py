@@ -1,0 +1,121 @@
+"""The tally of one class: a slot for each extension met so far, found by its key.
+
+A slot is laid out as a member. Its spare word heads the chain of that extension's occurrences, newest first. An
+occurrence is two words, of which the second is the link: the offset of the occurrence before it, inverted if that
+belongs to another record. Offset 0 ends the chain. Slot 0 stands for every extension that is of no use.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import COUNT, MEMBER, NONE, SPARE, Search, take
+from vatmine.vat.graph.keys import ANY_CYCLES, FORWARD, far_of, make_type, tag_of, type_of
+from vatmine.vat.jit import I32, I64, inline, kernel
+from vatmine.vat.jit.ops import as_i64, bit_length, clear
+
+USELESS = 0
+GOLDEN = 0x1E3779B97F4A7C15
+
+# `facts`: the state of the table, and what decides which new keys are of use.
+FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES = range(9)
+_FACTS = 9
+
+
+class Tally(NamedTuple):
+    slots: I32
+    table: I64  # open addressing: a key plus 1, then its slot
+    facts: I64
+    mask: int
+
+
+@inline
+def take_tally(s: Search, most: int) -> int:
+    """Reserve an empty tally for at least this many keys, and return its offset or NONE."""
+    size = 1 << bit_length(most)
+    at = take(s, 1 + 2 * _FACTS + (8 + MEMBER) * size)
+    if at != NONE:
+        clear(s.arena, at, 1 + 2 * _FACTS + 8 * size + MEMBER)
+        s.arena[at] = size
+        facts = as_i64(s.arena[at + 1 :])
+        facts[FILLED], facts[KNOWN], facts[CLOSES] = 1, 1, ANY_CYCLES
+    return at
+
+
+@inline
+def tally_at(arena: I32, at: int) -> Tally:
+    size, table = arena[at], at + 1 + 2 * _FACTS
+    return Tally(arena[table + 8 * size :], as_i64(arena[table:]), as_i64(arena[at + 1 :]), 4 * size - 2)
+
+
+@inline
+def key_in(slots: I32, slot: int) -> int:
+    return int(as_i64(slots)[2 * slot])
+
+
+@inline
+def _is_useful(facts: I64, key: int) -> bool:
+    """No pattern below this class has a vertex that outranks its root, or an arc that would be a better first step."""
+    if key < FORWARD:
+        return bool(facts[CLOSES] != 0)
+    if far_of(key) < facts[ROOT_RANK] or (facts[NEW_RANK] == facts[ROOT_RANK] and type_of(key) < facts[FIRST_TYPE]):
+        return False
+    back = make_type(facts[NEW_RANK], tag_of(key) ^ facts[FLIP])
+    return bool(far_of(key) > facts[ROOT_RANK] or back >= facts[FIRST_TYPE])
+
+
+@inline
+def _home(t: Tally, key: int) -> int:
+    return (key ^ key >> 29) * GOLDEN >> 35 & t.mask
+
+
+@kernel
+def add_slot(t: Tally, key: int, useful: bool) -> int:
+    """For a key that is not there yet. A tally without room becomes CROWDED, and its counts are then void."""
+    if 4 * t.facts[KNOWN] > t.mask:
+        t.facts[CROWDED] = 1
+        return USELESS
+    at, slot = _home(t, key), t.facts[FILLED] if useful else USELESS
+    while t.table[at]:
+        at = at + 2 & t.mask
+    t.table[at], t.table[at + 1] = key + 1, slot
+    t.facts[KNOWN] += 1
+    if useful:
+        t.facts[FILLED] += 1
+        as_i64(t.slots)[2 * slot], as_i64(t.slots)[2 * slot + 1] = key, 0
+    return int(slot)
+
+
+@kernel
+def _meet(t: Tally, key: int) -> int:
+    return add_slot(t, key, _is_useful(t.facts, key)) if t.facts[OPEN] else USELESS
+
+
+@inline
+def slot_of(t: Tally, key: int) -> int:
+    """Only an OPEN tally takes new keys."""
+    at = _home(t, key)
+    while t.table[at] != key + 1:
+        if t.table[at] == 0:
+            return _meet(t, key)
+        at = at + 2 & t.mask
+    return int(t.table[at + 1])
+
+
+@inline
+def link(arena: I32, slots: I32, slot: int, at: int, first: int, weight: int) -> None:
+    """Chain and count the occurrence at `at`, in a record whose occurrences start at `first`."""
+    last = slots[slot * MEMBER + SPARE]
+    fresh = (last - first) >> 63
+    arena[at + 1], slots[slot * MEMBER + SPARE] = last ^ fresh, at
+    slots[slot * MEMBER + COUNT] += weight & fresh
+
+
+@kernel
+def unlink(arena: I32, t: Tally, first: int, weight: int) -> None:
+    """Take back the occurrences of the last record."""
+    for slot in range(t.facts[FILLED]):
+        at = t.slots[slot * MEMBER + SPARE]
+        if at >= first:
+            while at >= 0:
+                at = arena[at + 1]
+            t.slots[slot * MEMBER + SPARE] = ~at
+            t.slots[slot * MEMBER + COUNT] -= weight

@@ -58,7 +58,7 @@ def _table(listing: "Listing[Any]") -> str:
 def _closing_notes(listing: "Listing[Any]", output: str | None, shown: bool) -> Iterator[str]:
     from vatmine.family.listing import SHOWN
 
-    run, total, summary = listing.run, listing.total, listing.summary
+    run, summary, total = listing.run, listing.summary, listing.total
     found = f"{total:,} {listing.columns.noun.removesuffix('s' * (total == 1))}"
     where = f", written to {output}" if output else ""
     yield f"{found} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,}){where}"

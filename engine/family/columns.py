@@ -101,6 +101,9 @@ class Columns:
             numbers |= {"growth_rate": growth_rate(counts, sizes), "chi_square": chi_square(counts, sizes)}
         return numbers
 
+    def column(self, batch: Patterns, name: str) -> np.ndarray:
+        return self.numbers(batch)[name]
+
     def patterns(self, codes: Codes) -> list[Any]:
         decode, labels = self.run.kind.decode, self.run.alphabet.values
         return [decode(code, labels) for code in codes.tolist()]

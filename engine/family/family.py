@@ -10,7 +10,7 @@ from vatmine.family.advice import threshold_advice
 from vatmine.family.columns import Columns, Found, stored_columns
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.lookup import Counter, Encoded
-from vatmine.family.matching import count_into, gathered
+from vatmine.family.matching import count_into, gathered, matcher_for
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
 from vatmine.labels import value_of
@@ -46,6 +46,20 @@ class Family(Listing[Found]):
         other = self._with(self.view.sizes(log.window.min_size, log.window.max_size))
         other._log, other.columns = log, Columns(self.run, log.columns)
         return other
+
+    def showing(self, log: BlockLog) -> Self:
+        """Other patterns of this run, unfiltered. Counts are still looked up in the run's own family."""
+        other = self._over(log)
+        other.view = View(log.window)
+        return other
+
+    @property
+    def is_whole_run(self) -> bool:
+        return self.log is self.counter.log and self.view.window is self.log.window and not self.view.tests
+
+    def of_all(self, only: str) -> Self:
+        """The closed, maximal or generator patterns at the run's threshold, whatever else the run was asked for."""
+        return self.showing(self._selection(only))
 
     def advice(self) -> str:
         if not self.run.complete:
@@ -184,8 +198,13 @@ class Family(Listing[Found]):
 
         The records are those that were mined, or those of `data`.
         """
-        counter = self.counter if data is None else Counter(self.run.on(data, **reading), None)
-        return counter.matcher.matrix(gathered(self._whole()))
+        if data is None:
+            return self.counter.matcher.matrix(gathered(self._whole()))
+        run = self.run.on(data, **reading)
+        try:
+            return matcher_for(run).matrix(gathered(self._whole()))
+        finally:
+            run.data.storage.delete(run.data.keys())
 
     def to_networkx(self) -> Iterator[Any]:
         """Each pattern as a NetworkX graph, with its `count` and `support` as attributes of the graph."""

@@ -49,6 +49,8 @@ def label_numbers(run: "Run", labels: tuple[Hashable, ...], option: str) -> I32 
 class Listing(ABC, Generic[Row]):
     """Every query returns a new listing and reads nothing until it is needed."""
 
+    shown_by = BY_COUNT  # the order of a preview, unless the listing has its own
+
     def __init__(self, columns: Columns, view: View) -> None:
         self.run, self.columns, self.view = columns.run, columns, view
         self.cut_tie = False  # whether `top` left out a row that ranks with the last one kept
@@ -140,7 +142,7 @@ class Listing(ABC, Generic[Row]):
     def _ranking(self, by: str | None) -> Ranking:
         by = by or self.view.order or BY_COUNT
         by = by if by in self.columns.types else by.replace("-", "_")
-        one_of(by, "sort", list(self.columns.types))
+        one_of(by, "sort_by", list(self.columns.types))
         return Ranking(self.columns, BY_COUNT if by == "support" else by)
 
     def sorted(self, by: str = BY_COUNT) -> Self:
@@ -206,7 +208,7 @@ class Listing(ABC, Generic[Row]):
         """The names of the columns and then the first rows, as text for people to read."""
         from vatmine.writers.text import readable_rows
 
-        return readable_rows(self.columns, self.top(rows).batches())
+        return readable_rows(self.columns, self.top(rows, by=self.view.order or self.shown_by).batches())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.total:,} {self.columns.noun}>"

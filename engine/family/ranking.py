@@ -26,7 +26,7 @@ class Ranking:
     by: str
 
     def scores(self, batch: Patterns) -> np.ndarray:
-        return batch.counts if self.by == BY_COUNT else self.columns.numbers(batch)[self.by]
+        return batch.counts if self.by == BY_COUNT else self.columns.column(batch, self.by)
 
     def keys(self, batch: Patterns) -> Texts:
         return keys_of(batch) if self.by == BY_COUNT else keys_of(batch, ranks=ranks_of(self.scores(batch)))

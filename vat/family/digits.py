@@ -68,7 +68,10 @@ def _rounded_product(a: float, b: float) -> int:
 
 @kernel
 def put_float(out: U8, at: int, value: float, digits: int, powers: F64) -> int:
-    """A finite value below 10^17 in plain decimals, to `digits` significant ones. With EXACT, it reads back equal."""
+    """A finite value below 10^17 in plain decimals, to `digits` significant ones.
+
+    With EXACT it reads back equal, unless it is below 10^-6, where the powers of ten are themselves rounded.
+    """
     if value < 0:
         out[at] = MINUS
         at, value = at + 1, -value

@@ -1,0 +1,101 @@
+"""All the rules of some itemsets or sequences."""
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.rules.demands import Ratio
+from vatmine.vat.family.batches import Patterns, room_for
+from vatmine.vat.family.codes import paired, part_of, room_for_codes, take_codes
+from vatmine.vat.family.rules import Source, Table, fill_table, grow_rules, table_for
+from vatmine.vat.jit import I64, U8, prepare
+from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import starts_of
+
+if TYPE_CHECKING:
+    from vatmine.family import Family
+
+Fetch = Callable[[Codes], I64]
+STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more
+LONGEST = 1000  # labels in an itemset
+
+
+class Grower:
+    """Safe on threads. `fetch` gives the counts that `known` lacks."""
+
+    def __init__(self, known: Table, fetch: Fetch, wishes: U8, confidence: Ratio, deepest: int, longest: int) -> None:
+        if longest > LONGEST:
+            raise InputError(f"rules come from itemsets of at most {LONGEST:,} labels; give --max-size or --minimal")
+        self._known, self._fetch, self._wishes, self._confidence = known, fetch, wishes, confidence
+        self._deepest, self._words = deepest, max(STEP_WORDS, (longest + 2) ** 2)
+        self._local = threading.local()
+
+    def _source(self) -> Source:
+        """This thread's, with room for all that a step may want: two itemsets a child, of three words or more."""
+        source: Source | None = getattr(self._local, "source", None)
+        most = self._words * 2 // 3
+        if source is None or source.memo.used[1] > most or source.memo.used[0] > 4 * self._words:
+            wanted, places = room_for_codes(most, self._words), np.empty(most, np.int64)
+            memo = table_for(2 * most, 4 * self._words)
+            source = self._local.source = Source(self._known, memo, wanted, places, np.zeros(1, np.int64))
+        return source
+
+    def _children(self, rules: Patterns, words: int) -> Patterns:
+        source, out = self._source(), room_for(len(rules.codes.words), words, 2)
+        while True:
+            source.asked[0] = 0
+            number = grow_rules(rules, source, self._wishes, *self._confidence, out)
+            if not (asked := int(source.asked[0])):
+                return out.part(0, number)
+            self._local.source = None  # if the fetch fails, the memo is left with counts that are not known
+            source.memo.words[source.places[:asked]] = self._fetch(part_of(source.wanted, 0, asked))
+            self._local.source = source
+
+    def rules(self, parents: Patterns, depth: int = 1) -> Iterator[Patterns]:
+        """Depth first by batches, so that one batch a level is held."""
+        lengths = np.diff(parents.codes.starts)
+        words, first = starts_of(lengths * (lengths + 1)), 0
+        while first < parents.number:
+            last = int(np.searchsorted(words, words[first] + self._words, "right")) - 1
+            children = self._children(parents.part(first, last), int(words[last] - words[first]))
+            if children.number:
+                yield children
+                if depth < self._deepest:
+                    yield from self.rules(children, depth + 1)
+            first = last
+
+
+def counts_for(family: "Family") -> tuple[Table, Fetch]:
+    """As much of the run's family as fits in memory, smallest itemsets first, and the way to count the others."""
+    prepare([fill_table, grow_rules])
+    counter, room = family.counter, min(family.run.budget.work // 2, 1 << 32)
+    log = counter.log or family.log
+    itemsets = labels = largest = 0
+    for size, number in sorted(log.totals.by_size.items()):
+        if 20 * (itemsets + number) + 4 * (labels + size * number) > room:
+            break
+        itemsets, labels, largest = itemsets + number, labels + size * number, size
+    indexed = itemsets < log.totals.patterns and counter.index is not None
+    known = table_for(itemsets, labels)
+    for batch in log.batches(log.window._replace(max_size=largest)):
+        fill_table(known, batch.codes, batch.counts)
+    return known, lambda codes: (counter if indexed else counter.matcher).counts(codes, threads=1)
+
+
+def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:
+    """Cut each sequence before each event but its first: in a code, wherever one label follows another directly."""
+    starts, words = batch.codes
+    opens = np.flatnonzero((words[1:] >= 0) & (words[:-1] >= 0)) + 1
+    cuts, step = opens[~np.isin(opens, starts)], max(1, STEP_WORDS // int(np.diff(starts).max()))
+    for first in range(0, len(cuts), step):
+        places = cuts[first : first + step]
+        owners = np.searchsorted(starts, places) - 1
+        pieces = Codes(np.column_stack([starts[owners], places, starts[owners + 1]]).ravel(), words)
+        antecedents = fetch(take_codes(pieces, 3 * np.arange(len(places))))
+        kept = np.flatnonzero(confidence.met(batch.counts[owners], antecedents))
+        left, right, owners = take_codes(pieces, 3 * kept), take_codes(pieces, 3 * kept + 1), owners[kept]
+        extra = np.column_stack([antecedents[kept], fetch(right)]).ravel()
+        yield Patterns(paired(left, right), batch.sizes[owners], batch.counts[owners], extra)

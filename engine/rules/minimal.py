@@ -1,0 +1,111 @@
+"""The minimal rules, from the closed itemsets and their generators alone (docs/rules.md).
+
+Both are sorted by count. A bounded part of the closed itemsets then serves as records, in which the matcher finds the
+generators whose counts are near enough for the confidence.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vatmine.errors import BudgetError, InputError
+from vatmine.family.listing import temporary_log
+from vatmine.family.lookup import Encoded
+from vatmine.family.matching import Hits
+from vatmine.rules.demands import Demands
+from vatmine.storage.family import BlockLog
+from vatmine.vat.block import Block
+from vatmine.vat.family.basis import Basis, Lattice, Links, minimal_rules
+from vatmine.vat.family.batches import Patterns, packed, plain
+from vatmine.vat.family.codes import join_codes, part_of, room_for_codes, sides, take_codes
+from vatmine.vat.family.entries import UNBOUNDED, Window
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import Records
+from vatmine.vat.texts import starts_of
+
+if TYPE_CHECKING:
+    from vatmine.family import Family
+
+RULE_WORDS = 1 << 18
+
+
+def _antecedents(family: "Family") -> BlockLog:
+    """The generators; and the labels that every record holds, which stand in for the empty one."""
+    run, log = family.run, temporary_log(family.run, is_set=True)
+    universal = np.flatnonzero(run.alphabet.counts == run.records).astype(np.int32)
+    log.add(plain(Codes(np.arange(len(universal) + 1), universal), 1, run.records))
+    for batch in family.of_all("generators").sorted().batches():
+        log.add(plain(batch.codes, batch.sizes, batch.counts))
+    log.flush()
+    return log
+
+
+class MinimalRules:
+    def __init__(self, family: "Family", demands: Demands) -> None:
+        self._run, self._demands, self._matcher = family.run, demands, family.counter.matcher
+        self._generators = _antecedents(family)
+
+    def _subsets(self, closed: Patterns, highest: int) -> Iterator[tuple[Patterns, Hits]]:
+        window = Window(True, min_count=int(closed.counts.min()), max_count=highest)
+        for batch in self._generators.batches(window):
+            for hits in self._matcher.hits(batch.codes, Records(*closed.codes)):
+                yield batch, hits
+
+    def _lattice(self, closed: Patterns) -> Lattice | None:
+        """None if the generators of these itemsets do not fit."""
+        generators, owners = [codes_of([])], [np.zeros(0, np.int64)]
+        room = self._run.budget.work // self._run.budget.threads // 8
+        for batch, hits in self._subsets(closed, int(closed.counts.max())):
+            own = batch.counts[hits.patterns] == closed.counts[hits.records]
+            generators.append(take_codes(batch.codes, hits.patterns[own]))
+            owners.append(hits.records[own])
+            room -= generators[-1].words.nbytes + 16 * len(owners[-1])
+            if room < 0:
+                return None
+        wholes = np.concatenate(owners)
+        ordered = take_codes(join_codes(generators), np.argsort(wholes, kind="stable"))
+        return Lattice(closed.codes, closed.counts, ordered, starts_of(np.bincount(wholes, minlength=closed.number)))
+
+    def _rules(self, lattice: Lattice, links: Links) -> Iterator[Patterns]:
+        marks, done, words = np.zeros(len(self._run.alphabet), np.uint8), np.zeros(2, np.int64), RULE_WORDS
+        while done[0] < len(links.lefts):
+            out, first, done[1] = (
+                Basis(room_for_codes(words // 3, words), np.empty(words // 3, np.int64), done),
+                done[0],
+                0,
+            )
+            minimal_rules(lattice, links, marks, out)
+            words *= 2 if done[0] == first else 1
+            codes, served = part_of(out.rules, 0, done[1]), out.links[: done[1]]
+            extra = np.column_stack([links.counts[links.lefts[served]], self._matcher.counts(sides(codes)[1], 1)])
+            yield Patterns(codes, np.diff(codes.starts) - 1, lattice.counts[links.wholes[served]], extra.ravel())
+
+    def rules(self, closed: Patterns) -> Iterator[Patterns]:
+        """Those whose two sides together have one of these itemsets for their closure."""
+        lattice, least = self._lattice(closed), self._demands.min_confidence
+        if lattice is None:
+            if closed.number == 1:
+                raise BudgetError("one closed itemset has too many generators; raise --memory or the threshold")
+            yield from self.rules(closed.part(0, closed.number // 2))
+            yield from self.rules(closed.part(closed.number // 2, closed.number))
+            return
+        for batch, hits in self._subsets(
+            closed, min(UNBOUNDED, int(closed.counts.max()) // least) if least else UNBOUNDED
+        ):
+            met = self._demands.confidence.met(closed.counts[hits.records], batch.counts[hits.patterns])
+            yield from self._rules(lattice, Links(batch.codes, batch.counts, hits.patterns[met], hits.records[met]))
+
+
+def up_to_closure(family: "Family", itemset: Any) -> "Family":
+    """The itemsets from this one up to its closure, as one folded entry."""
+    run, encoded = family.run, Encoded(family.run, itemset)
+    if encoded.strangers:
+        raise InputError(f"{itemset!r} is not a frequent itemset of this run; give one of its rules")
+    code, count = encoded.codes.words.tolist(), int(family.counter.matcher.counts(encoded.codes)[0])
+    others = np.setdiff1d(np.flatnonzero(run.alphabet.counts >= count), code)
+    counts = family.counter.matcher.counts(codes_of([*code, label] for label in others.tolist()))
+    folded, log = (~others[counts == count]).tolist(), temporary_log(run, is_set=True)
+    entry = plain(codes_of([code + folded]), len(code), count)
+    log.append(Block(packed(entry), np.array([[len(code), len(folded), 1, count]])))
+    return family.showing(log)

@@ -27,7 +27,8 @@ class Plan:
     def __init__(self, run: Run) -> None:
         self.run, query, kind = run, run.query, run.kind
         self.filters_kind = kind.keeps(codes_of([])) is not None
-        self.selects = bool(query.only and kind.selects(query.only) and not self.filters_kind)
+        self._judges = query.algorithm != "apriori" and not self.filters_kind
+        self.selects = bool(query.only and self._judges and kind.selects(query.only))
         self.joins = bool(query.only) and not self.selects
         self.reshapes = bool(run.session.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
@@ -39,7 +40,7 @@ class Plan:
     def goal(self, storing: bool) -> Goal:
         run, only = self.run, self.run.query.only
         goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final)
-        if only and (self.selects or run.kind.narrows(only)):
+        if only and (self.selects or (self._judges and run.kind.narrows(only))):
             goal.only = ALL + 1 + SELECTIONS.index(only)
         if not self.joins and not self.reshapes:
             goal.min_size, goal.max_size, goal.required = run.query.min_size, run.max_size, self.required

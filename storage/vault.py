@@ -47,18 +47,20 @@ def create(folder: Path, store: str) -> None:
 def _store_of(folder: Path) -> str:
     if not is_session(folder):
         raise InputError(f"{folder}: not a vatmine session; name a folder that was given to --session")
+    damaged = DamageError(f"{folder / MARKER}: damaged; restore it from a copy, or mine into a new session")
     try:
         marker = json.loads((folder / MARKER).read_bytes())
-        if marker["format"] > FORMAT:
-            raise InputError(
-                f"{folder}: this session has format {marker['format']}, from a newer vatmine than this one,"
-                f" which reads format {FORMAT}; upgrade vatmine"
-            )
-        if marker["store"] not in STORES or marker["format"] != FORMAT:
-            raise ValueError(marker)
+        version, store = int(marker["format"]), str(marker["store"])
     except (ValueError, KeyError, TypeError):
-        raise DamageError(f"{folder / MARKER}: damaged; restore it from a copy, or mine into a new session") from None
-    return str(marker["store"])
+        raise damaged from None
+    if version > FORMAT:
+        raise InputError(
+            f"{folder}: this session has format {version}, from a newer vatmine than this one,"
+            f" which reads format {FORMAT}; upgrade vatmine"
+        )
+    if store not in STORES or version != FORMAT:
+        raise damaged
+    return store
 
 
 class Vault(Storage):

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import vatmine
 
@@ -14,7 +14,13 @@ COMMAND = [sys.executable, "-m", "vatmine"]
 
 
 def quick(examples):
-    return settings(max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.explicit, Phase.generate],
+    )
 
 
 def counts_of(family):

@@ -10,6 +10,7 @@ from support import TINY, mined, quick
 
 import vatmine
 
+ALGORITHMS = ["eclat", "fp-growth", "apriori"]
 LABELS = list("abcdefgh")
 baskets = st.lists(st.lists(st.sampled_from(LABELS), max_size=8), min_size=1, max_size=14).filter(any)
 selections = st.sampled_from([None, "closed", "maximal", "generators"])
@@ -37,6 +38,14 @@ def questions(draw):
 def test_agrees_with_the_oracle(question, tuning):
     records, options = question
     assert mined(records, **options, **tuning) == oracle.answer(records, **options)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@quick(60)
+@given(questions(), tunings)
+def test_each_algorithm_agrees_with_the_oracle(algorithm, question, tuning):
+    records, options = question
+    assert mined(records, algorithm=algorithm, **options, **tuning) == oracle.answer(records, **options)
 
 
 @quick(150)
@@ -84,6 +93,19 @@ def test_every_encoding_gives_the_same_answer(shape):
         assert {int(size): n for size, n in summary.by_size.items()} == Counter(map(len, every))
         for only in ("closed", "maximal"):
             assert mined(records, min_count=min_count, only=only, **tuning) == oracle.closed_or_maximal(every, only)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_gives_the_same_answer(shape, algorithm):
+    records, min_count = SHAPES[shape]
+    every = oracle.frequent_by_intersection(records, min_count)
+    for tuning in ({}, {"arena_size": 100_000, "page_size": 16_000, "buffer_size": 50_000}):
+        assert mined(records, min_count=min_count, algorithm=algorithm, **tuning) == every
+    for only in ("closed", "maximal"):
+        assert mined(records, min_count=min_count, algorithm=algorithm, only=only) == oracle.closed_or_maximal(
+            every, only
+        )
 
 
 def test_totals_past_64_bits_are_exact():

@@ -64,7 +64,7 @@ class Kind(ABC):
 
     @abstractmethod
     def driver(self) -> Driver:
-        """The kind's hooks, specialised. It may be called before `bind`, so as to compile before input is read."""
+        """The kind's hooks, specialised."""
 
     def kernel_options(self) -> I64:
         return np.zeros(0, np.int64)

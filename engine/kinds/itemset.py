@@ -24,7 +24,12 @@ class Itemset(Kind):
     is_set = True
 
     def driver(self) -> Driver:
-        return DRIVER
+        algorithm = self.setting.algorithm
+        if algorithm in ("auto", "apriori"):
+            return DRIVER
+        from vatmine.vat.itemset.classics import ECLAT, FP_GROWTH
+
+        return ECLAT if algorithm == "eclat" else FP_GROWTH
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]

@@ -1,4 +1,4 @@
-"""Columns: for closed and maximal sets in few records, a bit for each record and member.
+"""Columns: for a class of few records, a bit for each record and member.
 
 The body is a plane for each 64 records, with a word for each member, so that one loop serves all members at once.
 """
@@ -16,7 +16,17 @@ from vatmine.vat.frames import (
     take,
     take_members,
 )  # fmt: skip
-from vatmine.vat.itemset.layout import COLUMNS, ENCODING, HEIGHT, add_extension, notes, source_of
+from vatmine.vat.itemset.layout import (
+    COLUMNS,
+    ENCODING,
+    FEW_RECORDS,
+    HEIGHT,
+    NARROW,
+    add_extension,
+    judging,
+    notes,
+    source_of,
+)
 from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
 from vatmine.vat.jit import I64, inline, kernel
 from vatmine.vat.jit.ops import (
@@ -48,13 +58,24 @@ def _open(s: Search, frame: int, records: int) -> bool:
     return at != NONE
 
 
+@inline
+def columns_pay(s: Search, child: int, records: int) -> bool:
+    """Whether a pass over all members' columns costs less than reading an average member's rows."""
+    width, total = s.arena[child + WIDTH], 0
+    if records > FEW_RECORDS or (records > 128 and width <= NARROW):
+        return False
+    for i in range(width):
+        total += count_of(s, child, i)
+    return bool(width * (records + 63 >> 6) < 24 * (total // width + 1) * (total // records + 1))
+
+
 @kernel
 def columns_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     if not _open(s, child, count_of(s, frame, member)):
         return False
     entries, items, first = occurrences(s, frame, member), notes(s), 0
     for k in range(len(entries)):
-        length = surviving(s, entries[k], last_relevant(s, entries[k], member, True))
+        length = surviving(s, entries[k], last_relevant(s, entries[k], member, judging(s)))
         for record in range(first, first + s.arena[entries[k] + WEIGHT]):
             plane = _plane(s, child, record >> 6)
             for i in range(length):
@@ -78,14 +99,15 @@ def _reaching(s: Search, low: int, width: int, least: int) -> int:
 
 @kernel
 def count_columns(s: Search, frame: int, member: int, child: int) -> bool:
-    width, own, counts = s.arena[frame + WIDTH], count_of(s, frame, member), notes(s)
+    width = s.arena[frame + WIDTH] if judging(s) else member
+    own, counts = count_of(s, frame, member), notes(s)
     if not take_members(s, child, width):
         return False
     clear(counts, 0, width)
     for p in range(s.arena[frame + HEIGHT]):
         plane = _plane(s, frame, p)
         if plane[member]:
-            _add_counts(s, plane, plane[member])
+            _add_counts(s, plane[:width], plane[member])
     for low in range(member + 1, width, LANES):
         if _reaching(s, low, width, own):  # enough for `choose` to drop the whole subtree
             add_extension(s, frame, low + lowest_bit(_reaching(s, low, width, own)), child, own)

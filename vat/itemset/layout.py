@@ -1,10 +1,10 @@
 """What the itemset encodings share: the header words, the members' keys and the scratch arrays."""
 
-from vatmine.vat.frames import CLOSED, LABELS, MAXIMAL, ONLY, OWN, Search, add_member, key_of, set_top, top
+from vatmine.vat.frames import CLOSED, LABELS, MAXIMAL, ONLY, OWN, Search, add_member, key_of
 from vatmine.vat.jit import I32, inline
 
 ENCODING = OWN
-ROWS, MASKS, PROFILES, COLUMNS = range(4)
+ROWS, MASKS, PROFILES, COLUMNS, LISTS, TREE = range(6)
 HEIGHT = OWN + 1  # rows, or planes of 64 records
 SIDE = OWN + 2  # the second array of the body: occurrence lists, weights or profiles
 STRIDE = OWN + 3
@@ -49,9 +49,3 @@ def zeros(s: Search) -> I32:
 def notes(s: Search) -> I32:
     """A word for each label and some to spare, in no particular state."""
     return s.scratch[s.registers[LABELS] :]
-
-
-@inline
-def align(s: Search) -> None:
-    """Move the top to the next multiple of 64 bytes."""
-    set_top(s, top(s) + 15 & -16)

@@ -66,7 +66,7 @@ def find_row(masks: I64, rows: int, mask: int, seen: I32, bits: int) -> int:
 
 
 @inline
-def _open(s: Search, frame: int, most: int) -> tuple[I64, I32, I32, int]:
+def open_masks(s: Search, frame: int, most: int) -> tuple[I64, I32, I32, int]:
     """Room for masks and weights above the top, which the caller has checked, and the table that finds equal ones."""
     s.arena[frame + ENCODING], s.arena[frame + BODY], s.arena[frame + SIDE] = MASKS, top(s), top(s) + 2 * most + 2
     free = s.arena[top(s) :]
@@ -74,12 +74,12 @@ def _open(s: Search, frame: int, most: int) -> tuple[I64, I32, I32, int]:
 
 
 @inline
-def _has_room(s: Search, most: int) -> bool:
+def masks_have_room(s: Search, most: int) -> bool:
     return room(s, 3 * most + 3 + (1 << seen_bits(most)))
 
 
 @inline
-def _add(masks: I64, weights: I32, seen: I32, bits: int, rows: int, mask: int, weight: int) -> int:
+def add_mask(masks: I64, weights: I32, seen: I32, bits: int, rows: int, mask: int, weight: int) -> int:
     place = find_row(masks, rows, mask, seen, bits)
     weights[rows] = 0
     weights[place] += weight
@@ -87,7 +87,7 @@ def _add(masks: I64, weights: I32, seen: I32, bits: int, rows: int, mask: int, w
 
 
 @inline
-def _close(s: Search, frame: int, rows: int) -> bool:
+def close_masks(s: Search, frame: int, rows: int) -> bool:
     side = s.arena[frame + BODY] + 2 * rows
     copy(s.arena, side, s.arena, s.arena[frame + SIDE], rows)
     s.arena[frame + SIDE], s.arena[frame + HEIGHT] = side, rows
@@ -126,24 +126,26 @@ def entries_in(s: Search, frame: int) -> int:
 @kernel
 def masks_from_page(s: Search, frame: int) -> bool:
     entry, most, rows = s.arena[frame + BODY], entries_in(s, frame), 0
-    if not _has_room(s, most):
+    if not masks_have_room(s, most):
         return False
-    masks, weights, seen, bits = _open(s, frame, most)
+    masks, weights, seen, bits = open_masks(s, frame, most)
     for _ in range(most):
-        rows = _add(masks, weights, seen, bits, rows, entry_mask(s, entry), s.arena[entry + WEIGHT])
+        rows = add_mask(masks, weights, seen, bits, rows, entry_mask(s, entry), s.arena[entry + WEIGHT])
         entry += s.arena[entry + SPAN]
-    return _close(s, frame, rows)
+    return close_masks(s, frame, rows)
 
 
 @kernel
 def masks_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     entries, rows = occurrences(s, frame, member), 0
-    if not _has_room(s, len(entries)):
+    if not masks_have_room(s, len(entries)):
         return False
-    masks, weights, seen, bits = _open(s, child, len(entries))
+    masks, weights, seen, bits = open_masks(s, child, len(entries))
     for k in range(len(entries)):
-        rows = _add(masks, weights, seen, bits, rows, marked_mask(s, entries[k], member), s.arena[entries[k] + WEIGHT])
-    return _close(s, child, rows)
+        rows = add_mask(
+            masks, weights, seen, bits, rows, marked_mask(s, entries[k], member), s.arena[entries[k] + WEIGHT]
+        )
+    return close_masks(s, child, rows)
 
 
 @kernel
@@ -221,12 +223,14 @@ def renumbered(mask: int, kept: int, table: I64, members: int) -> int:
 @kernel
 def masks_from_masks(s: Search, frame: int, child: int) -> bool:
     most, width, rows = s.arena[child + CHOSEN_HEIGHT], s.arena[child + WIDTH], 0
-    if not _has_room(s, most):
+    if not masks_have_room(s, most):
         return False
     at = s.arena[child + CHOSEN]
     chosen, chosen_weights = as_i64(s.arena[at:]), s.arena[at + 2 * s.arena[frame + HEIGHT] :]
     kept, table = renumbering(s, child, width)
-    masks, weights, seen, bits = _open(s, child, most)
+    masks, weights, seen, bits = open_masks(s, child, most)
     for row in range(most):
-        rows = _add(masks, weights, seen, bits, rows, renumbered(chosen[row], kept, table, width), chosen_weights[row])
-    return _close(s, child, rows)
+        rows = add_mask(
+            masks, weights, seen, bits, rows, renumbered(chosen[row], kept, table, width), chosen_weights[row]
+        )
+    return close_masks(s, child, rows)

@@ -6,12 +6,12 @@ from vatmine.vat.frames import (
     END,
     ENTRY,
     LEAST,
-    MEMBER,
     NONE,
     SPAN,
     WEIGHT,
     WIDTH,
     Search,
+    member_at,
     room,
     set_top,
     take,
@@ -86,6 +86,19 @@ def last_relevant(s: Search, entry: int, member: int, whole: bool) -> int:
     return int(s.arena[entry + s.arena[entry + SPAN] - 1]) if whole else member
 
 
+@inline
+def list_counted(s: Search, frame: int, member: int, child: int, number: int, touched: bool) -> None:
+    """Make extensions of the counts in `zeros`: of the first items, or with `touched` of the first in `notes`."""
+    counts, least = zeros(s), s.registers[LEAST]
+    counts[member] = 0
+    for i in range(number):
+        item = notes(s)[i] if touched else i
+        if counts[item] >= least:
+            add_extension(s, frame, item, child, counts[item])
+        counts[item] = 0
+    set_top(s, member_at(s, child, s.arena[child + WIDTH]))
+
+
 @kernel
 def count_rows(s: Search, frame: int, member: int, child: int) -> bool:
     arena, entries, counts, touched, whole = s.arena, occurrences(s, frame, member), zeros(s), notes(s), judging(s)
@@ -103,13 +116,7 @@ def count_rows(s: Search, frame: int, member: int, child: int) -> bool:
                 found += counts[item] == 0
             counts[item] += weight
             i += 1
-    counts[member], least = 0, s.registers[LEAST]
-    for i in range(found if sparse else reach):
-        item = touched[i] if sparse else i
-        if counts[item] >= least:
-            add_extension(s, frame, item, child, counts[item])
-        counts[item] = 0
-    set_top(s, top(s) - MEMBER * (reach - arena[child + WIDTH]))
+    list_counted(s, frame, member, child, found if sparse else reach, sparse)
     return True
 
 
@@ -133,18 +140,25 @@ def surviving(s: Search, entry: int, last: int) -> int:
     return length
 
 
+@inline
+def add_row(s: Search, length: int, weight: int) -> bool:
+    """Write the items in `notes` as an entry at the top."""
+    if length > 1:
+        if not room(s, ENTRY + length):
+            return False
+        at = take(s, ENTRY + length)
+        s.arena[at + SPAN], s.arena[at + WEIGHT] = ENTRY + length, weight
+        sort_items(s.arena, at + ENTRY, notes(s), length)
+    return True
+
+
 @kernel
 def rows_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
-    entries, body, whole, rows = occurrences(s, frame, member), top(s), judging(s), 0
+    entries, body, whole = occurrences(s, frame, member), top(s), judging(s)
     for k in range(len(entries)):
         length = surviving(s, entries[k], last_relevant(s, entries[k], member, whole))
-        if length > 1:
-            if not room(s, ENTRY + length):
-                return False
-            at = take(s, ENTRY + length)
-            s.arena[at + SPAN], s.arena[at + WEIGHT] = ENTRY + length, s.arena[entries[k] + WEIGHT]
-            sort_items(s.arena, at + ENTRY, notes(s), length)
-            rows += 1
-    set_top(s, merge_equal(s.arena, body, top(s), rows))
+        if not add_row(s, length, s.arena[entries[k] + WEIGHT]):
+            return False
+    set_top(s, merge_equal(s.arena, body, top(s), len(entries)))
     s.arena[child + BODY], s.arena[child + END] = body, top(s)
     return True

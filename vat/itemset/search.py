@@ -19,8 +19,14 @@ from vatmine.vat.frames import (
     count_of,
 )  # fmt: skip
 from vatmine.vat.itemset.choose import choose, grow
-from vatmine.vat.itemset.columns import all_active_in_columns, columns_from_columns, columns_from_rows, count_columns
-from vatmine.vat.itemset.layout import COLUMNS, ENCODING, FEW_RECORDS, MASKS, NARROW, PROFILES, ROWS, judging, label_of
+from vatmine.vat.itemset.columns import (
+    all_active_in_columns,
+    columns_from_columns,
+    columns_from_rows,
+    columns_pay,
+    count_columns,
+)
+from vatmine.vat.itemset.layout import COLUMNS, ENCODING, MASKS, NARROW, PROFILES, ROWS, judging, label_of
 from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows, page_from_masks
 from vatmine.vat.itemset.profiles import (
     all_active_in_profiles,
@@ -60,17 +66,6 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
     return count_rows(s, frame, member, child)
 
 
-@inline
-def _columns_pay(s: Search, child: int, records: int) -> bool:
-    """Whether a pass over all members' columns costs less than reading an average member's rows."""
-    width, total = s.arena[child + WIDTH], 0
-    if records > FEW_RECORDS or (records > 128 and width <= NARROW):
-        return False
-    for i in range(width):
-        total += count_of(s, child, i)
-    return bool(width * (records + 63 >> 6) < 24 * (total // width + 1) * (total // records + 1))
-
-
 @kernel
 def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     narrow = s.arena[child + WIDTH] <= NARROW
@@ -78,7 +73,7 @@ def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) ->
         if narrow:
             return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
     elif not as_page:
-        if _columns_pay(s, child, count_of(s, frame, member)):
+        if columns_pay(s, child, count_of(s, frame, member)):
             return columns_from_rows(s, frame, member, child)
         if narrow and profiles_from_rows(s, frame, member, child):
             return True
@@ -100,6 +95,17 @@ def _look_ahead(s: Search, frame: int) -> None:
         s.arena[frame + LAST] = 0
 
 
+@inline
+def shortcut(s: Search, frame: int) -> bool:
+    """Report what a new frame's encoding shows at a glance."""
+    encoding = s.arena[frame + ENCODING]
+    if encoding == MASKS and s.registers[ONLY] == ALL and not len(s.required):
+        finish_first(s, frame)
+    elif (encoding == COLUMNS or encoding == PROFILES) and s.registers[ONLY] == MAXIMAL:
+        _look_ahead(s, frame)
+    return True
+
+
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     encoding = s.arena[frame + ENCODING]
@@ -113,12 +119,7 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
         mark_members(s, child, True)
         fitted = _from_rows(s, frame, member, child, as_page)
         mark_members(s, child, False)
-    if fitted and not as_page and s.arena[child + ENCODING] != ROWS:
-        if s.registers[ONLY] == ALL and not len(s.required):
-            finish_first(s, child)
-        elif s.registers[ONLY] == MAXIMAL:
-            _look_ahead(s, child)
-    return fitted
+    return fitted and (as_page or shortcut(s, child))
 
 
 DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))

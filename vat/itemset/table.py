@@ -118,6 +118,8 @@ def finish_first(s: Search, frame: int) -> None:
     at = top(s) + LANES - 1 & -LANES
     table = s.arena[at : at + words]
     _fill(s, frame, table)
+    for member in range(members):  # rows of one member may have been left out
+        table[1 << member] = count_of(s, frame, member)
     if s.registers[STORING] or count_of(s, frame, 0) > LANE_LIMIT:
         _visit(s, frame, table, 0, (1 << members) - 1, s.arena[frame + LENGTH], s.arena[frame + FOLDED])
     else:

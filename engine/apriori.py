@@ -1,0 +1,183 @@
+"""`--algorithm apriori`: level by level, join frequent patterns, drop the candidates that have an infrequent parent,
+and count the rest in the records, a batch to a scan. The frontier is the last whole level, in pages."""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from vatmine.errors import Stopped
+from vatmine.family.matching import Matcher, gathered
+from vatmine.family.threads import in_order
+from vatmine.family.view import in_code_order
+from vatmine.ledger import Ledger
+from vatmine.manifest import frontier_prefix
+from vatmine.run import Run
+from vatmine.searching import Plan
+from vatmine.storage.arrays import pack, unpack
+from vatmine.storage.db import DB
+from vatmine.vat.bloom import recall, remember
+from vatmine.vat.classes import class_of
+from vatmine.vat.family.batches import Patterns, block_of, plain
+from vatmine.vat.family.codes import holding, paired, part_of, sides, take_codes
+from vatmine.vat.itemset.layout import RANKS
+from vatmine.vat.itemset.levels import count_in_tree, join_sets, prefix_tree
+from vatmine.vat.jit import I64, prepare
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.records import NO_WORDS
+from vatmine.vat.texts import starts_of
+from vatmine.vat.workspace import Goal
+
+Level = Iterable[Codes]
+
+
+class _AnyKind:
+    """Candidates from the kind's `join`, counted through its `contains`."""
+
+    def __init__(self, run: Run, db: DB) -> None:
+        self._run, self._kind, self._db, self._matcher = run, run.kind, db, Matcher(run)
+
+    def first(self) -> Level:
+        return [codes_of(code for code, _ in self._db.singles())]
+
+    def candidates(self, level: Level) -> Level:
+        def with_parents() -> Iterator[Patterns]:
+            for codes in level:
+                parents, owners = self._kind.parents(codes)
+                pairs = (
+                    paired(parents, take_codes(codes, owners))
+                    if len(owners)
+                    else paired(codes_of([[]] * codes.number), codes)
+                )
+                yield plain(pairs, 0, 0)
+
+        def joined() -> Iterator[Patterns]:
+            halves = (map(Codes.tolist, sides(batch.codes)) for batch in in_code_order(self._run, with_parents(), 0))
+            rows = (row for parents, children in halves for row in zip(parents, map(tuple, children), strict=True))
+            for _, family in itertools.groupby(rows, lambda row: row[0]):
+                siblings = sorted({child for _, child in family})
+                for i, a in enumerate(siblings):
+                    yield plain(
+                        codes_of(code for b in siblings[i:] for code in self._kind.join(list(a), list(b))), 0, 0
+                    )
+
+        batches = in_code_order(self._run, gathered(joined()), 0)
+        distinct = (code for code, _ in itertools.groupby(code for batch in batches for code in batch.codes.tolist()))
+        while part := list(itertools.islice(distinct, 1 << 14)):
+            yield codes_of(part)
+
+    def counts(self, codes: Codes) -> I64:
+        return self._matcher.counts(codes)
+
+    def patterns(self, codes: Codes, counts: I64) -> Patterns:
+        return Patterns(codes, np.array(list(map(self._kind.size, codes.tolist())), np.int64), counts)
+
+
+class _Itemsets:
+    """Compiled. Items are numbered as in the root's rows, and no class is cut between two pages of a level."""
+
+    def __init__(self, run: Run, db: DB) -> None:
+        prepare([join_sets, count_in_tree])
+        self._run, self._db = run, db
+        self._labels = np.argsort(run.kind.kernel_options()[RANKS:]).astype(np.int32)
+        self._rows = db.tables.new(class_of(0, NO_WORDS, 0, NO_WORDS), None)
+        db.tables.claim(self._rows, 0, 0)
+        for page in range(db.source.pages):
+            for entries in db.workspace().enter(db.source.read(page)):
+                self._rows.add(entries, db.limits.page_words)
+
+    def first(self) -> Level:
+        return [Codes(np.arange(len(self._labels) + 1), np.arange(len(self._labels), dtype=np.int32))] * bool(
+            len(self._labels)
+        )
+
+    def candidates(self, level: Level) -> Level:
+        held = None
+        for codes in itertools.chain(level, [None]):
+            parts = [*([] if held is None else [held]), *([codes.words.reshape(codes.number, -1)] if codes else [])]
+            sets = np.concatenate(parts)
+            firsts = np.flatnonzero(np.r_[True, (sets[1:, :-1] != sets[:-1, :-1]).any(axis=1)])
+            whole = firsts[-1] if codes else len(sets)
+            ends = np.repeat(np.r_[firsts[1:], len(sets)], np.diff(firsts, append=len(sets)))[:whole]
+            held, size, cursor = sets[whole:], sets.shape[1], np.array([0, 1])
+            while cursor[0] < len(ends):
+                joined = np.empty(self._db.limits.page_words + 2 * size, np.int32)
+                if words := join_sets(sets.ravel(), size, ends, cursor, joined):
+                    yield Codes(np.arange(0, words + 1, size + 1), joined[:words])
+
+    def counts(self, codes: Codes) -> I64:
+        sets = codes.words.reshape(codes.number, -1)
+        tree, threads = prefix_tree(sets), self._run.budget.threads
+
+        def count(job: tuple[np.ndarray, int]) -> np.ndarray:
+            counts, places = np.zeros(len(sets), np.int32), np.zeros(len(self._labels), np.int32)
+            count_in_tree(tree, sets.shape[1], job[0].astype(np.int32), job[1], threads, places, counts)
+            return counts
+
+        jobs = ((page, share) for page in self._rows.pages() for share in range(threads))
+        return sum(in_order(count, jobs, threads), np.zeros(len(sets), np.int64))
+
+    def patterns(self, codes: Codes, counts: I64) -> Patterns:
+        return Patterns(codes._replace(words=self._labels[codes.words]), np.diff(codes.starts), counts)
+
+
+class _Levels:
+    def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: _AnyKind | _Itemsets) -> None:
+        self._run, self._goal, self._ledger, self._steps = run, goal, ledger, steps
+        self._prefix = frontier_prefix(run.state)
+
+    def _read(self, pages: range) -> Level:
+        for page in pages:
+            lengths, words = unpack(self._run.storage.get(f"{self._prefix}queue/{page}"))
+            yield Codes(starts_of(lengths), words.astype(np.int32))
+
+    def _with_frequent_parents(self, pages: range) -> Level:
+        bits = np.zeros(1 << min(24, (self._run.budget.work // 16).bit_length() - 1), np.uint8)
+        for codes in self._read(pages):
+            remember(bits, codes)
+        for codes in self._steps.candidates(self._read(pages)):
+            step = max(1, (1 << 19) // int(np.diff(codes.starts).max()) ** 2)
+            for part in (part_of(codes, first, first + step) for first in range(0, codes.number, step)):
+                parents, owners = self._run.kind.parents(part)
+                known = np.empty(parents.number, np.uint8)
+                recall(bits, parents, known)
+                yield take_codes(part, np.flatnonzero(np.bincount(owners[known == 0], minlength=part.number) == 0))
+
+    def _count(self, candidates: Level, first: int) -> range:
+        """Report the frequent ones, and keep as pages from `first` on those that may grow."""
+        run, goal, end = self._run, self._goal, first
+        for batch in gathered(plain(codes, 0, 0) for codes in candidates):
+            if time.monotonic() > run.resources.deadline:
+                raise Stopped("stopped at the time limit")
+            counts = self._steps.counts(batch.codes)
+            frequent = np.flatnonzero(counts >= max(goal.min_count, goal.cut[0]))
+            codes = take_codes(batch.codes, frequent)
+            found = self._steps.patterns(codes, counts[frequent])
+            sized = (goal.min_size <= found.sizes) & (found.sizes <= goal.max_size)
+            self._ledger.accept([block_of(found.take(sized & holding(found.codes, goal.required)))])
+            self._ledger.show(0.0)
+            growing = (found.sizes < goal.max_size) & ((found.counts > goal.cut[0]) | (found.sizes < goal.cut[1]))
+            if (codes := take_codes(codes, np.flatnonzero(growing))).number:
+                run.storage.put(f"{self._prefix}queue/{end}", pack([np.diff(codes.starts), codes.words]))
+                end += 1
+        return range(first, end)
+
+    def _save(self, level: range) -> dict[str, Any]:
+        self._run.storage.put(f"{self._prefix}{level.stop}", b"level")
+        return {"saved": level.stop, "queue": [level.start, level.stop]}
+
+    def run(self) -> None:
+        state = self._run.state["frontier"]
+        level = range(*state["queue"]) if state else self._count(self._steps.first(), 0)
+        while level := self._count(self._with_frequent_parents(level), level.stop) if level else level:
+            self._ledger.checkpoint(lambda: self._save(level))
+
+
+def count_levels(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+    run = plan.run
+    prepare([remember, recall])
+    with closing(plan.database(goal)) as db:
+        _Levels(run, goal, ledger, _Itemsets(run, db) if run.kind.name == "itemset" else _AnyKind(run, db)).run()

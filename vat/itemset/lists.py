@@ -1,0 +1,135 @@
+"""Eclat (Zaki 2000; Zaki and Gouda 2003): a list for each member, of the rows that hold it or, as a diffset, of those
+that do not. Rows are numbered afresh in each class. A member's SPARE is 1 for a diffset."""
+
+from vatmine.vat.frames import (
+    BODY,
+    LEAST,
+    NONE,
+    SPARE,
+    WEIGHT,
+    WIDTH,
+    Search,
+    count_of,
+    member_at,
+    room,
+    set_top,
+    take,
+    take_members,
+    top,
+)  # fmt: skip
+from vatmine.vat.itemset.layout import CHOSEN, ENCODING, HEIGHT, LISTS, SIDE, add_extension, judging, notes, source_of
+from vatmine.vat.itemset.masks import add_mask, close_masks, masks_have_room, open_masks
+from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit.ops import clear
+
+
+@inline
+def _is_diffset(s: Search, frame: int, member: int) -> int:
+    return int(s.arena[member_at(s, frame, member) + SPARE])
+
+
+@inline
+def _weights(s: Search, frame: int) -> I32:
+    return s.arena[s.arena[frame + BODY] :][: s.arena[frame + HEIGHT]]
+
+
+@inline
+def _open(s: Search, frame: int, most: int) -> bool:
+    at = take(s, most + s.arena[frame + WIDTH] + 1)
+    s.arena[frame + BODY], s.arena[frame + SIDE] = at, at + most
+    if at != NONE:
+        s.arena[frame + ENCODING], s.arena[at + most] = LISTS, top(s)
+    return at != NONE
+
+
+@kernel
+def lists_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
+    """The child's members are marked. Each list is first made as a row of flags."""
+    entries, width, items = occurrences(s, frame, member), s.arena[child + WIDTH], notes(s)
+    height = s.arena[child + HEIGHT] = len(entries)
+    if not room(s, (width + 2) * (height + 1)) or not _open(s, child, height):
+        return False
+    flags = s.arena[top(s) :]
+    clear(flags, 0, width * height)
+    for row in range(height):
+        _weights(s, child)[row] = s.arena[entries[row] + WEIGHT]
+        for i in range(surviving(s, entries[row], last_relevant(s, entries[row], member, judging(s)))):
+            flags[items[i] * height + row] = 1
+    end = 0
+    for i in range(width):
+        diffset = s.arena[member_at(s, child, i) + SPARE] = int(2 * count_of(s, child, i) > count_of(s, frame, member))
+        for row in range(height):
+            listed = flags[i * height + row] ^ diffset
+            flags[end] = row
+            end += listed
+        s.arena[s.arena[child + SIDE] + i + 1] = top(s) + end
+    set_top(s, top(s) + end)
+    return True
+
+
+@kernel
+def count_lists(s: Search, frame: int, member: int, child: int) -> bool:
+    """Leaves in CHOSEN the weight of each row that holds the member, and 0 for the others."""
+    weights, own = _weights(s, frame), occurrences(s, frame, member)
+    reach = s.arena[frame + WIDTH] if judging(s) else member
+    if not take_members(s, child, reach) or not room(s, len(weights)):
+        return False
+    s.arena[child + CHOSEN] = take(s, len(weights))
+    chosen, diffset = s.arena[s.arena[child + CHOSEN] :], _is_diffset(s, frame, member)
+    for row in range(len(weights)):
+        chosen[row] = weights[row] * diffset
+    for k in range(len(own)):
+        chosen[own[k]] = weights[own[k]] * (1 - diffset)
+    for other in range(reach):
+        rows, count = occurrences(s, frame, other), 0
+        for k in range(len(rows)):
+            count += chosen[rows[k]]
+        count = count_of(s, frame, member) - count if _is_diffset(s, frame, other) else count
+        if count >= s.registers[LEAST] and other != member:
+            add_extension(s, frame, other, child, count)
+    return True
+
+
+@kernel
+def lists_from_lists(s: Search, frame: int, child: int) -> bool:
+    places, height = s.arena[s.arena[child + CHOSEN] :], 0
+    if not _open(s, child, s.arena[frame + HEIGHT]):
+        return False
+    for row in range(s.arena[frame + HEIGHT]):
+        weight = s.arena[s.arena[child + BODY] + height] = places[row]
+        places[row] = height if weight else NONE
+        height += weight != 0
+    s.arena[child + HEIGHT] = height
+    for i in range(s.arena[child + WIDTH]):
+        rows, end = occurrences(s, frame, source_of(s, child, i)), top(s)
+        if not room(s, len(rows)):
+            return False
+        for k in range(len(rows)):
+            s.arena[end] = places[rows[k]]
+            end += places[rows[k]] != NONE
+        set_top(s, end)
+        s.arena[s.arena[child + SIDE] + i + 1] = end
+        s.arena[member_at(s, child, i) + SPARE] = _is_diffset(s, frame, source_of(s, child, i))
+    return True
+
+
+@kernel
+def masks_from_lists(s: Search, frame: int, child: int) -> bool:
+    """For a child of at most 32 members."""
+    chosen, height, lacking, rows = s.arena[s.arena[child + CHOSEN] :], s.arena[frame + HEIGHT], 0, 0
+    at = take(s, height)
+    if at == NONE or not masks_have_room(s, height):
+        return False
+    listed = s.arena[at:]
+    clear(listed, 0, height)
+    for i in range(s.arena[child + WIDTH]):
+        own = occurrences(s, frame, source_of(s, child, i))
+        lacking |= _is_diffset(s, frame, source_of(s, child, i)) << i
+        for k in range(len(own)):
+            listed[own[k]] |= 1 << i
+    masks, weights, seen, bits = open_masks(s, child, height)
+    for row in range(height):
+        if chosen[row]:
+            rows = add_mask(masks, weights, seen, bits, rows, listed[row] & 0xFFFFFFFF ^ lacking, chosen[row])
+    return close_masks(s, child, rows)

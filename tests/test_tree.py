@@ -96,3 +96,9 @@ def test_many_equal_siblings_are_not_permuted(induced):
     found = mined(records_of([fan]), kind="tree", min_count=1, unordered=True, induced=induced)
     assert max(len(pattern.labels) for pattern in found) == 42
     assert len(found) == 3 + 1 + 40 + 40 + (0 if induced else 40)
+
+
+@variants
+def test_candidates_from_joins_give_the_same_patterns(variant):
+    rng = random.Random(1)
+    check([grown(rng, 6, "ab") for _ in range(6)], {"algorithm": "apriori"}, min_count=2, **variant)

@@ -65,7 +65,7 @@ class Tree(Kind):
     shapes = (Shape.TREE,)
     option_names = ("induced", "unordered")
     vat_columns = ("id", "match", "scope")
-    cap = 256  # a record with more embeddings than this, not counting those that are needless, is searched instead
+    cap = 32  # a record with more states than this for one pattern is searched instead
 
     def __init__(self, induced: bool = False, unordered: bool = False) -> None:
         self.induced, self.unordered = bool(induced), bool(unordered)
@@ -141,7 +141,7 @@ class Tree(Kind):
         A record with too many has the one row (None, None).
         """
         pattern = self.as_records(codes_of([code]))
-        found = embeddings(pattern, record, self.induced, self.unordered, self.cap)
+        found = embeddings(pattern, record, self.induced, self.unordered)
         if found is None:
             yield None, None
         else:

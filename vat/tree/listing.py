@@ -6,6 +6,7 @@ from itertools import combinations
 from vatmine.vat.records import Records
 from vatmine.vat.tree.layout import NODE
 
+MOST_LISTED = 256
 TRIES_A_NODE = 256  # listing gives up after this many tries for each node of the record
 
 
@@ -16,9 +17,7 @@ def last_descendants(parents: list[int]) -> list[int]:
     return last
 
 
-def embeddings(
-    pattern: Records, record: Records, induced: bool, unordered: bool, cap: int
-) -> list[tuple[int, ...]] | None:
+def embeddings(pattern: Records, record: Records, induced: bool, unordered: bool) -> list[tuple[int, ...]] | None:
     """The record's row for each node of the pattern, in every way; None if there are too many ways to list."""
     wanted, shape = pattern.labels.tolist(), pattern.sources.tolist()
     labels, parents = record.labels.tolist(), record.sources.tolist()
@@ -41,7 +40,7 @@ def embeddings(
             if labels[row] == wanted[node] and (parents[row] == above or not induced or not node):
                 if all(last[other] < row or (unordered and last[row] < other) for other in siblings):
                     stack.append((*rows, row))
-    return found if len(found) <= cap else None
+    return found if len(found) <= MOST_LISTED else None
 
 
 def _lowered(code: list[int]) -> list[int]:

@@ -58,6 +58,7 @@ _OPTIONS = [
     click.option("--item-separator", metavar="CHAR", help="What separates the items of a list in one cell."),
     click.option("--encoding", metavar="NAME", help="For text that is not UTF-8: cp1252, latin-1, utf-16."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
+    click.option("--record", metavar="TAG", help="In XML, the element that is a record. By default a file is one."),
     click.option("--map", metavar="FILE", help="An XML or TOML file of column roles, bins, groups and a taxonomy."),
     click.option(
         "--query", metavar="SQL", help="The rows to read when INPUT is a database URL, such as sqlite:///shop.db."

@@ -1,4 +1,4 @@
-"""Files and standard input as streams of UTF-8 bytes: decompressed, without a byte-order mark, and with a head to look at."""
+"""Files and standard input as streams of UTF-8: decompressed, with no byte-order mark, and with a head to look at."""
 
 import codecs
 import importlib
@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from vatmine.buffer.system import release_library_pages
 from vatmine.errors import InputError
 
 COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": "pyarrow"}
-HEAD = 1 << 18
+HEAD, LONGEST_HEAD = 1 << 17, 1 << 22
 NOT_UTF8 = "the text is not UTF-8; name its encoding, such as --encoding cp1252 or --encoding utf-16"
 
 
@@ -31,9 +32,11 @@ def extension_of(path: str) -> str:
 def arrow(module: str = "pyarrow") -> Any:
     """Import a part of Arrow, and give back the memory that loading it touched."""
     known = module in sys.modules
+    if "pyarrow" not in sys.modules:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool keeps what it frees
     loaded = importlib.import_module(module)
     if not known:
-        importlib.import_module("vatmine.buffer.system").release_library_pages()
+        release_library_pages()
     return loaded
 
 
@@ -75,8 +78,10 @@ class TextFile(io.RawIOBase):
         with reading_errors(self.name):
             self._file = open_bytes(path, self._closing)
             self._decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
-            start = self._more()
-        self.whole = not (following := self._more())
+        start = self._more()
+        while (following := self._more()) and len(start) < LONGEST_HEAD and len(start.splitlines()) < 3:
+            start += following
+        self.whole = not following
         self.head = (start + following).removeprefix(codecs.BOM_UTF8)
         self._ahead = memoryview(self.head)
 
@@ -96,22 +101,23 @@ class TextFile(io.RawIOBase):
             raise InputError(f"{self.name}, line {lines.index(error.object) + 1}: {NOT_UTF8}") from None
 
     def skip(self, lines: int) -> None:
-        self._ahead = self._ahead[sum(map(len, self.head.splitlines(keepends=True)[:lines])) :]
+        self._ahead = self._ahead[sum(map(len, bytes(self._ahead).splitlines(keepends=True)[:lines])) :]
         self.first_line += lines
 
-    def lines(self, longest: int) -> Iterator[tuple[str, str]]:
-        """Each line that is not blank, trimmed, after its place for messages."""
+    def lines(self, longest: int) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, trimmed, after its number."""
         with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
             for number, line in enumerate(iter(lambda: text.readline(longest), ""), self.first_line):
-                where = f"{self.name}, line {number}"
                 if len(line) == longest:
-                    raise InputError(f"{where}: the line has over {longest:,} bytes; split it, or raise --memory")
+                    raise InputError(
+                        f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
+                    )
                 try:
                     line = line.encode("latin-1").decode().strip()
                 except UnicodeDecodeError:
-                    raise InputError(f"{where}: {NOT_UTF8}") from None
+                    raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
                 if line:
-                    yield where, line
+                    yield number, line
 
     def readable(self) -> bool:
         return True

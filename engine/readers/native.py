@@ -8,8 +8,8 @@ from itertools import chain
 from vatmine.errors import InputError
 from vatmine.readers.chunks import Parser, parse_file
 from vatmine.readers.files import TextFile
-from vatmine.readers.relabel import used_only
 from vatmine.readers.source import Job, Stream
+from vatmine.readers.strings import used_only
 from vatmine.vat.jit import I64, U8
 from vatmine.vat.parse import counted, fimi, gspan, spmf
 from vatmine.vat.parse.scan import RECORDS, SIGNAL, Parsed

@@ -21,7 +21,7 @@ def _groups(records: Iterator[Any], job: Job) -> Iterator[list[Any]]:
     step, seen = 1, 0
     while group := list(islice(records, step)):
         if not set(map(type, group)) <= {list, tuple, set, frozenset}:
-            group = [_collection(record, f"{job.name}, record {i}") for i, record in enumerate(group, seen)]
+            group = [_collection(record, f"{job.name}, record {i}") for i, record in enumerate(group, seen + 1)]
         seen += len(group)
         size = len(group) + sum(map(len, group))
         step = max(1, min(8 * step, len(group) * job.batch_rows // size))
@@ -79,7 +79,7 @@ def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
             from vatmine.readers import structures
 
             return structures.read(record, records, job, speller)
-        head.append(record if isinstance(record, Sized) else _collection(record, f"{job.name}, record {len(head)}"))
+        head.append(record if isinstance(record, Sized) else _collection(record, f"{job.name}, record {len(head) + 1}"))
         if len(head[-1]):
             first = next(iter(head[-1]))
             break

@@ -11,7 +11,7 @@ from vatmine.errors import InputError
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
-from vatmine.readers.options import FORMATS, LAYOUTS, Reading, is_url
+from vatmine.readers.options import FORMATS, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers.source import KINDS, Job, Source, Stream
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Shape
@@ -23,8 +23,6 @@ EXTENSIONS = {
 MODULES = dict.fromkeys(["fimi", "spmf", "quest", "trees", "gspan"], "native") | dict.fromkeys(
     ["xml", "newick", "smiles"], "documents"
 )
-COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
-TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
 
 
 def _reader(name: str) -> Any:
@@ -38,7 +36,7 @@ def _refuse(job: Job, options: Iterable[str], what: str) -> None:
 
 
 def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
-    _refuse(job, TABLE_OPTIONS, f"the {name} format")
+    _refuse(job, TABLE_OPTIONS if name == "xml" else [*TABLE_OPTIONS, "record"], f"the {name} format")
     stream: Stream = _reader(MODULES[name]).read(name, files, job)
     return stream
 
@@ -73,7 +71,7 @@ def _read_python(data: Any, job: Job) -> Stream:
         stream = _reader("frames").read(data, job)
     elif hasattr(data, "adj") or not isinstance(data, Iterable):
         raise InputError(f"a {type(data).__name__} cannot be mined; give a path, a table or a list of records")
-    elif job.reading.format in LAYOUTS[1:] or set(job.reading.given()) & set(COLUMN_OPTIONS):
+    elif job.reading.names_columns or (job.reading.map and job.reading.map.columns):
         stream = _reader("carriers").read_rows(data, job)
     else:
         stream = _reader("objects").read(data, job)
@@ -122,7 +120,7 @@ def open_source(
     elif not job.tabular:
         _refuse(job, ["missing"], f"{KINDS[shape]}s")
     if mapper:
-        batches = _reader("mapping").relabelled(batches, shape, mapper, job)
+        batches = _reader("taxonomy").relabelled(batches, shape, mapper, job)
     if reading.classes is not None:
         batches = relabel.with_classes(batches, job)
-    return Source(job, shape, batches, dict(mapper.taxonomy) if mapper else {})
+    return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

@@ -9,6 +9,8 @@ from typing import Any
 LAYOUTS = ("baskets", "long", "onehot", "table")
 FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles")
 REPEATABLE = ("id", "item", "time", "missing", "ignore", "where")
+COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
+TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
 
 Several = str | Sequence[str]
 
@@ -47,6 +49,7 @@ class Reading:
     item_separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    record: str | None = None
     map: Any = None  # a path or a Mapper
     query: str | None = None
     classes: Any = None  # a path or an iterable
@@ -62,6 +65,11 @@ class Reading:
     def given(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if value is not None and not _is_unset(value)}
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether the options ask for a table, and not for a list of records."""
+        return self.format in LAYOUTS[1:] or not self.given().keys().isdisjoint(COLUMN_OPTIONS)
 
     def describe(self) -> dict[str, Any]:
         """The options that were given, as plain JSON, with the mapping in full."""

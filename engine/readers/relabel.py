@@ -8,37 +8,14 @@ from itertools import islice
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.labels import TYPED
 from vatmine.readers.files import TextFile
 from vatmine.readers.options import is_path
 from vatmine.readers.source import Job
+from vatmine.readers.strings import among, take, used_only
 from vatmine.readers.values import as_label
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.parse.table import gather
 from vatmine.vat.records import Batch, Records
-from vatmine.vat.texts import Texts, ragged_take, starts_of, texts_of
-
-
-def take(texts: Texts, chosen: np.ndarray) -> Texts:
-    return gather(texts.data, np.column_stack([texts.starts[:-1][chosen], texts.starts[1:][chosen]]).ravel())
-
-
-def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
-    """The same strings, numbered in a table that holds no others."""
-    used = np.zeros(texts.number, np.bool_)
-    used[codes] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[codes], take(texts, np.flatnonzero(used))
-
-
-def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:
-    """Which strings are one of these, be they text or numbers."""
-    lengths, found = np.diff(texts.starts), np.zeros(texts.number, np.bool_)
-    for spelled in (mark + token.encode() for token in tokens for mark in (b"", TYPED)):
-        matching = np.flatnonzero(lengths == len(spelled))
-        for place, byte in enumerate(spelled):
-            matching = matching[texts.data[texts.starts[matching] + place] == byte]
-        found[matching] = True
-    return found
+from vatmine.vat.texts import ragged_take, starts_of, texts_of
 
 
 def keep_rows(records: Records, kept: np.ndarray) -> Records:
@@ -48,7 +25,7 @@ def keep_rows(records: Records, kept: np.ndarray) -> Records:
 
 def without(batch: Batch, tokens: Iterable[str]) -> Batch:
     """Items or events without these labels and the empty one. Their records still count."""
-    dropped = among(batch.labels, ["", *tokens])
+    dropped = among(batch.labels, tokens)
     if not dropped.any():
         return batch
     records = keep_rows(batch.records, ~dropped[batch.records.labels])
@@ -70,6 +47,20 @@ def as_events(batch: Batch) -> Batch:
     return replace(batch, records=batch.records._replace(times=times))
 
 
+def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
+    """Cut a batch that has far more than `rows` rows into several."""
+    for batch in batches:
+        starts = batch.records.starts
+        if starts[-1] <= 2 * rows or len(starts) == 2:
+            yield batch
+            continue
+        for chosen in np.split(np.arange(len(starts) - 1), np.flatnonzero(np.diff(starts[:-1] // rows)) + 1):
+            records = batch.records.take(chosen)
+            codes, labels = used_only(records.labels, batch.labels)
+            ids, classes = (texts and take(texts, chosen) for texts in (batch.ids, batch.classes))
+            yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock)
+
+
 def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     given, name = job.reading.classes, "classes"
     if is_path(given):
@@ -79,7 +70,7 @@ def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     for batch in batches:
         part = list(islice(classes, batch.records.number))
         if b"" in part:
-            raise InputError(f"{name}: record {seen + part.index(b'')} has no class; give each record one")
+            raise InputError(f"{name}: record {seen + part.index(b'') + 1} has no class; give each record one")
         seen += len(part)
         if len(part) < batch.records.number:
             raise InputError(f"{name}: there are {seen:,} classes, but more records; give each record one")

@@ -43,7 +43,7 @@ class Job:
     @property
     def longest(self) -> int:
         """The bytes of input that one record may take."""
-        return min(max(self.budget.work // 4, 4 * MB), 1024 * MB)
+        return min(max(self.budget.work * 2 // 5, 4 * MB), 1024 * MB)
 
     def too_long(self, where: str) -> BudgetError:
         return BudgetError(f"{where}: a record takes over {self.longest // MB} MB; split it, or raise --memory")

@@ -86,7 +86,7 @@ def _part(record: Any, name: str) -> Any:
 
 def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Structure]:
     links, build = ("parents", tree) if shape is Shape.TREE else ("edges", graph)
-    for number, record in enumerate(records):
+    for number, record in enumerate(records, 1):
         try:
             if hasattr(record, "adj"):
                 if shape is Shape.GRAPH and record.is_directed() != job.directed:
@@ -100,12 +100,12 @@ def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Stru
             raise InputError(f"{job.name}, record {number}: {error}") from None
 
 
-def _batch(group: list[Structure], first: int, speller: Speller) -> Batch:
+def _batch(group: list[Structure], first: int, has_ids: bool, speller: Speller) -> Batch:
     codes, labels = number_values(list(chain.from_iterable(each.labels for each in group)), speller)
     sources = np.fromiter(chain.from_iterable(each.sources for each in group), np.int32)
     targets = np.fromiter(chain.from_iterable(each.targets for each in group), np.int32)
     records = Records(starts_of(len(each.labels) for each in group), codes, sources=sources, targets=targets)
-    if all(each.id is None for each in group):
+    if not has_ids:
         return Batch(records, labels)
     ids = (as_label(number) if each.id is None else speller(each.id) for number, each in enumerate(group, first))
     return Batch(records, labels, texts_of(ids))
@@ -113,14 +113,16 @@ def _batch(group: list[Structure], first: int, speller: Speller) -> Batch:
 
 def batches_of(structures: Iterable[Structure], job: Job, speller: Speller = as_label) -> Iterator[Batch]:
     group: list[Structure] = []
-    rows = first = 0
+    rows, first, has_ids = 0, 0, False
     for structure in structures:
+        if not first and not group:  # the first record says whether ids are given or are positions
+            has_ids = structure.id is not None
         group.append(structure)
         rows += len(structure.labels) + 4
         if 8 * rows >= job.batch_rows:  # a row of Python objects is far larger than its label's number
-            yield _batch(group, first, speller)
+            yield _batch(group, first, has_ids, speller)
             group, rows, first = [], 0, first + len(group)
-    yield _batch(group, first, speller)
+    yield _batch(group, first, has_ids, speller)
 
 
 def read(first: Any, rest: Iterator[Any], job: Job, speller: Speller) -> Stream:

@@ -2,6 +2,7 @@
 
 import datetime
 import marshal
+import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import reduce
@@ -13,12 +14,16 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.labels import LONGEST, TYPED, spell
 from vatmine.vat.jit import I32, I64
+from vatmine.vat.parse import cells
 from vatmine.vat.parse.marshalled import STEP, VERSION, parse_integers
 from vatmine.vat.parse.table import Labeller
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
-MEMBER = b"\xfe"  # in a cell that holds a list, the byte before each member; UTF-8 never holds it
+MEMBER = bytes([cells.MEMBER])
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
+EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+ABSENT, PRESENT = {"", "false", "no", "f", "n"}, {"true", "yes", "t", "y"}
 Speller = Callable[[Any], bytes]
 
 
@@ -64,6 +69,16 @@ def as_cell(value: Any) -> bytes:
     if isinstance(value, COLLECTIONS):
         return b"".join(MEMBER + as_cell(member) for member in value)
     return as_text(value)
+
+
+def number_of(text: str) -> Decimal | None:
+    """A number as people write it. 1,234 is none, as its comma could mark thousands or decimals."""
+    if "," in text:
+        if re.fullmatch(r"[-+]?(\d{1,3}(,\d{3})+\.\d+|\d{1,3}(,\d{3}){2,})", text):
+            text = text.replace(",", "")
+        elif re.fullmatch(r"[-+]?(\d{1,3}(\.\d{3})+,\d+|\d+,\d+)", text) and not EITHER_WAY.fullmatch(text):
+            text = text.replace(".", "").replace(",", ".")
+    return Decimal(text) if PLAIN_NUMBER.fullmatch(text) else None
 
 
 class _Numbers(dict[Any, int]):

@@ -109,3 +109,20 @@ def integer(text: U8, start: int, end: int) -> int:
             return NOT_A_NUMBER
         value = 10 * value + text[at] - ZERO
     return -value if negative else value
+
+
+@inline
+def trimmed(text: U8, start: int, end: int) -> tuple[int, int]:
+    """Without the blanks at both ends, no-break spaces included."""
+    while start < end:
+        if text[start] <= SPACE:
+            start += 1
+        elif text[end - 1] <= SPACE:
+            end -= 1
+        elif text[start] == 0xC2 and text[start + 1] == 0xA0:
+            start += 2
+        elif text[end - 1] == 0xA0 and text[end - 2] == 0xC2:
+            end -= 2
+        else:
+            break
+    return start, end

@@ -1,0 +1,88 @@
+"""Operations on many strings at once, with no Python object for each."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from vatmine.labels import TYPED
+from vatmine.vat.jit import I32, I64
+from vatmine.vat.parse.cells import number_rows
+from vatmine.vat.parse.table import Labeller, gather
+from vatmine.vat.texts import Texts, starts_of, texts_of
+
+
+def take(texts: Texts, chosen: np.ndarray) -> Texts:
+    return gather(texts.data, np.column_stack([texts.starts[:-1][chosen], texts.starts[1:][chosen]]).ravel())
+
+
+def concatenate(parts: Sequence[Texts]) -> Texts:
+    data = [part.data[part.starts[0] : part.starts[-1]] for part in parts]
+    return Texts(starts_of(np.concatenate([np.diff(part.starts) for part in parts])), np.concatenate(data))
+
+
+def patched(texts: Texts, places: np.ndarray, strings: Iterable[bytes]) -> Texts:
+    """With other strings at some places."""
+    if not len(places):
+        return texts
+    chosen = np.arange(texts.number)
+    chosen[places] = texts.number + np.arange(len(places))
+    return take(concatenate([texts, texts_of(strings)]), chosen)
+
+
+def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
+    """The same strings, numbered in a table that holds no others."""
+    used = np.zeros(texts.number, np.bool_)
+    used[codes] = True
+    if used.all():
+        return np.ascontiguousarray(codes), texts
+    return (np.cumsum(used, dtype=np.int32) - 1)[codes], take(texts, np.flatnonzero(used))
+
+
+def opening_with(texts: Texts, byte: int) -> I64:
+    """The places of the strings that start with this byte."""
+    filled = np.flatnonzero(np.diff(texts.starts))
+    return filled[texts.data[texts.starts[filled]] == byte]
+
+
+def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:
+    """Which strings are empty or one of these, be they text or numbers."""
+    lengths = np.diff(texts.starts)
+    found: np.ndarray = lengths == 0
+    for spelled in (mark + token.encode() for token in tokens for mark in (b"", TYPED)):
+        matching = np.flatnonzero(lengths == len(spelled))
+        for place, byte in enumerate(spelled):
+            matching = matching[texts.data[texts.starts[matching] + place] == byte]
+        found[matching] = True
+    return found
+
+
+def untyped(texts: Texts) -> Texts:
+    """Numbers from Python as text."""
+    spans = np.column_stack([texts.starts[:-1], texts.starts[1:]])
+    spans[opening_with(texts, TYPED[0]), 0] += 1
+    return gather(texts.data, spans.ravel())
+
+
+def words(texts: Texts) -> list[str]:
+    return [text.decode(errors="replace") for text in untyped(texts).tolist()]
+
+
+def joined(codes: np.ndarray, texts: Texts, glue: Sequence[bytes]) -> Texts:
+    """For each row of a matrix of codes, its strings in one, with `glue` before, between and after them."""
+    parts = np.empty((len(codes), 2 * len(glue) - 1), np.int32)
+    parts[:, ::2], parts[:, 1::2] = texts.number + np.arange(len(glue)), codes
+    taken = take(concatenate([texts, texts_of(glue)]), parts.ravel())
+    return Texts(taken.starts[:: parts.shape[1]].copy(), taken.data)
+
+
+def distinct_rows(codes: np.ndarray, labeller: Labeller) -> tuple[I32, np.ndarray]:
+    """A number for each row of a matrix of codes, and the row of each number."""
+    text = np.ascontiguousarray(codes, np.int32).ravel().view(np.uint8)
+    numbers = np.empty(len(codes), np.int32)
+    _, rows = labeller.run(text, lambda table: number_rows(text, 4 * codes.shape[1], table, numbers))
+    return numbers, rows.data.view(np.int32).reshape(-1, codes.shape[1])
+
+
+def renamed(texts: Texts, names: Mapping[str, str]) -> Texts:
+    found = {i: names[word].encode() for i, word in enumerate(words(texts)) if word in names} if names else {}
+    return patched(texts, np.array(list(found), np.int64), found.values())

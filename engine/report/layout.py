@@ -60,7 +60,10 @@ def graph_places(number: int, edges: Pairs) -> F64:
     graph.add_edges_from(edges)
     distances = networkx.floyd_warshall_numpy(graph)
     apart = np.minimum(distances, distances[np.isfinite(distances)].max() + 1)  # a record may be in several pieces
-    places = networkx.kamada_kawai_layout(graph, dist={a: dict(enumerate(row)) for a, row in enumerate(apart)})
+    # From a circle alone, chains may stay folded; from the spectrum alone, twin leaves may stay on one spot.
+    spectral, circle = networkx.spectral_layout(graph), networkx.circular_layout(graph)
+    start = {vertex: spectral[vertex] + circle[vertex] / 10 for vertex in graph}
+    places = networkx.kamada_kawai_layout(graph, {a: dict(enumerate(row)) for a, row in enumerate(apart)}, start)
     return _lying(np.array([places[vertex] for vertex in range(number)], float), edges)
 
 

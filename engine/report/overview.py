@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from vatmine.describing import describe
 from vatmine.family import Family
 from vatmine.query import flag
 from vatmine.run import Run
@@ -18,8 +19,7 @@ def counted(number: int, noun: str) -> str:
 
 def _settings(run: Run) -> list[tuple[str, str]]:
     """The options of the search alone: those of reading may hold paths and queries, and a report is sent to others."""
-    runs = run.session.info()["runs"]
-    options = runs[run.number - 1]["options"] if run.number else run.kind.options
+    options = describe(run.session.manifest | {"runs": [run.state]}, None)["runs"][0]["options"]
     if run.query.min_support:
         options = options | {"min_support": f"{float(run.query.min_support * 100):.10g}%"}
     each = [(name, one) for name, value in options.items() for one in (value if isinstance(value, list) else [value])]

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from vatmine.kinds.graph_pattern import ELEMENTS
 from vatmine.report.layout import Pairs, graph_places, molecule_places, tree_places
 from vatmine.vat.jit import F64
@@ -53,17 +51,16 @@ def scene(form: str, texts: Sequence[Text], lines: Sequence[Line]) -> Drawing:
     }
 
 
-def _between(a: Text, b: Text, aside: float = 0) -> F64:
-    """The ends of a line from the edge of one box to that of another, moved to its right by `aside`."""
-    centres = np.array([a[:2], b[:2]], float)
-    along = (centres[1] - centres[0]) / max(float(np.linalg.norm(centres[1] - centres[0])), 1e-9)
-    reach = [np.min(np.array([end.width, HEIGHT * 0.9]) / 2 / np.maximum(abs(along), 1e-9)) for end in (a, b)]
-    ends: F64 = centres + np.outer([reach[0], -reach[1]], along) + aside * np.array([-along[1], along[0]])
-    return ends
+def _between(a: Text, b: Text, aside: float = 0) -> tuple[complex, complex]:
+    """The ends of a line from the edge of one box to that of another, moved sideways by `aside`."""
+    start, end = complex(a.x, a.y), complex(b.x, b.y)
+    along = (end - start) / (abs(end - start) or 1)
+    near, far = (1 / max(abs(along.real) * 2 / box.width, abs(along.imag) * 2.2 / HEIGHT, 1e-9) for box in (a, b))
+    return start + along * (near + aside * 1j), end - along * (far - aside * 1j)
 
 
-def _line(ends: F64, style: str) -> Line:
-    return Line(ends[0, 0], ends[0, 1], ends[1, 0], ends[1, 1], style)
+def _line(ends: tuple[complex, complex], style: str) -> Line:
+    return Line(ends[0].real, ends[0].imag, ends[1].real, ends[1].imag, style)
 
 
 def tree_scene(labels: Sequence[str], parents: Sequence[int]) -> Drawing:
@@ -100,7 +97,7 @@ def graph_scene(labels: Sequence[str], edges: Sequence[Edge], directed: bool) ->
             else:
                 ends = _between(nodes[low], nodes[high], 14 * (lane - (len(bundle) - 1) / 2))
                 lines.append(_line(ends if start == low else ends[::-1], "arrow" if directed else "solid"))
-                x, y = ends.mean(0)
+                x, y = sum(ends).real / 2, sum(ends).imag / 2
             texts += [Text(x, y, width_of(label, 1), label, "edge")] * bool(label)
     return scene("graph", [*texts, *nodes], lines)
 

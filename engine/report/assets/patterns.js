@@ -44,7 +44,7 @@ function patternsView() {
   ];
   const list = table(columns, { action: content.live && ((row) => button("Records", () => openRecords(row))) });
   const search = searchBox(changed), support = supportSlider(content.overview.records, changed);
-  const [least, most] = ["Least size", "Most size"].map((name) => field(name, { type: "number", min: 1 }, changed));
+  const [least, most] = ["Size from", "Size up to"].map((name) => field(name, { type: "number", min: 1 }, changed));
   const caption = note(), exports = note(), side = html("aside");
   const main = html("div", {}, controls(search, support, least, most), caption, list.element, exports);
   const element = html("section", { class: "beside" }, main, side);

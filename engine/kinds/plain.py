@@ -2,28 +2,24 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, NoReturn
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 
-from vatmine.kinds.base import Kind
+from vatmine.kinds.lists import Code, ListKind
 from vatmine.vat import frames as f
 from vatmine.vat.block import Block
 from vatmine.vat.classes import Class, class_of, members_of
 from vatmine.vat.family.batches import Patterns, block_of
 from vatmine.vat.jit import I32, I64, Kernel
-from vatmine.vat.patterns import Codes, codes_of
-from vatmine.vat.records import NO_WORDS, Records, Shape
+from vatmine.vat.patterns import codes_of
+from vatmine.vat.records import NO_WORDS, Records
 from vatmine.vat.workspace import Goal, Workspace
 
-Code = tuple[int, ...]
 
-
-class PlainKind(Kind):
+class PlainKind(ListKind):
     """A search starts from each label as a key, and every pattern must be reached by exactly one chain of keys."""
-
-    shapes: ClassVar[tuple[Shape, ...]] = (Shape.ITEMS, Shape.EVENTS)
 
     @abstractmethod
     def keys(self, code: Code, entry: I32) -> Iterable[int]:
@@ -36,35 +32,6 @@ class PlainKind(Kind):
     def entry(self, record: Records) -> np.ndarray:
         """The integers that stand for one record."""
         return record.labels
-
-    def grow(self, code: Code, key: int) -> Code | None:
-        """The extension with this key; None if neither it nor anything grown from it is a pattern."""
-        return (*code, key)
-
-    def smaller(self, code: Code) -> Iterable[Code]:
-        """The one-step sub-patterns."""
-        return (code[:i] + code[i + 1 :] for i in range(len(code)))
-
-    def size(self, code: Sequence[int]) -> int:
-        return len(code)
-
-    def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
-        code = list(map(number_of, pattern))
-        return sorted(set(code)) if self.is_set else code
-
-    def decode(self, code: Sequence[int], labels: Sequence[Any]) -> Any:
-        return tuple(labels[word] for word in code)
-
-    def parents(self, codes: Codes) -> tuple[Codes, I64]:
-        found = [(i, part) for i, code in enumerate(codes.tolist()) for part in self.smaller(tuple(code)) if part]
-        return codes_of(part for _, part in found), np.array([i for i, _ in found], np.int64)
-
-    def as_records(self, codes: Codes) -> Records:
-        return Records(codes.starts, np.maximum(codes.words, -1))
-
-    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
-        grown = {self.grow(tuple(a), b[-1]), self.grow(tuple(b), a[-1])}
-        return [list(code) for code in grown if code and {tuple(a), tuple(b)} <= set(self.smaller(code))]
 
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
         return PlainWorkspace(self, goal)

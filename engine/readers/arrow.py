@@ -101,10 +101,6 @@ class ArrowTable(Table):
         self.is_lists = len(coded) == 1 and coded[0][1].data[:1].tobytes() == MEMBER
         self._widest = max((len(values.data) // max(len(codes), 1) for codes, values in coded), default=0)
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.head
-
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
         wanted, budget, first = fixed + (loose or []), self._job.budget, 1
         rows = max(

@@ -91,7 +91,12 @@ class Delimited(Table):
             if self.delimiter != "," and extension_of(file.name) not in (".tsv", ".tab"):
                 job.note(f"{file.name}: cells are taken to be separated by {DELIMITERS[self.delimiter]} (--delimiter)")
         head, self._ends = _rows(lines, self.delimiter)
+        self._all_seen = self._ends[-1] == len(lines)
         super().__init__(file.name, [], head)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.file.whole and self._all_seen and not any(map(any, self.head))
 
     def skip(self, rows: int) -> None:
         self.file.skip(self._ends[rows] - self._ends[0])

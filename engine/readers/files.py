@@ -43,13 +43,14 @@ def arrow(module: str = "pyarrow") -> Any:
 @contextmanager
 def reading_errors(name: str, *others: type[Exception]) -> Iterator[None]:
     """Report a library's failure to read a file as bad input."""
+    failures: tuple[type[Exception], ...] = (OSError, EOFError, lzma.LZMAError, zlib.error, *others)
     try:
         yield
     except InputError:
         raise
     except UnicodeError as error:
         raise InputError(f"{name}: {error}; name the file's encoding with --encoding") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, *others) as error:
+    except failures as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split())
         raise InputError(f"{name}: cannot be read ({cause}); check the path, and that the file is whole") from error
 

@@ -51,8 +51,8 @@ def _sparse(matrix: Any, names: Texts | None, job: Job) -> Iterator[Batch]:
         _check_amounts(part.data, job)
         present = part.data > 0
         if names is None:
-            columns, codes = np.unique(part.indices[present], return_inverse=True)
-            codes, labels = codes.astype(np.int32), texts_of(map(as_label, columns.tolist()))
+            columns, places = np.unique(part.indices[present], return_inverse=True)
+            codes, labels = places.astype(np.int32), texts_of(map(as_label, columns.tolist()))
         else:
             codes, labels = used_only(part.indices[present].astype(np.int32), names)
         yield Batch(Records(starts_of(present)[part.indptr], codes), labels)

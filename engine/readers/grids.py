@@ -4,7 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Grid(NamedTuple):
     lines: I64
     place: str  # goes before a line's number in messages
 
-    def take(self, kept: np.ndarray) -> "Grid":
+    def take(self, kept: Any) -> "Grid":
         if kept.all():
             return self
         loose = self.loose.take(kept) if self.loose.number else self.loose
@@ -38,7 +38,7 @@ class Grid(NamedTuple):
     def column(self, slot: int) -> tuple[I32, Texts]:
         return used_only(self.cells[:, slot], self.values)
 
-    def fault(self, rows: np.ndarray, cause: str) -> InputError:
+    def fault(self, rows: Any, cause: str) -> InputError:
         """The error for the first of the marked rows."""
         return InputError(f"{self.place} {self.lines[np.argmax(rows)]}: {cause}")
 
@@ -63,7 +63,7 @@ class Table(ABC):
 
     @property
     def is_empty(self) -> bool:
-        return len(self.head) < HEAD_ROWS // 2 and not any(map(any, self.head))
+        return not self.head
 
     def skip(self, rows: int) -> None:
         """Drop rows from the head of a raw table."""
@@ -87,7 +87,7 @@ class Spool:
         return bool(self._held or self._count)
 
     def add(self, grid: Grid) -> None:
-        arrays = [grid.cells, grid.loose.starts, grid.loose.labels, *grid.values, grid.lines]
+        arrays: list[np.ndarray] = [grid.cells, grid.loose.starts, grid.loose.labels, *grid.values, grid.lines]
         self._bytes += sum(array.nbytes for array in arrays)
         if self._bytes <= self._job.budget.page:
             self._held.append(grid)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from vatmine.labels import text_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, distinct_rows
 from vatmine.storage.sort import Sorter
-from vatmine.vat.jit import I64, prepare
+from vatmine.vat.jit import I64, Kernel, prepare
 from vatmine.vat.parse.pieces import LENGTH, NUMBER, TIME, Coded, Groups, Rows, last_record, order_by_time, pack, unpack
 from vatmine.vat.parse.table import Labeller, gather
 from vatmine.vat.parse.times import BILLION
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
-KERNELS = [pack, last_record, unpack, order_by_time]
+KERNELS: list[Kernel[..., Any]] = [pack, last_record, unpack, order_by_time]
 NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
 

@@ -110,8 +110,8 @@ class Mapper:
         roles = {"id": self.id, "time": self.time, "item": self.items, "class_": self.class_}
         roles |= {"time_format": self.time_format, "format": self.format}
         chosen: dict[str, Any] = {name: getattr(reading, name) or value for name, value in roles.items()}
-        both = {"ignore": (*reading.ignore, *self.ignore), "missing": (*reading.missing, *self.missing)}
-        return replace(reading, **(chosen | both), map=self)
+        chosen |= {"ignore": (*reading.ignore, *self.ignore), "missing": (*reading.missing, *self.missing)}
+        return replace(reading, **chosen, map=self)
 
     def describe(self) -> dict[str, Any]:
         """Plain JSON."""

@@ -73,7 +73,7 @@ def is_structure(record: Any) -> bool:
 
 def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
     """The first record that is not empty, and the kind, say what the records are."""
-    records, head, first = iter(data), [], None
+    records, head, first = iter(data), list[Any](), None
     for record in islice(records, PEEK):
         if not head and is_structure(record):
             from vatmine.readers import structures

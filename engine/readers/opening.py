@@ -64,11 +64,10 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
 
 
 def _read_python(data: Any, job: Job) -> Stream:
-    stream: Stream
     if isinstance(data, Mapping) or any(
         hasattr(data, name) for name in ("shape", "__arrow_c_stream__", "collect_schema")
     ):
-        stream = _reader("frames").read(data, job)
+        stream: Stream = _reader("frames").read(data, job)
     elif hasattr(data, "adj") or not isinstance(data, Iterable):
         raise InputError(f"a {type(data).__name__} cannot be mined; give a path, a table or a list of records")
     elif job.reading.names_columns or (job.reading.map and job.reading.map.columns):

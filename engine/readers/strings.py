@@ -41,7 +41,7 @@ def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
 def opening_with(texts: Texts, byte: int) -> I64:
     """The places of the strings that start with this byte."""
     filled = np.flatnonzero(np.diff(texts.starts))
-    return filled[texts.data[texts.starts[filled]] == byte]
+    return np.compress(texts.data[texts.starts[filled]] == byte, filled)
 
 
 def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:

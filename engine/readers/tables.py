@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, starmap
+from typing import Any
 
 import numpy as np
 
@@ -130,7 +131,9 @@ class TableReader:
         """Without the rows that lack an id or a time, which are the first `width` columns."""
         for grid in grids:
             absent = among(grid.values, self._job.reading.missing)
-            kept = ~absent[grid.cells[:, :width]].any(axis=1) if absent.any() else np.ones(len(grid.lines), np.bool_)
+            kept: Any = (
+                ~absent[grid.cells[:, :width]].any(axis=1) if absent.any() else np.ones(len(grid.lines), np.bool_)
+            )
             self._job.skipped += len(kept) - int(np.count_nonzero(kept))
             if kept.any():
                 yield grid.take(kept)

@@ -116,7 +116,8 @@ class TimeColumn:
         if len(fitting) == 1 < len(self._orders):
             self._job.note(f"dates are read {ORDERS[fitting[0]]}, as only that fits them all (--time-format)")
         self._orders = fitting
-        times = Times(*(column[codes] for column in readings[fitting[0]]))
+        kinds, whole, nanos = readings[fitting[0]]
+        times = Times(kinds[codes], whole[codes], nanos[codes])
         self._kind = self._kind or (times.kinds[0] if len(codes) else BAD)
         if (odd := times.kinds != self._kind).any():
             value = shown(values, codes[np.argmax(odd)])

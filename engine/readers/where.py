@@ -64,7 +64,7 @@ def _by_text(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterator
 
 
 def _by_number(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterator[Grid]:
-    compare, bound = ORDERINGS[test.operator], number_of(test.value)
+    compare, bound = ORDERINGS[test.operator], number_of(test.value) or Decimal(0)
     for grid in grids:
         codes, numbers = numbers_in(grid, slot, test.column, job)
         yield grid.take(np.array([each is not None and compare(each, bound) for each in numbers], np.bool_)[codes])

@@ -1,12 +1,13 @@
 """Read an input into a stored data set."""
 
+import copy
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from vatmine.errors import InputError, Stopped
-from vatmine.kinds.base import Kind
+from vatmine.kinds.base import Kind, Setting
 from vatmine.readers import Reading, open_input
 from vatmine.readers.source import Source
 from vatmine.resources import Resources
@@ -14,7 +15,7 @@ from vatmine.storage.base import Storage
 from vatmine.storage.dataset import Dataset
 from vatmine.vat.dictionary import count_records, intern
 from vatmine.vat.jit import prepare
-from vatmine.vat.records import Batch, Shape
+from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
 
 READERS_SHARE = 0.7  # of the work memory; the rest is for the label dictionary and for storing
 
@@ -52,6 +53,8 @@ def load(
     source = open_input(data, reading, shapes, budget, resources.scratch)
     kind = kind_for(source.kind, source.directed)
     check_shape(kind, source.shape, source.name)
+    kind = copy.copy(kind)
+    kind.setting = Setting(source.shape, Clock(), NO_TIMES, 0)  # all that `check` may rely on is the shape
     try:
         dataset = Dataset.write(storage, prefix, source.shape, _batches(source, kind, resources), budget.labels)
     finally:

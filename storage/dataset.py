@@ -86,6 +86,7 @@ class Dataset:
     def records(self, page: int, recode: I32) -> Records:
         """The page's records, with `recode[n]` for the dictionary's label n."""
         lengths, numbers, labels, times, sources, targets, *_ = self._columns(page)
+        sources = labels if self.shape is Shape.EDGES else sources
         recoded = recode[numbers].take(labels, mode="clip")
         return Records(
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
@@ -97,7 +98,8 @@ class Dataset:
         hashes = [hashlib.sha256(repr((self.shape, self.clock, self.class_names)).encode()) for _ in range(8)]
         for page in range(self.facts.pages):
             records, ids = self.records(page, marks.view(np.int32)), self.ids(page)
-            columns = [np.diff(records.starts), *records[1:], self.classes(page)]
+            links = records[3:] if self.shape is not Shape.EDGES else ()
+            columns = [np.diff(records.starts), *records[1:3], *links, self.classes(page)]
             for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
                 each.update(column.data)
         return [each.hexdigest() for each in hashes]

@@ -28,6 +28,7 @@ class Records(NamedTuple):
     """Record i has the rows from `starts[i]` to `starts[i + 1]`. A column that the shape does not use is empty.
 
     Kinds get `labels` numbered by the run's alphabet, with DROPPED for a label that no pattern may hold.
+    Stored EDGES also have in `sources` a number for each row's vertex, which tells dropped vertices apart.
     """
 
     starts: I64
@@ -66,4 +67,4 @@ class Batch:
     labels: Texts
     ids: Texts | None = None
     classes: Texts | None = None
-    clock: Clock = Clock()  # noqa: RUF009
+    clock: Clock = Clock()

@@ -16,7 +16,7 @@ from vatmine.experiment.inputs import generated
 SEED = 90210
 SIZES = {"tiny": 0.01, "usual": 1, "tenfold": 10}
 RECORDS = {"itemsets": 100_000, "sequences": 20_000, "trees": 20_000, "graphs": 5_000}
-LEAST_COUNT = 20  # so that a tiny input has few patterns too
+LEAST_COUNT = 6  # so that a tiny input has few patterns too
 COLUMNS = 40  # of the layouts that have a column for each item
 
 
@@ -34,7 +34,7 @@ SHAPES = {
     "dense": _shapes(
         (0.03, {"size": 15, "labels": 60, "templates": 100}),
         (0.15, {"labels": 50, "itemsets": 200, "templates": 100}),
-        (0.05, {"size": 10, "labels": 6}),
+        (0.1, {"size": 7, "labels": 6}),
         (0.1, {"labels": 3, "edge_labels": 2}),
     ),
     "sparse": _shapes(
@@ -46,7 +46,7 @@ SHAPES = {
     "long": _shapes(
         (0.02, {"size": 60, "template_size": 6}),
         (0.02, {"events": 50}),
-        (0.4, {"size": 25}),
+        (0.25, {"size": 25}),
         (0.1, {"size": 80}),
     ),
     "many-labels": _shapes(

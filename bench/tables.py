@@ -79,7 +79,7 @@ def _mean(lines: list[Line], name: str) -> str:
 
 
 def _amdahl(case: str, ratio: float) -> str:
-    serial = max(0.0, 2 / ratio - 1)
+    serial = min(1.0, max(0.0, 2 / ratio - 1))
     estimate = 1 / (serial + (1 - serial) / 64)
     return (
         f"\n{case}: a serial share of {serial:.1%}, which by Amdahl's law puts 64 workers at about {estimate:.0f}x one."

@@ -105,7 +105,7 @@ def test_a_killed_worker(client, tmp_path):
 
 
 def test_a_killed_client(client, tmp_path):
-    script = f"""if True:
+    script = """if True:
         import os, sys, vatmine
         from samples import sample
         from vatmine.cluster import dispatch

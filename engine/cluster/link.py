@@ -20,8 +20,9 @@ from vatmine.errors import InputError, Stopped, VatmineError, need
 from vatmine.resources import Allowance
 
 PATIENCE = 4  # seconds, for a scheduler to answer or its first worker to join
-DESERTED = 30  # seconds that a run waits when every worker is gone
+DESERTED = 30  # seconds that a run waits when every worker is gone, or for an answer that should come at once
 ROLL_CALL = 1.0  # seconds between looks at the list of workers
+LOST = "the connection to the cluster was lost"
 SHIPPED = ("memory", "threads", "persistence", "buffer_size", "page_size", "arena_size", "quantum")
 
 
@@ -39,9 +40,9 @@ def connected(allowance: Allowance) -> Iterator[Any]:
         return
     distributed, address = need("distributed", "cluster"), str(allowance.cluster)
     with ExitStack() as stack:
-        log = logging.getLogger("distributed")  # it would repeat our one line as tracebacks
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL + 1)
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL + 1)  # it would repeat our one line as tracebacks
         try:
             client = distributed.Client(address, timeout=PATIENCE, set_as_default=False, name="vatmine")
         except (OSError, ValueError, AssertionError):
@@ -82,7 +83,13 @@ class Link:
 
     def _enrol(self, addresses: list[str] | None) -> None:
         given = __version__, self._options, self._job
-        for address, answer in self._client.run(worker.probe, *given, workers=addresses, on_error="return").items():
+        try:
+            answers = self._client.run(
+                worker.probe, *given, workers=addresses, on_error="return", callback_timeout=DESERTED
+            )
+        except OSError:
+            raise Stopped(LOST, 1) from None
+        for address, answer in answers.items():
             if isinstance(answer, int):
                 self._lanes[address] = answer
             elif isinstance(answer, VatmineError):
@@ -96,15 +103,15 @@ class Link:
     def _roll_call(self) -> None:
         with self._lock:
             if self._client.status != "running":
-                raise Stopped("the connection to the scheduler was lost", 1)
+                raise Stopped(LOST, 1)
             if time.monotonic() - self._called < ROLL_CALL:
                 return
             try:
-                present = self._client.nthreads()
-                if joined := [address for address in present if address not in self._lanes]:
-                    self._enrol(joined)
+                present = self._client.nthreads(callback_timeout=DESERTED)
             except OSError:
-                raise Stopped("the connection to the scheduler was lost", 1) from None
+                raise Stopped(LOST, 1) from None
+            if joined := [address for address in present if address not in self._lanes]:
+                self._enrol(joined)
             self._lanes = {address: lanes for address, lanes in self._lanes.items() if address in present}
             self._called = time.monotonic()
             self._seen = self._called if self._lanes else self._seen
@@ -151,8 +158,8 @@ class Link:
 
     def _fetch(self, future: Any) -> Any:
         try:
-            return future.result()
+            return future.result(DESERTED)
         except need("distributed", "cluster").KilledWorker:
             raise Stopped("several workers died on the same work; give them more memory or lower --memory", 1) from None
-        except (CancelledError, OSError) as error:
-            raise Stopped(f"the cluster did not finish a call ({_brief(error)})", 1) from None
+        except (CancelledError, OSError):
+            raise Stopped(LOST, 1) from None

@@ -86,3 +86,13 @@ def test_the_command_prints_its_address_and_stops_on_a_signal(served):
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 143
+
+
+def test_a_search_that_runs_out_of_time_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("vatmine.report.server.PATIENCE", -1)
+    pages.family_of("tree", session=tmp_path / "run")
+    with pages.exploring(tmp_path / "run") as address:
+        for question, parts in ("patterns", "rows"), ("lattice", "nodes"):
+            quick, whole = ask(address, question), ask(address, question, patient=1)
+            assert quick["hurried"] and "quick search" in quick["caption"] and not quick[parts]
+            assert whole[parts] and not whole["hurried"]

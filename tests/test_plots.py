@@ -17,9 +17,10 @@ def texts(ax):
     return [text.get_text() for text in ax.texts]
 
 
+@pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize("kind", pages.OPTIONS)
 def test_a_pattern_shows_its_labels_as_text(kind):
-    family = pages.family_of(kind, ["$x^$", "<b>", "c"])
+    family = pages.family_of(kind, ["$x^$", "<b>", "שלום"])
     found = next(iter(family.containing("$x^$", "<b>").top(1)))
     shown = texts(plot_pattern(found))
     assert {"$x^$", "<b>"} <= set(shown) and shown[-1].startswith(f"{found.count} (")

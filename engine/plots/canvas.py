@@ -10,6 +10,7 @@ INK, FAINT, ACCENT, TINT = "#1b2230", "#6b7588", "#1f5fbf", "#e7effc"
 ATOMS = {"O": "#c22a1c", "N": "#1f4fd0", "S": "#8a6d00", "P": "#8a6d00"} | dict.fromkeys(
     ["F", "Cl", "Br", "I"], "#17773a"
 )
+FONTS = ["monospace", "sans-serif"]  # the second has Hebrew, among other scripts
 PIXELS_AN_INCH, MARGIN, LARGEST = 96, 8, 60  # the last in inches
 
 
@@ -25,7 +26,7 @@ def as_scene(drawing: Drawing, upright: bool = False) -> Drawing:
     if is_set:
         labels = groups[0] or ["∅"]
         groups = [labels] if upright else [[label] for label in labels]
-    texts, lines, left = [], [], 0.0
+    texts, lines, left = list[Text](), list[Line](), 0.0
     for group in groups:
         if texts and not is_set:
             lines.append(Line(left, 0, left + 14, 0, "arrow"))
@@ -100,5 +101,5 @@ def _text(ax: Any, text: Text, points: float) -> None:
         height, fill = (HEIGHT, TINT) if role == "node" else (13, "white")
         _box(ax, x - width / 2, y - height / 2, width, height, fill, "none", layer=4)
     colour = {"atom": ATOMS.get(label, INK), "node": INK}.get(role, FAINT)
-    font = {"family": "monospace", "size": 12 * points, "color": colour, "parse_math": False, "usetex": False}
+    font = {"family": FONTS, "size": 12 * points, "color": colour, "parse_math": False, "usetex": False}
     ax.text(x, y, label, ha="center", va="center_baseline", zorder=5, **font)

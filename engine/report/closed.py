@@ -43,6 +43,12 @@ def _is_plain(view: View) -> bool:
     return view.folds and not len(view.window.allowed) and view.window.max_count >= UNBOUNDED
 
 
+def _first_of(closed: BlockLog, view: View, k: int, head: Head) -> Head:
+    """`closed` is complete as far down as `head` is."""
+    found = head_of(closed, view, k)
+    return Head(found.patterns, max(found.floor, head.floor), head.hurried and found.floor <= head.floor)
+
+
 class Closed:
     def __init__(self, family: Family) -> None:
         self.family, self.run = family, family.run
@@ -70,13 +76,12 @@ class Closed:
             return self._searched(view, k)
         if not head.patterns.number:
             return head
-        return head_of(self._down_to(int(head.patterns.counts[-1])), narrow, k)._replace(hurried=head.hurried)
+        return _first_of(self._down_to(int(head.patterns.counts[-1])), narrow, k, head)
 
     def _joined(self, head: Head, k: int) -> Head:
         with family_of(self.family, head.sure) as part, temporary(temporary_log(self.run, self.run.kind.is_set)) as log:
             select(part, "closed", log)
-            found = head_of(log, View(log.window), k)
-        return Head(found.patterns, max(found.floor, head.floor), head.hurried and found.patterns.number < k)
+            return _first_of(log, View(log.window), k, head)
 
     def _remine(self, **changes: Any) -> BlockLog:
         query = self.run.query

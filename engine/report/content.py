@@ -133,7 +133,9 @@ class Content:
             nodes, diagram.counts, self.lattice.generators(diagram.counts), strict=True
         ):
             node.update(generators=self._drawings(generators), more_generators=more, is_generator=generators == [code])
-        return {"nodes": nodes, "edges": diagram.numbered_edges(), "rows": diagram.rows(), "caption": caption}
+        caption = "A quick search may have missed some closed patterns." if diagram.hurried else caption
+        parts = {"nodes": nodes, "edges": diagram.numbered_edges(), "rows": diagram.rows()}
+        return parts | {"caption": caption, "hurried": diagram.hurried}
 
     def diagram(self, view: View, patience: float = math.inf) -> Answer:
         if reason := why_not(self.family):
@@ -144,7 +146,7 @@ class Content:
         return self._drawn(diagram, caption if diagram.counts else "No closed pattern was found.")
 
     def grown(self, names: list[str], patience: float) -> Answer:
-        diagram = Diagram({}, set(), False)
+        diagram = Diagram({}, set())
         for name in names:
             diagram |= self.lattice.around(*self._known(name), patience)
         return self._drawn(diagram, f"The nearest closed patterns around {counted(len(names), 'node')}.")
@@ -155,7 +157,8 @@ class Content:
     def of_report(self, rules: Rules | None = None) -> Answer:
         """The table of rules holds the given ones, or else those of the most frequent patterns."""
         view = self.family.view
-        content = self.of_explorer() | {"live": False, "lattice": self.diagram(view), "minimal": {}}
+        # The lattice is first, as it may mine, which takes the memory that the layout libraries will want.
+        content: Answer = {"lattice": self.diagram(view), "minimal": {}} | self.of_explorer() | {"live": False}
         if rules is not None:
             first = head_of(rules.log, rules.view, self.limit).patterns
             content["rules"] = self._rule_table(first, caption_of(first, rules.total))

@@ -66,7 +66,7 @@ def faces_of(run: "Run", itemsets: list[Code]) -> list[list[Code]]:
 
 def meeting(faces: list[Code]) -> Generators:
     """A subset has a closed itemset's count exactly if it meets every face, and is minimal if no item can be spared."""
-    sets, found = sorted(map(frozenset, faces), key=len), []
+    sets, found = sorted(map(frozenset, faces), key=len), list[Code]()
     stack: list[tuple[frozenset[int], frozenset[int]]] = [(frozenset(), frozenset())]
     for _ in range(MOST_STEPS):
         if not stack or len(found) > MOST:

@@ -22,6 +22,7 @@ from vatmine.vat.family.keys import keys_of
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import codes_of
 
+MOST_WORDS = 1 << 17  # in all the codes of an answer, which therefore has fewer patterns if they are very long
 _highest: WeakKeyDictionary[BlockLog, I64] = WeakKeyDictionary()  # for each page
 
 
@@ -60,6 +61,8 @@ def head_of(log: BlockLog, view: View, k: int, patience: float = math.inf) -> He
                 unread = int(highest[page])
             elif (batch := view.passing(next_batch(cursor, view.window))).number:
                 held = in_order(concatenate([held, batch]))
+                if held.codes.starts[-1] > MOST_WORDS:
+                    k = min(k, int(np.searchsorted(held.codes.starts, MOST_WORDS)))
                 if held.number > k:  # one more than is asked for tells where the answer stops being whole
                     held = held.take(np.arange(k + 1))
                     view = view.up_to(held.take(np.array([k])))

@@ -13,7 +13,7 @@ from vatmine.family.matching import Matcher
 from vatmine.family.view import Test, View
 from vatmine.report.closed import CANDIDATES, Closed
 from vatmine.report.generators import Code, Generators, descend, faces_of, meeting, parents_of
-from vatmine.report.head import head_of
+from vatmine.report.head import Head, head_of
 from vatmine.report.layout import rows_of
 from vatmine.vat.family.batches import Patterns
 from vatmine.vat.family.entries import UNBOUNDED
@@ -26,10 +26,11 @@ REACH = 3  # steps down from a pattern in which closed ones are looked for, exce
 class Diagram(NamedTuple):
     counts: dict[Code, int]  # the nodes
     edges: set[tuple[Code, Code]]  # from the smaller pattern to the larger
-    whole: bool  # nothing was left out
+    whole: bool = False  # no closed pattern was left out
+    hurried: bool = False  # time ran out, so it may lack some that it should have
 
     def __or__(self, other: "Diagram") -> "Diagram":
-        return Diagram(self.counts | other.counts, self.edges | other.edges, self.whole and other.whole)
+        return Diagram(self.counts | other.counts, self.edges | other.edges, hurried=self.hurried or other.hurried)
 
     def numbered_edges(self) -> list[tuple[int, int]]:
         numbers = {code: i for i, code in enumerate(self.counts)}
@@ -71,23 +72,19 @@ class Lattice:
             inside[hits.patterns, hits.records] = True
         return inside
 
-    def _diagram(self, counts: dict[Code, int], whole: bool) -> Diagram:
+    def _diagram(self, counts: dict[Code, int], whole: bool, hurried: bool) -> Diagram:
         codes = list(counts)
         inside = self._inside(codes_of(codes), codes_of(codes)) & ~np.eye(len(codes), dtype=bool)
         steps = inside.astype(np.float32)
         covers = np.argwhere(inside & (steps @ steps == 0))
-        return Diagram(counts, {(codes[a], codes[b]) for a, b in covers.tolist()}, whole)
+        return Diagram(counts, {(codes[a], codes[b]) for a, b in covers.tolist()}, whole, hurried)
 
     def first(self, k: int, view: View | None = None, patience: float = math.inf) -> Diagram:
         """The k most frequent closed patterns of the family, or of a narrower view of it."""
-        head = self.closed.first(view or self.family.view, k, patience)
-        diagram = self._diagram(counts_of(head.patterns), head.floor < 0)
-        if (
-            self.has_faces
-            and self.closed.all_frequent
-            and not head.hurried
-            and _keeps_subsets(view or self.family.view)
-        ):
+        view = view or self.family.view
+        head = self.closed.first(view, k, patience)
+        diagram = self._diagram(counts_of(head.patterns), head.floor < 0, head.hurried)
+        if self.has_faces and self.closed.all_frequent and not head.hurried and _keeps_subsets(view):
             self._note_faces(diagram)
         return diagram
 
@@ -111,37 +108,37 @@ class Lattice:
 
         return test
 
-    def _above(self, code: Code, count: int, patience: float) -> dict[Code, int]:
+    def _above(self, code: Code, count: int, patience: float) -> Head:
         view = self.family.view.requiring(np.array([word for word in code if word >= 0], np.int32))
         test = None if self.run.kind.is_set else self._holding({code: count}, False)
-        return counts_of(
-            self.closed.first(view.sizes(self.run.kind.size(code) + 1), NEIGHBOURS, patience, test).patterns
-        )
+        return self.closed.first(view.sizes(self.run.kind.size(code) + 1), NEIGHBOURS, patience, test)
 
-    def _counted(self, codes: list[Code]) -> dict[Code, int]:
+    def counted(self, codes: list[Code]) -> dict[Code, int]:
         counts = self.family.counter.matcher.counts(codes_of(codes)).tolist() if codes else []
         return dict(zip(codes, counts, strict=True))
 
-    def _below(self, code: Code, count: int, patience: float) -> dict[Code, int]:
+    def _below(self, code: Code, count: int, patience: float) -> tuple[dict[Code, int], bool]:
+        """Also whether time ran out."""
         if self.has_faces:
-            return self._counted([rest for face in self.faces([code])[0] if (rest := tuple(sorted({*code} - {*face})))])
+            covers = (tuple(sorted({*code} - {*face})) for face in self.faces([code])[0])
+            return self.counted([*filter(None, covers)]), False
         level, near = [code], []
         for _ in range(REACH):
             level = sorted(set().union(*parents_of(self.run, level).values()))[: 2 * NEIGHBOURS] if level else []
             near += level
-        if not (counts := {each: n for each, n in self._counted(near).items() if n > count}):
-            return {}
+        if not (counts := {each: n for each, n in self.counted(near).items() if n > count}):
+            return {}, False
         view = self.family.view.counts(min(counts.values()))
-        found = counts_of(self.closed.first(view, len(counts) + 100, patience, self._holding(counts, True)).patterns)
-        return {each: n for each, n in counts.items() if each in found}
+        head = self.closed.first(view, len(counts) + 100, patience, self._holding(counts, True))
+        return {each: n for each, n in counts_of(head.patterns).items() if each in counts}, head.hurried
 
     def around(self, code: Code, count: int, patience: float = math.inf) -> Diagram:
         """A closed pattern, the most frequent closed patterns that contain it, and the nearest that it contains."""
-        if code not in self._around:
-            below = sorted(self._below(code, count, patience / 2).items(), key=lambda pair: pair[::-1])[:NEIGHBOURS]
-            self._around[code] = self._diagram(
-                dict(below) | {code: count} | self._above(code, count, patience / 2), False
-            )
+        if code not in self._around or (self._around[code].hurried and patience == math.inf):
+            (below, hurried), above = self._below(code, count, patience / 2), self._above(code, count, patience / 2)
+            nearest = dict(sorted(below.items(), key=lambda pair: pair[::-1])[:NEIGHBOURS])
+            counts = nearest | {code: count} | counts_of(above.patterns)
+            self._around[code] = self._diagram(counts, False, hurried or above.hurried)
         return self._around[code]
 
     def faces(self, codes: list[Code]) -> list[list[Code]]:

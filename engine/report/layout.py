@@ -1,8 +1,9 @@
 """Where things go, as the layout libraries decide. They see only shapes, which many patterns share."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -47,15 +48,20 @@ def _lying(places: F64, edges: Pairs) -> F64:
     """Turned so that the longest extent is horizontal, and scaled so that a usual edge has length 1."""
     centred = places - places.mean(0)
     turned = centred @ np.linalg.svd(centred)[2].T
-    lengths = [np.linalg.norm(turned[a] - turned[b]) for a, b in edges if a != b]
+    lengths = [float(np.linalg.norm(turned[a] - turned[b])) for a, b in edges if a != b]
     scaled: F64 = turned / (np.median(lengths or [1.0]) or 1.0)
     return scaled
+
+
+@cache
+def _thread_pools() -> Any:
+    need("scipy.optimize", "report")
+    return need("threadpoolctl", "report").ThreadpoolController()
 
 
 @lru_cache(4096)
 def graph_places(number: int, edges: Pairs) -> F64:
     networkx = need("networkx", "report")
-    need("scipy", "report")
     graph = networkx.empty_graph(number)
     graph.add_edges_from(edges)
     distances = networkx.floyd_warshall_numpy(graph)
@@ -63,7 +69,8 @@ def graph_places(number: int, edges: Pairs) -> F64:
     # From a circle alone, chains may stay folded; from the spectrum alone, twin leaves may stay on one spot.
     spectral, circle = networkx.spectral_layout(graph), networkx.circular_layout(graph)
     start = {vertex: spectral[vertex] + circle[vertex] / 10 for vertex in graph}
-    places = networkx.kamada_kawai_layout(graph, {a: dict(enumerate(row)) for a, row in enumerate(apart)}, start)
+    with _thread_pools().limit(limits=1):  # on such small matrices, threads only wait for each other
+        places = networkx.kamada_kawai_layout(graph, {a: dict(enumerate(row)) for a, row in enumerate(apart)}, start)
     return _lying(np.array([places[vertex] for vertex in range(number)], float), edges)
 
 

@@ -1,6 +1,5 @@
 """The rules that a page shows: those of the most frequent patterns, and the minimal ones of nodes and edges."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,22 +9,20 @@ import numpy as np
 from vatmine.family import Family
 from vatmine.family.view import View
 from vatmine.report.closed import family_of, temporary
-from vatmine.report.generators import Code
+from vatmine.report.generators import Code, Generators, meeting
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice
 from vatmine.report.overview import counted
 from vatmine.rules import Demands, Rules
-from vatmine.vat.family import basis
 from vatmine.vat.family.batches import Patterns, plain
-from vatmine.vat.family.codes import part_of, room_for_codes, sides
+from vatmine.vat.family.codes import SEPARATOR
 from vatmine.vat.patterns import codes_of
-from vatmine.vat.texts import starts_of
 
 KINDS = ("itemset", "sequence")
 LONGEST = 10  # items; an itemset of n has about 2^n rules
 PATTERNS_A_RULE, RULES_A_RULE = 4, 100  # how many are looked at for each rule that is shown
 MOST_MINIMAL = 24  # for one node or edge
-Link = tuple[Code, Code]  # a closed itemset and itself, or one that contains it
+Pair = tuple[Code, Code]
 
 
 def first_rules(
@@ -63,39 +60,31 @@ class Minimal(NamedTuple):
     more: bool  # there may be others
 
 
-def minimal_rules(lattice: Lattice, counts: dict[Code, int], links: Sequence[Link]) -> list[Minimal]:
-    """`counts` holds the nodes that the links name. The records are read once for all consequents."""
-    found, numbers = (
-        dict(zip(counts, lattice.generators(counts), strict=True)),
-        {code: i for i, code in enumerate(counts)},
-    )
+def _minimal_sides(small: Code, large: Code, generators: Generators, faces: list[Code]) -> tuple[list[Pair], bool]:
+    """A consequent is one item in an exact rule, and else a least set that completes a generator of `large`."""
     # No side of a rule is empty, so single labels stand in for the empty generator.
-    generators = [[(label,) for label in code] if each.codes == [()] else each.codes for code, each in found.items()]
-    firsts, own = starts_of(map(len, generators)), np.array([*counts.values()], np.int64)
-    closed = basis.Lattice(codes_of(counts), own, codes_of(itertools.chain(*generators)), firsts)
-    made, generator_counts = [], np.repeat(own, np.diff(firsts))
-    for small, large in links:
-        lefts = np.arange(firsts[numbers[small]], firsts[numbers[small] + 1])
-        served = basis.Links(closed.generators, generator_counts, lefts, np.full(len(lefts), numbers[large]))
-        made.append(_served(closed, served, len(lattice.run.alphabet)))
-    consequents = sides(codes_of(itertools.chain(*made)))[1]
-    right_counts = iter(lattice.family.counter.matcher.counts(consequents).tolist())
+    antecedents = [(label,) for label in small] if generators.codes == [()] else generators.codes
+    found, more = list[Pair](), generators.more
+    for left in antecedents:
+        if len(found) > MOST_MINIMAL:
+            break
+        if small == large:
+            found += [(left, (label,)) for label in large if label not in left]
+        else:
+            rights, others = meeting([face for face in faces if {*left}.isdisjoint(face)])
+            found, more = found + [(left, right) for right in rights], more or others
+    return found[:MOST_MINIMAL], more or len(found) > MOST_MINIMAL
+
+
+def minimal_rules(lattice: Lattice, counts: dict[Code, int], links: Sequence[Pair]) -> list[Minimal]:
+    """`counts` holds the nodes that the links name; a link is an edge, or a node and itself."""
+    generators = dict(zip(counts, lattice.generators(counts), strict=True))
+    faces = dict(zip(counts, lattice.faces([*counts]), strict=True))
+    made = [_minimal_sides(small, large, generators[small], faces[large]) for small, large in links]
+    right_counts = lattice.counted(sorted({right for sides, _ in made for _, right in sides}))
     answers = []
-    for (small, large), rules in zip(links, made, strict=True):
-        extra = np.array([(counts[small], next(right_counts)) for _ in rules], np.int64).ravel()
-        batch = plain(codes_of(rules), 0, counts[large])._replace(extra=extra)
-        more = len(rules) > MOST_MINIMAL or found[small].more or found[large].more
-        answers.append(Minimal(batch.take(np.arange(min(len(rules), MOST_MINIMAL))), more))
+    for (small, large), (sides, more) in zip(links, made, strict=True):
+        rules = plain(codes_of((*left, SEPARATOR, *right) for left, right in sides), 0, counts[large])
+        extra = np.array([(counts[small], right_counts[right]) for _, right in sides], np.int64)
+        answers.append(Minimal(rules._replace(extra=extra.ravel()), more))
     return answers
-
-
-def _served(closed: basis.Lattice, links: basis.Links, labels: int) -> list[list[int]]:
-    """The rules of as many links as fit in room for those of any one, and for more rules than are shown."""
-    if not len(links.wholes):
-        return []
-    whole = int(links.wholes[0])
-    length = len(closed.closed.at(whole)) + 1
-    words = (max(length, int(closed.firsts[whole + 1] - closed.firsts[whole])) + MOST_MINIMAL + 1) * length
-    out = basis.Basis(room_for_codes(words, words), np.empty(words, np.int64), np.zeros(2, np.int64))
-    basis.minimal_rules(closed, links, np.zeros(labels, np.uint8), out)
-    return part_of(out.rules, 0, min(int(out.done[1]), MOST_MINIMAL + 1)).tolist()

@@ -3,7 +3,7 @@
 const AT_FIRST = 12; // nodes
 
 function latticeView() {
-  let nodes = [], edges = [], rows = [], shown = [], chosen = null, grown = [], caption = "Looking for closed patterns…";
+  let nodes = [], edges = [], rows = [], shown = [], chosen = null, grown = [], hurried = false, caption = "Looking for closed patterns…";
   const search = searchBox(() => growFrom([]));
   const support = supportSlider(content.overview.records, show), confidence = confidenceSlider(show);
   const reset = button("Stop growing", () => growFrom([]));
@@ -14,7 +14,7 @@ function latticeView() {
   const both = html("div", { class: "beside" }, diagram, panel);
   const element = html("section", {}, controls(search, support, confidence, html("label", { class: "switch" }, loners, "Nodes without edges"), reset), status, both);
   const fetchLattice = asker(element, "lattice", take);
-  const refresh = () => fetchLattice({ search: search.value(), id: grown });
+  const refresh = (patient = "") => fetchLattice({ search: search.value(), id: grown, patient });
   const touches = (edge, node) => edge.from === node || edge.to === node;
 
   function open(part) {
@@ -63,7 +63,8 @@ function latticeView() {
     if (linked.size && !loners.checked) for (const node of visible) linked.has(node) || visible.delete(node);
     const filled = rows.map((row) => row.filter((node) => visible.has(node))).filter((row) => row.length);
     put(tiers, filled.map((row) => html("div", { class: "tier" }, row.map((node) => node.element))));
-    put(status, caption, nodes.length > 0 && ` Showing ${counted(visible.size, "node")} and ${counted(shown.length, "edge")}.`);
+    const showing = ` Showing ${counted(visible.size, "node")} and ${counted(shown.length, "edge")}.`;
+    put(status, caption, nodes.length > 0 && showing, " ", hurried && button("Search all", () => refresh(1)));
     reset.hidden = !grown.length;
     wire();
     const middle = visible.has(chosen) ? chosen.element.offsetLeft + chosen.element.offsetWidth / 2 : diagram.scrollWidth / 2;
@@ -78,7 +79,7 @@ function latticeView() {
   }
 
   function take(answer) {
-    ({ nodes, caption } = answer);
+    ({ nodes, caption, hurried } = answer);
     for (const node of nodes) node.element = nodeElement(node);
     edges = answer.edges.map(([a, b]) => ({ from: nodes[a], to: nodes[b], confidence: nodes[b].count / nodes[a].count }));
     rows = answer.rows.map((row) => row.map((i) => nodes[i]));

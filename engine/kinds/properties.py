@@ -118,4 +118,4 @@ def resolve(properties: Properties) -> tuple[str, dict[str, Any]]:
     if p.rooted and p.is_tree and not p.cyclic and (p.singly_connected or not p.directed or p.max_in_degree == 1):
         return _rooted_kind(p)
     name = graph_kind_of(p)
-    return name, _remaining(p, name, *["cyclic"] * p.is_tree)
+    return name, _remaining(p, name, *["cyclic"] * DECLARATIONS[name].is_tree)

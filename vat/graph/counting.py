@@ -5,22 +5,70 @@ in their place: an occurrence whose first word is `~entry`, which means "search 
 """
 
 from vatmine.vat.frames import (
-    BODY, COUNT, END, LAST, LEAST, LENGTH, MEMBER, NEXT, NONE, OWN, PARENT, SPAN, SPARE, WEIGHT, WIDTH, Search,
-    add_member, count_of, key_of, member_at, room, set_top, stopping, take, take_members, top,
-)  # fmt: skip
+    BODY,
+    COUNT,
+    END,
+    LAST,
+    LEAST,
+    LENGTH,
+    MEMBER,
+    NEXT,
+    NONE,
+    OWN,
+    PARENT,
+    SPAN,
+    SPARE,
+    WEIGHT,
+    WIDTH,
+    Search,
+    add_member,
+    count_of,
+    key_of,
+    member_at,
+    room,
+    set_top,
+    stopping,
+    take,
+    take_members,
+    top,
+)
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
+from vatmine.vat.graph.extend import Step, extend_rows, list_rows
 from vatmine.vat.graph.keys import (
-    CYCLES, DIRECTED, FORWARD, STEP, closing_key, far_of, forward_key, label_of, source_of, tag_of, type_of,
-)  # fmt: skip
-from vatmine.vat.graph.matcher import FOUND, GAVE_UP, find
-from vatmine.vat.graph.rows import (
-    MOST_SLOTS, SKETCH, TARGET_BITS, TOO_MANY, Step, allowance, entry_of, extend_rows, list_rows,
-)  # fmt: skip
+    CYCLES,
+    DIRECTED,
+    FORWARD,
+    STEP,
+    closing_key,
+    far_of,
+    forward_key,
+    label_of,
+    source_of,
+    tag_of,
+    type_of,
+)
+from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
+from vatmine.vat.graph.rows import MOST_SLOTS, SKETCH, TARGET_BITS, TOO_MANY, allowance, entry_of
 from vatmine.vat.graph.sketch import Sketch, load, pop, push, sketch_in, sketch_words
 from vatmine.vat.graph.slots import (
-    CLOSES, CROWDED, FILLED, FIRST_TYPE, FLIP, NEW_RANK, OPEN, ROOT_RANK, USELESS, Tally, add_slot, key_in, link,
-    slot_of, take_tally, tally_at, unlink,
-)  # fmt: skip
+    CLOSES,
+    CROWDED,
+    FILLED,
+    FIRST_TYPE,
+    FLIP,
+    NEW_RANK,
+    OPEN,
+    ROOT_RANK,
+    USELESS,
+    Tally,
+    add_slot,
+    key_in,
+    link,
+    slot_of,
+    take_tally,
+    tally_at,
+    unlink,
+)
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
 
@@ -119,7 +167,7 @@ def _search_record(s: Search, t: Tally, p: Sketch, step: Step, entry: int, first
     if step.key >= FORWARD:
         _propose(t, g, p, step)
     fits, last = first + 2 * t.facts[FILLED], p.step[vertices]
-    if fits + g.vertices > len(s.arena):
+    if fits + FIT_WORDS * g.vertices > len(s.arena):
         return NONE
     for slot in range(1, t.facts[FILLED]):
         key = key_in(t.slots, slot)

@@ -1,20 +1,42 @@
 """The driver for every kind of graph pattern.
 
 A class's members are the frequent steps at its frontier: the closing steps of its newest vertex, and the forward steps
-that do not come before its last one. Those that give a canonical code are searched. The others stay as inactive members,
-because a later step can make them canonical.
+that do not come before its last one. Those that give a canonical code are searched. The others stay as inactive
+members, because a later step can make them canonical.
 """
 
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import (
-    ACTIVE, BODY, END, LENGTH, MEMBER, MEMBERS, NONE, SIZE, SPAN, WIDTH, Search, append_word, key_of, take, top,
-)  # fmt: skip
+    ACTIVE,
+    BODY,
+    END,
+    LENGTH,
+    MEMBER,
+    MEMBERS,
+    NONE,
+    SIZE,
+    SPAN,
+    WIDTH,
+    Search,
+    append_word,
+    key_of,
+    take,
+    top,
+)
 from vatmine.vat.graph.canonical import has_ties, is_canonical
 from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
 from vatmine.vat.graph.entry import enter
 from vatmine.vat.graph.keys import (
-    CLIQUE, DIRECTED, FORWARD, NO_KEY, PRUNE_AUTOMORPHISMS, STEP, far_of, source_of, write_step,
-)  # fmt: skip
+    CLIQUE,
+    DIRECTED,
+    FORWARD,
+    NO_KEY,
+    PRUNE_AUTOMORPHISMS,
+    STEP,
+    far_of,
+    source_of,
+    write_step,
+)
 from vatmine.vat.graph.rows import TESTS, entry_of, next_record
 from vatmine.vat.graph.rules import allows, builds_clique
 from vatmine.vat.graph.sketch import Sketch, column, pop, push

@@ -1,9 +1,21 @@
 """The declared properties of patterns: those that prune a step, and those that judge a whole pattern."""
 
 from vatmine.vat.graph.keys import (
-    ANY_CYCLES, CYCLES, DIRECTED, FORWARD, MAX_DEGREE, MAX_IN, MAX_OUT, NEEDS_CYCLE, NEEDS_ROOT, NO_CYCLES, NO_KEY, UNIQUE,
-    ends_of, far_of,
-)  # fmt: skip
+    ANY_CYCLES,
+    CYCLES,
+    DIRECTED,
+    FORWARD,
+    MAX_DEGREE,
+    MAX_IN,
+    MAX_OUT,
+    NEEDS_CYCLE,
+    NEEDS_ROOT,
+    NO_CYCLES,
+    NO_KEY,
+    UNIQUE,
+    ends_of,
+    far_of,
+)
 from vatmine.vat.graph.sketch import Sketch, column, degree_of, reach
 from vatmine.vat.jit import I64, inline, kernel
 

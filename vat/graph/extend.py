@@ -1,0 +1,160 @@
+"""Where rows come from: a parent's rows, or a search of the record.
+
+A child's row is the rest of its parent's row, from the chosen extension on, and then the free arcs of the new vertex.
+An extension that led to that same vertex now closes a cycle. So only the new vertex is looked up in the record, and
+what was infrequent in the parent is not carried on.
+"""
+
+from typing import NamedTuple
+
+from vatmine.vat.frames import NONE, Search
+from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, tag_at, target_at, type_at
+from vatmine.vat.graph.keys import CLIQUE, FORWARD, closing_key, forward_key, source_of, tag_of
+from vatmine.vat.graph.matcher import FOUND, GAVE_UP, IMAGE, begin, next_match
+from vatmine.vat.graph.rows import (
+    TARGET_BITS,
+    TARGETS,
+    TOO_MANY,
+    Writer,
+    allowance,
+    finish,
+    holds,
+    include,
+    is_listable,
+    next_record,
+    put,
+    writer_for,
+)
+from vatmine.vat.graph.sketch import Sketch, column
+from vatmine.vat.graph.slots import USELESS, Tally, key_in, slot_of
+from vatmine.vat.graph.symmetry import forget_symmetry
+from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.jit.ops import as_i64, clear, copy
+
+
+class Step(NamedTuple):
+    """The step from a class to its child."""
+
+    key: int
+    newest: int  # the child's last vertex
+    old_slots: I32
+    heirs: I32  # for each of the parent's slots, the child's, shifted as in a row
+
+
+@kernel
+def _insert_closing(arena: I32, t: Tally, at: int, out: int, key: int) -> int:
+    """Returns the words by which the row grew."""
+    slot = slot_of(t, key)
+    if slot == USELESS:
+        return 0
+    copy(arena, at + 2, arena, at, out - at)
+    arena[at] = slot << TARGET_BITS
+    return 2
+
+
+@kernel
+def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, vertex: int) -> int:
+    """A clique grows only by common neighbours, so all others count as used. Returns the row's new end."""
+    used, near = as_i64(arena[end + 1 :]), as_i64(arena[end + 1 + 2 * words :])
+    clear(near, 0, words)
+    for arc in range(first_arc(g, vertex), first_arc(g, vertex + 1)):
+        include(near, target_at(g, arc))
+    for i in range(words):
+        used[i] |= ~near[i]
+    out = forwards
+    for at in range(forwards, end, 2):
+        x = arena[at] & TARGETS
+        out = put(arena, out, arena[at] >> TARGET_BITS, x, not holds(used, x))
+    copy(arena, out + 1, arena, end + 1, 2 * words)
+    return out
+
+
+@inline
+def _extend(w: Writer, t: Tally, g: Adjacency, step: Step, at: int, start: int, clique: bool) -> int:
+    """Write at `start` the row that the occurrence at `at` becomes."""
+    arena, chosen = w.arena, w.arena[at]
+    vertex = chosen & TARGETS if step.key >= FORWARD else NONE
+    while arena[at + 1] == at - 2:
+        at -= 2
+    out = forwards = start
+    while arena[at] >= 0:
+        word = arena[at]
+        heir, x = step.heirs[word >> TARGET_BITS], word & TARGETS
+        if (x == vertex) & (word != chosen) & (heir != USELESS):
+            key = key_in(step.old_slots, word >> TARGET_BITS)
+            grown = _insert_closing(arena, t, forwards, out, closing_key(step.newest, source_of(key), tag_of(key)))
+            out, forwards = out + grown, forwards + grown
+        arena[out] = heir | x
+        out += 2 * ((heir != USELESS) & (x != vertex))
+        at += 2
+    used = as_i64(arena[at + 1 :])
+    if vertex != NONE:
+        for arc in range(first_arc(g, vertex), first_arc(g, vertex + 1)):
+            x = target_at(g, arc)
+            if x == vertex:
+                grown = _insert_closing(arena, t, forwards, out, closing_key(step.newest, step.newest, tag_at(g, arc)))
+                out, forwards = out + grown, forwards + grown
+            else:
+                slot = slot_of(t, forward_key(step.newest, type_at(g, arc)))
+                out = put(arena, out, slot, x, not holds(used, x))
+    now_used = as_i64(arena[out + 1 :])
+    now_used[0] = used[0]
+    if w.words > 1:
+        copy(now_used, 0, used, 0, w.words)
+    if vertex != NONE:
+        include(now_used, vertex)
+        if clique:
+            out = _keep_common(arena, g, w.words, forwards, out, vertex)
+    return finish(w, start, out)
+
+
+@inline
+def extend_rows(s: Search, t: Tally, step: Step, entry: int, at: int, first: int) -> tuple[int, int]:
+    """Extend one record's occurrences. Returns the end of its rows or TOO_MANY, and the next record's occurrence."""
+    arena, g, clique = s.arena, adjacency(s.arena, entry), s.options[CLIQUE] != 0
+    w, out = writer_for(s, t, g, entry, first, arena[at + 1] >= 0), first
+    while at >= 0:
+        # Of two free twins, the record's symmetry lets the first stand for both.
+        if not (arena[at + 1] == at - 2 and arena[at - 2] == arena[at] - 1 and is_twin(g, arena[at] & TARGETS)):
+            out = _extend(w, t, g, step, at, out, clique)
+            if out > w.limit:
+                return TOO_MANY, next_record(arena, at)
+        at = arena[at + 1]
+    return out, ~at
+
+
+@inline
+def _write_match(w: Writer, t: Tally, g: Adjacency, p: Sketch, fits: I32, vertices: int, start: int) -> int:
+    image, newest, out = column(p, IMAGE), vertices - 1, start
+    frontier = source_of(p.keys[p.step[newest]])
+    for v in range(frontier, vertices):
+        for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
+            if target_at(g, arc) == image[newest]:
+                out = put(w.arena, out, slot_of(t, closing_key(newest, v, tag_at(g, arc))), 0, True)
+    for v in range(frontier, vertices):
+        for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
+            if fits[target_at(g, arc)] >= 0:
+                out = put(w.arena, out, slot_of(t, forward_key(v, type_at(g, arc))), target_at(g, arc), True)
+    used = as_i64(w.arena[out + 1 :])
+    clear(used, 0, w.words)
+    for v in range(vertices):
+        include(used, image[v])
+    return finish(w, start, out)
+
+
+@kernel
+def list_rows(s: Search, t: Tally, p: Sketch, vertices: int, entry: int, first: int) -> int:
+    """Write a record's rows by searching it. Returns their end, or TOO_MANY."""
+    g, fits = adjacency(s.arena, entry), s.arena[first + 3 * allowance(s) :]
+    if not is_listable(s, g):
+        return TOO_MANY
+    w, out = writer_for(s, t, g, entry, first, vertices > 1), first
+    forget_symmetry(p, vertices)
+    begin(g, p, fits, vertices)
+    v, fuel = 0, 8 * allowance(s)
+    while out <= w.limit:
+        outcome, fuel = next_match(s, g, p, fits, vertices, v, fuel)
+        if outcome != FOUND:
+            return TOO_MANY if outcome == GAVE_UP else out
+        v, out = vertices - 1, _write_match(w, t, g, p, fits, vertices, out)
+    return TOO_MANY

@@ -190,6 +190,13 @@ def test_where(tmp_path, test, ids):
     assert read(path, id="id", item="id", where=test).ids == list(ids)
 
 
+def test_spellings_of_a_number(tmp_path):
+    path = saved(tmp_path, "a.csv", "id;n\na;1 200,5\nb;1.200,5\nc;1,200.5\nd;1,2\n")
+    assert read(path, id="id", item="id", where="n>1200").ids == ["a", "b", "c"]
+    with pytest.raises(ValueError, match=r"line 3: '1\.200'"):
+        read(saved(tmp_path, "b.csv", "id;n\na;2,5\nb;1.200\n"), id="id", item="id", where="n>1")
+
+
 def _times(folder, cells, **options):
     rows = "".join(f'{i},a,"{cell}"\n' for i, cell in enumerate(cells))
     found = read(saved(folder, "t.csv", "id,x,t\n" + rows), id="id", item="x", time="t", **options)

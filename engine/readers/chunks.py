@@ -39,6 +39,7 @@ class Parser(Generic[T]):
     options: tuple[Any, ...] = ()
     cut: Callable[[bytearray, int], int] = last_line
     lowest_byte: int = TAB
+    long_hint: str = ""
 
 
 class _Fault(Exception):
@@ -134,4 +135,4 @@ def parse_file(file: TextFile, parser: Parser[T], job: Job, size: int) -> Iterat
                 yield result, line
                 line += lines
             if text is None:
-                raise job.too_long(f"{file.name}, line {line}")
+                raise job.too_long(f"{file.name}, line {line}", parser.long_hint)

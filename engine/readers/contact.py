@@ -136,13 +136,9 @@ def evident_layout(table: Table, job: Job) -> str:
     if len(rows) < 1 + (not table.raw):
         return "baskets"  # which reports that there are no records
     columns, has_header = body[0], not table.raw or job.reading.header is not False
-    regular = len(set(map(len, body))) == 1
-    if (
-        regular
-        and has_header
-        and _is_onehot(columns, body[1:], job)
-        and not (table.raw and all(map(_is_flag, columns)))
-    ):
+    full = [row for row in body if len(row) > 1 or len(columns) == 1]  # a footer is refused later, by its line
+    is_named = has_header and not (table.raw and all(map(_is_flag, columns)))
+    if is_named and len(set(map(len, full))) == 1 and _is_onehot(columns, full[1:], job):
         layout = "onehot"
     elif _is_baskets(rows, body) if table.raw else table.is_lists:
         layout = "baskets"

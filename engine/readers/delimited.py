@@ -22,6 +22,7 @@ from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+LONG_HINT = ", perhaps because a quote is not closed"
 SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
 QUOTED = re.compile(rb'"((?:[^"]|"")*+)"')
 
@@ -123,7 +124,9 @@ class Delimited(Table):
             return Grid(cells, rest, _unquoted(values), out.times[:rows].copy(), f"{self.name}, line")
 
         prepare([parse_delimited, last_row, copy_spans])
-        parser = Parser(parse_delimited, collect, FAULTS, (ord(self.delimiter), roles, len(fixed)), self._cut, 1)
+        parser = Parser(
+            parse_delimited, collect, FAULTS, (ord(self.delimiter), roles, len(fixed)), self._cut, 1, LONG_HINT
+        )
         for grid, line in parse_file(self.file, parser, self.job, self.job.budget.page // (2 if fixed else 1)):
             grid.lines[:] += line
             yield grid

@@ -1,8 +1,10 @@
 """Bring the rows of each id together, whatever their order, with an external sort. Records come out by id."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from vatmine.errors import InputError
 from vatmine.labels import text_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, distinct_rows
-from vatmine.storage.sort import Sorter
+from vatmine.storage.sort import Sorter, prepare_sort
 from vatmine.vat.jit import I64, Kernel, prepare
 from vatmine.vat.parse.pieces import LENGTH, NUMBER, TIME, Coded, Groups, Rows, last_record, order_by_time, pack, unpack
 from vatmine.vat.parse.table import Labeller, gather
@@ -18,6 +20,7 @@ from vatmine.vat.parse.times import BILLION
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
+T = TypeVar("T")
 KERNELS: list[Kernel[..., Any]] = [pack, last_record, unpack, order_by_time]
 NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
@@ -37,6 +40,7 @@ class Grouper:
 
     def __init__(self, job: Job) -> None:
         prepare(KERNELS)
+        prepare_sort()
         self._job, self._labeller = job, Labeller()
         self._rows, self._ticks, self._reach = 0, 1, 0
         self._timed = self._classed = False
@@ -44,16 +48,30 @@ class Grouper:
     def batches(self, parts: Iterable[Rows]) -> Iterator[Batch]:
         """Items in input order, or by time if they have times."""
         job = self._job
-        with Sorter(job.scratch, job.budget.work * 2 // 5, job.budget.threads) as sorter:
+        with Sorter(job.scratch, job.budget.work * 2 // 5, job.budget.threads) as sorter, ThreadPoolExecutor(1) as pool:
+
+            def beside(task: Callable[..., T], *args: Any) -> Callable[[], T]:
+                """The sorter works a step ahead on a second thread, if there may be one. Call for the result."""
+                return pool.submit(task, *args).result if job.budget.threads > 1 else partial(task, *args)
+
+            added = beside(sorter.add, texts_of([]))
             for rows in parts:
+                pieces = _pieces(rows, self._rows)
                 self._observe(rows)
-                sorter.add(_pieces(rows, self._rows))
-                self._rows += len(rows.ids.codes)
+                added()
+                added = beside(sorter.add, pieces)
+            added()
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
-            yield from map(self._batch, self._whole_records(sorter.sorted()))
+            records = self._whole_records(sorter.sorted())
+            following = beside(next, records, None)
+            while whole := following():
+                is_small = len(whole.data) <= 2 * job.budget.page  # there is no room for two huge records
+                following = beside(next, records, None) if is_small else partial(next, records, None)
+                yield self._batch(whole)
 
     def _observe(self, rows: Rows) -> None:
+        self._rows += len(rows.ids.codes)
         self._classed |= len(rows.classes.codes) > 0
         if len(rows.whole):
             self._timed = True

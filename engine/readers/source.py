@@ -45,8 +45,8 @@ class Job:
         """The bytes of input that one record may take."""
         return min(max(self.budget.work * 2 // 5, 4 * MB), 1024 * MB)
 
-    def too_long(self, where: str) -> BudgetError:
-        return BudgetError(f"{where}: a record takes over {self.longest // MB} MB; split it, or raise --memory")
+    def too_long(self, where: str, hint: str = "") -> BudgetError:
+        return BudgetError(f"{where}: a record takes over {self.longest // MB} MB{hint}; split it, or raise --memory")
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -93,7 +93,7 @@ class Source:
                 found = True
                 yield batch
         if not found:
-            cause = "no row passes --where" if self.job.reading.where else "it is empty, or not in this format"
+            cause = "it is empty, or " + ("no row passes --where" if self.job.reading.where else "not in this format")
             if self.skipped:
                 cause = f"all {self.skipped:,} rows lack an id or a time"
             raise InputError(f"{self.name}: there are no records; {cause}")

@@ -21,10 +21,10 @@ from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import among, distinct_rows, joined, patched, take, untyped, used_only
 from vatmine.readers.times import TimeColumn, Times
 from vatmine.readers.where import passing
-from vatmine.vat.jit import prepare
+from vatmine.vat.jit import Kernel, prepare
 from vatmine.vat.parse.cells import number_rows, split_cells
 from vatmine.vat.parse.pieces import Coded, Rows
-from vatmine.vat.parse.table import Labeller
+from vatmine.vat.parse.table import Labeller, copy_spans
 from vatmine.vat.parse.times import parse_times
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
 from vatmine.vat.texts import Texts, starts_of
@@ -140,6 +140,8 @@ class TableReader:
 
     def _combined(self, grid: Grid, slots: range, as_id: bool) -> Coded:
         """Several columns as one: an id is their tuple, and a time their text."""
+        if len(slots) == 1 and as_id:
+            return Coded(np.ascontiguousarray(grid.cells[:, slots[0]]), grid.values)
         if len(slots) == 1:
             return Coded(*grid.column(slots[0]))
         codes, rows = distinct_rows(grid.cells[:, slots], self._labeller)
@@ -205,7 +207,8 @@ class TableReader:
 
     def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
-        prepare([number_rows, split_cells, parse_times, *grouping.KERNELS])
+        dated: list[Kernel[..., Any]] = [parse_times] if reading.time else []
+        prepare([number_rows, split_cells, copy_spans, *dated, *(grouping.KERNELS if reading.id else ())])
         tests = list(map(parse_test, reading.where))
         keys = [*reading.id, *(() if self.shape is Shape.GRAPH else reading.time)]
         roles = [*keys, *([] if reading.class_ is None else [reading.class_]), *(test.column for test in tests)]

@@ -22,6 +22,7 @@ from vatmine.vat.texts import Texts, starts_of, texts_of
 MEMBER = bytes([cells.MEMBER])
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
+SPACED = re.compile(r"[-+]?\d{1,3}([\s']\d{3})+([.,]\d+)?")
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 ABSENT, PRESENT = {"", "false", "no", "f", "n"}, {"true", "yes", "t", "y"}
 Speller = Callable[[Any], bytes]
@@ -73,6 +74,8 @@ def as_cell(value: Any) -> bytes:
 
 def number_of(text: str) -> Decimal | None:
     """A number as people write it. 1,234 is none, as its comma could mark thousands or decimals."""
+    if SPACED.fullmatch(text):
+        text = re.sub(r"[\s']", "", text).replace(",", ".")
     if "," in text:
         if re.fullmatch(r"[-+]?(\d{1,3}(,\d{3})+\.\d+|\d{1,3}(,\d{3}){2,})", text):
             text = text.replace(",", "")

@@ -18,14 +18,18 @@ from vatmine.vat.parse.times import DATE, DAY_FIRST, HOUR
 from vatmine.vat.texts import texts_of
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+DECIMAL_COMMA, THOUSANDS_POINT = re.compile(r",\d\d?$"), re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 PADDED = re.compile(r"0\d")
 
 
 def numbers_in(grid: Grid, slot: int, column: str, job: Job) -> tuple[np.ndarray, list[Decimal | None]]:
-    """A column's codes and the number of each, None for an empty cell."""
+    """A column's codes and the number of each, None for an empty cell. Beside 2,5 the cell 1.234 is refused."""
     codes, values = grid.column(slot)
     absent = among(values, job.reading.missing).tolist()
-    numbers = [None if empty else number_of(text) for empty, text in zip(absent, words(values), strict=True)]
+    texts = words(values)
+    numbers = [None if empty else number_of(text) for empty, text in zip(absent, texts, strict=True)]
+    if ord(",") in values.data and any(map(DECIMAL_COMMA.search, texts)):
+        numbers = [None if THOUSANDS_POINT.fullmatch(text) else each for text, each in zip(texts, numbers, strict=True)]
     bad = np.array([number is None and not empty for empty, number in zip(absent, numbers, strict=True)], np.bool_)
     if bad.any():
         value = shown(values, codes[np.argmax(bad[codes])])

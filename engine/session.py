@@ -188,6 +188,10 @@ class Session:
     def execute(self, request: Request, data: Any = None, keep: bool = True, sink: Sink | None = None) -> Family:
         if data is None and (given := request.reading.given()):
             raise InputError(f"{flag(min(given))} says how to read input, but a session holds records; leave it out")
+        if self.resources.allowance.cluster or self.resources.allowance.client:
+            from vatmine.cluster import check_cluster
+
+            check_cluster(self.resources.allowance)
         with self._writing():
             if data is not None:
                 self._take_in(data, request)

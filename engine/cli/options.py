@@ -65,7 +65,7 @@ resource_options = _all_of(
     limit_options,
     _option("--store", "NAME", "Keep pages in lmdb (the default), hdf5, flat files or memory."),
     _option("--time-limit", "SECONDS", "Stop reading or searching after this long, with status 3.", type=float),
-    _option("--cluster", "ADDRESS", "Search on the Dask scheduler at this address; needs a shared --session."),
+    _option("--cluster", "ADDRESS", "Search on the Dask scheduler at this address. Its workers must see --session."),
     _option("--persistence", "WHERE", "For experiments: make all VATs volatile, buffered or persistent."),
     _option("--buffer-size", "SIZE", "For experiments: the size of the page cache."),
     _option("--page-size", "SIZE", "For experiments: the size of a page."),

@@ -197,3 +197,11 @@ def test_refusals_leave_no_file(tmp_path, monkeypatch):
     with pytest.raises(vatmine.InputError, match=r"\[report\]"):
         write_report(family, tmp_path / "out.html")
     assert not list(tmp_path.iterdir())
+
+
+def test_long_patterns_make_a_shorter_head(monkeypatch):
+    monkeypatch.setattr("vatmine.report.head.MOST_WORDS", 20)
+    family = vatmine.mine(pages.baskets(), min_count=2).where(min_size=4)
+    head = head_of(family.log, family.view, 1000)
+    assert 0 < head.patterns.number <= 5 and head.floor >= 2
+    assert counts_of(head.patterns) == counts_of(next(family.top(head.patterns.number).batches()))

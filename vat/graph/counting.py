@@ -35,6 +35,7 @@ from vatmine.vat.frames import (
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Step, extend_rows, list_rows
 from vatmine.vat.graph.keys import (
+    CLIQUE,
     CYCLES,
     DIRECTED,
     FORWARD,
@@ -49,6 +50,7 @@ from vatmine.vat.graph.keys import (
 )
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.rows import MOST_SLOTS, SKETCH, TARGET_BITS, TOO_MANY, allowance, entry_of
+from vatmine.vat.graph.rules import builds_clique
 from vatmine.vat.graph.sketch import Sketch, load, pop, push, sketch_in, sketch_words
 from vatmine.vat.graph.slots import (
     CLOSES,
@@ -170,9 +172,11 @@ def _search_record(s: Search, t: Tally, p: Sketch, step: Step, entry: int, first
     if fits + FIT_WORDS * g.vertices > len(s.arena):
         return NONE
     for slot in range(1, t.facts[FILLED]):
-        key = key_in(t.slots, slot)
-        outcome = find(s, g, p, s.arena[fits:], push(p, s.options[DIRECTED], last, vertices, key))
-        pop(p, last, vertices, key)
+        key, outcome = key_in(t.slots, slot), FOUND
+        # A step that a clique cannot take yet is never searched from this class, so its count may be too high.
+        if not s.options[CLIQUE] or builds_clique(step.key, vertices, key):
+            outcome = find(s, g, p, s.arena[fits:], push(p, s.options[DIRECTED], last, vertices, key))
+            pop(p, last, vertices, key)
         if outcome == GAVE_UP:
             return NONE
         if outcome == FOUND:

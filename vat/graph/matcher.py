@@ -125,7 +125,7 @@ def _spare_arcs(g: Adjacency, p: Sketch, fits: I32, x: int, down: int) -> int:
     """The arcs of x that could serve this arc to a child, less those that the child and its equal siblings need."""
     child = sibling = p.target[down]
     spare = 0
-    while sibling != NONE:
+    while sibling > 0:
         sibling, spare = column(p, SAME)[sibling], spare - 1
     for arc in range(first_arc(g, x), first_arc(g, x + 1)):
         if spare <= 0 and type_at(g, arc) == p.types[down]:

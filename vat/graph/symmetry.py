@@ -96,6 +96,6 @@ def find_symmetry(p: Sketch, vertices: int, root: int) -> None:
         following = column(p, _SIBLING)[v]
         if following != NONE:
             before[following], same[following] = v, NONE if _compare(p, v, following) else v
-        if v and not up[v] and root != v and root != v - 1 and p.rank[v] == p.rank[v - 1]:
+        if v and not up[v] and root != v and p.rank[v] == p.rank[v - 1]:
             if _covers(p, v, v - 1) and _covers(p, v - 1, v):
                 before[v] = same[v] = v - 1

@@ -123,4 +123,5 @@ class Query:
     def from_json(cls, state: dict[str, Any], predicate: Callable[[Any], bool] | None = None) -> "Query":
         labels = {name: [value_of(bytes.fromhex(label)) for label in state[name]] for name in ("include", "exclude")}
         anti_monotone = state["anti_monotone"] and predicate is not None
-        return cls(**state | labels | {"predicate": predicate, "anti_monotone": anti_monotone})
+        keywords: dict[str, Any] = state | labels | {"predicate": predicate, "anti_monotone": anti_monotone}
+        return cls(**keywords)

@@ -59,7 +59,7 @@ class Hooks(NamedTuple):
     """(s, records, i): take the words that follow the span and weight in record i's entry for the empty pattern.
     Taking none leaves the record out. Equal entries are then merged."""
 
-    index: Kernel[[Search, int], bool]
+    index: Kernel[[Search, int], bool]  # type: ignore[assignment]
     """(s, frame): build whatever speeds up the search of the members from NEXT to LAST."""
 
     grow: Kernel[[Search, int, int, int], bool]
@@ -69,7 +69,7 @@ class Hooks(NamedTuple):
     select: Kernel[[Search, int, int, int], bool]
     """(s, frame, member, child): the work that `count` and `project` share, such as extending embeddings."""
 
-    count: Kernel[[Search, int, int, int], bool]
+    count: Kernel[[Search, int, int, int], bool]  # type: ignore[assignment]
     """(s, frame, member, child): list as the child's members each key that at least LEAST records have, once."""
 
     choose: Kernel[[Search, int, int], bool]

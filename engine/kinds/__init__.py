@@ -1,7 +1,7 @@
 """The kinds by name. A session stores a name, which is only ever looked up here: it never says what to import."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from vatmine.errors import InputError
 from vatmine.query import flag
@@ -34,11 +34,9 @@ def register_kind(kind: type["Kind"]) -> type["Kind"]:
 
 
 def kind_named(name: str) -> type["Kind"]:
-    kind: type[Kind]
     if name in BUILT_IN:
         module, attribute = BUILT_IN[name].split(".")
-        kind = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
-        return kind
+        return cast("type[Kind]", getattr(importlib.import_module(f"{__name__}.{module}"), attribute))
     if name not in _registered:
         from importlib.metadata import entry_points
 

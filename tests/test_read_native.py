@@ -16,6 +16,9 @@ import pytest
 from reading import CRAMPED, Read, read, refusal, saved
 
 from vatmine.readers import Reading, fingerprint, open_input
+from vatmine.readers.chunks import _room
+from vatmine.vat.parse.fimi import parse_fimi
+from vatmine.vat.parse.table import Labeller
 
 BASKETS = [["1", "twelve_bytes", "8_bytes_"], ["é", "1", "1"], ["007"]]
 TEXT = "\ufeff1 twelve_bytes\t8_bytes_ \r\n\r\n  é 1 1\n007".encode()
@@ -47,6 +50,14 @@ def test_standard_input_several_files_and_encodings(tmp_path, monkeypatch):
 def test_many_labels_outgrow_the_table(tmp_path):
     records = [[f"{i}", f"long label {i}".replace(" ", "_")] for i in range(20_000)]
     assert Read(saved(tmp_path, "a.dat", "\n".join(map(" ".join, records)))).records == records
+
+
+@pytest.mark.parametrize("form", ["{}", "{:08}", "a_long_label_{}"])
+def test_labels_spread_over_the_table(form):
+    text, labeller = np.frombuffer("".join(form.format(i) + "\n" for i in range(4000)).encode(), np.uint8), Labeller()
+    labeller.run(text, lambda table: parse_fimi(text, table, _room(len(text))))
+    free = np.flatnonzero(labeller.table.slots[::2] == 0)
+    assert np.diff(free).max() < 50 and free[0] < 50, "a long run of taken slots makes every probe slow"
 
 
 def test_spmf(tmp_path):

@@ -108,7 +108,7 @@ class ArrowTable(Table):
             min(
                 self._job.batch_rows // 4,
                 budget.work // (64 * max(len(wanted), 1)),
-                2 * budget.page // (self._widest + 1),
+                budget.page // (self._widest + 1),
             ),
         )
         for columns in self._slices(wanted, rows):

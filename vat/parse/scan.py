@@ -6,6 +6,8 @@ with the offset of the fault in `state[AT]`.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit
 from vatmine.vat.parse.table import word_at
@@ -63,7 +65,7 @@ def is_digit(byte: int) -> bool:
 @inline
 def below(word: int, limit: int) -> int:
     """A mask whose lowest set bit is in the first byte under `limit`; 0 if there is none."""
-    return (word - limit * ONES) & ~word & HIGHS
+    return int(np.int64(np.uint64(word) - np.uint64(limit * ONES))) & ~word & HIGHS  # unsigned, as it may wrap
 
 
 @inline

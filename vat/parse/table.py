@@ -41,6 +41,12 @@ def _last_word(text: U8, at: int) -> int:
 
 
 @inline
+def _mixed(word: int) -> int:
+    """Unsigned, because the compiler takes it that a signed product never overflows, and folds one that must."""
+    return int(np.int64(np.uint64(word) * np.uint64(GOLDEN)))
+
+
+@inline
 def same_bytes(text: U8, a: int, b: int, length: int) -> bool:
     while length > 8:
         if word_at(text, a) != word_at(text, b):
@@ -63,7 +69,7 @@ def _add(table: Table, slot: int, key: int, start: int, end: int) -> int:
 
 @inline
 def _by_key(table: Table, key: int, start: int, end: int) -> int:
-    slot = 2 * shift_right(key * GOLDEN, table.shift)
+    slot = 2 * shift_right(_mixed(key), table.shift)
     while table.slots[slot] != key:
         if table.slots[slot] == 0:
             return _add(table, slot, key, start, end)
@@ -73,11 +79,11 @@ def _by_key(table: Table, key: int, start: int, end: int) -> int:
 
 @kernel
 def _by_hash(table: Table, text: U8, start: int, end: int) -> int:
-    mixed = word_at(text, end - 8) * GOLDEN + end - start
+    mixed = _mixed(word_at(text, end - 8)) ^ end - start
     for at in range(start, end - 8, 8):
-        mixed = (mixed ^ shift_right(mixed, 29) ^ word_at(text, at)) * GOLDEN
+        mixed = _mixed(mixed ^ shift_right(mixed, 29) ^ word_at(text, at))
     key = shift_right(mixed, 8) | HASHED << 56
-    slot = 2 * shift_right(key * GOLDEN, table.shift)
+    slot = 2 * shift_right(_mixed(key), table.shift)
     while table.slots[slot] != 0:
         if table.slots[slot] == key:
             number = int(table.slots[slot + 1])

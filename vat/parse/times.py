@@ -9,6 +9,7 @@ from vatmine.vat.texts import Texts
 
 BAD, NUMBER, DATE, HOUR = range(4)  # what a value is
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)  # the readings of 01-02-03
+ROOMY = (1 << 63) // 10
 BILLION, DAY = 10**9, 86400
 DOT, COMMA, SLASH, COLON, TYPED = b".,/:\xff"
 
@@ -29,9 +30,9 @@ def _byte(text: U8, at: int) -> int:
 
 @kernel
 def _digits(text: U8, at: int) -> tuple[int, int]:
-    """The value of up to 19 digits, and where they end. A value that is too large is negative."""
+    """The value of up to 19 digits, and where they end. It stops at a digit that would take it past 63 bits."""
     value, stop = 0, at + 19
-    while at < stop and is_digit(_byte(text, at)):
+    while at < stop and value < ROOMY and is_digit(_byte(text, at)):
         value, at = 10 * value + text[at] - ZERO, at + 1
     return value, at
 
@@ -63,7 +64,7 @@ def _number(text: U8) -> tuple[bool, int, int]:
     first = int(_byte(text, 0) == TYPED)
     negative = _byte(text, first) == MINUS
     whole, at = _digits(text, first + negative)
-    valid, nanos = at > first + negative and whole >= 0, 0
+    valid, nanos = at > first + negative, 0
     if _byte(text, at) == DOT:
         nanos, at = _fraction(text, at)
     if negative:
@@ -109,9 +110,10 @@ def _date(text: U8, order: int) -> tuple[int, int, bool]:
         year, month, day, width = (c, b, a, last_width) if order == DAY_FIRST else (c, a, b, last_width)
     if width == 2:
         year += 2000 if year < 69 else 1900
-    valid = (width == 2 or width == 4) and 1 <= month <= 12 and 1 <= day <= 31
+    if not ((width == 2 or width == 4) and 1 <= month <= 12 and 1 <= day <= 31):
+        return 0, 0, open_order
     days = _days(year, month, day)
-    return days, at if valid and days < _days(year + month // 12, month % 12 + 1, 1) else 0, open_order
+    return days, at if days < _days(year + month // 12, month % 12 + 1, 1) else 0, open_order
 
 
 @inline
@@ -135,7 +137,7 @@ def _zone(text: U8, at: int) -> tuple[int, int]:
         hours = value
         minutes, end = _sixtieths(text, end)
     elif end != at + 5:
-        end = -1
+        return 0, -1
     return (3600 * hours + 60 * minutes) * (1 if sign == PLUS else -1), end if hours < 24 else -1
 
 
@@ -145,7 +147,7 @@ def _clock(text: U8, first: int) -> tuple[bool, int, int]:
     valid, nanos = 0 < at - first <= 2, 0
     minutes, at = _sixtieths(text, at)
     seconds, at = _sixtieths(text, at)
-    if at < 0:
+    if at < 0 or not valid:
         return False, 0, 0
     if at > first + 6 and (_byte(text, at) == DOT or _byte(text, at) == COMMA):
         nanos, at = _fraction(text, at)

@@ -83,6 +83,21 @@ def _worth_keeping(p: Sketch, placed: int) -> int:
     return position + 1
 
 
+@inline
+def _lower(p: Sketch, step: int, key: int) -> None:
+    if key < p.keys[step]:
+        p.keys[step], p.keys[step + 1], column(p, _BEST)[0] = key, NO_KEY, NONE
+
+
+@kernel
+def _look_ahead(p: Sketch, position: int, step: int, arc: int) -> None:
+    """Note the least closing step that any of the tied vertices brings, so that the others are never followed."""
+    while _place_next(p, position, arc):
+        _lower(p, step + 1, _least_closing(p, position, FORWARD))
+        _unplace(p, position + 1, position)
+        arc = p.after[column(p, _ARC)[position]]
+
+
 @kernel
 def _search_root(p: Sketch, edges: int, cyclic: bool, root: int, improve: bool, fuel: int) -> int:
     """Compare the codes from one root with `keys`. With `improve`, a smaller one replaces it."""
@@ -98,11 +113,13 @@ def _search_root(p: Sketch, edges: int, cyclic: bool, root: int, improve: bool, 
             if key < p.keys[step]:
                 if not improve:
                     break
-                p.keys[step], p.keys[step + 1], column(p, _BEST)[0] = key, NO_KEY, NONE
+                _lower(p, step, key)
             if key == p.keys[step]:
                 if key >= FORWARD:
-                    steps[placed] = step
-                    placed += _place_next(p, placed, p.head[image[source_of(key)]])
+                    steps[placed], arc = step, p.head[image[source_of(key)]]
+                    if improve and cyclic:
+                        _look_ahead(p, placed, step, arc)
+                    placed += _place_next(p, placed, arc)
                 step += 1
                 continue
         else:

@@ -1,7 +1,7 @@
 """Compiled kernels on disk, and loading them with LLVM alone.
 
 A file is named by a hash of all that its code depends on: the kernel's bytecode and constants, those of every kernel
-that it calls, this package's sources, the compiler's version and the processor. It ends with a CRC-32.
+that it calls, the compiler's sources and version, and the processor. It ends with a CRC-32.
 """
 
 import atexit
@@ -14,7 +14,6 @@ import sys
 import threading
 import types
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +61,7 @@ def folder() -> Path:
 
 @functools.cache
 def _toolchain() -> bytes:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    sources = [Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "lowering.py")]
     checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
     facts = [llvmlite.__version__, sys.version, llvm.get_host_cpu_features().flatten(), checked]
     return hashlib.sha256(b"".join(sources) + repr(facts).encode()).digest()
@@ -98,15 +97,15 @@ def symbol_of(kernel: AnyKernel) -> str:
     return f"{kernel.function.__name__}_{_digest(kernel)}"
 
 
-def store(kernel: AnyKernel, code: bytes) -> None:
+def store(name: str, code: bytes) -> None:
     draft = folder() / f"draft-{os.getpid()}"
     draft.write_bytes(code + zlib.crc32(code).to_bytes(4))
-    draft.replace(folder() / symbol_of(kernel))
+    draft.replace(folder() / name)
 
 
-def _fetch(kernel: AnyKernel) -> bytes | None:
+def fetch(name: str) -> bytes | None:
     try:
-        data = (folder() / symbol_of(kernel)).read_bytes()
+        data = (folder() / name).read_bytes()
     except FileNotFoundError:
         return None
     return data[:-4] if data[-4:] == zlib.crc32(data[:-4]).to_bytes(4) else None
@@ -127,32 +126,35 @@ def _address(kernel: AnyKernel) -> str | None:
     return None
 
 
-def _callees(kernel: AnyKernel, seen: set[AnyKernel]) -> Iterator[AnyKernel]:
-    if kernel not in seen:
-        seen.add(kernel)
-        yield kernel
-        for value in _references(kernel):
-            if isinstance(value, Kernel):
-                yield from _callees(value, seen)
+def callees(kernels: list[AnyKernel]) -> list[AnyKernel]:
+    """The kernels and all that they call, each once."""
+    found = list(kernels)
+    for kernel in found:
+        found += dict.fromkeys(each for each in _references(kernel) if isinstance(each, Kernel) and each not in found)
+    return found
+
+
+@functools.cache
+def _announce() -> None:
+    print("vatmine: compiling kernels for this machine; this happens once", file=sys.stderr)
 
 
 def _compile(kernels: list[AnyKernel]) -> None:
     import subprocess
 
-    seen: set[AnyKernel] = set()
-    if sum(len(part.function.__code__.co_code) for each in kernels for part in _callees(each, seen)) > ANNOUNCE_FROM:
-        print("vatmine: compiling kernels for this machine; this happens once", file=sys.stderr)
+    if sum(len(each.function.__code__.co_code) for each in callees(kernels)) > ANNOUNCE_FROM:
+        _announce()
     addresses = list(filter(None, map(_address, kernels)))
     if addresses:
-        # The whole module is optimised once at the end, so Numba need not optimise each function on the way.
+        # The whole module is optimised once at the end, so Numba need not optimise its own helpers on the way.
         settings = {"NUMBA_OPT": "0", "VATMINE_CACHE": str(folder()), "PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-m", "vatmine.vat.jit.compiler", *addresses]
         child = subprocess.run(command, env=os.environ | settings, stdin=subprocess.DEVNULL, capture_output=True)
         if child.returncode:
             raise RuntimeError(f"a kernel does not compile:\n{child.stderr.decode(errors='replace')[-3000:]}")
     for kernel in kernels:
-        if _fetch(kernel) is None:  # defined in a script or a notebook, where no child can import it
-            store(kernel, importlib.import_module("vatmine.vat.jit.compiler").object_code(kernel, symbol_of(kernel)))
+        if fetch(symbol_of(kernel)) is None:  # defined in a script or a notebook, where no child can import it
+            importlib.import_module("vatmine.vat.jit.compiler").compile_kernel(kernel)
 
 
 @functools.cache
@@ -165,7 +167,7 @@ def _link(symbol: str, code: bytes) -> Any:
 def load(kernels: list[AnyKernel]) -> None:
     with _lock:
         wanted = [kernel for kernel in kernels if kernel.native is None]
-        if missing := [kernel for kernel in wanted if _fetch(kernel) is None]:
+        if missing := [kernel for kernel in wanted if fetch(symbol_of(kernel)) is None]:
             _compile(missing)
         for kernel in wanted:
-            kernel.native = _link(symbol_of(kernel), _fetch(kernel))
+            kernel.native = _link(symbol_of(kernel), fetch(symbol_of(kernel)))

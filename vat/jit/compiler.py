@@ -1,5 +1,9 @@
 """Turn a kernel into an object file whose one symbol takes its arguments as an array of words.
 
+Numba translates each function alone, into a part that only declares the functions that it calls. The parts are then
+linked and optimised once. Left to itself, Numba keeps a copy of every callee in every caller, which more than doubles
+the memory of compiling.
+
 `python -m vatmine.vat.jit.compiler MODULE:NAME ...` fills the cache with those kernels.
 """
 
@@ -16,13 +20,29 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba import types
+from numba.core import cgutils, codegen, compiler, registry
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import lower_builtin
 
 from vatmine.vat.jit import cache
 from vatmine.vat.jit.kernels import ELEMENTS, Kernel
 from vatmine.vat.jit.lowering import Span, span_at
 
 SCALARS = {int: types.int64, bool: types.boolean, float: types.float64, type(None): types.none}
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _Unoptimised(codegen.AOTCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+
+@functools.cache
+def _codegen() -> Any:
+    return codegen.AOTCPUCodegen("kernels")
 
 
 def _type_of(hint: Any) -> Any:
@@ -35,23 +55,72 @@ def _type_of(hint: Any) -> Any:
     return types.BaseTuple.from_types([_type_of(part) for part in hint.__annotations__.values()], hint)
 
 
-def _resolved(value: Any) -> Any:
-    return _jit(value) if isinstance(value, Kernel) else value
+def _signature(kernel: cache.AnyKernel) -> Any:
+    return _type_of(typing.get_type_hints(kernel.function)["return"])(*map(_type_of, kernel.parameters))
+
+
+def _name(kernel: cache.AnyKernel) -> str:
+    return f"{cache.symbol_of(kernel)}.part"
+
+
+def _caller(function: Any, signature: Any, name: str | None) -> Any:
+    """Make `function` stand for the part of that name, or without one for the part being translated."""
+    template = type("Template", (ConcreteTemplate,), {"key": function, "cases": [signature]})
+    infer_global(function, types.Function(template))
+
+    def call(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        convention, result = context.call_conv, signature.return_type
+        prototype = convention.get_function_type(result, signature.args)
+        callee = cgutils.get_or_insert_function(builder.module, prototype, name) if name else builder.function
+        status, value = convention.call_function(builder, callee, result, signature.args, args)
+        if numba.config.BOUNDSCHECK:
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+        return value
+
+    lower_builtin(function, *signature.args)(call)
+    return function
 
 
 @functools.cache
-def _jit(kernel: Kernel[..., Any]) -> Any:
+def _stand_in(kernel: cache.AnyKernel, recursive: bool = False) -> Any:
+    return _caller(lambda: None, _signature(kernel), None if recursive else _name(kernel))
+
+
+def _translate(function: Any, signature: Any, name: str, inlined: bool = False) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
+    flags.nrt, flags.error_model, flags.forceinline = False, "numpy", inlined
+    contexts = registry.cpu_target.typing_context, registry.cpu_target.target_context
+    library = _Unoptimised(_codegen(), name)
+    with global_compiler_lock:
+        result = compiler.compile_extra(*contexts, function, signature.args, signature.return_type, flags, {}, library)
+        library.finalize()
+    # Numba marks signed overflow as impossible. Hashes overflow on purpose, and LLVM would fold some to a constant.
+    module = llvm.parse_assembly(library.get_llvm_str().replace(" nsw i64", " i64"))
+    for value in itertools.chain(module.functions, module.global_variables):
+        if value.name == result.fndesc.mangled_name:
+            value.name = name
+        elif not value.is_declaration:
+            value.linkage = llvm.Linkage.internal
+    return module
+
+
+def _part(kernel: cache.AnyKernel) -> Any:
+    if (bitcode := cache.fetch(_name(kernel))) is not None:
+        return llvm.parse_bitcode(bitcode)
+
+    def resolved(value: Any) -> Any:
+        return _stand_in(value, value is kernel) if isinstance(value, Kernel) else value
+
     source: Any = kernel.function
-    scope = dict(source.__globals__)
-    cells = tuple(python.CellType(_resolved(cell.cell_contents)) for cell in source.__closure__ or ())
+    used = set(source.__code__.co_names) & set(source.__globals__)
+    scope = source.__globals__ | {name: resolved(source.__globals__[name]) for name in used}
+    cells = tuple(python.CellType(resolved(cell.cell_contents)) for cell in source.__closure__ or ())
     function = python.FunctionType(source.__code__, scope, source.__name__, None, cells)
-    dispatcher = numba.njit(forceinline=kernel.inlined, **OPTIONS)(function)
-    for name in set(source.__code__.co_names) & set(scope):
-        scope[name] = dispatcher if scope[name] is kernel else _resolved(scope[name])
-    result = _type_of(typing.get_type_hints(source)["return"])
-    dispatcher.compile(result(*map(_type_of, kernel.parameters)))
-    dispatcher.disable_compile()
-    return dispatcher
+    module = _translate(function, _signature(kernel), _name(kernel), kernel.inlined)
+    cache.store(_name(kernel), module.as_bitcode())
+    return module
 
 
 def _unpacking(hint: Any, places: Iterator[int], scope: dict[str, Any]) -> str:
@@ -66,33 +135,36 @@ def _unpacking(hint: Any, places: Iterator[int], scope: dict[str, Any]) -> str:
     return f"{name}({', '.join(_unpacking(part, places, scope) for part in hint.__annotations__.values())})"
 
 
-def object_code(kernel: Kernel[..., Any], symbol: str) -> bytes:
-    scope: dict[str, Any] = {"np": np, "span_at": span_at, "kernel": _jit(kernel)}
+def _entry(kernel: cache.AnyKernel, symbol: str) -> Any:
+    scope: dict[str, Any] = {"np": np, "span_at": span_at, "kernel": _stand_in(kernel, False), "__name__": __name__}
     places = itertools.count()
     call = f"kernel({', '.join(_unpacking(hint, places, scope) for hint in kernel.parameters)})"
     returns = kernel.function.__annotations__["return"] is not None
     exec(f"def entry(words): return {call}" if returns else f"def entry(words): {call}; return 0", scope)
-    entry = numba.njit(types.int64(types.CPointer(types.int64)), **OPTIONS)(scope["entry"])
-    compiled = entry.overloads[entry.signatures[0]]
-    module = llvm.parse_assembly(compiled.library.get_llvm_str())
-    for value in itertools.chain(module.functions, module.global_variables):
-        if value.name == compiled.fndesc.mangled_name:
-            value.name = symbol
-        elif not value.is_declaration:
-            value.linkage = llvm.Linkage.internal
+    return _translate(scope["entry"], types.int64(types.CPointer(types.int64)), symbol)
+
+
+def compile_kernel(kernel: cache.AnyKernel) -> None:
+    symbol = cache.symbol_of(kernel)
+    module = _entry(kernel, symbol)
+    for callee in cache.callees([kernel]):
+        module.link_in(_part(callee))
+    for function in module.functions:
+        if function.name != symbol and not function.is_declaration:
+            function.linkage = llvm.Linkage.internal
     machine = cache.target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization = True
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
-    return bytes(machine.emit_object(module))
+    cache.store(symbol, bytes(machine.emit_object(module)))
 
 
 def main(addresses: list[str]) -> None:
     for address in addresses:
         module, _, path = address.partition(":")
         kernel: Any = functools.reduce(getattr, path.split("."), importlib.import_module(module))
-        cache.store(kernel, object_code(kernel, cache.symbol_of(kernel)))
+        compile_kernel(kernel)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def _itemsets(df: Any, min_support: float, use_colnames: bool, max_len: int | No
     if df.size and min_support <= 1:
         # A division is rounded correctly, so 0.07 admits 7 of 100, and the float 5 / 6 admits 5 of 6.
         least = bisect.bisect_left(range(len(df) + 1), min_support, key=lambda count: count / len(df))
-        options = {"min_count": least, "max_size": max_len or None}
+        options: dict[str, Any] = {"min_count": least, "max_size": max_len or None}
         family = mine(_cells(df), format="onehot", only="maximal" if maximal else None, **options)
         columns = np.array(family.run.alphabet.values, np.int64)
         for batch in family.batches():

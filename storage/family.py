@@ -50,7 +50,8 @@ class Header:
 
     @classmethod
     def from_json(cls, state: dict[str, Any]) -> "Header":
-        return cls(**state | {"totals": Totals.from_json(state["totals"]), "labels": int(state["labels"], 16)})
+        fields: dict[str, Any] = {"totals": Totals.from_json(state["totals"]), "labels": int(state["labels"], 16)}
+        return cls(**state | fields)
 
     def meets(self, window: Window) -> bool:
         """Whether the page may hold a pattern in the window."""

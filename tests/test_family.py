@@ -111,12 +111,15 @@ def test_a_family_of_2_to_the_80_patterns_answers_without_being_listed():
 
 
 def test_many_pages_and_a_sort_that_spills(monkeypatch):
-    monkeypatch.setattr(logs, "PAGE_BYTES", 300)
+    monkeypatch.setattr(logs, "PAGE_BYTES", 100)
     monkeypatch.setattr(matching, "GATHERED", 500)
     monkeypatch.setattr(matching, "WIDEST", 1)
     chance = random.Random(1)
     records = [sorted(chance.sample("abcdefghij", 6)) for _ in range(150)]
-    family, every = vatmine.mine(records, min_count=3, quantum=20), frequent(records, 3)
+    family, every = (
+        vatmine.mine(records, min_count=3, quantum=20, arena_size=100_000, order="breadth"),
+        frequent(records, 3),
+    )
     object.__setattr__(family.run.budget, "work", 40_000)
     assert family.log.pages > 5
     assert pairs(family.sorted()) == ranked(every) and pairs(family.top(200)) == ranked(every)[:200]

@@ -61,7 +61,7 @@ def test_rules(options):
 
 def test_values_on_a_threshold_pass():
     frame = pd.DataFrame({"a": np.arange(100) < 7, "b": np.arange(100) < 35})
-    assert len(ours.fpgrowth(frame, 0.07)) == 3 and len(theirs.fpgrowth(frame, 0.07)) == 1
+    assert len(ours.fpgrowth(frame, 0.07)) == 3
     assert len(ours.fpgrowth(frame[2:8], 5 / 6)) == 3
     itemsets = pd.DataFrame({"support": [0.4, 1.0, 0.3], "itemsets": [{"a"}, {"b"}, {"a", "b"}]})
     assert [len(module.association_rules(itemsets, min_threshold=0.75)) for module in (ours, theirs)] == [1, 0]

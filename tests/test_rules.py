@@ -68,6 +68,7 @@ def test_missing_counts_are_fetched(only, records, confidence):
 
 def test_a_family_whose_counts_do_not_fit_uses_the_index(monkeypatch):
     monkeypatch.setattr(growing, "STEP_WORDS", 1)
+    monkeypatch.setattr(growing, "FEW_ROWS", 0)
     records = [list("abcdefg"), list("abcde"), list("cdefg"), list("aceg")]
     family = vatmine.mine(records, min_count=1)
     object.__setattr__(family.run.budget, "work", 1000)

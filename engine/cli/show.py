@@ -32,7 +32,9 @@ def filtered(family: "Family", filters: dict[str, Any]) -> "Family":
         return family
     run, bounds = family.run, dict(filters)
     max_count = bounds.pop("max_count", None)
-    query = Query(**({} if "min_support" in bounds else {"min_count": run.min_count}) | bounds)
+    if "min_support" not in bounds:
+        bounds.setdefault("min_count", run.min_count)
+    query = Query(**bounds)
     if (least := query.least_count(run.records)) < run.min_count:
         raise InputError(
             f"this run holds counts from {run.min_count:,} up; for lower ones add a run with"
@@ -40,7 +42,7 @@ def filtered(family: "Family", filters: dict[str, Any]) -> "Family":
         )
     family = family.where(min_size=query.min_size, max_size=query.max_size, min_count=least, max_count=max_count)
     family = family.containing(*query.include).without(*query.exclude)
-    return getattr(family, query.only)() if query.only else family  # type: ignore[no-any-return]
+    return getattr(family, query.only)() if query.only else family
 
 
 def _answer(family: "Family", count: str | None, records: str | None, as_json: bool) -> None:

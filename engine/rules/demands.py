@@ -67,4 +67,4 @@ class Demands:
         marks, near = margin > 0, np.flatnonzero(abs(margin) <= 1e-12 * seen)
         above, below = self.min_lift.as_integer_ratio()
         marks[near] = seen[near].astype(object) * below >= expected[near].astype(object) * above
-        return marks & (expected > 0)  # type: ignore[no-any-return]
+        return marks & (expected > 0)

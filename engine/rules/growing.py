@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Fetch = Callable[[Codes], I64]
 STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more
+FEW_ROWS = 1 << 20  # in data this small, counting an itemset is quicker than looking it up on disk
 LONGEST = 1000  # labels in an itemset
 
 
@@ -68,8 +69,11 @@ class Grower:
             first = last
 
 
-def counts_for(family: "Family") -> tuple[Table, Fetch]:
-    """As much of the run's family as fits in memory, smallest itemsets first, and the way to count the others."""
+def counts_for(family: "Family") -> tuple[Table, Fetch, bool]:
+    """As much of the run's family as fits in memory, smallest itemsets first, and the way to count the others.
+
+    The last result says whether that is the index, which is quick only if itemsets come in order of code.
+    """
     prepare([fill_table, grow_rules])
     counter, room = family.counter, min(family.run.budget.work // 2, 1 << 32)
     log = counter.log or family.log
@@ -78,11 +82,12 @@ def counts_for(family: "Family") -> tuple[Table, Fetch]:
         if 20 * (itemsets + number) + 4 * (labels + size * number) > room:
             break
         itemsets, labels, largest = itemsets + number, labels + size * number, size
-    indexed = itemsets < log.totals.patterns and counter.index is not None
+    spills = itemsets < log.totals.patterns and family.run.data.facts.rows > FEW_ROWS
+    indexed = spills and counter.index is not None
     known = table_for(itemsets, labels)
     for batch in log.batches(log.window._replace(max_size=largest)):
         fill_table(known, batch.codes, batch.counts)
-    return known, lambda codes: (counter if indexed else counter.matcher).counts(codes, threads=1)
+    return known, lambda codes: (counter if indexed else counter.matcher).counts(codes, threads=1), indexed
 
 
 def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from vatmine.family.listing import Listing, label_numbers, temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.summary import Summary
 from vatmine.family.threads import work_through
-from vatmine.family.view import View, totals_of
+from vatmine.family.view import View, in_code_order, totals_of
 from vatmine.query import whole
 from vatmine.rules.demands import Demands
 from vatmine.rules.growing import Grower, counts_for, sequence_rules
@@ -57,18 +57,22 @@ class _Maker:
         self.family = family.containing(*demands.antecedent, *demands.consequent).where(min_size=2, min_count=1)
         self._name = f"rules {demands}" if family.is_whole_run else None
 
-    def _grower(self, left: I32, right: I32) -> Callable[[Patterns], Iterator[Patterns]]:
-        family, demands = self.family, self.demands
+    def _plan(self, left: I32, right: I32) -> tuple[Iterator[Patterns], Callable[[Patterns], Iterator[Patterns]]]:
+        """The patterns to start from, and what makes the rules of a batch of them."""
+        family, demands, run = self.family, self.demands, self.run
         if demands.minimal:
-            return MinimalRules(family, demands).rules
-        if not self.run.kind.is_set:
-            return lambda batch: sequence_rules(
-                batch, lambda codes: family.counter.counts(codes, 1), demands.confidence
-            )
-        wishes = np.zeros(len(self.run.alphabet), np.uint8)
+            return family.closed().sorted().batches(), MinimalRules(family, demands).rules
+        batches = family.view.scan(family.log)
+        ordered = in_code_order(run, batches, len(family.log.columns))
+        if not run.kind.is_set:
+            fetch = partial(family.counter.counts, threads=1)
+            return ordered, partial(sequence_rules, fetch=fetch, confidence=demands.confidence)
+        wishes = np.zeros(len(run.alphabet), np.uint8)
         wishes[left], wishes[right] = STAYS, MOVES
+        known, lookup, indexed = counts_for(family)
         longest = min(family.log.header.longest, family.view.window.max_size)
-        return Grower(*counts_for(family), wishes, demands.confidence, demands.max_consequent or longest, longest).rules
+        grower = Grower(known, lookup, wishes, demands.confidence, demands.max_consequent or longest, longest)
+        return ordered if indexed else batches, grower.rules
 
     def _passing(self, rules: Patterns, left: I32, right: I32) -> Patterns:
         demands, marks = self.demands, np.ones(rules.number, bool)
@@ -86,7 +90,7 @@ class _Maker:
         if left is None or right is None:
             return totals
         prepare_reading()
-        grow = self._grower(left, right)
+        batches, grow = self._plan(left, right)
 
         def job(batch: Patterns) -> Iterator[None]:
             for grown in grow(batch):
@@ -96,8 +100,6 @@ class _Maker:
                         add_totals(totals, totals_of(rules))
                 yield
 
-        family = self.family
-        batches = family.closed().sorted().batches() if self.demands.minimal else family.view.scan(family.log)
         jobs = (batch.part(first, first + A_JOB) for batch in batches for first in range(0, batch.number, A_JOB))
         work_through(job, jobs, self.run.budget.threads)
         return totals
@@ -177,7 +179,7 @@ class Rules(Listing[Rule]):
         def applies(batch: Patterns) -> np.ndarray:
             left, right = sides(batch.codes)
             stale = np.logical_or.reduceat(held[right.words.clip(0)], right.starts[:-1])
-            return (matcher.figures_in(left, given)[:, RECORDS] > 0) & ~stale  # type: ignore[no-any-return]
+            return (matcher.figures_in(left, given)[:, RECORDS] > 0) & ~stale
 
         for rule in self._with(self.view.testing(applies)).sorted(by):
             best.setdefault(rule.consequent, rule)

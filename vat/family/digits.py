@@ -29,11 +29,25 @@ def put_bytes(out: U8, at: int, source: U8, start: int, length: int) -> int:
 
 
 @inline
-def _put_digits(out: U8, at: int, value: int, digits: int) -> None:
-    for i in range(digits - 1, -1, -1):
-        rest = (value & 0x7FFFFFFFFFFFFFFF) // 10
-        out[at + i] = ZERO + value - 10 * rest
-        value = rest
+def _put_few(out: U8, at: int, value: int, digits: int) -> int:
+    """Up to 8 digits at once: one word is split into halves, then into quarters, then into bytes."""
+    high = (value & 0xFFFFFFFF) // 10_000
+    fours = high | value - 10_000 * high << 32
+    high = fours * 10486 >> 20 & 0x7F0000007F
+    twos = high | fours - 100 * high << 16
+    high = twos * 103 >> 10 & 0xF000F000F000F
+    as_i64(out[at:])[0] = (high | twos - 10 * high << 8 | 0x3030303030303030) >> 8 * (8 - digits)
+    return at + digits
+
+
+@kernel
+def _put_digits(out: U8, at: int, value: int, digits: int) -> int:
+    """Exactly this many, with zeros in front."""
+    if digits <= 8:
+        return _put_few(out, at, value, digits)
+    high = (value & 0x7FFFFFFFFFFFFFFF) // 100_000_000
+    at = _put_few(out, at, high, digits - 8) if digits <= 16 else _put_digits(out, at, high, digits - 8)
+    return _put_few(out, at, value - 100_000_000 * high, 8)
 
 
 @inline
@@ -47,8 +61,7 @@ def put_integer(out: U8, at: int, value: int) -> int:
     digits, limit = 3, 1000
     while value >= limit:
         digits, limit = digits + 1, limit * 10
-    _put_digits(out, at, value, digits)
-    return at + digits
+    return _put_digits(out, at, value, digits)
 
 
 @inline
@@ -72,22 +85,26 @@ def put_float(out: U8, at: int, value: float, digits: int, powers: F64) -> int:
 
     With EXACT it reads back equal, unless it is below 10^-6, where the powers of ten are themselves rounded.
     """
-    if value < 0:
-        out[at] = MINUS
-        at, value = at + 1, -value
-    whole = 1  # digits before the point; if not positive, minus the zeros after it
-    while value >= powers[whole]:
+    out[at] = MINUS
+    at, value = at + (value < 0), abs(value)
+    whole = 1 - (value < 1) - (value < 0.1) - (value < 0.01)  # digits before the point, or minus the zeros after it
+    while value >= powers[max(1, whole)]:
         whole += 1
-    while -24 < whole <= 1 and value * powers[1 - whole] < 1:
+    while -24 < whole < 0 and value * powers[1 - whole] < 1:
         whole -= 1
     decimals = max(1, min(digits, SAFE) - whole)
     scaled = int(value * powers[decimals] + 0.5)
     if digits == EXACT and scaled / powers[decimals] != value:
         decimals = max(1, EXACT - whole)
         scaled = _rounded_product(value, powers[decimals])
-    while decimals > 1 and scaled % 10 == 0:
-        scaled, decimals = scaled // 10, decimals - 1
-    at = put_integer(out, at, scaled // int(powers[min(decimals, 18)]))
-    out[at] = POINT
-    _put_digits(out, at + 1, scaled, decimals)
-    return at + 1 + decimals
+    one = int(powers[min(decimals, 18)])
+    units = int(value) + (scaled - int(value) * one >= one)
+    point = put_integer(out, at, units)
+    out[point] = POINT
+    if scaled == units * one:
+        out[point + 1] = ZERO
+        return point + 2
+    at = _put_digits(out, point + 1, scaled - units * one, decimals)
+    while out[at - 1] == ZERO:
+        at -= 1
+    return at

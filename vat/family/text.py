@@ -92,6 +92,8 @@ def _put_number(out: U8, at: int, layout: Layout, column: int, value: float, bit
         return put_integer(out, at, int(value))
     if not math.isfinite(value):
         return _put_mark(out, at, layout, INFINITY)
+    if layout.cells > 1:  # the measures of rules seldom repeat
+        return put_float(out, at, value, layout.digits[column], layout.powers)
     slot = recent[(bits * 0x1E3779B97F4A7C15 >> 40 & SLOTS - 1) * SLOT :]
     if slot[0] != bits or not slot[1]:
         slot[0], slot[1] = bits, put_float(as_u8(slot[2:]), 0, value, layout.digits[column], layout.powers)

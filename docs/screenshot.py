@@ -9,7 +9,6 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import vatmine
-from vatmine.report import write_report
 
 DOCS = Path(__file__).parent
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -20,7 +19,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1200, "height": 760})
-        page.goto(f"{write_report(family, Path(folder) / 'report.html').as_uri()}#lattice")
+        page.goto(f"{family.report(Path(folder) / 'report.html').as_uri()}#lattice")
         page.locator(".closed:has(.generators)").last.click()
         page.locator("summary").first.click()
         picture = Image.open(io.BytesIO(page.screenshot(full_page=True)))

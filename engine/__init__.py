@@ -13,15 +13,17 @@ if TYPE_CHECKING:
     from vatmine.kinds import register_kind
     from vatmine.kinds.base import Kind
     from vatmine.kinds.properties import Properties
+    from vatmine.readers.mapper import Bins, Mapper
     from vatmine.session import Session
 
 __version__ = "0.1.0"
 __all__ = [
-    "BudgetError", "DamageError", "Family", "InputError", "Kind", "Properties", "Session", "Stopped", "StorageError",
-    "VatmineError", "count", "mine", "open", "register_kind",
+    "Bins", "BudgetError", "DamageError", "Family", "InputError", "Kind", "Mapper", "Properties", "Session", "Stopped",
+    "StorageError", "VatmineError", "count", "mine", "open", "register_kind",
 ]  # fmt: skip
 _HOMES = {
     **dict.fromkeys(["count", "mine", "open"], "api"),
+    **dict.fromkeys(["Bins", "Mapper"], "readers.mapper"),
     "Family": "family",
     "Kind": "kinds.base",
     "Properties": "kinds.properties",

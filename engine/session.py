@@ -207,7 +207,7 @@ class Session:
     def resume(
         self, run: int | None = None, predicate: Callable[[Any], bool] | None = None, **allowance: Any
     ) -> Family:
-        """Finish a run: by default the latest, or else the last unfinished one. A run with a predicate needs it again."""
+        """Finish a run: by default the latest, or else the last unfinished one. A predicate must be given again."""
         self._allow(take_fields(allowance, Allowance))
         if allowance:
             raise InputError(f"{flag(min(allowance))} would change the run; leave it out, or add a run with mine")
@@ -243,7 +243,7 @@ class Session:
         return family_of(self.run_of(self._state(run)))
 
     def db(self, **options: Any) -> DB:
-        """The stored records under one kind and threshold, for a search of your own. By default, those of the latest run."""
+        """The stored records under one kind and threshold, by default the latest run's, for a search of your own."""
         request = Request.of(options)
         self._allow(request.allowance)
         if request.kind or request.kind_options or request.query.has_threshold:

@@ -11,7 +11,7 @@ class Storage(ABC):
     """Pages under short ASCII keys such as `records/17`. Any thread may call any method.
 
     A page can be read as soon as it is put, but survives a crash only once a later `commit` has returned. A key is put
-    again only after it was deleted. A refused write raises StorageError; bytes that are missing or altered, DamageError.
+    again only after it was deleted. A refused write raises StorageError; missing or altered bytes, DamageError.
     """
 
     @abstractmethod

@@ -21,7 +21,7 @@ _OWNER_LOCK = "vatmine-temp.lock"
 _PREFIX = "vatmine-temp-"
 
 
-def _try_lock(file: BinaryIO) -> bool:
+def try_lock(file: BinaryIO) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -55,7 +55,7 @@ def _hold(lock: Path) -> Iterator[None]:
         file = lock.open("ab", buffering=0)
     with file:
         with _refusing(lock.parent):
-            if not _try_lock(file):
+            if not try_lock(file):
                 holder = _holder(lock) or "another process"
                 raise InputError(f"{lock.parent} is being written by {holder}; wait for it to end, or stop it")
             file.truncate(0)
@@ -85,7 +85,7 @@ def _abandoned(folder: Path) -> bool:
     if not _holder(folder / _OWNER_LOCK).endswith(f" on {platform.node()}"):
         return False
     with (folder / _OWNER_LOCK).open("r+b") as file:
-        return _try_lock(file)
+        return try_lock(file)
 
 
 def _remove(folder: Path) -> None:

@@ -77,7 +77,7 @@ def test_bad_options_get_one_line_and_status_2(flags, said, baskets):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, vatmine.cli as c\ntry: c.main()\nfinally: print([m for m in ('numpy', 'llvmlite') if m in sys.modules])"
+    script = "import sys, vatmine.cli as c\ntry: c.main()\nfinally: print([*{'numpy', 'llvmlite'} & {*sys.modules}])"
     for arguments in (["--help"], ["mine", "--help"]):
         shown = subprocess.run(
             [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True

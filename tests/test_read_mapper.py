@@ -7,7 +7,8 @@ import pytest
 from reading import read, refusal, saved
 from support import mined
 
-from vatmine.readers import Bins, Mapper, Reading
+from vatmine import Bins, Mapper
+from vatmine.readers import Reading
 
 PEOPLE = "who,age,town,buys,plan\n1,29,Oslo,apple,a\n2,30,Lund,leek,b\n3,55.5,Ely,?,a\n"
 TOML = """

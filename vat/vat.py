@@ -10,7 +10,7 @@ Row = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class VAT:
-    """A header, and a body that is read a page at a time. A row has the `columns`, of which the first is a record's id."""
+    """A header, and a body that is read a page at a time. A row has the `columns`; the first is a record's id."""
 
     id: PatternID
     count: int

@@ -34,15 +34,14 @@ def generate() -> None:
 
 def _command(model: str) -> click.Command:
     def write(records: int, seed: int, output: Path | None, **shape: float) -> None:
-        from vatmine.writers.base import writing
-        from vatmine.writers.targets import _file
+        from vatmine.writers.files import whole_file, writing
 
         if output and not output.resolve().parent.is_dir():
             raise InputError(f"{output}: its folder is missing; create it or name another")
         if output and output.suffix in (".gz", ".xz", ".bz2", ".zst"):
             raise InputError(f"{output}: the output is plain text; leave out -o and pipe it to a compressor")
         blocks = generators.generate(model, records, seed, shape)
-        with _file(output) if output else nullcontext(sys.stdout.buffer) as file, writing(output or "the output"):
+        with whole_file(output) if output else nullcontext(sys.stdout.buffer) as file, writing(output or "the output"):
             file.writelines(blocks)
             file.flush()
 

@@ -41,9 +41,12 @@ def shows_progress(quiet: bool) -> bool:
 
 def _finish(family: "Family", errand: dict[str, Any], as_json: bool, quiet: bool) -> None:
     from vatmine.cli.output import deliver
+    from vatmine.writers.files import make_durable
 
     session = family.run.session
     deliver(family, errand["output"], errand["sort"], as_json, quiet)
+    if session.folder and errand["output"]:
+        make_durable(errand["output"])
     session.forget_errand()
 
 

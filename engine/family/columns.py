@@ -29,6 +29,12 @@ class Found(NamedTuple):
     growth_rate: float | None = None
     chi_square: float | None = None
 
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the pattern with Matplotlib, and return the axes."""
+        from vatmine.plots import plot_pattern
+
+        return plot_pattern(self, ax, **options)
+
     def __repr__(self) -> str:
         return f"Found({', '.join(f'{name}={value!r}' for name, value in self._asdict().items() if value is not None)})"
 

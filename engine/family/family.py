@@ -216,6 +216,18 @@ class Family(Listing[Found]):
             graph.graph.update(count=found.count, support=found.support)
             yield graph
 
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """The `top` patterns with bars for their counts or, with `show="sizes"`, the number of each size."""
+        from vatmine.plots import plot_family
+
+        return plot_family(self, ax, **options)
+
+    def plot_lattice(self, ax: Any = None, **options: Any) -> Any:
+        """The Hasse diagram of the `nodes` most frequent closed patterns."""
+        from vatmine.plots import plot_lattice
+
+        return plot_lattice(self, ax, **options)
+
     def rules(
         self,
         min_confidence: Any = 0,

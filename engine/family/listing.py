@@ -8,7 +8,8 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 
@@ -28,6 +29,8 @@ from vatmine.vat.family.kernels import prepare_reading
 from vatmine.vat.jit import I32
 
 if TYPE_CHECKING:
+    from vatmine.family import Family
+    from vatmine.rules import Rules
     from vatmine.run import Run
     from vatmine.writers import Target, Writer
 
@@ -203,6 +206,12 @@ class Listing(ABC, Generic[Row]):
         from vatmine.errors import need
 
         return need("polars", "polars").from_arrow(self.to_arrow())
+
+    def report(self, path: str | os.PathLike[str] = "report.html", **options: Any) -> Path:
+        """Write one HTML file that works offline. The keywords are the flags of `vatmine report`."""
+        from vatmine.report import write_report
+
+        return write_report(cast("Family | Rules", self), path, **options)
 
     def preview(self, rows: int = SHOWN) -> list[list[str]]:
         """The names of the columns and then the first rows, as text for people to read."""

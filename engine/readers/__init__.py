@@ -10,24 +10,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from vatmine.buffer.budget import Budget
-    from vatmine.readers.mapper import Bins, Mapper
     from vatmine.readers.source import Source
     from vatmine.storage.base import Storage
     from vatmine.vat.records import Shape
 
-__all__ = ["Bins", "Mapper", "Reading", "Source", "fingerprint", "open_input"]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "Source":
-        from vatmine.readers.source import Source
-
-        return Source
-    if name in ("Bins", "Mapper"):
-        from vatmine.readers import mapper
-
-        return getattr(mapper, name)
-    raise AttributeError(name)
+__all__ = ["Reading", "fingerprint", "open_input"]
 
 
 def open_input(

@@ -10,8 +10,8 @@ from vatmine.query import flag, whole
 from vatmine.report.content import Content
 from vatmine.report.page import page_of
 from vatmine.rules import Demands, Rules
-from vatmine.writers.base import writing
-from vatmine.writers.targets import _file, check_target
+from vatmine.writers.files import whole_file, writing
+from vatmine.writers.targets import check_target
 
 MOST_NODES = 500
 BYTES_A_ROW = 20_000  # of the work memory, for a pattern and a rule while they are drawn
@@ -43,6 +43,6 @@ def write_report(
     _within(nodes, "nodes", MOST_NODES, "lower it, or browse the lattice with vatmine explore")
     check_target(path, "txt")
     content = Content(family, limit, nodes, Demands(min_confidence, min_lift)).of_report(rules)
-    with _file(path) as file, writing(path):
+    with whole_file(path) as file, writing(path):
         file.write(page_of(content).encode())
     return Path(path)

@@ -187,6 +187,12 @@ class Rules(Listing[Rule]):
                 break
         return list(best.values())
 
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Support against confidence, coloured by lift, for the `top` most frequent rules."""
+        from vatmine.plots import plot_rules
+
+        return plot_rules(self, ax, **options)
+
     def expand(self, rule: Rule) -> "Rules":
         """The rules that one stands for: those with more on either side, and the same count and confidence."""
         if not self.run.kind.is_set:

@@ -4,26 +4,16 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any, BinaryIO, ClassVar
 
-from vatmine.errors import InputError, StorageError
+from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.threads import in_order
 from vatmine.family.view import View
 from vatmine.vat.block import Block
 from vatmine.vat.family.batches import Patterns
 from vatmine.vat.family.entries import Cursor, Window, cursor_of
-
-
-@contextmanager
-def writing(name: object) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise StorageError(f"{name}: {error.strerror or error}; make room, or write somewhere else") from error
+from vatmine.writers.files import writing
 
 
 class Writer(ABC):

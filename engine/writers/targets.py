@@ -1,27 +1,23 @@
-"""Where output goes. A file is written under another name, and takes its own only when it is complete."""
+"""Where output goes, and which writer serves it."""
 
 import codecs
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
 
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
-from vatmine.writers.base import Writer, writing
+from vatmine.writers.base import Writer
+from vatmine.writers.files import is_special, whole_file, writing
 
 if TYPE_CHECKING:
     from vatmine.run import Run
 
 Target = str | os.PathLike[str] | IO[Any]
 FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")
-
-
-def _is_special(path: Path) -> bool:
-    """Whether it is a pipe or a device, which must be written in place."""
-    return path.exists() and not path.is_file()
 
 
 def check_target(target: Target, format: str | None = None) -> str:
@@ -31,7 +27,7 @@ def check_target(target: Target, format: str | None = None) -> str:
         path = Path(name := os.fspath(target))
         if path.is_dir():
             raise InputError(f"{name} is a folder; name a file")
-        if not _is_special(path):
+        if not is_special(path):
             format, folder = format or path.suffix[1:].lower(), path.resolve().parent
             if not (folder.is_dir() and os.access(folder, os.W_OK)):
                 raise InputError(f"{name}: the folder {folder} is missing or read-only; create it or name another")
@@ -65,28 +61,6 @@ def _stream(stream: IO[Any], format: str) -> Iterator[BinaryIO]:
         stream.flush()
 
 
-@contextmanager
-def _file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    in_place = _is_special(Path(name))
-    path = Path(name) if in_place else Path(name).resolve()
-    draft = path if in_place else path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.part")
-    with writing(name):
-        file = draft.open("wb")
-    try:
-        yield file
-        with writing(name):
-            file.close()
-            if not in_place:
-                if path.exists():
-                    draft.chmod(path.stat().st_mode)
-                draft.replace(path)
-    finally:
-        with suppress(OSError):
-            file.close()
-        if not in_place:
-            draft.unlink(missing_ok=True)
-
-
 def _writer(format: str, file: BinaryIO, columns: Columns, name: str) -> Writer:
     if format == "parquet":
         from vatmine.writers.arrow import ParquetWriter
@@ -108,7 +82,7 @@ def open_writer(
     """The output is complete when the `with` block ends; after a failure, no file is left."""
     format = check_target(target, format)
     if isinstance(target, str | os.PathLike):
-        name, opened = os.fspath(target), _file(target)
+        name, opened = os.fspath(target), whole_file(target)
     else:
         name, opened = "the output", _stream(target, format)
     with opened as file:

@@ -28,7 +28,7 @@ def join_sets(sets: I32, size: int, class_ends: I64, cursor: I64, joined: I32) -
 
 
 class PrefixTree(NamedTuple):
-    """Nodes level by level. Node n's children are those from `children[n]` to `children[n + 1]`; the leaves come last."""
+    """Nodes level by level, leaves last. Node n's children are those from `children[n]` to `children[n + 1]`."""
 
     items: I32
     children: I32

@@ -150,7 +150,7 @@ def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
 
 @kernel
 def all_active_in_profiles(s: Search, frame: int) -> int:
-    """The count of the prefix with every active member; negated if an inactive one can be added and leave it frequent."""
+    """The count of the prefix with every active member; negated if it stays frequent with an inactive one added."""
     if not room(s, s.arena[frame + HEIGHT]):
         return 0
     _sum_rows(s, frame, shift_right(-1, 64 - s.arena[frame + ACTIVE]), s.arena[top(s) :])

@@ -127,10 +127,10 @@ def release_library_pages() -> None:
 
 
 def pin_allocator() -> None:
-    """Have glibc return large blocks as they are freed. Left alone, it raises the threshold and keeps them."""
+    """Have glibc return blocks larger than a page as they are freed. Left alone, it keeps ever larger ones."""
     if mallopt := _libc("mallopt"):
-        mallopt(_M_MMAP_THRESHOLD, MB // 2)
-        mallopt(_M_TRIM_THRESHOLD, 4 * MB)
+        mallopt(_M_MMAP_THRESHOLD, 5 * MB // 2)
+        mallopt(_M_TRIM_THRESHOLD, 8 * MB)
         mallopt(_M_ARENA_MAX, 2)
 
 

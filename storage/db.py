@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from vatmine.storage.crew import Crew
 from vatmine.storage.gather import Gatherer
 from vatmine.storage.metatable import MetaTable, Shelves
@@ -19,7 +21,7 @@ from vatmine.vat import VAT, PatternID
 from vatmine.vat.block import Block
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
-from vatmine.vat.sums import Sums
+from vatmine.vat.sums import Dense, Sums
 from vatmine.vat.workspace import Level, Workspace
 
 MEMBERS_A_SCAN = 4096
@@ -131,19 +133,39 @@ class DB:
 
     def expand(self, ids: IDs) -> Step:
         """Go one level down in one scan, for as many of these patterns as memory allows."""
-        return self.settle(ids, self.count(ids))
+        return self.settle(ids, self.count(ids, self.workspace().min_count))
 
-    def count(self, ids: IDs) -> Sums:
-        """The counts, in this DB's records, of the extensions of the first of these patterns."""
-        table = self._built(self.tables[ids.table])
-        sums = Sums(ids.first, min(ids.last, ids.first + MEMBERS_A_SCAN), self.limits.scan_bytes)
+    def count(self, ids: IDs, least: int = 1) -> Sums:
+        """The counts, in this DB's records, of the extensions of the first of these patterns.
 
-        def count(group: range) -> None:
-            for counted in self.workspace().count(table.cls, ids.first, sums.last, list(table.pages(group))):
+        Those below `least` may be left out.
+        """
+        table, memory = self._built(self.tables[ids.table]), self.limits.scan_bytes
+        if dense := self.workspace().dense(table.cls, ids.first, ids.last, table.words, memory // 8):
+            sums = Sums(ids.first, min(dense.last, ids.first + MEMBERS_A_SCAN), memory // 2)
+            for counted in dense.listed(self._count_dense(table, dense), least):
                 sums.add(counted)
+            return sums
+        sums = Sums(ids.first, min(ids.last, ids.first + MEMBERS_A_SCAN), memory)
+
+        def count(groups: Iterator[range]) -> None:
+            for pages in table.runs(groups):
+                for counted in self.workspace().count(table.cls, ids.first, sums.last, pages):
+                    sums.add(counted)
 
         self.crew.scan(table.groups(self.limits.page_words), count)
         return sums
+
+    def _count_dense(self, table: MetaTable, dense: Dense) -> I32:
+        total, lock = np.zeros(dense.cells, np.int32), threading.Lock()
+
+        def count(groups: Iterator[range]) -> None:
+            cells = self.workspace().count_dense(dense, table.runs(groups))
+            with lock:
+                np.add(total, cells, out=total)
+
+        self.crew.scan(table.groups(self.limits.page_words), count)
+        return total
 
     def settle(self, ids: IDs, sums: Sums) -> Step:
         """Judge those patterns by the counts in all the records."""
@@ -215,7 +237,8 @@ class DB:
         batch, parent = [table], table.parent
         if parent:
             parent.waiting.pop(table.number, None)
-            room = parent.records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
+            records = parent.records if parent.parent else self.source.records
+            room = records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
             while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
                 sibling = parent.waiting.popitem()[1]
                 if not sibling.building:
@@ -240,9 +263,10 @@ class DB:
                 self.crew.changed.notify_all()
 
     def _enter(self, root: MetaTable) -> None:
-        def enter(page: int) -> None:
-            for entries in self.workspace().enter(self.source.read(page)):
-                root.add(entries, self.limits.page_words)
+        def enter(pages: Iterator[int]) -> None:
+            for page in pages:
+                for entries in self.workspace().enter(self.source.read(page)):
+                    root.add(entries, self.limits.page_words)
 
         self.crew.scan(range(self.source.pages), enter)
 
@@ -250,8 +274,8 @@ class DB:
         gatherer = Gatherer(children, self.limits.scan_bytes, self.limits.page_words)
         classes = [child.cls for child in children]
 
-        def project(group: range) -> None:
-            for first, sizes, words in self.workspace().project(parent.cls, classes, list(parent.pages(group))):
+        def project(groups: Iterator[range]) -> None:
+            for first, sizes, words in self.workspace().project_all(parent.cls, classes, parent.runs(groups)):
                 gatherer.add(first, sizes, words)
 
         self.crew.scan(parent.groups(self.limits.page_words), project)

@@ -84,8 +84,9 @@ class MetaTable:
 
     @property
     def records(self) -> int:
-        """The count of the prefix; for the root, that of its most frequent member."""
-        return int(self.parent.cls.counts[self.cls.origin] if self.parent else self.cls.counts.max())
+        """The count of the prefix, which is not the empty one."""
+        assert self.parent
+        return int(self.parent.cls.counts[self.cls.origin])
 
     def lineage(self) -> Iterator["MetaTable"]:
         """This table, its parent, and so on to the root."""
@@ -124,6 +125,9 @@ class MetaTable:
             words += size
         if words:
             yield range(first, len(self.sizes))
+
+    def runs(self, groups: Iterator[range]) -> Iterator[list[np.ndarray]]:
+        return (list(self.pages(group)) for group in groups)
 
     def drop(self) -> None:
         self._shelves.delete([self._key(page) for page in range(len(self.sizes))])

@@ -1,6 +1,8 @@
 """Add up, over the pages of a class, the count of each extension of each member."""
 
 import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -32,6 +34,20 @@ def accumulate(slots: I32, used: I64, counted: I32, at: int, last: int) -> int:
                 used[0] += 1
         at += MEMBER
     return at
+
+
+class Dense(ABC):
+    """Sums for a class with so few possible extensions that each has a cell of an array."""
+
+    last: int  # the members up to this one are counted
+    cells: int
+
+    @abstractmethod
+    def add(self, page: I32, cells: I32) -> None: ...
+
+    @abstractmethod
+    def listed(self, cells: I32, least: int) -> Iterator[I32]:
+        """The extensions with at least this count, as `Sums.add` takes them."""
 
 
 class Sums:

@@ -15,6 +15,7 @@ from vatmine.vat.emit import ENTRY_BYTES, GRID, OVERFLOW, SLACK
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.pages import cut_near, merge_equal
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
+from vatmine.vat.sums import Dense
 
 UNBOUNDED = (1 << 31) - 1
 BLOCK_BYTES = 1 << 19
@@ -156,6 +157,26 @@ class Workspace:
         if middle == len(page):
             raise BudgetError(TOO_LARGE)
         return [page[:middle], page[middle:]]
+
+    def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
+        """A quicker way, if the kind has one, to count a class of this many words in at most `most` cells."""
+        return None
+
+    def count_dense(self, dense: Dense, runs: Iterable[Sequence[np.ndarray]]) -> I32:
+        """The cells for these runs of pages; a view of the arena."""
+        cells = self.arena[: dense.cells]
+        cells.fill(0)
+        for pages in runs:
+            self._heed_stop()
+            dense.add(np.concatenate(pages, dtype=np.int32), cells)
+        return cells
+
+    def project_all(
+        self, cls: Class, children: Sequence[Class], runs: Iterable[Sequence[np.ndarray]]
+    ) -> Iterator[tuple[int, I64, I32]]:
+        """`project` for each run of pages that this thread gets in a scan."""
+        for pages in runs:
+            yield from self.project(cls, children, pages)
 
     def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[I32]:
         """The extensions of each member in these pages, as `Sums.add` takes them; views of the arena."""

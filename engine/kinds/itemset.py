@@ -8,12 +8,14 @@ import numpy as np
 from vatmine.kinds.base import Kind
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
+from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
 from vatmine.vat.itemset.search import DRIVER
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 from vatmine.vat.texts import starts_of
+from vatmine.vat.workspace import Goal, Workspace
 
 CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
 
@@ -30,6 +32,13 @@ class Itemset(Kind):
         from vatmine.vat.itemset.classics import ECLAT, FP_GROWTH
 
         return ECLAT if algorithm == "eclat" else FP_GROWTH
+
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        make = RowWorkspace if self.driver() is DRIVER else Workspace
+        return make(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
+
+    def kernels_of_search(self) -> list[Kernel[..., Any]]:
+        return [*self.driver(), add_pairs, list_pairs, trim_rows]
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]

@@ -1,0 +1,114 @@
+"""Scans of a class that is too large for an arena, done row by row where that beats listing occurrences first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vatmine.vat.classes import Class
+from vatmine.vat.frames import ALL, CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
+from vatmine.vat.itemset.layout import NARROW
+from vatmine.vat.jit import I32, I64, kernel
+from vatmine.vat.jit.ops import as_i64, popcount
+from vatmine.vat.sums import Dense
+from vatmine.vat.texts import starts_of
+from vatmine.vat.workspace import Workspace
+
+LISTED = 1 << 18  # words of extensions that are handed on at a time
+
+
+class Pairs(NamedTuple):
+    """A row of counts for each member from `first` to `last`: of the earlier members or, with `whole`, of all."""
+
+    first: int
+    last: int
+    whole: bool
+    keys: I64
+    starts: I64  # of each of those rows
+
+
+@kernel
+def add_pairs(pairs: Pairs, page: I32, cells: I32) -> None:
+    entry = 0
+    while entry < len(page):
+        items, weight = page[entry + ENTRY : entry + page[entry + SPAN]], page[entry + WEIGHT]
+        for i in range(len(items)):
+            if pairs.first <= items[i] < pairs.last:
+                counts = cells[pairs.starts[items[i] - pairs.first] :]
+                for j in range(len(items) if pairs.whole else i):
+                    counts[items[j]] += weight
+        entry += page[entry + SPAN]
+
+
+@kernel
+def list_pairs(pairs: Pairs, cells: I32, first: int, last: int, least: int, out: I32) -> int:
+    """Write the extensions of these members as `count` lists them, and return their length."""
+    at = 0
+    for member in range(first, last):
+        counts = cells[pairs.starts[member - pairs.first] : pairs.starts[member - pairs.first + 1]]
+        for other in range(len(counts)):
+            if counts[other] >= least and other != member:
+                as_i64(out[at:])[0] = other << 32 | pairs.keys[other] & 0xFFFFFFFF
+                out[at + COUNT], out[at + SPARE] = counts[other], member
+                at += MEMBER
+    return at
+
+
+@kernel
+def trim_rows(page: I32, signatures: I64) -> int:
+    """Drop, in place, items that no child needs, and return the page's new length.
+
+    A member's signature has bit `m % 64` for each member m of its child. The child needs only rows with two of those.
+    """
+    entry = kept = 0
+    while entry < len(page):
+        end, weight, once, twice, needed = entry + page[entry + SPAN], page[entry + WEIGHT], 0, 0, 0
+        for i in range(entry + ENTRY, end):
+            bit, signature = 1 << (page[i] & 63), signatures[page[i]]
+            needed |= (signature & once | bit) * (popcount(signature & once) + popcount(signature & twice) > 1)
+            once, twice = once | bit, twice | once & bit
+        if needed:
+            at = kept + ENTRY
+            for i in range(entry + ENTRY, end):
+                page[at] = item = page[i]
+                at += needed >> (item & 63) & 1
+            page[kept + SPAN], page[kept + WEIGHT] = at - kept, weight
+            kept = at
+        entry = end
+    return kept
+
+
+class PairCounts(Dense):
+    def __init__(self, pairs: Pairs) -> None:
+        self._pairs, self.last, self.cells = pairs, pairs.last, int(pairs.starts[-1])
+
+    def add(self, page: I32, cells: I32) -> None:
+        add_pairs(self._pairs, page, cells)
+
+    def listed(self, cells: I32, least: int) -> Iterator[I32]:
+        step = max(1, LISTED // MEMBER // len(self._pairs.keys))
+        out = np.empty(MEMBER * step * len(self._pairs.keys), np.int32)
+        for first in range(self._pairs.first, self.last, step):
+            yield out[: list_pairs(self._pairs, cells, first, min(self.last, first + step), least, out)]
+
+
+class RowWorkspace(Workspace):
+    def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
+        keys, whole = cls.keys, self.goal.only in (CLOSED, MAXIMAL)
+        starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
+        members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
+        are_leaves = cls.size + 1 + (self.goal.only == ALL) > self.goal.max_size
+        if are_leaves or not members or starts[-1] > 2 * words:
+            return None
+        return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))
+
+    def project_all(
+        self, cls: Class, children: Sequence[Class], runs: Iterable[Sequence[np.ndarray]]
+    ) -> Iterator[tuple[int, I64, I32]]:
+        signatures = np.zeros(len(cls.keys), np.int64)
+        if len(signatures) > NARROW and self.goal.only not in (CLOSED, MAXIMAL):
+            for child in children:
+                signatures[child.origin] = np.bitwise_or.reduce(1 << (child.keys >> 32 & 63))
+            pages = (np.concatenate(run, dtype=np.int32) for run in runs)
+            runs = ([page[: trim_rows(page, signatures)]] for page in pages)
+        return super().project_all(cls, children, runs)

@@ -10,11 +10,16 @@ from vatmine.storage.dataset import Dataset
 from vatmine.vat.jit import I64
 from vatmine.vat.workspace import UNBOUNDED, Goal
 
+GROWTH = 4
+
 
 class Best:
-    """A histogram of the accepted patterns that may be among the first k, which sets the goal's cut."""
+    """A histogram of the accepted patterns that may be among the first k, which sets the goal's cut.
 
-    def __init__(self, k: int, ties: bool, goal: Goal, state: list[list[int]]) -> None:
+    With `ties` None it cuts above the count of the k-th, so that fewer than k patterns are left, and no tie is cut.
+    """
+
+    def __init__(self, k: int, ties: bool | None, goal: Goal, state: list[list[int]]) -> None:
         self._k, self._ties, self._goal = k, ties, goal
         self._histogram = Counter({(-count, size): number for count, size, number in state})
         self._lock = threading.Lock()
@@ -39,7 +44,7 @@ class Best:
             total += self._histogram[count, size]
             if total >= self._k:
                 # One size more, so that the family can tell whether a tie was cut.
-                self._goal.cut = -count, UNBOUNDED if self._ties else size + 1
+                self._goal.cut = (self._ties is None) - count, size + 1 if self._ties is False else UNBOUNDED
                 for key in ranked[place + 1 :]:
                     del self._histogram[key]
                 return
@@ -53,11 +58,16 @@ def first_threshold(data: Dataset, k: int) -> int:
     return int(best[0]) if len(best) == k else int(best.max(initial=1))
 
 
-def next_threshold(attempts: list[list[int]], k: int) -> int:
-    """After attempts (threshold, patterns) that fell short: where a power law through the last two gives k."""
-    (before, fewer), (threshold, found) = ([[0, 0], *attempts])[-2:]
-    factor = 0.5 if found == fewer and before else 0.8
+def most_searched(attempts: list[list[int]], k: int) -> int:
+    """Where patterns are sifted after the search: how many an attempt may find, lest it fall into an explosion."""
+    return GROWTH * max([k, 250, *(searched for _, _, searched in attempts)])
+
+
+def next_threshold(attempts: list[list[int]], wanted: float) -> int:
+    """After attempts (threshold, patterns, _) that fell short: where a power law through the last two gives enough."""
+    (before, fewer, _), (threshold, found, _) = ([[0, 0, 0], *attempts])[-2:]
+    factor = 0.5
     if found > fewer > 0:
         slope = math.log(found / fewer) / math.log(before / threshold)
-        factor = min(0.97, max(0.5, (found / (1.3 * k)) ** (1 / slope)))
+        factor = min(0.97, max(0.3, (found / wanted) ** (1 / slope)))
     return min(threshold - 1, int(threshold * factor))

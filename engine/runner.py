@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from typing import Any
 
-from vatmine.best import Best, first_threshold, next_threshold
+from vatmine.best import Best, first_threshold, most_searched, next_threshold
 from vatmine.family import Family
 from vatmine.frontier import Frontier, LevelFrontier
 from vatmine.ledger import Ledger
@@ -89,18 +89,29 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
     return _mine
 
 
+def _best(plan: Plan, goal: Goal) -> Best | None:
+    query, state = plan.run.query, plan.run.state
+    if query.top and plan.exact:
+        return Best(query.top, bool(query.ties), goal, state["best"])
+    if query.top and query.only != "maximal" and state["number"]:
+        return Best(most_searched(state["attempts"], query.top), None, goal, state["best"])
+    return None
+
+
 def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
-    state, query, resources = run.state, run.query, run.resources
+    state, resources = run.state, run.resources
     goal = plan.goal(storing=keep or sink is not None)
     prefix = f"{state['prefix']}search/"
     log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, state=state["log"])
     state["shape"] = _shape(log)
-    best = Best(query.top, query.ties, goal, state["best"]) if query.top and plan.exact else None
+    best = _best(plan, goal)
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final else None
         _strategy(run)(plan, goal, Ledger(run, log, best, write))
-    ended = {"stage": "done", "measures": resources.measures()} if plan.final else {"stage": "refine"}
+    ended: State = {"stage": "done", "measures": resources.measures()} if plan.final else {"stage": "refine"}
+    if not plan.exact:
+        ended["min_count"] = max(run.min_count, goal.cut[0])
     run.commit(log=log.state(), frontier=None, best=[], progress=1.0, **ended)
     resources.tidy()
 
@@ -112,11 +123,13 @@ def _refine(run: Run, plan: Plan) -> bool:
     query, state = run.query, run.state
     with ExitStack() as scratch:
         scratch.callback(run.resources.progress.clear)
-        family = sift(plan, Family(run, log_of(run)), scratch)
+        searched = Family(run, log_of(run))
+        family = sift(plan, searched.where(min_count=run.min_count), scratch)
         least = query.least_count(run.records)
         if query.top and family.total < query.top and run.min_count > least and state["number"]:
-            attempts = [*state["attempts"], [run.min_count, family.total]]
-            lower = max(least, next_threshold(attempts, query.top))
+            effort = min(searched.total, most_searched(state["attempts"], query.top))
+            attempts = [*state["attempts"], [run.min_count, family.total, effort]]
+            lower = max(least, next_threshold(attempts, query.top * (2 if plan.exact else 1.3)))
             run.commit(attempts=attempts, min_count=lower, alphabet_count=lower, shape=None, **FRESH)
             return False
         log, facts = finish(run, family, f"{state['prefix']}family/")

@@ -65,3 +65,14 @@ def test_joining_vats_gives_the_counts_of_the_family(kind, tmp_path):
             assert vat.count == count
             assert sorted({row[0] for row in vat}) == session.family().records(pattern)
             assert {len(row) for row in vat} == {len(vat.columns)}
+
+
+def test_top_stops_short_of_an_explosion():
+    """Just below the last closed tree's count, each subset of 40 leaves is frequent."""
+    star = {"labels": list(range(41)), "parents": [-1] + [0] * 40}
+    records = [{"labels": [label], "parents": [-1]} for label in "a" * 100 + "b" * 99 + "c" * 61 + "e" * 61] + [
+        star
+    ] * 60
+    pair = {"labels": ["c", "d"], "parents": [-1, 0]}  # d alone is not closed, so the first attempt falls short
+    family = vatmine.mine(records + [pair] * 80, top=5, only="closed", time_limit=60)
+    assert sorted(each.count for each in family) == [61, 80, 99, 100, 141]

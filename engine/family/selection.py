@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vatmine.family.threads import in_order
 from vatmine.family.view import in_code_order
 from vatmine.storage.family import BlockLog
 from vatmine.vat.family.batches import Patterns, concatenate, plain
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 Batches = Iterable[Patterns]
 Poll = Callable[[], None] | None
-PARENT_WORDS = 1 << 19
+PARENT_WORDS = 1 << 20
 
 
 def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
@@ -33,12 +34,16 @@ def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
         yield batch
 
 
-def _with_parents(run: "Run", batch: Patterns) -> Iterator[tuple[Patterns, Codes, I64]]:
+def _with_parents(run: "Run", batches: Batches) -> Iterator[tuple[Patterns, Codes, I64]]:
     """A code of n words has about n parents, so long codes go a few at a time."""
-    step = max(1, PARENT_WORDS // int(np.diff(batch.codes.starts).max()) ** 2)
-    for first in range(0, batch.number, step):
-        part = batch.part(first, first + step)
-        yield part, *run.kind.parents(part.codes)
+
+    def parts() -> Iterator[Patterns]:
+        for batch in batches:
+            step = max(1, PARENT_WORDS // threads // int(np.diff(batch.codes.starts).max()) ** 2)
+            yield from (batch.part(first, first + step) for first in range(0, batch.number, step))
+
+    threads = run.budget.threads
+    return in_order(lambda part: (part, *run.kind.parents(part.codes)), parts(), threads)
 
 
 class _Sorted(NamedTuple):
@@ -67,20 +72,18 @@ def _judged(run: "Run", rows: Batches, columns: int, poll: Poll, vetoed: bool = 
 
 
 def _vetoing_parents(run: "Run", batches: Batches, columns: int, always: bool) -> Iterator[Patterns]:
-    for batch in batches:
-        yield batch
-        for part, parents, owners in _with_parents(run, batch):
-            yield plain(parents, 0, run.records if always else part.counts[owners], columns)
+    for part, parents, owners in _with_parents(run, batches):
+        yield part
+        yield plain(parents, 0, run.records if always else part.counts[owners], columns)
 
 
 def _vetoing_children(run: "Run", scan: Callable[[], Batches], columns: int, poll: Poll) -> Iterator[Patterns]:
     """A first sort puts each (parent, child) pair after the parent, which shows the children that fail."""
 
     def pairs() -> Iterator[Patterns]:
-        for batch in scan():
-            yield plain(batch.codes, batch.sizes, batch.counts)
-            for part, parents, owners in _with_parents(run, batch):
-                yield plain(paired(parents, take_codes(part.codes, owners)), 0, part.counts[owners])
+        for part, parents, owners in _with_parents(run, scan()):
+            yield plain(part.codes, part.sizes, part.counts)
+            yield plain(paired(parents, take_codes(part.codes, owners)), 0, part.counts[owners])
 
     for batch, _, parent_sizes, parent_counts in _sorted(run, pairs(), 0, poll):
         failed = batch.take((batch.sizes == 0) & ((parent_sizes == 0) | (parent_counts <= batch.counts)))

@@ -49,7 +49,7 @@ class Itemset(Kind):
         return 2 * len(self.setting.label_counts) + 1024
 
     def search_limit(self, arena_words: int) -> int:
-        return min(arena_words // 4, CACHED_WORDS)
+        return min(arena_words * 2 // 5, CACHED_WORDS)
 
     def selects(self, only: str) -> bool:
         return only != "generators"

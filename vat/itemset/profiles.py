@@ -24,6 +24,7 @@ from vatmine.vat.itemset.layout import (
     CHOSEN_HEIGHT,
     ENCODING,
     HEIGHT,
+    NARROW,
     PROFILES,
     SIDE,
     STRIDE,
@@ -32,9 +33,11 @@ from vatmine.vat.itemset.layout import (
     source_of,
 )  # fmt: skip
 from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, marked_mask, renumbered, renumbering, seen_bits
-from vatmine.vat.itemset.rows import last_relevant, occurrences
+from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import LANES, as_i64, keep_lanes, load_lanes, shift_right, splat, store_lanes
+from vatmine.vat.jit.ops import LANES, as_i64, clear, keep_lanes, load_lanes, shift_right, splat, store_lanes
+
+SPARSEST = 8  # members for each one that an average row holds
 
 
 @inline
@@ -43,28 +46,46 @@ def _lane(s: Search, frame: int, member: int) -> int:
 
 
 @inline
-def has_room(s: Search, most: int, stride: int) -> bool:
-    return room(s, (most + 1) * (stride + 2) + LANES + (1 << seen_bits(most)))
-
-
-@inline
 def stride_for(width: int) -> int:
     return width + LANES - 1 & -LANES
 
 
 @inline
+def _capacity(s: Search, most: int, stride: int) -> int:
+    """How many profiles fit between the masks of this many rows and the table that finds equal ones."""
+    return (len(s.arena) - top(s) - 2 * most - LANES - 1 - (1 << seen_bits(most))) // stride
+
+
+@inline
 def _open(s: Search, frame: int, most: int, stride: int) -> tuple[I64, I32, I32, int]:
-    side = top(s) + 2 * most + LANES + 1 & -LANES
-    s.arena[frame + ENCODING], s.arena[frame + BODY] = PROFILES, top(s)
+    side, bits = top(s) + 2 * most + LANES + 1 & -LANES, seen_bits(most)
     s.arena[frame + SIDE], s.arena[frame + STRIDE] = side, stride
-    return as_i64(s.arena[top(s) :]), s.arena[side:], s.arena[side + (most + 1) * stride :], seen_bits(most)
+    return as_i64(s.arena[top(s) :]), s.arena[side:], s.arena[len(s.arena) - (1 << bits) :], bits
 
 
 @inline
 def _close(s: Search, frame: int, rows: int) -> bool:
-    s.arena[frame + HEIGHT] = rows
+    s.arena[frame + ENCODING], s.arena[frame + BODY], s.arena[frame + HEIGHT] = PROFILES, top(s), rows
     set_top(s, s.arena[frame + SIDE] + rows * s.arena[frame + STRIDE])
     return True
+
+
+@inline
+def profiles_pay(s: Search, child: int, records: int) -> bool:
+    """Beyond the width of a mask, whether the rows are full enough."""
+    width, total = s.arena[child + WIDTH], 0
+    if width <= NARROW or s.arena[child + ACTIVE] > NARROW:
+        return bool(width <= NARROW)
+    for i in range(width):
+        total += count_of(s, child, i)
+    return bool(SPARSEST * total > width * records)
+
+
+@inline
+def _add_wide(s: Search, child: int, length: int, weight: int, profile: I32, is_new: bool) -> None:
+    clear(profile, 0, s.arena[child + STRIDE] * is_new)
+    for i in range(length):
+        profile[notes(s)[i]] += weight
 
 
 @kernel
@@ -73,7 +94,8 @@ def profiles_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     whole, entry, stride, rows = child == frame, s.arena[frame + BODY], stride_for(s.arena[child + WIDTH]), 0
     entries = s.arena[:0] if whole else occurrences(s, frame, member)
     most = entries_in(s, frame) if whole else len(entries)
-    if not has_room(s, most, stride):
+    capacity = _capacity(s, most, stride)
+    if capacity < 1:
         return False
     for i in range(s.arena[child + WIDTH]):
         s.arena[member_at(s, child, i) + SPARE] = i
@@ -81,11 +103,20 @@ def profiles_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     active = shift_right(-1, 64 - s.arena[child + ACTIVE])
     for k in range(most):
         entry = entry if whole else entries[k]
-        mask = entry_mask(s, entry) if whole else marked_mask(s, entry, last_relevant(s, entry, member, True))
-        place, weight = find_row(masks, rows, mask & active, seen, bits), splat(s.arena[entry + WEIGHT])
-        for low in range(0, stride, LANES):
-            before = keep_lanes(load_lanes(profiles, place * stride + low), -int(place < rows))
-            store_lanes(profiles, place * stride + low, before + keep_lanes(weight, mask >> low))
+        if rows == capacity:
+            return False
+        if stride > NARROW:
+            length, mask = surviving(s, entry, last_relevant(s, entry, member, True)), 0
+            for i in range(length):
+                mask |= int(notes(s)[i] < NARROW) << (notes(s)[i] & 63)
+            place = find_row(masks, rows, mask & active, seen, bits)
+            _add_wide(s, child, length, s.arena[entry + WEIGHT], profiles[place * stride :], place == rows)
+        else:
+            mask = entry_mask(s, entry) if whole else marked_mask(s, entry, last_relevant(s, entry, member, True))
+            place, weight = find_row(masks, rows, mask & active, seen, bits), splat(s.arena[entry + WEIGHT])
+            for low in range(0, stride, LANES):
+                before = keep_lanes(load_lanes(profiles, place * stride + low), -int(place < rows))
+                store_lanes(profiles, place * stride + low, before + keep_lanes(weight, mask >> low))
         rows += place == rows
         entry += s.arena[entry + SPAN]
     return _close(s, child, rows)
@@ -130,7 +161,7 @@ def count_profiles(s: Search, frame: int, member: int, child: int) -> bool:
 @kernel
 def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
     most, active, stride, rows = s.arena[child + CHOSEN_HEIGHT], s.arena[child + ACTIVE], s.arena[frame + STRIDE], 0
-    if not has_room(s, most, stride):
+    if _capacity(s, most, stride) <= most:
         return False
     for i in range(s.arena[child + WIDTH]):
         s.arena[member_at(s, child, i) + SPARE] = _lane(s, frame, source_of(s, child, i))

@@ -33,6 +33,7 @@ from vatmine.vat.itemset.profiles import (
     count_profiles,
     profiles_from_profiles,
     profiles_from_rows,
+    profiles_pay,
 )  # fmt: skip
 from vatmine.vat.itemset.rows import count_rows, deliver, enter, mark_members, rows_from_rows
 from vatmine.vat.itemset.table import finish_first
@@ -68,14 +69,13 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
 
 @kernel
 def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    narrow = s.arena[child + WIDTH] <= NARROW
     if not judging(s):
-        if narrow:
+        if s.arena[child + WIDTH] <= NARROW:
             return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
     elif not as_page:
         if columns_pay(s, child, count_of(s, frame, member)):
             return columns_from_rows(s, frame, member, child)
-        if narrow and profiles_from_rows(s, frame, member, child):
+        if profiles_pay(s, child, count_of(s, frame, member)) and profiles_from_rows(s, frame, member, child):
             return True
     return rows_from_rows(s, frame, member, child)
 

@@ -25,6 +25,7 @@ from vatmine.vat.jit.kernels import Kernel
 AnyKernel = Kernel[..., Any]
 NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 ANNOUNCE_FROM = 4000  # bytes of bytecode, which is a few seconds of compiling
+STAGES = ("translator", "optimiser")  # each runs in a process of its own, so that their memory does not add up
 _lock = threading.RLock()
 
 
@@ -61,7 +62,7 @@ def folder() -> Path:
 
 @functools.cache
 def _toolchain() -> bytes:
-    sources = [Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "lowering.py")]
+    sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in (*STAGES, "lowering")]
     checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
     facts = [llvmlite.__version__, sys.version, llvm.get_host_cpu_features().flatten(), checked]
     return hashlib.sha256(b"".join(sources) + repr(facts).encode()).digest()
@@ -95,6 +96,14 @@ def _digest(kernel: AnyKernel) -> str:
 
 def symbol_of(kernel: AnyKernel) -> str:
     return f"{kernel.function.__name__}_{_digest(kernel)}"
+
+
+def part_of(kernel: AnyKernel) -> str:
+    return f"{symbol_of(kernel)}.part"
+
+
+def entry_of(kernel: AnyKernel) -> str:
+    return f"{symbol_of(kernel)}.entry"
 
 
 def store(name: str, code: bytes) -> None:
@@ -145,16 +154,17 @@ def _compile(kernels: list[AnyKernel]) -> None:
     if sum(len(each.function.__code__.co_code) for each in callees(kernels)) > ANNOUNCE_FROM:
         _announce()
     addresses = list(filter(None, map(_address, kernels)))
-    if addresses:
+    for stage in STAGES if addresses else ():
         # The whole module is optimised once at the end, so Numba need not optimise its own helpers on the way.
         settings = {"NUMBA_OPT": "0", "VATMINE_CACHE": str(folder()), "PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-m", "vatmine.vat.jit.compiler", *addresses]
+        command = [sys.executable, "-P", "-m", "vatmine.vat.jit", stage, *addresses]
         child = subprocess.run(command, env=os.environ | settings, stdin=subprocess.DEVNULL, capture_output=True)
         if child.returncode:
             raise RuntimeError(f"a kernel does not compile:\n{child.stderr.decode(errors='replace')[-3000:]}")
     for kernel in kernels:
         if fetch(symbol_of(kernel)) is None:  # defined in a script or a notebook, where no child can import it
-            importlib.import_module("vatmine.vat.jit.compiler").compile_kernel(kernel)
+            for stage in STAGES:
+                importlib.import_module(f"vatmine.vat.jit.{stage}").process(kernel)
 
 
 @functools.cache

@@ -1,16 +1,11 @@
-"""Turn a kernel into an object file whose one symbol takes its arguments as an array of words.
+"""Translate a kernel to LLVM's language, with an entry that takes its arguments as an array of words.
 
-Numba translates each function alone, into a part that only declares the functions that it calls. The parts are then
-linked and optimised once. Left to itself, Numba keeps a copy of every callee in every caller, which more than doubles
-the memory of compiling.
-
-`python -m vatmine.vat.jit.compiler MODULE:NAME ...` fills the cache with those kernels.
+Numba translates each function alone, into a part that only declares the functions that it calls. Left to itself, it
+keeps a copy of every callee in every caller, which more than doubles the memory of compiling.
 """
 
 import functools
-import importlib
 import itertools
-import sys
 import types as python
 import typing
 from collections.abc import Iterator
@@ -59,10 +54,6 @@ def _signature(kernel: cache.AnyKernel) -> Any:
     return _type_of(typing.get_type_hints(kernel.function)["return"])(*map(_type_of, kernel.parameters))
 
 
-def _name(kernel: cache.AnyKernel) -> str:
-    return f"{cache.symbol_of(kernel)}.part"
-
-
 def _caller(function: Any, signature: Any, name: str | None) -> Any:
     """Make `function` stand for the part of that name, or without one for the part being translated."""
     template = type("Template", (ConcreteTemplate,), {"key": function, "cases": [signature]})
@@ -84,7 +75,7 @@ def _caller(function: Any, signature: Any, name: str | None) -> Any:
 
 @functools.cache
 def _stand_in(kernel: cache.AnyKernel, recursive: bool = False) -> Any:
-    return _caller(lambda: None, _signature(kernel), None if recursive else _name(kernel))
+    return _caller(lambda: None, _signature(kernel), None if recursive else cache.part_of(kernel))
 
 
 def _translate(function: Any, signature: Any, name: str, inlined: bool = False) -> Any:
@@ -107,9 +98,6 @@ def _translate(function: Any, signature: Any, name: str, inlined: bool = False) 
 
 
 def _part(kernel: cache.AnyKernel) -> Any:
-    if (bitcode := cache.fetch(_name(kernel))) is not None:
-        return llvm.parse_bitcode(bitcode)
-
     def resolved(value: Any) -> Any:
         return _stand_in(value, value is kernel) if isinstance(value, Kernel) else value
 
@@ -118,9 +106,7 @@ def _part(kernel: cache.AnyKernel) -> Any:
     scope = source.__globals__ | {name: resolved(source.__globals__[name]) for name in used}
     cells = tuple(python.CellType(resolved(cell.cell_contents)) for cell in source.__closure__ or ())
     function = python.FunctionType(source.__code__, scope, source.__name__, None, cells)
-    module = _translate(function, _signature(kernel), _name(kernel), kernel.inlined)
-    cache.store(_name(kernel), module.as_bitcode())
-    return module
+    return _translate(function, _signature(kernel), cache.part_of(kernel), kernel.inlined)
 
 
 def _unpacking(hint: Any, places: Iterator[int], scope: dict[str, Any]) -> str:
@@ -135,37 +121,18 @@ def _unpacking(hint: Any, places: Iterator[int], scope: dict[str, Any]) -> str:
     return f"{name}({', '.join(_unpacking(part, places, scope) for part in hint.__annotations__.values())})"
 
 
-def _entry(kernel: cache.AnyKernel, symbol: str) -> Any:
+def _entry(kernel: cache.AnyKernel) -> Any:
     scope: dict[str, Any] = {"np": np, "span_at": span_at, "kernel": _stand_in(kernel, False), "__name__": __name__}
     places = itertools.count()
     call = f"kernel({', '.join(_unpacking(hint, places, scope) for hint in kernel.parameters)})"
     returns = kernel.function.__annotations__["return"] is not None
     exec(f"def entry(words): return {call}" if returns else f"def entry(words): {call}; return 0", scope)
-    return _translate(scope["entry"], types.int64(types.CPointer(types.int64)), symbol)
+    return _translate(scope["entry"], types.int64(types.CPointer(types.int64)), cache.symbol_of(kernel))
 
 
-def compile_kernel(kernel: cache.AnyKernel) -> None:
-    symbol = cache.symbol_of(kernel)
-    module = _entry(kernel, symbol)
+def process(kernel: cache.AnyKernel) -> None:
+    """Put the entry in the cache, and the parts that it lacks."""
     for callee in cache.callees([kernel]):
-        module.link_in(_part(callee))
-    for function in module.functions:
-        if function.name != symbol and not function.is_declaration:
-            function.linkage = llvm.Linkage.internal
-    machine = cache.target_machine()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = True
-    builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
-    cache.store(symbol, bytes(machine.emit_object(module)))
-
-
-def main(addresses: list[str]) -> None:
-    for address in addresses:
-        module, _, path = address.partition(":")
-        kernel: Any = functools.reduce(getattr, path.split("."), importlib.import_module(module))
-        compile_kernel(kernel)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+        if cache.fetch(cache.part_of(callee)) is None:
+            cache.store(cache.part_of(callee), _part(callee).as_bitcode())
+    cache.store(cache.entry_of(kernel), _entry(kernel).as_bitcode())

@@ -20,6 +20,7 @@ from vatmine.storage.base import Storage
 from vatmine.storage.buffered import Buffered
 from vatmine.storage.folders import temp_folder
 from vatmine.storage.metatable import Persistence
+from vatmine.vat.jit.kernels import before_compiling
 
 SMALLEST = 192 * MB
 DEFAULT_AT_LEAST = 256 * MB
@@ -119,6 +120,8 @@ class Resources:
         if allowance.persistence == Persistence.VOLATILE:
             self.volatile_bytes = self.budget.cache * 3 // 4
         self.buffered = Buffered(max(0, self.budget.cache - self.volatile_bytes), self.scratch)
+        if self.budget.total < ROOMY:
+            before_compiling.update([system.release_library_pages, system.trim])
         self.close = weakref.finalize(self, self.scratch.cleanup.close)
 
     def tidy(self) -> None:

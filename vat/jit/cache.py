@@ -20,7 +20,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from vatmine.vat.jit.kernels import Kernel
+from vatmine.vat.jit.kernels import Kernel, before_compiling
 
 AnyKernel = Kernel[..., Any]
 NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
@@ -158,6 +158,8 @@ def _compile(kernels: list[AnyKernel]) -> None:
         # The whole module is optimised once at the end, so Numba need not optimise its own helpers on the way.
         settings = {"NUMBA_OPT": "0", "VATMINE_CACHE": str(folder()), "PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-P", "-m", "vatmine.vat.jit", stage, *addresses]
+        for make_room in before_compiling:
+            make_room()
         child = subprocess.run(command, env=os.environ | settings, stdin=subprocess.DEVNULL, capture_output=True)
         if child.returncode:
             raise RuntimeError(f"a kernel does not compile:\n{child.stderr.decode(errors='replace')[-3000:]}")

@@ -25,6 +25,7 @@ ELEMENTS: dict[Any, np.dtype[Any]] = {
 
 P = ParamSpec("P")
 R = TypeVar("R")
+before_compiling: set[Callable[[], None]] = set()  # ways to make room for the compiler
 
 
 class Kernel(Generic[P, R]):

@@ -77,6 +77,7 @@ SHAPES = {
     "dense with few records": (drawn(2, 90, 22, lambda label: 0.7), 24),
     "more than 32 members": (drawn(3, 3000, 60, lambda label: 0.3), 95),
     "more than 64 members in full rows": (drawn(8, 2000, 80, lambda label: 0.9 if label < 3 else 0.15), 60),
+    "few wide records": (drawn(9, 70, 500, lambda label: 0.06), 3),
     "wide": (drawn(4, 400, 150, lambda label: 0.12), 5),
     "skewed": (drawn(5, 4000, 600, lambda label: 0.9 / (1 + label) ** 0.9), 12),
     "a few long records": (drawn(6, 6, 400, lambda label: 0.3) + drawn(7, 1, 400, lambda label: 1), 5),

@@ -6,16 +6,21 @@ The body is a plane for each 64 records, with a word for each member, so that on
 from vatmine.vat.frames import (
     ACTIVE,
     BODY,
+    END,
+    ENTRY,
     LEAST,
     MIN_COUNT,
     NONE,
+    SPAN,
     WEIGHT,
     WIDTH,
     Search,
     count_of,
     take,
     take_members,
-)  # fmt: skip
+    top,
+)
+from vatmine.vat.itemset.covered import drop_covered, dropping_pays
 from vatmine.vat.itemset.layout import (
     COLUMNS,
     ENCODING,
@@ -28,7 +33,7 @@ from vatmine.vat.itemset.layout import (
     source_of,
 )
 from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
-from vatmine.vat.jit import I64, inline, kernel
+from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import (
     LANES,
     as_i64,
@@ -39,7 +44,9 @@ from vatmine.vat.jit.ops import (
     lowest_bit,
     popcount,
     shift_right,
-)  # fmt: skip
+)
+
+STRETCH = 64  # members that are tested without a branch
 
 
 @inline
@@ -51,9 +58,9 @@ def _plane(s: Search, frame: int, plane: int) -> I64:
 @inline
 def _open(s: Search, frame: int, records: int) -> bool:
     height = records + 63 >> 6
-    at = s.arena[frame + BODY] = take(s, 2 * height * s.arena[frame + WIDTH])
+    at = take(s, 2 * height * s.arena[frame + WIDTH])
     if at != NONE:
-        s.arena[frame + ENCODING], s.arena[frame + HEIGHT] = COLUMNS, height
+        s.arena[frame + ENCODING], s.arena[frame + BODY], s.arena[frame + HEIGHT] = COLUMNS, at, height
         clear(s.arena, at, 2 * height * s.arena[frame + WIDTH])
     return at != NONE
 
@@ -69,6 +76,31 @@ def columns_pay(s: Search, child: int, records: int) -> bool:
     return bool(width * (records + 63 >> 6) < 24 * (total // width + 1) * (total // records + 1))
 
 
+@inline
+def _add_records(s: Search, frame: int, first: int, weight: int, items: I32) -> int:
+    for record in range(first, first + weight):
+        plane = _plane(s, frame, record >> 6)
+        for i in range(len(items)):
+            plane[items[i]] |= 1 << (record & 63)
+    return first + weight
+
+
+@kernel
+def columns_from_root(s: Search, frame: int) -> bool:
+    """For few, long records. Below the root a page would not do, as it leaves out rows of one member."""
+    entry, end, records = s.arena[frame + BODY], s.arena[frame + END], 0
+    while entry < end and records <= FEW_RECORDS:
+        records, entry = records + s.arena[entry + WEIGHT], entry + s.arena[entry + SPAN]
+    entry, first = s.arena[frame + BODY], 0
+    if records > FEW_RECORDS or not columns_pay(s, frame, records) or not _open(s, frame, records):
+        return False
+    while entry < end:
+        following = entry + s.arena[entry + SPAN]
+        first = _add_records(s, frame, first, s.arena[entry + WEIGHT], s.arena[entry + ENTRY : following])
+        entry = following
+    return True
+
+
 @kernel
 def columns_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     if not _open(s, child, count_of(s, frame, member)):
@@ -76,11 +108,7 @@ def columns_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     entries, items, first = occurrences(s, frame, member), notes(s), 0
     for k in range(len(entries)):
         length = surviving(s, entries[k], last_relevant(s, entries[k], member, judging(s)))
-        for record in range(first, first + s.arena[entries[k] + WEIGHT]):
-            plane = _plane(s, child, record >> 6)
-            for i in range(length):
-                plane[items[i]] |= 1 << (record & 63)
-        first += s.arena[entries[k] + WEIGHT]
+        first = _add_records(s, child, first, s.arena[entries[k] + WEIGHT], items[:length])
     return True
 
 
@@ -97,27 +125,75 @@ def _reaching(s: Search, low: int, width: int, least: int) -> int:
     return lanes_at_least(load_lanes(notes(s), low), least) & (1 << min(width - low, LANES)) - 1
 
 
+@inline
+def _covers(s: Search, frame: int, other: int, member: int) -> bool:
+    lacking = 0
+    for p in range(s.arena[frame + HEIGHT]):
+        lacking |= _plane(s, frame, p)[member] & ~_plane(s, frame, p)[other]
+    return lacking == 0
+
+
+@inline
+def _first_covering(s: Search, frame: int, member: int, start: int, end: int) -> int:
+    """Among these members, one that is in all the records of this one; or NONE."""
+    p = 0
+    while p + 1 < s.arena[frame + HEIGHT] and not _plane(s, frame, p)[member]:
+        p += 1
+    plane = _plane(s, frame, p)
+    records = plane[member]
+    for low in range(start, end, STRETCH):
+        stretch, hits = plane[low : min(end, low + STRETCH)], 0
+        for i in range(len(stretch)):
+            hits += stretch[i] & records == records
+        for i in range(len(stretch) if hits else 0):
+            if stretch[i] & records == records and _covers(s, frame, low + i, member):
+                return low + i
+    return NONE
+
+
+@inline
+def _later_covering(s: Search, frame: int, member: int) -> int:
+    """Most members of a wide class have one, and it is found soonest among the inactive ones."""
+    active = s.arena[frame + ACTIVE]
+    other = _first_covering(s, frame, member, active, s.arena[frame + WIDTH])
+    return other if other != NONE else _first_covering(s, frame, member, member + 1, active)
+
+
+@inline
+def _record_sets(s: Search, frame: int, member: int, child: int) -> I32:
+    sets, filled = s.arena[top(s) : top(s) + s.arena[child + WIDTH]], 0
+    clear(sets, 0, len(sets))
+    for p in range(s.arena[frame + HEIGHT]):
+        plane = _plane(s, frame, p)
+        for i in range(len(sets) if plane[member] else 0):
+            sets[i] |= extract_bits(plane[source_of(s, child, i)], plane[member]) << filled
+        filled += popcount(plane[member])
+    return sets
+
+
 @kernel
 def count_columns(s: Search, frame: int, member: int, child: int) -> bool:
     width = s.arena[frame + WIDTH] if judging(s) else member
     own, counts = count_of(s, frame, member), notes(s)
     if not take_members(s, child, width):
         return False
+    other = _later_covering(s, frame, member) if judging(s) else NONE
+    if other != NONE:  # enough for `choose` to drop the whole subtree
+        add_extension(s, frame, other, child, own)
+        return True
     clear(counts, 0, width)
     for p in range(s.arena[frame + HEIGHT]):
         plane = _plane(s, frame, p)
         if plane[member]:
             _add_counts(s, plane[:width], plane[member])
-    for low in range(member + 1, width, LANES):
-        if _reaching(s, low, width, own):  # enough for `choose` to drop the whole subtree
-            add_extension(s, frame, low + lowest_bit(_reaching(s, low, width, own)), child, own)
-            return True
     counts[member] = 0
     for low in range(0, width, LANES):
         frequent = _reaching(s, low, width, s.registers[LEAST])
         while frequent:
             add_extension(s, frame, low + lowest_bit(frequent), child, counts[low + lowest_bit(frequent)])
             frequent &= frequent - 1
+    if judging(s) and dropping_pays(s, child, own):
+        drop_covered(s, member, child, own, _record_sets(s, frame, member, child))
     return True
 
 

@@ -22,6 +22,7 @@ from vatmine.vat.itemset.choose import choose, grow
 from vatmine.vat.itemset.columns import (
     all_active_in_columns,
     columns_from_columns,
+    columns_from_root,
     columns_from_rows,
     columns_pay,
     count_columns,
@@ -47,6 +48,8 @@ def index(s: Search, frame: int) -> bool:
     if s.arena[frame + PARENT] == NONE and s.arena[frame + WIDTH] <= NARROW and not s.registers[PARTIAL]:
         if profiles_from_rows(s, frame, 0, frame) if judging(s) else masks_from_page(s, frame):
             return True
+    if not s.arena[frame + LENGTH] and judging(s) and not s.registers[PARTIAL] and columns_from_root(s, frame):
+        return True
     return deliver(s, frame)
 
 

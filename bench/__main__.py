@@ -18,6 +18,9 @@ from .tables import report
 
 SUITES = {
     "count": suites.count,
+    "algorithms": suites.algorithms,
+    "wide": suites.wide,
+    "frame": suites.frame,
     "command": suites.command,
     "rules": suites.rules,
     "top": suites.top,
@@ -28,7 +31,7 @@ SUITES = {
 ABOUT = """Run vatmine beside the installed peers. Results are kept in OUT/results.csv and tables in OUT/results.md.
 Repeat a command to go on after a stop; runs that are in the results are not made again.
 
-""" + "\n".join(f"  {name:8} {(suite.__doc__ or '').splitlines()[0]}" for name, suite in SUITES.items())
+""" + "\n".join(f"  {name:10} {(suite.__doc__ or '').splitlines()[0]}" for name, suite in SUITES.items())
 
 
 def parse(arguments: list[str] | None = None) -> argparse.Namespace:
@@ -69,7 +72,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     for given, known in ((options.suites, SUITES), (options.peer, [peer.name for peer in PEERS] + suites.RULE_PEERS)):
         if unknown := [name for name in given if name not in known]:
             parser.error(f"{unknown[0]} is unknown; choose from {', '.join(known)}")
-    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths"}
+    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths", "wide"}
     if needs_data and not (options.data and any(options.data.glob("*/reference.json"))):
         parser.error("give --data a folder that holds */reference.json")
     return options

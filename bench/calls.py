@@ -3,7 +3,9 @@
 Each function prepares what is not to be timed, and returns the work, which may return a number of patterns.
 """
 
+import importlib
 import json
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -89,6 +91,40 @@ def pyfim_rules(data: str, min_count: int, confidence: float, out: str) -> Work:
         return len(rules)
 
     return work
+
+
+def frame_rules(library: str, data: str, support: float, consequent: int | None) -> Work:
+    import pandas as pd
+
+    rows = pd.read_csv(data, usecols=["InvoiceNo", "Description"], dtype=str).dropna()
+    rows["Description"] = rows["Description"].str.strip()
+    module = importlib.import_module("mlxtend.frequent_patterns" if library == "mlxtend" else library)
+    half = 0.5 - 1e-9  # the others divide floats, so ties need some slack
+
+    def with_vatmine(rows: Any = rows, support: float = support) -> Any:
+        family = module.mine(rows, id="InvoiceNo", item="Description", min_support=support)
+        return family.rules(0.5, max_consequent=consequent).to_pandas()
+
+    def with_mlxtend() -> Any:
+        cells = rows.groupby(["InvoiceNo", "Description"]).size().unstack(fill_value=0) > 0
+        return module.association_rules(module.fpgrowth(cells, support, use_colnames=True), min_threshold=half)
+
+    def with_rusket() -> Any:
+        cells = module.from_transactions(rows, "InvoiceNo", "Description")
+        itemsets = module.fpgrowth(cells, min_support=support, use_colnames=True)
+        return module.association_rules(itemsets, num_itemsets=len(cells), min_threshold=half)
+
+    def with_pyfim() -> Any:
+        baskets: dict[str, list[str]] = {}
+        for invoice, item in zip(rows["InvoiceNo"].tolist(), rows["Description"].tolist(), strict=True):
+            baskets.setdefault(invoice, []).append(item)
+        least = math.ceil(support * len(baskets))
+        return module.arules(list(baskets.values()), supp=-least, conf=100 * half, zmin=2, report="acl", mode="o")
+
+    if library == "vatmine":
+        with_vatmine(rows[:1000], 0.1)  # loads the kernels
+    work = {"vatmine": with_vatmine, "mlxtend": with_mlxtend, "rusket": with_rusket, "fim": with_pyfim}[library]
+    return lambda: len(work())
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ from .peers import PEERS, Case, Peer
 
 KEYS = ("suite", "case", "role", "program")
 OURS, PEER, BASELINE = "vatmine", "peer", "baseline"
-SLOW = ("spmf", "mlxtend", "rusket")  # run only when named, or when no other peer can
+# These run only when named, or when no other peer can.
+SLOW = ("spmf", "mlxtend", "rusket", "pyfim-apriori", "pyfim-carpenter", "pyfim-ista")
 BEHIND = 1.5  # a peer this many times slower than the best is not repeated, and is stopped at twice that
 CALLS = [sys.executable, "-P", str(Path(__file__).with_name("calls.py"))]
 

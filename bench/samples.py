@@ -10,6 +10,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from vatmine.errors import need
 from vatmine.experiment.inputs import generated
 
@@ -88,6 +90,17 @@ class Sample(NamedTuple):
             write(source, draft)
             draft.replace(path)
         return path
+
+
+def wide_records(folder: Path, shape: str) -> Path:
+    """100 samples of 20,000 genes, each "on" in about a tenth of them; if correlated, through five hidden factors."""
+    chance, path = np.random.default_rng(SEED), folder / f"wide-{shape}.dat"
+    shared = chance.normal(size=(100, 5)) @ chance.normal(size=(5, 20_000)) * 0.7 * (shape == "correlated")
+    levels = shared + chance.normal(size=shared.shape)
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = levels > 1.28 * np.sqrt(1 + shared.var(0))
+    path.write_text("".join(" ".join(map(str, np.flatnonzero(row))) + "\n" for row in rows))
+    return path
 
 
 Writer = Callable[[Path, Path], object]

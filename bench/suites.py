@@ -2,17 +2,20 @@
 
 import functools
 import importlib.util
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from vatmine.errors import VatmineError, need
 from vatmine.experiment.inputs import generated
 
 from .cases import Known, known_cases
 from .contest import BASELINE, OURS, PEER, Bench, Contest, Figures, Program, flags_of
-from .peers import PEERS, Case
+from .peers import PEERS, Case, Peer
 from .peers.base import spmf
+from .samples import wide_records
 
 SPMF_RULES = spmf(
     "FPGrowth_association_rules", lambda _: True, "fimi", lambda job: [job.case.options["min_confidence"]]
@@ -21,18 +24,60 @@ RULE_PEERS = ["pyfim-rules", SPMF_RULES.name]
 TOPS = (1000, 100_000)
 
 
+def _named(*names: str) -> list[Peer]:
+    return [peer for peer in PEERS if peer.name in names]
+
+
+def _counting(bench: Bench, known: Known, peers: list[Peer], **more: str) -> Iterator[Program]:
+    for name, resources in bench.variants().items():
+        yield bench.call(name, "count", data=known.plain(bench), options=known.options() | resources | more)
+    yield from bench.peers(known.case, inside=True, among=peers)
+
+
+def _itemset_cases(bench: Bench, *tiers: str) -> list[Known]:
+    cases = [known for known in known_cases(bench, tiers=tiers) if known.case.kind == "itemset"]
+    return [known for known in cases if bench.options.only or not known.case.options]
+
+
 def count(bench: Bench) -> Iterator[Contest]:
     """Counting all itemsets in one process, from the same Python lists as pyfim."""
-    libraries = [peer for peer in PEERS if peer.name.startswith("pyfim")]
+    for known in _itemset_cases(bench, "medium", "hard"):
+        programs = functools.partial(_counting, bench, known, _named("pyfim-eclat", "pyfim-fpgrowth"))
+        yield Contest(known.name, programs, known.patterns)
 
-    def programs(known: Known) -> Iterator[Program]:
-        for name, resources in bench.variants().items():
-            yield bench.call(name, "count", data=known.plain(bench), options=known.options() | resources)
-        yield from bench.peers(known.case, inside=True, among=libraries)
 
-    for known in known_cases(bench):
-        if known.case.kind == "itemset" and (bench.options.only or known.case.only == "all"):
-            yield Contest(known.name, functools.partial(programs, known), known.patterns)
+def algorithms(bench: Bench) -> Iterator[Contest]:
+    """As count, for each named algorithm beside pyfim's. Apriori lists every itemset, so it gets the easy cases."""
+    for algorithm, tier in {"eclat": "medium", "fp-growth": "medium", "apriori": "easy"}.items():
+        peers = _named(f"pyfim-{algorithm.replace('-', '')}")
+        for known in _itemset_cases(bench, tier):
+            programs = functools.partial(_counting, bench, known, peers, algorithm=algorithm)
+            yield Contest(f"{algorithm}: {known.name}", programs, known.patterns)
+
+
+def wide(bench: Bench) -> Iterator[Contest]:
+    """As count, for the closed itemsets of 100 records over 20,000 items, beside Carpenter and IsTa."""
+
+    def programs(shape: str, least: int) -> Iterator[Program]:
+        case = Case("itemset", wide_records(bench.work / "generated", shape), least, {"only": "closed"})
+        return _counting(bench, Known(case, None), _named("pyfim-carpenter", "pyfim-ista"))
+
+    for shape, least in (("independent", 2), ("independent", 5), ("correlated", 2), ("correlated", 8)):
+        yield Contest(f"{shape} {least}", functools.partial(programs, shape, least))
+
+
+def frame(bench: Bench) -> Iterator[Contest]:
+    """In one process, from the retail export as a pandas frame to a frame or list of rules, reshaping included."""
+
+    def programs(data: Path, support: float, consequent: int | None, libraries: list[str]) -> Iterator[Program]:
+        task = {"data": data, "support": support, "consequent": consequent}
+        yield bench.call("default threads", "frame_rules", library="vatmine", **task)
+        for library in filter(importlib.util.find_spec, libraries):
+            yield bench.call(library, "frame_rules", PEER, library=library, **task)
+
+    rivals = {"mlxtend": (None, ["mlxtend"]), "rusket": (None, ["rusket"]), "pyfim, one consequent": (1, ["fim"])}
+    for data, support, name in itertools.product(bench.options.data.glob("*/online-retail*"), (0.01, 0.005), rivals):
+        yield Contest(f"{support:.1%} beside {name}", functools.partial(programs, data, support, *rivals[name]))
 
 
 def _commands(bench: Bench, known: Known, write: bool, command: str = "mine") -> Iterator[Program]:

@@ -4,6 +4,7 @@ The last line printed is JSON: `patterns`, as the peer counts them, and `seconds
 answer, without imports, reading or writing. effspm reads its file itself, so its seconds include that.
 """
 
+import functools
 import importlib
 import itertools
 import json
@@ -24,7 +25,8 @@ class Task(NamedTuple):
     out: str | None
 
 
-def _pyfim(mine: Callable[..., Any], records: Records, task: Task) -> Answer:
+def _pyfim(algorithm: str, module: Any, records: Records, task: Task) -> Answer:
+    mine = getattr(module, algorithm)
     options = {"target": "s" if task.only == "all" else task.only[0], "supp": -task.min_count}
     options |= {"zmax": task.max_size} if task.max_size else {}
     if task.out:
@@ -71,8 +73,10 @@ def _effspm(module: Any, _: Records, task: Task) -> Answer:
 _TABLES = ["pandas", "scipy.sparse"]
 # The modules to import, of which the first is passed on, and the call.
 LIBRARIES: dict[str, tuple[list[str], Callable[[Any, Records, Task], Answer]]] = {
-    "pyfim-eclat": (["fim"], lambda fim, records, task: _pyfim(fim.eclat, records, task)),
-    "pyfim-fpgrowth": (["fim"], lambda fim, records, task: _pyfim(fim.fpgrowth, records, task)),
+    **{
+        f"pyfim-{name}": (["fim"], functools.partial(_pyfim, name))
+        for name in ("eclat", "fpgrowth", "apriori", "carpenter", "ista")
+    },
     "rusket": (["rusket", "pyarrow", *_TABLES], lambda rusket, records, task: _rusket(rusket.fpgrowth, records, task)),
     "mlxtend": (["mlxtend.frequent_patterns", *_TABLES], _mlxtend),
     "effspm": (["effspm"], _effspm),

@@ -20,18 +20,18 @@ from vatmine.searching import Plan
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.db import DB
 from vatmine.vat.bloom import recall, remember
-from vatmine.vat.classes import class_of
 from vatmine.vat.family.batches import Patterns, block_of, plain
 from vatmine.vat.family.codes import holding, paired, part_of, sides, take_codes
+from vatmine.vat.frames import MEMBER, SPARE
 from vatmine.vat.itemset.layout import RANKS
-from vatmine.vat.itemset.levels import count_in_tree, join_sets, prefix_tree
-from vatmine.vat.jit import I64, prepare
+from vatmine.vat.itemset.levels import Stripe, count_in_tree, join_sets, prefix_tree
+from vatmine.vat.jit import I32, I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
-from vatmine.vat.records import NO_WORDS
 from vatmine.vat.texts import starts_of
 from vatmine.vat.workspace import Goal
 
 Level = Iterable[Codes]
+STRIPE = 64  # words
 
 
 class _AnyKind:
@@ -77,28 +77,37 @@ class _AnyKind:
 
 
 class _Itemsets:
-    """Compiled. Items are numbered as in the root's rows, and no class is cut between two pages of a level."""
+    """Compiled. Items are numbered as in the root's rows, and a set lists its rarest first."""
 
     def __init__(self, run: Run, db: DB) -> None:
         prepare([join_sets, count_in_tree])
-        self._run, self._db = run, db
+        self._run, self._db, self._root = run, db, db.root().released
         self._labels = np.argsort(run.kind.kernel_options()[RANKS:]).astype(np.int32)
-        self._rows = db.tables.new(class_of(0, NO_WORDS, 0, NO_WORDS), None)
-        db.tables.claim(self._rows, 0, 0)
-        for page in range(db.source.pages):
-            for entries in db.workspace().enter(db.source.read(page)):
-                self._rows.add(entries, db.limits.page_words)
 
     def first(self) -> Level:
-        return [Codes(np.arange(len(self._labels) + 1), np.arange(len(self._labels), dtype=np.int32))] * bool(
-            len(self._labels)
-        )
+        items = np.arange(len(self._labels), dtype=np.int32)
+        return [Codes(np.arange(len(items) + 1), items) for _ in self._root]
+
+    def _pairs(self) -> Level:
+        """Every pair is a candidate, so the second level is first counted as a whole, with no tree."""
+        (ids,), least = self._root, self._db.workspace().min_count
+        while ids.first < ids.last:
+            sums = self._db.count(ids, least)
+            rows = sums.frequent(least)[0].reshape(-1, MEMBER)
+            items, others = rows[:, SPARE], (rows.view(np.int64)[:, 0] >> 32).astype(np.int32)
+            if len(rows):
+                words = np.column_stack([items, others])[np.lexsort((-others, items))].ravel()
+                yield Codes(np.arange(0, len(words) + 1, 2), words)
+            ids = ids._replace(first=sums.last)
 
     def candidates(self, level: Level) -> Level:
         held = None
         for codes in itertools.chain(level, [None]):
             parts = [*([] if held is None else [held]), *([codes.words.reshape(codes.number, -1)] if codes else [])]
             sets = np.concatenate(parts)
+            if sets.shape[1] == 1:
+                yield from self._pairs()
+                return
             firsts = np.flatnonzero(np.r_[True, (sets[1:, :-1] != sets[:-1, :-1]).any(axis=1)])
             whole = firsts[-1] if codes else len(sets)
             ends = np.repeat(np.r_[firsts[1:], len(sets)], np.diff(firsts, append=len(sets)))[:whole]
@@ -109,16 +118,25 @@ class _Itemsets:
                     yield Codes(np.arange(0, words + 1, size + 1), joined[:words])
 
     def counts(self, codes: Codes) -> I64:
-        sets = codes.words.reshape(codes.number, -1)
-        tree, threads = prefix_tree(sets), self._run.budget.threads
+        sets, threads = codes.words.reshape(codes.number, -1), self._run.budget.threads
+        if sets.shape[1] == 1:
+            return self._run.alphabet.counts[self._labels[codes.words]].astype(np.int64)
+        width = max(1, min(STRIPE, self._db.limits.page_words // len(self._labels), -(-self._run.records // 64)))
+        step = -(-len(sets) // threads)
+        trees = {first: prefix_tree(sets[first : first + step]) for first in range(0, len(sets), step)}
 
-        def count(job: tuple[np.ndarray, int]) -> np.ndarray:
-            counts, places = np.zeros(len(sets), np.int32), np.zeros(len(self._labels), np.int32)
-            count_in_tree(tree, sets.shape[1], job[0].astype(np.int32), job[1], threads, places, counts)
-            return counts
+        def count(job: tuple[np.ndarray, int]) -> tuple[int, I32]:
+            (page, first), size = job, sets.shape[1]
+            stripe = Stripe(width, np.zeros(width * len(self._labels), np.int64), np.full(width * (size + 1), -1))
+            counts = np.zeros(min(step, len(sets) - first), np.int32)
+            count_in_tree(trees[first], size, page.astype(np.int32), stripe, counts)
+            return first, counts
 
-        jobs = ((page, share) for page in self._rows.pages() for share in range(threads))
-        return sum(in_order(count, jobs, threads), np.zeros(len(sets), np.int64))
+        total = np.zeros(len(sets), np.int64)
+        jobs = ((page, first) for page in self._db.pages(self._root[0]) for first in trees)
+        for first, counts in in_order(count, jobs, threads):
+            total[first : first + step] += counts
+        return total
 
     def patterns(self, codes: Codes, counts: I64) -> Patterns:
         return Patterns(codes._replace(words=self._labels[codes.words]), np.diff(codes.starts), counts)

@@ -120,6 +120,10 @@ class DB:
     def depth(self, ids: IDs) -> int:
         return self.tables[ids.table].depth
 
+    def pages(self, ids: IDs) -> Iterator[np.ndarray]:
+        """The pages of these patterns' class."""
+        return self._built(self.tables[ids.table]).pages()
+
     def root(self) -> Step:
         """The first frontier: the frequent labels."""
         classes, blocks = self.workspace().root(self.source.label_counts, self.source.records)

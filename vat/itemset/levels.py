@@ -1,6 +1,6 @@
 """Apriori (Agrawal and Srikant 1994) on itemsets: join a level's sets, and count candidates in a prefix tree.
 
-Sets of one size are rows of ascending items, in lexical order.
+Sets of one size are rows of items in one fixed order, and those with a common prefix are adjacent and in order.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from vatmine.vat.frames import ENTRY, SPAN, WEIGHT
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import copy
+from vatmine.vat.jit.ops import clear, copy, popcount
 
 
 @kernel
@@ -49,47 +49,52 @@ def prefix_tree(sets: np.ndarray) -> PrefixTree:
     return PrefixTree(np.concatenate(items), np.concatenate([*children, [nodes]]).astype(np.int32), nodes - len(sets))
 
 
+class Stripe(NamedTuple):
+    """Some consecutive records, which go down the tree together."""
+
+    width: int  # words, with a bit for each record
+    holders: I64  # those words for each item; all zero between stripes
+    path: I64  # and for each node from the root down: the records that have reached it
+
+
+@kernel
+def _descend(tree: PrefixTree, node: int, stripe: Stripe, depth: int, counts: I32) -> None:
+    width = stripe.width
+    here, below = stripe.path[depth * width : (depth + 1) * width], stripe.path[(depth + 1) * width :]
+    for child in range(tree.children[node], tree.children[node + 1]):
+        holders, records = stripe.holders[tree.items[child] * width :], 0
+        if child >= tree.leaves:
+            for i in range(width):
+                records += popcount(here[i] & holders[i])
+            counts[child - tree.leaves] += records
+        else:
+            for i in range(width):
+                below[i] = here[i] & holders[i]
+                records |= below[i]
+            if records:
+                _descend(tree, child, stripe, depth + 1, counts)
+
+
 @inline
-def _find(items: I32, low: int, high: int, item: int) -> int:
-    """The last node in the range whose item is at most this one, or else the first."""
-    if items[high - 1] - items[low] == high - 1 - low:
-        return max(low, min(high - 1, low + item - items[low]))
-    while high - low > 1:
-        middle = low + high >> 1
-        low, high = (middle, high) if items[middle] <= item else (low, middle)
-    return low
+def _finish(tree: PrefixTree, stripe: Stripe, counts: I32) -> None:
+    _descend(tree, 0, stripe, 0, counts)
+    clear(stripe.holders, 0, len(stripe.holders))
 
 
 @kernel
-def _descend(tree: PrefixTree, node: int, row: I32, start: int, weight: int, places: I32, counts: I32) -> None:
-    """Count the row under a node, going through its children or the row's remaining items, whichever are fewer."""
-    low, high = tree.children[node], tree.children[node + 1]
-    few = high - low <= 4 * (len(row) - start)
-    if few and low >= tree.leaves:
-        for child in range(low, high):
-            counts[child - tree.leaves] += weight * (places[tree.items[child]] > 0)
-        return
-    for i in range(low if few else start, high if few else len(row)):
-        child = i if few else _find(tree.items, low, high, row[i])
-        following = places[tree.items[child]]
-        if following and (few or following == i + 1):
-            if child >= tree.leaves:
-                counts[child - tree.leaves] += weight
-            elif following < len(row):
-                _descend(tree, child, row, following, weight, places, counts)
-
-
-@kernel
-def count_in_tree(tree: PrefixTree, size: int, page: I32, share: int, shares: int, places: I32, counts: I32) -> None:
-    """Count one of every `shares` rows. `places` has a zero for each item."""
-    entry, turn = 0, share
+def count_in_tree(tree: PrefixTree, size: int, page: I32, stripe: Stripe, counts: I32) -> None:
+    """The first words of `path` have all bits set."""
+    entry = record = 0
     while entry < len(page):
         row = page[entry + ENTRY : entry + page[entry + SPAN]]
-        turn = turn - 1 if turn else shares - 1
-        if len(row) >= size and not turn:
+        for _ in range(page[entry + WEIGHT] * (len(row) >= size)):
+            holders, bit = stripe.holders[record >> 6 :], 1 << (record & 63)
             for i in range(len(row)):
-                places[row[i]] = i + 1
-            _descend(tree, 0, row, 0, page[entry + WEIGHT], places, counts)
-            for i in range(len(row)):
-                places[row[i]] = 0
+                holders[row[i] * stripe.width] |= bit
+            record += 1
+            if record == 64 * stripe.width:
+                _finish(tree, stripe, counts)
+                record = 0
         entry += page[entry + SPAN]
+    if record:
+        _finish(tree, stripe, counts)

@@ -153,7 +153,8 @@ class _Levels:
             yield Codes(starts_of(lengths), words.astype(np.int32))
 
     def _with_frequent_parents(self, pages: range) -> Level:
-        bits = np.zeros(1 << min(24, (self._run.budget.work // 16).bit_length() - 1), np.uint8)
+        room = min(8 * sum(codes.number for codes in self._read(pages)), self._run.budget.work // 16, 1 << 24)
+        bits = np.zeros(1 << room.bit_length() - 1, np.uint8)
         for codes in self._read(pages):
             remember(bits, codes)
         for codes in self._steps.candidates(self._read(pages)):

@@ -15,6 +15,7 @@ from vatmine.vat.texts import starts_of
 from vatmine.vat.workspace import Workspace
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
+SPARSEST = 16  # cells for each word of the class; with more, listing the pairs that occur is quicker
 
 
 class Pairs(NamedTuple):
@@ -98,7 +99,7 @@ class RowWorkspace(Workspace):
         starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
         members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
         are_leaves = cls.size + 1 + (self.goal.only == ALL) > self.goal.max_size
-        if are_leaves or not members or starts[-1] > 2 * words:
+        if are_leaves or not members or starts[-1] > SPARSEST * words:
             return None
         return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))
 

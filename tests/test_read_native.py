@@ -15,6 +15,7 @@ import pyarrow as pa
 import pytest
 from reading import CRAMPED, Read, read, refusal, saved
 
+import vatmine
 from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.chunks import _room
 from vatmine.vat.parse.fimi import parse_fimi
@@ -210,3 +211,10 @@ def test_fingerprint(tmp_path):
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert fingerprint(path, Reading()) != before
     assert fingerprint("-", Reading()) is fingerprint([[1]], Reading()) is None
+
+
+@pytest.mark.parametrize("page_size", [64, None])
+def test_equal_numbers_of_other_types_are_other_labels_in_any_batch(page_size):
+    family = vatmine.mine([[1], [1.0], [True]] * 40 + [[1]], min_count=1, page_size=page_size)
+    assert {repr(found.pattern): found.count for found in family} == {"(1,)": 41, "(1.0,)": 40, "(True,)": 40}
+    assert [family.count([label]) for label in (1, 1.0, True)] == [41, 40, 40]

@@ -5,16 +5,18 @@ Arrays are read through their buffers, as Arrow's own conversions to NumPy impor
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from vatmine.buffer import system
 from vatmine.labels import TYPED
 from vatmine.readers.files import arrow, reading_errors
 from vatmine.readers.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, joined, words
-from vatmine.readers.values import MEMBER, as_cell, as_text, number_values
+from vatmine.readers.values import MEMBER, as_cell, as_text, number_cells
 from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
@@ -59,7 +61,7 @@ def _spelled(values: Any, typed: bool) -> Texts:
 def encode(column: Any, typed: bool) -> tuple[I32, Texts]:
     """A code for each cell, and the cells that they stand for."""
     if isinstance(column, list):
-        return number_values(list(map(as_cell if typed else as_text, column)), bytes)
+        return number_cells(column, as_cell if typed else as_text)
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
     if _is_list(column.type):
@@ -133,16 +135,24 @@ class ArrowTable(Table):
             yield grid
 
 
-def from_batches(name: str, batches: Iterator[Any], names: list[str], job: Job, typed: bool) -> Table:
+def from_batches(
+    name: str,
+    batches: Iterator[Any],
+    names: list[str],
+    job: Job,
+    typed: bool,
+    checked: Callable[[Any], Any] = lambda column: column,
+) -> Table:
+    """Each slice of a batch goes through `checked` before it is read."""
     first = next((batch for batch in batches if batch.num_rows), None)
     held = [] if first is None else [first]
 
     def slices(columns: list[int], rows: int) -> Iterator[list[Any]]:
         for batch in chain(iter(lambda: held.pop() if held else None, None), batches):
             for start in range(0, batch.num_rows, rows):
-                yield [batch.column(i).slice(start, rows) for i in columns]
+                yield [checked(batch.column(i).slice(start, rows)) for i in columns]
 
-    head = [column.slice(0, head_rows(len(names))) for batch in held for column in batch.columns]
+    head = [checked(column.slice(0, head_rows(len(names)))) for batch in held for column in batch.columns]
     return ArrowTable(name, names, head, slices, job, typed)
 
 
@@ -169,8 +179,9 @@ def parquet(path: str, job: Job) -> Table:
 
 
 def ipc(path: str, job: Job) -> Table:
+    """The file is mapped, as one batch may be all of it. What has been read is given back slice by slice."""
     with reading_errors(path, pa.ArrowException):
-        file = pa.OSFile(path)
+        file = pa.memory_map(path)
         is_stream = file.read(6) != b"ARROW1"
         file.seek(0)
         reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
@@ -179,7 +190,14 @@ def ipc(path: str, job: Job) -> Table:
     def batches() -> Iterator[Any]:
         with reading_errors(path, pa.ArrowException, KeyError), file:
             for batch in reader if is_stream else map(reader.get_batch, range(reader.num_record_batches)):
-                batch.validate(full=True)
+                batch.validate()
                 yield batch.select(names)
 
-    return from_batches(path, batches(), names, job, False)
+    def checked(column: Any) -> Any:
+        for addresses in system.mappings_of(Path(path).resolve()):
+            system.release(addresses)
+        with reading_errors(path, pa.ArrowException):
+            column.validate(full=True)
+        return column
+
+    return from_batches(path, batches(), names, job, False, checked)

@@ -1,8 +1,10 @@
 """Carriers that give their rows as Python values: JSON Lines and lists, and the base of workbooks and queries."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,8 @@ from vatmine.readers.columns import listing
 from vatmine.readers.files import TextFile
 from vatmine.readers.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
-from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_values
+from vatmine.readers.strings import concatenate
+from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells
 from vatmine.vat.parse.delimited import FAULTS, TOO_MANY
 from vatmine.vat.records import Records
 from vatmine.vat.texts import starts_of
@@ -40,42 +43,65 @@ class RowTable(Table):
         speller: Speller = as_text,
     ) -> None:
         self._place, self._job, self.raw = f"{name}, {unit}", job, columns is None
-        self._rows = self._spelled(rows, speller)
-        self._first: list[tuple[int, list[bytes]]] = []
+        self._rows, self._speller = iter(rows), speller
+        self._first: list[Numbered] = []
         cells = 0
         while len(self._first) < HEAD_ROWS and cells < 400 * HEAD_ROWS and (row := next(self._rows, None)):
             self._first.append(row)
             cells += len(row[1])
-        self.is_lists = len(columns or ()) == 1 and any(row[0].startswith(MEMBER) for _, row in self._first if row)
-        super().__init__(name, columns or [], [list(map(head_text, row)) for _, row in self._first])
+        head = list(map(self._spelled, self._first))
+        self.is_lists = len(columns or ()) == 1 and any(row[0].startswith(MEMBER) for row in head if row)
+        super().__init__(name, columns or [], [list(map(head_text, row)) for row in head])
 
-    def _spelled(self, rows: Iterable[Numbered], speller: Speller) -> Iterator[tuple[int, list[bytes]]]:
-        for number, row in rows:
-            try:
-                yield number, list(map(speller, row))
-            except UnicodeError:
-                raise InputError(f"{self._place} {number}: a cell is not valid text; mend it or leave it out") from None
+    def _spelled(self, row: Numbered) -> list[bytes]:
+        try:
+            return list(map(self._speller, row[1]))
+        except UnicodeError:
+            raise InputError(f"{self._place} {row[0]}: a cell is not valid text; mend it or leave it out") from None
 
     def skip(self, rows: int) -> None:
         del self._first[:rows]
         super().skip(rows)
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
-        rows, width = (
-            (row for row in chain(self._first, self._rows) if any(row[1]) or self.keeps_empty or self.is_lists),
-            len(self.columns),
-        )
-        while group := list(islice(rows, max(1, self._job.batch_rows // (8 * max(width, 8))))):
-            for number, row in group:
-                row += [b""] * (width - len(row))
-                if loose is None and any(row[width:]):
+        rows = chain(self._first, self._rows)
+        while group := list(islice(rows, max(1, self._job.batch_rows // (8 * max(len(self.columns), 8))))):
+            try:
+                grid = self._grid(group, fixed, loose)
+            except (UnicodeError, InputError):
+                deque(map(self._spelled, group), 0)  # to name the row
+                raise
+            if not (self.keeps_empty or self.is_lists):
+                grid = grid.take(self._filled(group, grid))
+            if len(grid.lines):
+                yield grid
+
+    def _grid(self, group: list[Numbered], fixed: list[int], loose: list[int] | None) -> Grid:
+        width, rows = len(self.columns), list(map(itemgetter(1), group))
+        if set(map(len, rows)) != {width}:
+            rows = [[*row, *[None] * (width - len(row))] for row in rows]
+            for number, row in group if loose is None else ():
+                if any(map(self._speller, row[width:])):
                     raise InputError(f"{self._place} {number}: {FAULTS[TOO_MANY].partition(';')[0]}; name them all")
-            cells = [row[i] for _, row in group for i in fixed]
-            rest = [] if loose is None else [[row[i] for i in loose] + row[width:] for _, row in group]
-            codes, values = number_values(cells + flatten(rest), bytes)
-            spread = NO_LOOSE if loose is None else Records(starts_of(map(len, rest)), codes[len(cells) :])
-            lines = np.array([number for number, _ in group])
-            yield Grid(codes[: len(cells)].reshape(len(group), len(fixed)), spread, values, lines, self._place)
+        rest = [] if loose is None else [[*map(row.__getitem__, loose), *row[width:]] for row in rows]
+        parts = [*(list(map(itemgetter(i), rows)) for i in fixed), flatten(rest)]
+        coded = [number_cells(part, self._speller) for part in parts]
+        offsets = starts_of(values.number for _, values in coded)
+        *columns, others = (codes + np.int32(offset) for (codes, _), offset in zip(coded, offsets, strict=False))
+        cells = np.column_stack(columns) if fixed else np.zeros((len(rows), 0), np.int32)
+        spread = NO_LOOSE if loose is None else Records(starts_of(map(len, rest)), others)
+        lines = np.fromiter(map(itemgetter(0), group), np.int64, len(group))
+        return Grid(cells, spread, concatenate([values for _, values in coded]), lines, self._place)
+
+    def _filled(self, group: list[Numbered], grid: Grid) -> np.ndarray:
+        """Which rows have a value, be it in a column that is not read."""
+        present = np.diff(grid.values.starts) > 0
+        filled = np.asarray(present[grid.cells].any(axis=1))
+        if grid.loose.number:
+            filled |= np.diff(starts_of(present[grid.loose.labels].astype(np.int64))[grid.loose.starts]) > 0
+        for i in np.flatnonzero(~filled).tolist():
+            filled[i] = any(self._spelled(group[i]))
+        return filled
 
 
 def mappings(name: str, unit: str, rows: Iterable[tuple[int, Any]], job: Job, speller: Speller) -> Table:
@@ -87,7 +113,7 @@ def mappings(name: str, unit: str, rows: Iterable[tuple[int, Any]], job: Job, sp
 
     def cells() -> Iterator[Numbered]:
         for number, row in chain(first, rows):
-            if not isinstance(row, Mapping):
+            if type(row) is not dict and not isinstance(row, Mapping):
                 raise InputError(f"{name}, {unit} {number}: this is not an object like those before; mend it")
             if takes_all and not row.keys() <= keys.keys():
                 late = listing(map(str, row.keys() - keys.keys()))

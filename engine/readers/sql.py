@@ -34,7 +34,8 @@ def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
             streaming = connection.execution_options(stream_results=True, yield_per=2000, no_parameters=True)
             result = streaming.exec_driver_sql(job.reading.query)
             yield list(result.keys())
-            yield from result
+            for rows in result.partitions():
+                yield from map(tuple, rows)
     except ImportError as error:
         raise InputError(
             f"the driver for this database is missing; install {error.name}, or name another in the URL"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import reduce
+from numbers import Number
 from operator import iadd
 from typing import Any
 
@@ -90,11 +91,26 @@ class _Numbers(dict[Any, int]):
         return number
 
 
+def _has_twins(kinds: set[type]) -> bool:
+    """Whether values of these types may be equal and yet be spelled differently, as 1, 1.0 and True are."""
+    numbers = {int if issubclass(kind, np.integer) else kind for kind in kinds if issubclass(kind, Number | np.bool_)}
+    return len(numbers) > 1 or Decimal in numbers
+
+
+def number_cells(cells: Sequence[Any], speller: Speller) -> tuple[I32, Texts]:
+    """As `number_values`, for values of any type."""
+    if set(map(type, cells)) <= {str, int, float, type(None)}:
+        return number_values(cells, speller)
+    return number_values(list(map(speller, cells)), bytes)
+
+
 def number_values(values: Sequence[Any], speller: Speller) -> tuple[I32, Texts]:
     """A number for each value, and the spelling of each number."""
     numbers = _Numbers()
     try:
         codes = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
+        if not set(map(type, numbers)) <= {str, bytes} and _has_twins(set(map(type, values))):
+            return number_values(list(map(speller, values)), bytes)
         return codes, texts_of(map(speller, numbers))
     except (TypeError, UnicodeError) as error:
         raise InputError(f"a label is text, a number or a tuple of those ({error}); check the kind") from None

@@ -89,6 +89,8 @@ class Run:
     def check(self) -> None:
         """Refuse a run on stored records that could not be mined."""
         self.required()
+        if self.session.taxonomy and self.kind.name not in ("itemset", "sequence"):
+            raise InputError(f"a taxonomy applies to itemsets and sequences, not {self.kind.name}s; use groups")
         checked = self.session.manifest["input"]["checked"] == [self.kind.name, self.state["options"]]
         if not checked and type(self.kind).check is not Kind.check:
             for page in range(self.data.facts.pages):

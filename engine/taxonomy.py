@@ -5,6 +5,7 @@ import numpy as np
 from vatmine.run import Run
 from vatmine.storage.family import Patterns
 from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.sequence.layout import JOIN
 from vatmine.vat.texts import ragged_take, starts_of
 
 
@@ -18,18 +19,23 @@ class Taxonomy:
                 above |= fresh
             lineages.append([number for number in map(alphabet.find, above) if number is not None])
         self._ancestors = codes_of(lineages)
+        self._is_set = run.kind.is_set
 
     def stripped(self, batch: Patterns) -> Patterns:
         """Without each label that is above another of the same set or event."""
         starts, words = batch.codes
-        breaks = words < 0
-        breaks[starts[:-1]] = True
-        groups, labels = np.cumsum(breaks) << 32, np.flatnonzero(words >= 0)
-        runs, places = ragged_take(self._ancestors.starts, words[labels])
-        implied = np.repeat(groups[labels], np.diff(runs)) + self._ancestors.words[places]
-        kept = ~np.isin(groups + words, implied) | (words < 0)
-        codes = Codes(starts_of(kept)[starts], words[kept])
-        return batch._replace(codes=codes, sizes=batch.sizes - np.diff(starts) + np.diff(codes.starts))
+        places = np.flatnonzero(words >= 0)
+        opens = np.isin(places, starts) if self._is_set else np.r_[JOIN + 1, words][places] != JOIN
+        groups, labels = np.cumsum(opens), words[places]
+        runs, above = ragged_take(self._ancestors.starts, labels)
+        implied = np.repeat(groups << 32, np.diff(runs)) + self._ancestors.words[above]
+        chosen = ~np.isin((groups << 32) + labels, implied)
+        kept = np.zeros(len(words), bool)
+        kept[places[chosen]] = True
+        sizes = np.diff(starts_of(kept)[starts])
+        if not self._is_set:
+            kept[places[chosen][1:][np.diff(groups[chosen]) == 0] - 1] = True
+        return batch._replace(codes=Codes(starts_of(kept)[starts], words[kept]), sizes=sizes)
 
     def unpaired(self, batch: Patterns) -> Patterns:
         """The patterns that pair no label with its own ancestor."""

@@ -84,3 +84,35 @@ def _has_checkpoint(folder):
             return any(run["frontier"] for run in session.manifest["runs"])
     except vatmine.VatmineError:
         return False
+
+
+def _killed_once(arguments, ready, **more):
+    with subprocess.Popen([*COMMAND, *map(str, arguments)], **more) as child:
+        while child.poll() is None and not ready(child):
+            time.sleep(0.005)
+        child.kill()
+    assert child.returncode == -9
+
+
+def test_a_kill_while_reading_leaves_no_data(tmp_path):
+    def has_read_much(child):
+        child.stdin.write(b"a b c\n" * 3_000_000)
+        return True
+
+    asked = ["mine", "-", "--format", "fimi", "--min-count", 1, "--session", tmp_path]
+    _killed_once(asked, has_read_much, stdin=subprocess.PIPE, bufsize=0)
+    assert "not read to its end" in command("resume", tmp_path, status=2).stderr
+    assert summary_of(*asked, input="a b\n")["by_size"] == {"1": 2, "2": 1}
+
+
+def test_a_kill_while_exporting_leaves_no_file_and_the_next_export_tidies_up(tmp_path):
+    vatmine.mine([range(40)], min_count=1, session=tmp_path / "run")
+    out = tmp_path / "out.tsv"
+    _killed_once(["show", tmp_path / "run", "-o", out], lambda _: any(map(_size, tmp_path.glob(".out.tsv*"))))
+    assert not out.exists()
+    assert summary_of("show", tmp_path / "run", "--max-size", 1, "-o", out)["patterns"] == 40
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "run"]
+
+
+def _size(path):
+    return path.stat().st_size

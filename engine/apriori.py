@@ -58,11 +58,8 @@ class _AnyKind:
             halves = (map(Codes.tolist, sides(batch.codes)) for batch in in_code_order(self._run, with_parents(), 0))
             rows = (row for parents, children in halves for row in zip(parents, map(tuple, children), strict=True))
             for _, family in itertools.groupby(rows, lambda row: row[0]):
-                siblings = sorted({child for _, child in family})
-                for i, a in enumerate(siblings):
-                    yield plain(
-                        codes_of(code for b in siblings[i:] for code in self._kind.join(list(a), list(b))), 0, 0
-                    )
+                siblings = [list(code) for code in sorted({child for _, child in family})]
+                yield from (plain(codes, 0, 0) for codes in self._kind.candidates(siblings))
 
         batches = in_code_order(self._run, gathered(joined()), 0)
         distinct = (code for code, _ in itertools.groupby(code for batch in batches for code in batch.codes.tolist()))

@@ -56,7 +56,7 @@ class Sums:
     def __init__(self, first: int, last: int, memory: int) -> None:
         self.first, self.last = first, last
         self._most = memory // 8  # in words, with room for the copy made in growing or shrinking
-        self._slots = np.zeros(16 * MEMBER, np.int32)
+        self._slots = np.zeros(MEMBER << max(4, min(8, (memory // 32 // MEMBER).bit_length() - 1)), np.int32)
         self._used = np.zeros(1, np.int64)
         self._lock = threading.Lock()
 

@@ -11,7 +11,7 @@ import numpy as np
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
-from vatmine.vat.patterns import Codes
+from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Clock, Records, Shape
 from vatmine.vat.workspace import Goal, Workspace
 
@@ -131,6 +131,11 @@ class Kind(ABC):
     @abstractmethod
     def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
         """The patterns one step larger that contain both of two patterns with a common parent."""
+
+    def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
+        """All the joins of patterns with a common parent. Repeats do no harm, nor other patterns one step larger."""
+        for i, a in enumerate(siblings):
+            yield codes_of(code for b in siblings[i:] for code in self.join(a, b))
 
     def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[tuple[Any, ...]]:
         """For a single record that contains the pattern, its rows in the VAT: the `vat_columns` after the id."""

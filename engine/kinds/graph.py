@@ -1,7 +1,7 @@
 """Connected subgraphs of labelled graphs. One driver serves every kind here; properties narrow what it grows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, product
@@ -32,8 +32,14 @@ from vatmine.vat.records import Records, Shape
 from vatmine.vat.texts import texts_of
 
 MOST_EDGES = 1 << 14  # in a pattern
+EdgeKind = tuple[Any, Any, Any]  # the labels of its source, of itself and of its target
 MOST_VAT_ROWS = 4096  # for one record
 JSON_MARKS = [b'],"edges":[[', b",[", b",", b",", b"]"]
+
+
+def _edge_kinds(graph: GraphPattern) -> set[EdgeKind]:
+    kinds = {(graph.labels[x], label, graph.labels[y]) for x, y, label in graph.edges}
+    return kinds if graph.directed else kinds | {kind[::-1] for kind in kinds}
 
 
 def _code_of(graph: GraphPattern) -> list[int]:
@@ -181,14 +187,17 @@ class Graph(Kind):
         lay_out(codes, Records(starts, labels, sources=sources, targets=targets))
         return Records(starts, labels[: starts[-1]], sources=sources[: starts[-1]], targets=targets[: starts[-1]])
 
-    def _enlarged(self, a: GraphPattern, b: GraphPattern) -> Iterator[GraphPattern]:
-        """`a` with one more edge that is labelled as one of `b`'s."""
-        new, complete = len(a.labels), self.properties.complete
-        for label, x, y in product({edge[2] for edge in b.edges}, range(new + 1), range(new + 1)):
-            if max(x, y) < new and (x, y, label) not in a.edges and (self.directed or x <= y):
-                yield a._replace(edges=(*a.edges, (x, y, label)))
-            elif min(x, y) < new == max(x, y) and not complete:
-                yield from (a._replace(labels=(*a.labels, end), edges=(*a.edges, (x, y, label))) for end in {*b.labels})
+    def _enlarged(self, a: GraphPattern, kinds: set[EdgeKind]) -> Iterator[GraphPattern]:
+        """`a` with one more edge of one of these kinds."""
+        new = len(a.labels)
+        for source, label, target in kinds:
+            sources, targets = ([v for v in range(new) if a.labels[v] == end] for end in (source, target))
+            for x, y in product(sources, targets):
+                if (x, y, label) not in a.edges and (self.directed or x <= y):
+                    yield a._replace(edges=(*a.edges, (x, y, label)))
+            if not self.properties.complete:
+                yield from (a._replace(labels=(*a.labels, target), edges=(*a.edges, (x, new, label))) for x in sources)
+                yield from (a._replace(labels=(*a.labels, source), edges=(*a.edges, (new, y, label))) for y in targets)
 
     def _with_vertex(self, a: GraphPattern, b: GraphPattern) -> Iterator[GraphPattern]:
         """The clique `a` with a vertex of the clique `b`, for each way in which the rest of `b` lies in `a`."""
@@ -204,14 +213,25 @@ class Graph(Kind):
                 for added in product(*choices) if len(ends) < 2 else ():
                     yield a._replace(labels=(*a.labels, b.labels[vertex]), edges=(*a.edges, *known, *added))
 
+    def _valid(self, graphs: Iterable[GraphPattern]) -> Codes:
+        """Their distinct canonical codes, where those have the kind's properties."""
+        codes = self._shrink(codes_of(_code_of(pattern_of(graph[:2], self.directed)) for graph in graphs), True)[0]
+        codes = codes_of(sorted(set(map(tuple, codes.tolist()))))
+        return codes.take(np.flatnonzero(self._judge(codes)))
+
+    def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
+        if self.properties.complete:
+            yield from super().candidates(siblings)
+            return
+        kinds: set[EdgeKind] = set()
+        for a in map(self._numbered, siblings):
+            kinds |= _edge_kinds(a)
+            yield self._valid(self._enlarged(a, kinds))
+
     def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
         first, second = self._numbered(a), self._numbered(b)
-        graphs = [
-            *self._enlarged(first, second),
-            *(self._with_vertex(first, second) if self.properties.complete else ()),
-        ]
-        larger = codes_of(sorted({tuple(self.encode(graph, int)) for graph in graphs}))
-        larger = larger.take(np.flatnonzero(self._judge(larger)))
+        grown = self._with_vertex(first, second) if self.properties.complete else ()
+        larger = self._valid([*self._enlarged(first, _edge_kinds(second)), *grown])
         parents, owners = self.parents(larger)
         others = [owner for owner, parent in zip(owners.tolist(), parents.tolist(), strict=True) if parent == list(b)]
         # A pattern joined with itself must be left by each of two steps.

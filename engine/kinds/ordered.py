@@ -67,9 +67,18 @@ class Ordered(Kind):
         """The codes that are this one with the label put in."""
         return ([*code[:at], label, *code[at:]] for at in range(len(code) + 1))
 
+    def _enlarged(self, a: list[int], words: Iterable[int]) -> list[tuple[int, ...]]:
+        return sorted({tuple(code) for label in set(words) if label >= 0 for code in self.insertions(a, label)})
+
+    def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
+        words: set[int] = set()
+        for a in siblings:
+            words.update(a)
+            yield codes_of(self._enlarged(list(a), words))
+
     def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
         a, b = list(map(int, a)), list(map(int, b))
-        larger = sorted({tuple(code) for label in set(b) if label >= 0 for code in self.insertions(a, label)})
+        larger = self._enlarged(a, b)
         parents, owners = self.parents(codes_of(larger))
         pairs = set(zip(owners.tolist(), map(tuple, parents.tolist()), strict=True))
         return [list(code) for i, code in enumerate(larger) if {(i, tuple(a)), (i, tuple(b))} <= pairs]

@@ -1,7 +1,7 @@
 """Subtrees of rooted, labelled trees: embedded or induced, ordered or unordered."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +58,10 @@ def _blank(number: int, words: int) -> Codes:
 
 def _trimmed(codes: Codes, number: int) -> Codes:
     return Codes(codes.starts[: number + 1], codes.words[: codes.starts[number]])
+
+
+def _most_children(code: list[int]) -> int:
+    return max(Counter(_parents_of(codes_of([code])).tolist()).values())
 
 
 class Tree(Kind):
@@ -123,15 +127,20 @@ class Tree(Kind):
     def as_records(self, codes: Codes) -> Records:
         return Records(codes.starts // NODE, codes.words[1::NODE].copy(), sources=_parents_of(codes))
 
+    def _enlarged(self, a: list[int], labels: Iterable[int], most_children: int) -> set[tuple[int, ...]]:
+        adopted = 0 if self.induced else most_children + 1
+        return {tuple(self._canonical(code)) for new in labels for code in insertions(a, new, adopted, self.unordered)}
+
+    def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
+        labels, most_children = set[int](), 0
+        for a in map(list, siblings):
+            labels.update(a[1::NODE])
+            most_children = max(most_children, _most_children(a))
+            yield codes_of(self._enlarged(a, labels, most_children))
+
     def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]:
         a, b = list(map(int, a)), list(map(int, b))
-        labels = Counter(b[1::NODE]) - Counter(a[1::NODE]) or set(b[1::NODE])
-        most_children = max(Counter(_parents_of(codes_of([b])).tolist()).values()) + 1
-        larger = {
-            tuple(self._canonical(code))
-            for label in labels
-            for code in insertions(a, label, 0 if self.induced else most_children, self.unordered)
-        }
+        larger = self._enlarged(a, Counter(b[1::NODE]) - Counter(a[1::NODE]) or set(b[1::NODE]), _most_children(b))
         # A pattern joined with itself must be left by each of two nodes.
         return [list(code) for code in sorted(larger) if self.parents(codes_of([code]))[0].tolist().count(b) > (a == b)]
 

@@ -1,8 +1,8 @@
 """The `kernel` decorator, and the call from Python into compiled code."""
 
-import ctypes
 import importlib
 import typing
+from array import array
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -41,30 +41,42 @@ class Kernel(Generic[P, R]):
     def parameters(self) -> list[Any]:
         return [hint for name, hint in typing.get_type_hints(self.function).items() if name != "return"]
 
+    @cached_property
+    def _forms(self) -> tuple[Any, ...]:
+        return tuple(map(_form_of, self.parameters))
+
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self.native is None:
             prepare([self])
         assert self.native is not None and not kwargs
-        words: list[int] = []
-        _flatten(self.parameters, args, words)
-        result = ctypes.c_int64()
-        if self.native(ctypes.byref(result), ctypes.byref(ctypes.c_void_p()), (ctypes.c_int64 * len(words))(*words)):
+        words = [0, 0]  # room for the result, and for an exception
+        _flatten(self._forms, args, words)
+        frame = array("q", words)
+        address = frame.buffer_info()[0]
+        if self.native(address, address + 8, address + 16):
             raise IndexError(f"index out of bounds in kernel {self.function.__qualname__}")
-        return typing.cast(R, result.value)
+        return typing.cast(R, frame[0])
 
 
-def _flatten(hints: Iterable[Any], values: Iterable[Any], words: list[int]) -> None:
-    for hint, value in zip(hints, values, strict=True):
-        if hint is int or hint is bool:
+def _form_of(hint: Any) -> Any:
+    """`int`, `float`, an array's dtype, or a tuple of those."""
+    if hint in (int, bool, float):
+        return float if hint is float else int
+    return ELEMENTS[hint] if hint in ELEMENTS else tuple(map(_form_of, hint.__annotations__.values()))
+
+
+def _flatten(forms: tuple[Any, ...], values: Iterable[Any], words: list[int]) -> None:
+    for form, value in zip(forms, values, strict=True):
+        if form is int:
             words.append(int(value))
-        elif hint is float:
+        elif form is float:
             words.append(int(np.float64(value).view(np.int64)))
-        elif isinstance(value, np.ndarray):
-            if value.dtype != ELEMENTS[hint] or not value.flags.c_contiguous:
-                raise TypeError(f"a kernel wants a contiguous array of {ELEMENTS[hint]}, not of {value.dtype}")
+        elif type(form) is tuple:
+            _flatten(form, value, words)
+        elif value.dtype == form and value.flags.c_contiguous:
             words += (value.ctypes.data, value.size)
         else:
-            _flatten(hint.__annotations__.values(), value, words)
+            raise TypeError(f"a kernel wants a contiguous array of {form}, not of {value.dtype}")
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:

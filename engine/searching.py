@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vatmine.alphabet import BYTES_A_LABEL
 from vatmine.meaning import RunMeaning
 from vatmine.query import SELECTIONS
 from vatmine.run import Run
@@ -83,7 +84,8 @@ class Plan:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
         prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
         run.resources.tidy()
-        thread = budget.work // budget.threads - BESIDE_THE_ARENA * budget.page
+        unused = budget.labels - len(run.alphabet) * BYTES_A_LABEL - run.alphabet.recode.nbytes
+        thread = (budget.work + max(0, unused) // 2) // budget.threads - BESIDE_THE_ARENA * budget.page
         memory = int(thread * ARENA_SHARE)
         words = run.arena_words(memory)
         limit = run.kind.search_limit(words)

@@ -124,7 +124,7 @@ class Graph(Kind):
         return SKETCH + _sketch_words(min(self.setting.longest, MOST_EDGES))
 
     def search_limit(self, arena_words: int) -> int:
-        return arena_words // 8
+        return arena_words // 4
 
     def check(self, records: Records) -> tuple[int, str] | None:
         for i in np.flatnonzero(np.diff(records.starts) > MOST_VERTICES).tolist():

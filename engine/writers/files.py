@@ -1,14 +1,18 @@
 """An output file is written under another name, and takes its own only when it is complete."""
 
 import glob
+import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from vatmine.errors import StorageError
 from vatmine.storage.folders import try_lock
+
+CACHED = 64 << 20  # bytes
 
 
 @contextmanager
@@ -24,6 +28,19 @@ def writing(name: object) -> Iterator[None]:
 def is_special(path: Path) -> bool:
     """Whether it is a pipe or a device, which must be written in place."""
     return path.exists() and not path.is_file()
+
+
+class _Draft(io.FileIO):
+    """A large file goes to disk as it grows, and so reuses a few pages of the system's cache without filling it."""
+
+    _written = _advised = 0
+
+    def write(self, data: Any) -> int:
+        self._written += (size := super().write(data))
+        if self._written > max(CACHED, self._advised + CACHED // 8) and sys.platform == "linux":
+            self._advised = self._written
+            os.posix_fadvise(self.fileno(), max(0, self._written - 8 * CACHED), 0, os.POSIX_FADV_DONTNEED)
+        return size
 
 
 def _new_draft(path: Path) -> Path:
@@ -42,7 +59,7 @@ def whole_file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     path = Path(name) if in_place else Path(name).resolve()
     with writing(name):
         draft = path if in_place else _new_draft(path)
-        file = draft.open("wb")
+        file = draft.open("wb") if in_place else io.BufferedWriter(_Draft(draft, "w"))
     try:
         if os.name == "posix" and not in_place:
             with suppress(OSError):

@@ -94,7 +94,7 @@ class _Numbers(dict[Any, int]):
 def _has_twins(kinds: set[type]) -> bool:
     """Whether values of these types may be equal and yet be spelled differently, as 1, 1.0 and True are."""
     numbers = {int if issubclass(kind, np.integer) else kind for kind in kinds if issubclass(kind, Number | np.bool_)}
-    return len(numbers) > 1 or Decimal in numbers
+    return len(numbers) > 1 or Decimal in kinds
 
 
 def number_cells(cells: Sequence[Any], speller: Speller) -> tuple[I32, Texts]:

@@ -150,15 +150,28 @@ class DB:
             for counted in dense.listed(self._count_dense(table, dense), least):
                 sums.add(counted)
             return sums
-        sums = Sums(ids.first, min(ids.last, ids.first + MEMBERS_A_SCAN), memory)
+        last, words = min(ids.last, ids.first + MEMBERS_A_SCAN), table.words
+        sums = Sums(ids.first, last, memory)
+        for_all = least * min(words, self.limits.page_words) <= words  # a page's share of `least` sheds nothing
+        self._scan(table, sums, lambda counted, _: sums.add(counted), lambda: for_all or sums.last == last)
+        if for_all or sums.last == last:
+            return sums
+        # The rare extensions do not fit. A frequent one has its share of `least` in some page, as few others do.
+        sums = Sums(ids.first, last, memory)
+        self._scan(table, sums, lambda counted, part: sums.add(counted, -(-least * part // words)))
+        with sums.recounting():
+            self._scan(table, sums, lambda counted, _: sums.add(counted, admits=False))
+        return sums
 
+    def _scan(
+        self, table: MetaTable, sums: Sums, add: Callable[[I32, int], None], goes_on: Callable[[], bool] = lambda: True
+    ) -> None:
         def count(groups: Iterator[range]) -> None:
-            for pages in table.runs(groups):
-                for counted in self.workspace().count(table.cls, ids.first, sums.last, pages):
-                    sums.add(counted)
+            for pages in table.runs(group for group in groups if goes_on()):
+                for counted, words in self.workspace().count(table.cls, sums.first, sums.last, pages):
+                    add(counted, words)
 
         self.crew.scan(table.groups(self.limits.page_words), count)
-        return sums
 
     def _count_dense(self, table: MetaTable, dense: Dense) -> I32:
         total, lock = np.zeros(dense.cells, np.int32), threading.Lock()

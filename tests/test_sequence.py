@@ -13,6 +13,8 @@ from ordered import questions, seeds, tunings
 from support import TINY, mined, quick
 
 import vatmine
+from vatmine import searching
+from vatmine.vat.sums import Sums
 
 NAMES = ("induced", "min_gap", "max_gap", "max_span")
 MIXES = [mix for size in range(1, 5) for mix in itertools.combinations(NAMES, size)]
@@ -149,3 +151,13 @@ def test_a_long_record_counts_towards_a_verdict(only, tuning):
     alike = [(time, [label]) for time, label in enumerate("axxbc")]
     expected = oracle.mine([alike, *short], min_count=2, only=only)
     assert mined([long, *short], kind="sequence", min_count=2, only=only, **tuning) == expected
+
+
+def test_more_rare_extensions_than_the_sums_can_hold(monkeypatch):
+    rng, recounts = random.Random(2), []
+    records = [[[rng.randrange(60)] for _ in range(6)] + [[0], [i % 3]] for i in range(600)]
+    wanted = mined(records, kind="sequence", min_count=40)
+    monkeypatch.setattr(searching, "ARENA_SHARE", 0.9995)
+    monkeypatch.setattr(Sums, "recounting", lambda sums, real=Sums.recounting: recounts.append(1) or real(sums))
+    assert mined(records, kind="sequence", min_count=40, memory="192M", page_size=8000, arena_size=4000) == wanted
+    assert recounts and any(len(pattern) > 1 for pattern in wanted)

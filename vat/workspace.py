@@ -178,8 +178,8 @@ class Workspace:
         for pages in runs:
             yield from self.project(cls, children, pages)
 
-    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[I32]:
-        """The extensions of each member in these pages, as `Sums.add` takes them; views of the arena."""
+    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[tuple[I32, int]]:
+        """Members' extensions, as `Sums.add` takes them and as views of the arena, and the words that they are of."""
         self._set_goal(partial=True)
         if self._load(cls, first, last, pages) and self._start():
             while True:
@@ -187,7 +187,7 @@ class Workspace:
                 if status == jobs.FULL and self.arena[f.NEXT] == first:
                     break
                 first = int(self.arena[f.NEXT])
-                yield self._results()
+                yield self._results(), sum(map(len, pages))
                 if status == jobs.DONE:
                     return
         for half in self._halves(pages):

@@ -85,7 +85,7 @@ class PlainWorkspace(Workspace):
             if self._kind.holds(code, entry[f.ENTRY :]):
                 yield entry
 
-    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[I32]:
+    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[tuple[I32, int]]:
         for member, code, _ in self._members(cls, first, last):
             counts: Counter[int] = Counter()
             if self._kind.size(code) < self.goal.max_size:
@@ -93,7 +93,7 @@ class PlainWorkspace(Workspace):
                     counts.update(set(map(int, self._kind.keys(code, entry[f.ENTRY :]))))
             members = members_of(np.array(list(counts)), np.array(list(counts.values())))
             members[f.SPARE :: f.MEMBER] = member
-            yield members
+            yield members, sum(map(len, pages))
 
     def project(
         self, cls: Class, children: Sequence[Class], pages: Sequence[np.ndarray]

@@ -25,6 +25,7 @@ from vatmine.vat.sums import Dense, Sums
 from vatmine.vat.workspace import Level, Workspace
 
 MEMBERS_A_SCAN = 4096
+CACHED_SUMS = 64 << 20  # bytes, beyond which two scans into a small table beat one into a large
 FAN_OUT = 16  # one scan projects about this many times the parent's size, or a few pages, at most
 
 
@@ -151,8 +152,8 @@ class DB:
                 sums.add(counted)
             return sums
         last, words = min(ids.last, ids.first + MEMBERS_A_SCAN), table.words
-        sums = Sums(ids.first, last, memory)
         for_all = least * min(words, self.limits.page_words) <= words  # a page's share of `least` sheds nothing
+        sums = Sums(ids.first, last, memory if for_all else min(memory, CACHED_SUMS))
         self._scan(table, sums, lambda counted, _: sums.add(counted), lambda: for_all or sums.last == last)
         if for_all or sums.last == last:
             return sums

@@ -17,6 +17,8 @@ from vatmine.vat.sequence.codes import list_parents, parents_of
 from vatmine.vat.sequence.layout import OPTIONS
 from vatmine.vat.sequence.tally import tally_words
 
+SHARED_FROM = 6 << 20  # words; a larger class is faster a page at a time, as all threads then work on it
+
 
 def options_of(values: dict[int, int]) -> I64:
     return np.array([values.get(option, 0) for option in range(OPTIONS)], np.int64)
@@ -41,7 +43,7 @@ class Ordered(Kind):
         return tally_words(self.slots_a_label * len(self.setting.label_counts))
 
     def search_limit(self, arena_words: int) -> int:
-        return arena_words // 6 if self.is_plain else arena_words // 2
+        return min(arena_words // 6 if self.is_plain else arena_words // 2, SHARED_FROM)
 
     def selects(self, only: str) -> bool:
         return self.is_plain and only in ("closed", "maximal")

@@ -40,3 +40,8 @@ def test_the_examples_run(page, tmp_path):
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_promise_names_a_test_that_exists():
+    named = re.findall(r"`(test_\w+\.py)(?:::(\w+))?`", (ROOT / "docs/reliability.md").read_text())
+    assert named and all(f"def {test}" in (ROOT / "tests" / file).read_text() for file, test in named)

@@ -1,4 +1,4 @@
-"""A family on disk: an unordered log of pages of entries, each with a small header (docs/family-format.md).
+"""A family on disk: an unordered log of pages of entries, each with a small header (docs/format.md).
 
 Pages are numbered from 0 and never change. They belong to the family once a manifest holds a `state` that counts them.
 """

@@ -64,8 +64,9 @@ class Closed:
         narrow = view.testing(test) if test else view
         if self.all_closed:
             return head_of(self.family.log, narrow, k, patience)
-        head = head_of(self.family.log, narrow, CANDIDATES * k, patience)
         searches = self.run.kind.selects("closed") and _is_plain(view) and not test
+        # Where a search can follow, and gives the whole answer, most of the time is left to it.
+        head = head_of(self.family.log, narrow, CANDIDATES * k, patience / 4 if searches else patience)
         if self.all_frequent and _is_plain(view) and view.window.max_size >= UNBOUNDED:
             joined = self._joined(head, k)
             if joined.patterns.number == k or head.floor < 0:

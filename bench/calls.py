@@ -36,7 +36,7 @@ def iterate(data: str, options: dict[str, Any]) -> Work:
 def least_of_top(data: str, options: dict[str, Any]) -> Work:
     import vatmine
 
-    return lambda: min(found.count for found in vatmine.mine(data, **options))
+    return lambda: min((found.count for found in vatmine.mine(data, **options)), default=1)
 
 
 def read(data: str) -> Work:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from vatmine.buffer.system import cores
+from vatmine.errors import VatmineError
 from vatmine.experiment import Results, Stand, Trial, alternate, measure, measure_vatmine
 from vatmine.experiment.measure import measure_warm
 from vatmine.experiment.results import median
@@ -90,6 +91,16 @@ class Bench:
             return measured.row() | reported | ({"seconds": measured.row()["seconds"]} if whole else {})
 
         return Program(role, name, run)
+
+    def least_of_top(self, data: Path, options: dict[str, Any]) -> int:
+        """The count at which a run with `top` ends. It is measured once, and kept with the inputs."""
+        note = data.with_name(" ".join([data.name, *flags_of(dict(sorted(options.items())))]))
+        if not note.exists():
+            found = self.call("", "least_of_top", data=data, options=options).run(10 * self.options.time_limit)
+            if found["status"] != "ok":
+                raise VatmineError(f"{note.name}: {found['status']} {found['message']}; leave it out with --skip")
+            note.write_text(str(found["patterns"]))
+        return int(note.read_text())
 
     def choose(self, able: Sequence[Peer]) -> list[Peer]:
         able = [peer for peer in able if peer.name in self.options.peer or not self.options.peer]

@@ -19,7 +19,7 @@ from .peers import Case
 from .samples import FORMS, Sample
 from .suites import rule_peers
 
-MODELS = {"itemset": "itemsets", "multiset": "itemsets", "sequence": "sequences", "walk": "sequences", "tree": "trees"}
+MODELS = {"itemset": "itemsets", "multiset": "sequences", "sequence": "sequences", "walk": "sequences", "tree": "trees"}
 MODELS |= dict.fromkeys(["graph", "free-tree", "path", "dag", "clique"], "graphs")
 SELECTIONS: dict[str, dict[str, Any]] = {
     "all": {},
@@ -27,6 +27,9 @@ SELECTIONS: dict[str, dict[str, Any]] = {
     "maximal": {"only": "maximal"},
     "top": {"top": 1000},
 }
+# A case's threshold is the lowest that gives fewer patterns than this, but no lower than LEAST_COUNT.
+PATTERNS = {"itemsets": 200_000, "sequences": 100_000, "trees": 20_000, "graphs": 20_000}
+LEAST_COUNT = 6
 Programs = Callable[[], Iterator[Program]]
 Part = Iterator[tuple[str, Programs]]
 
@@ -41,13 +44,23 @@ def _reading(bench: Bench, data: Path) -> Program:
     return bench.call("read the input in Python", "read", BASELINE, True, data=data)
 
 
+def _case(bench: Bench, sample: Sample, kind: str = "itemset") -> tuple[Path, dict[str, Any]]:
+    """The input for a kind, and the options that mine all its frequent patterns."""
+    data, options = sample.native(MODELS[kind]), {"kind": kind}
+    if kind == "multiset":
+        data = sample.written("bags.dat")
+    elif kind == "walk":
+        data = sample.written("edges.csv")
+        options |= {"id": "id", "source": "from", "target": "to", "time": "time"}
+    last = bench.least_of_top(data, options | {"top": PATTERNS[MODELS[kind]], "min_count": LEAST_COUNT})
+    return data, options | {"min_count": last + 1}
+
+
 def kinds(bench: Bench, sample: Sample) -> Part:
     def programs(kind: str, selection: dict[str, Any]) -> Iterator[Program]:
-        data, least = sample.native(MODELS[kind]), sample.min_count(MODELS[kind])
-        options = {"kind": kind, **selection} | ({} if "top" in selection else {"min_count": least})
-        if kind == "walk":
-            data = sample.written("edges.csv")
-            options |= {"id": "id", "source": "from", "target": "to", "time": "time"}
+        data, options = _case(bench, sample, kind)
+        least = options.pop("min_count")
+        options |= selection | ({} if "top" in selection else {"min_count": least})
         for command, python, resources in _variants(bench):
             yield bench.command(command, ["mine", data, *flags_of(options | resources), "-o", bench.folder / "out.tsv"])
             yield bench.call(python, "iterate", whole=True, data=data, options=options | resources)
@@ -63,7 +76,7 @@ def readers(bench: Bench, sample: Sample) -> Part:
         (model, _, flags), data = FORMS[form], sample.written(form)
         source = f"sqlite:///{data}" if data.suffix == ".sqlite" else data
         for command, _, resources in _variants(bench):
-            options = {"max_size": 1, "min_count": sample.min_count(model)} | resources
+            options = {"max_size": 1, "min_support": "1%"} | resources
             yield bench.command(command, ["mine", source, *flags, *flags_of(options)])
         yield _reading(bench, sample.native(model))
 
@@ -74,7 +87,8 @@ def _session(bench: Bench, sample: Sample) -> Path:
     """A finished session on the sample's itemsets. It is made anew for each command, as its format may have changed."""
     stand = Stand(sample.folder / f"session-{sample.size}-{sample.shape}")
     if stand.folder not in bench.sessions:
-        words = ["mine", sample.native("itemsets"), "--min-count", sample.min_count("itemsets"), "--json"]
+        data, options = _case(bench, sample)
+        words = ["mine", data, *flags_of(options), "--json"]
         if (made := measure([[*VATMINE, *words, "--session", stand.folder]], stand)).status != "ok":
             raise VatmineError(f"a session could not be made: {made.message}")
         bench.sessions.add(stand.folder)
@@ -100,7 +114,8 @@ def writers(bench: Bench, sample: Sample) -> Part:
 def rules(bench: Bench, sample: Sample) -> Part:
     def programs(more: dict[str, Any]) -> Iterator[Program]:
         options = {"min_confidence": 0.9} | more
-        known = Known(Case("itemset", sample.native("itemsets"), sample.min_count("itemsets"), options), None)
+        data, mining = _case(bench, sample)
+        known = Known(Case("itemset", data, mining["min_count"], options), None)
         for command, _, resources in _variants(bench):
             yield bench.command(command, [*known.words(bench, resources, "rules"), "-o", bench.folder / "out.tsv"])
         yield from list(rule_peers(bench, known)) or [_reading(bench, known.case.data)]
@@ -121,7 +136,7 @@ def queries(bench: Bench, sample: Sample) -> Part:
 
 
 def sessions(bench: Bench, sample: Sample) -> Part:
-    copy, least = bench.folder / "session", sample.min_count("itemsets")
+    copy, least = bench.folder / "session", _case(bench, sample)[1]["min_count"]
 
     def copied(stopped: bool) -> None:
         shutil.copytree(_session(bench, sample), copy)

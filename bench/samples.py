@@ -18,50 +18,39 @@ from vatmine.experiment.inputs import generated
 SEED = 90210
 SIZES = {"tiny": 0.01, "usual": 1, "tenfold": 10}
 RECORDS = {"itemsets": 100_000, "sequences": 20_000, "trees": 20_000, "graphs": 5_000}
-LEAST_COUNT = 6  # so that a tiny input has few patterns too
 COLUMNS = 40  # of the layouts that have a column for each item
 
 
-class Shape(NamedTuple):
-    support: float
-    options: dict[str, float]
-
-
-def _shapes(*shapes: tuple[float, dict[str, float]]) -> dict[str, Shape]:
-    return {model: Shape(*shape) for model, shape in zip(RECORDS, shapes, strict=True)}
+def _models(*options: dict[str, float]) -> dict[str, dict[str, float]]:
+    return dict(zip(RECORDS, options, strict=True))
 
 
 SHAPES = {
-    "usual": _shapes((0.001, {}), (0.005, {}), (0.01, {}), (0.02, {})),
-    "dense": _shapes(
-        (0.03, {"size": 15, "labels": 60, "templates": 100}),
-        (0.15, {"labels": 50, "itemsets": 200, "templates": 100}),
-        (0.1, {"size": 7, "labels": 6}),
-        (0.1, {"labels": 3, "edge_labels": 2}),
+    "usual": _models({}, {}, {}, {}),
+    "dense": _models(
+        {"size": 15, "labels": 60, "templates": 100},
+        {"labels": 50, "itemsets": 200, "templates": 100},
+        {"size": 7, "labels": 6},
+        {"labels": 3, "edge_labels": 2},
     ),
-    "sparse": _shapes(
-        (0.0002, {"size": 4, "labels": 20_000, "templates": 10_000}),
-        (0.001, {"events": 4, "size": 1.5}),
-        (0.002, {"size": 3}),
-        (0.005, {"size": 8, "labels": 100}),
+    "sparse": _models(
+        {"size": 4, "labels": 20_000, "templates": 10_000},
+        {"events": 4, "size": 1.5},
+        {"size": 3},
+        {"size": 8, "labels": 100},
     ),
-    "long": _shapes(
-        (0.02, {"size": 60, "template_size": 6}),
-        (0.02, {"events": 50}),
-        (0.25, {"size": 25}),
-        (0.1, {"size": 80}),
+    "long": _models({"size": 60, "template_size": 6}, {"events": 50}, {"size": 25}, {"size": 80}),
+    "many-labels": _models(
+        {"labels": 1_000_000, "templates": 50_000},
+        {"labels": 1_000_000, "itemsets": 100_000, "templates": 20_000},
+        {"labels": 100_000},
+        {"labels": 10_000, "templates": 2000},
     ),
-    "many-labels": _shapes(
-        (0.0005, {"labels": 1_000_000, "templates": 50_000}),
-        (0.002, {"labels": 1_000_000, "itemsets": 100_000, "templates": 20_000}),
-        (0.01, {"labels": 100_000}),
-        (0.005, {"labels": 10_000, "templates": 2000}),
-    ),
-    "skewed": _shapes(
-        (0.005, {"templates": 50, "correlation": 0.9}),
-        (0.1, {"templates": 50, "correlation": 0.9}),
-        (0.05, {"fanout": 3, "depth": 30}),
-        (0.2, {"templates": 10}),
+    "skewed": _models(
+        {"templates": 50, "correlation": 0.9},
+        {"templates": 50, "correlation": 0.9},
+        {"fanout": 3, "depth": 30},
+        {"templates": 10},
     ),
 }
 
@@ -74,11 +63,8 @@ class Sample(NamedTuple):
     def records(self, model: str) -> int:
         return int(RECORDS[model] * SIZES[self.size])
 
-    def min_count(self, model: str) -> int:
-        return max(LEAST_COUNT, round(self.records(model) * SHAPES[self.shape][model].support))
-
     def native(self, model: str) -> Path:
-        return generated(self.folder, model, self.records(model), SEED, SHAPES[self.shape][model].options)
+        return generated(self.folder, model, self.records(model), SEED, SHAPES[self.shape][model])
 
     def written(self, form: str) -> Path:
         model, write, _ = FORMS[form]
@@ -196,6 +182,11 @@ FORMS: dict[str, tuple[str, Writer, list[str]]] = {
         "itemsets",
         _text(lambda rows: (f"{n} 1 {len(row)} {' '.join(row)}" for n, row in enumerate(rows, 1))),
         ["--format", "quest"],
+    ),
+    "bags.dat": (
+        "sequences",
+        _text(lambda rows: (" ".join(word for word in row if word[0] != "-") for row in rows)),
+        ["--kind", "multiset"],
     ),
     "baskets.csv": ("itemsets", _text(lambda rows: map(",".join, rows)), ["--format", "baskets"]),
     "baskets.xlsx": ("itemsets", _workbook, ["--format", "baskets"]),

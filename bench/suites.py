@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from vatmine.errors import VatmineError, need
+from vatmine.errors import need
 from vatmine.experiment.inputs import generated
 
 from .cases import Known, known_cases
@@ -128,19 +128,6 @@ def rules(bench: Bench) -> Iterator[Contest]:
             yield Contest(each.name, functools.partial(programs, each), each.patterns)
 
 
-def _final_threshold(bench: Bench, known: Known, k: int) -> int:
-    note = bench.work / f"top {k} {known.name}"
-    if not note.exists():
-        options = known.options() | {"format": known.form, "min_count": None, "top": k}
-        found = bench.call("", "least_of_top", data=known.plain(bench), options=options).run(bench.options.time_limit)
-        if found["status"] != "ok":
-            raise VatmineError(
-                f"top {k} of {known.name}: {found['status']} {found['message']}; leave it out with --skip"
-            )
-        note.write_text(str(found["patterns"]))
-    return int(note.read_text())
-
-
 def top(bench: Bench) -> Iterator[Contest]:
     """Writing the top k with ties, beside peers that are told the threshold at which it ends."""
 
@@ -149,7 +136,8 @@ def top(bench: Bench) -> Iterator[Contest]:
         for name, resources in bench.variants().items():
             words = ["mine", known.plain(bench), *flags_of(asked | resources), "-o", bench.folder / "patterns.tsv"]
             yield bench.command(name, words)
-        yield from bench.peers(replace(known.case, min_count=_final_threshold(bench, known, k)), True)
+        least = bench.least_of_top(known.plain(bench), {key: asked[key] for key in asked.keys() - {"ties"}})
+        yield from bench.peers(replace(known.case, min_count=least), True)
 
     plain = [known for known in known_cases(bench, tiers=["easy"]) if known.case.only != "maximal"]
     plain = [known for known in plain if set(known.case.options) <= ({"only"} if bench.options.only else set())]

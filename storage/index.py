@@ -1,4 +1,4 @@
-"""The look-up index of a family: a tree of small blocks in order of code (docs/family-format.md).
+"""The look-up index of a family: a tree of small blocks in order of code (docs/format.md).
 
 A leaf holds patterns and counts. An inner node holds the first code of each child, with the child's number for a count.
 """

@@ -37,7 +37,7 @@ def varints(*numbers):
 
 
 def block(entries):
-    """Written from docs/family-format.md. An entry is its words and its count."""
+    """Written from docs/format.md. An entry is its words and its count."""
     data, tallies, before = b"", [], []
     for words, count in entries:
         shared = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], zip(before, words, strict=False))))

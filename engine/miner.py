@@ -6,7 +6,7 @@ with nothing in two of them. A checkpoint stores one such moment.
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from vatmine.errors import Stopped
@@ -125,13 +125,10 @@ class Miner:
     def _work(self, worker: int) -> None:
         try:
             while ids := self._take(worker):
-                for step in self._steps(ids):
+                for step in self._db.steps(ids, self._level_wise):
                     self._accept(worker, step)
         except BaseException as failure:
             self._end(failure)
-
-    def _steps(self, ids: IDs) -> Iterable[Step]:
-        return self._db.exhaust(ids) if not self._level_wise and self._db.fits(ids) else [self._db.expand(ids)]
 
     def _take(self, worker: int) -> IDs | None:
         with self._changed:

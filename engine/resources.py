@@ -19,7 +19,7 @@ from vatmine.storage.backends import STORES, open_storage
 from vatmine.storage.base import Storage
 from vatmine.storage.buffered import Buffered
 from vatmine.storage.folders import temp_folder
-from vatmine.storage.metatable import Persistence
+from vatmine.storage.shelves import Persistence
 from vatmine.vat.jit.kernels import before_compiling
 
 SMALLEST = 192 * MB

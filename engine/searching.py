@@ -7,7 +7,7 @@ from vatmine.meaning import RunMeaning
 from vatmine.query import SELECTIONS
 from vatmine.run import Run
 from vatmine.storage.db import DB, Limits, Source
-from vatmine.storage.metatable import Persistence, Shelves
+from vatmine.storage.shelves import Persistence, Shelves
 from vatmine.vat.dictionary import count_records, record_counts
 from vatmine.vat.family.entries import survey
 from vatmine.vat.frames import ALL
@@ -40,7 +40,7 @@ class Plan:
 
     def goal(self, storing: bool) -> Goal:
         run, only = self.run, self.run.query.only
-        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final)
+        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(run.query.top))
         if only and (self.selects or (self._judges and run.kind.narrows(only))):
             goal.only = ALL + 1 + SELECTIONS.index(only)
         if not self.joins and not self.reshapes:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vatmine.storage.base import Storage
     from vatmine.storage.db import DB
-    from vatmine.storage.metatable import MetaTable, Persistence
+    from vatmine.storage.metatable import MetaTable
+    from vatmine.storage.shelves import Persistence
 
 __all__ = ["DB", "MetaTable", "Persistence", "Storage"]
-_HOMES = {"DB": "db", "MetaTable": "metatable", "Persistence": "metatable", "Storage": "base"}
+_HOMES = {"DB": "db", "MetaTable": "metatable", "Persistence": "shelves", "Storage": "base"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,8 @@ import numpy as np
 
 from vatmine.storage.crew import Crew
 from vatmine.storage.gather import Gatherer
-from vatmine.storage.metatable import MetaTable, Shelves
+from vatmine.storage.metatable import MetaTable
+from vatmine.storage.shelves import Shelves
 from vatmine.storage.tables import IDs, Tables
 from vatmine.storage.vats import Meaning, Vats
 from vatmine.vat import VAT, PatternID
@@ -67,7 +68,7 @@ class DB:
         """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
         self.source, self.limits, self.shelves = source, limits, shelves
         self.crew = Crew()
-        self.tables = Tables(shelves, self.crew.changed)
+        self.tables = Tables(shelves, self.crew.changed, source.records)
         self.idle = 0  # threads with nothing to do, to which a search then releases some of its work
         self._meaning, self._vats = meaning, Vats(meaning, self.tables, source.pages)
         self._viable = viable
@@ -130,6 +131,15 @@ class DB:
         classes, blocks = self.workspace().root(self.source.label_counts, self.source.records)
         return Step(blocks, [self.tables.claim(self.tables.new(cls, None), 0, cls.active) for cls in classes], [])
 
+    def steps(self, ids: IDs, level_wise: bool) -> Iterator[Step]:
+        """Work on an entry in the way that suits it, until none of it is held."""
+        if self.tables[ids.table].cls.counts[ids.first : ids.last].max() < self.workspace().floor:
+            yield Step([], [], [])
+        elif not level_wise and self.fits(ids):
+            yield from self.exhaust(ids)
+        else:
+            yield self.expand(ids)
+
     def fits(self, ids: IDs) -> bool:
         """Whether to `exhaust` these IDs rather than `expand` them."""
         return (
@@ -146,12 +156,12 @@ class DB:
         Those below `least` may be left out.
         """
         table, memory = self._built(self.tables[ids.table]), self.limits.scan_bytes
-        if dense := self.workspace().dense(table.cls, ids.first, ids.last, table.words, memory // 8):
-            sums = Sums(ids.first, min(dense.last, ids.first + MEMBERS_A_SCAN), memory // 2)
+        last, words = min(ids.last, ids.first + MEMBERS_A_SCAN), table.words
+        if dense := self.workspace().dense(table.cls, ids.first, last, words, memory // 8):
+            sums = Sums(ids.first, dense.last, memory // 2)
             for counted in dense.listed(self._count_dense(table, dense), least):
                 sums.add(counted)
             return sums
-        last, words = min(ids.last, ids.first + MEMBERS_A_SCAN), table.words
         for_all = least * min(words, self.limits.page_words) <= words  # a page's share of `least` sheds nothing
         sums = Sums(ids.first, last, memory if for_all else min(memory, CACHED_SUMS))
         self._scan(table, sums, lambda counted, _: sums.add(counted), lambda: for_all or sums.last == last)
@@ -168,8 +178,8 @@ class DB:
         self, table: MetaTable, sums: Sums, add: Callable[[I32, int], None], goes_on: Callable[[], bool] = lambda: True
     ) -> None:
         def count(groups: Iterator[range]) -> None:
-            for pages in table.runs(group for group in groups if goes_on()):
-                for counted, words in self.workspace().count(table.cls, sums.first, sums.last, pages):
+            for page in table.runs(group for group in groups if goes_on()):
+                for counted, words in self.workspace().count(table.cls, sums.first, sums.last, page):
                     add(counted, words)
 
         self.crew.scan(table.groups(self.limits.page_words), count)
@@ -191,6 +201,8 @@ class DB:
         classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count))
         rest = [self.tables.claim(table, sums.last, ids.last, large=ids.large)] if sums.last < ids.last else []
         children = [self.tables.new(cls, table) for cls in classes if not self._viable or self._viable(cls.code)]
+        if workspace.goal.rising:  # the last is taken first, and the most frequent raise the floor soonest
+            children.sort(key=lambda child: child.records)
         return Step(blocks, rest + [self.tables.claim(child, 0, child.cls.active, soon=True) for child in children], [])
 
     def exhaust(self, ids: IDs) -> Iterator[Step]:
@@ -255,11 +267,10 @@ class DB:
         batch, parent = [table], table.parent
         if parent:
             parent.waiting.pop(table.number, None)
-            records = parent.records if parent.parent else self.source.records
-            room = records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
+            room = parent.records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
             while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
                 sibling = parent.waiting.popitem()[1]
-                if not sibling.building:
+                if not sibling.building and sibling.records >= self.workspace().floor:
                     batch.append(sibling)
                     room -= sibling.records
         for each in batch:
@@ -289,7 +300,7 @@ class DB:
         self.crew.scan(range(self.source.pages), enter)
 
     def _project(self, parent: MetaTable, children: list[MetaTable]) -> None:
-        gatherer = Gatherer(children, self.limits.scan_bytes, self.limits.page_words)
+        gatherer = Gatherer(children, self.shelves, self.limits.scan_bytes, self.limits.page_words)
         classes = [child.cls for child in children]
 
         def project(groups: Iterator[range]) -> None:

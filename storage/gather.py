@@ -6,14 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from vatmine.storage.metatable import MetaTable
+from vatmine.storage.shelves import Shelves
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.pages import deal
 from vatmine.vat.texts import starts_of
 
+BUNDLE_WORDS = 1 << 16
+
 
 class Gatherer:
-    def __init__(self, tables: Sequence[MetaTable], memory: int, page_words: int) -> None:
-        self._tables, self._page_words = tables, page_words
+    def __init__(self, tables: Sequence[MetaTable], shelves: Shelves, memory: int, page_words: int) -> None:
+        self._tables, self._shelves, self._page_words = tables, shelves, page_words
         self._most = memory // 8  # in words, with room for the copy made in dealing
         self._parts: list[tuple[int, I64, I32]] = []
         self._words = 0
@@ -41,5 +44,16 @@ class Gatherer:
         self._hand_out(0, starts, dealt)
 
     def _hand_out(self, first: int, starts: I64, words: I32) -> None:
-        for i in np.flatnonzero(np.diff(starts)).tolist():
-            self._tables[first + i].add(words[starts[i] : starts[i + 1]], self._page_words)
+        """Neighbours are searched one after the other, so their small shares go into one bundle."""
+        filled = np.flatnonzero(np.diff(starts))
+        tables, starts = [self._tables[first + i] for i in filled.tolist()], np.append(starts[filled], starts[-1])
+        bounds, at = starts.tolist(), 0
+        while at < len(tables):
+            end = int(starts.searchsorted(bounds[at] + min(BUNDLE_WORDS, self._page_words), "right")) - 1
+            if end == at:
+                tables[at].add(words[bounds[at] : bounds[at + 1]], self._page_words)
+            else:
+                bundle, persistence = self._shelves.put(words[bounds[at] : bounds[end]], end - at)
+                for i in range(at, end):
+                    tables[i].adopt(bundle, persistence, bounds[i] - bounds[at], bounds[i + 1] - bounds[i])
+            at = max(end, at + 1)

@@ -12,7 +12,8 @@ import numpy as np
 
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
-from vatmine.storage.metatable import MetaTable, Shelves
+from vatmine.storage.metatable import MetaTable
+from vatmine.storage.shelves import Shelves
 from vatmine.vat.classes import Class, split_classes
 from vatmine.vat.records import NO_WORDS
 
@@ -27,8 +28,8 @@ class IDs(NamedTuple):
 
 
 class Tables:
-    def __init__(self, shelves: Shelves, lock: threading.Condition) -> None:
-        self._shelves, self._lock = shelves, lock
+    def __init__(self, shelves: Shelves, lock: threading.Condition, records: int) -> None:
+        self._shelves, self._lock, self._records = shelves, lock, records
         self._live: dict[int, MetaTable] = {}
         self._numbers = itertools.count()
 
@@ -36,8 +37,8 @@ class Tables:
         return self._live[number]
 
     def new(self, cls: Class, parent: MetaTable | None) -> MetaTable:
-        share = parent.share / parent.cls.active if parent else 1.0
-        return MetaTable(next(self._numbers), cls, parent, self._shelves, share)
+        records = int(parent.cls.counts[cls.origin]) if parent else self._records
+        return MetaTable(next(self._numbers), cls, parent, self._shelves, records)
 
     def claim(self, table: MetaTable, first: int, last: int, *, large: bool = False, soon: bool = False) -> IDs:
         """IDs that keep the table alive until they are retired. With `soon`, it is built along with its siblings."""

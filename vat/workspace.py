@@ -34,6 +34,7 @@ class Goal:
     required: I32 = field(default_factory=lambda: NO_WORDS)
     storing: bool = True
     cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
+    rising: bool = False  # whether it will
     quantum: int = 1 << 62  # the most members that one call searches
 
 
@@ -72,9 +73,14 @@ class Workspace:
             self.search = self.search._replace(code=code, block=block)
 
     @property
+    def floor(self) -> int:
+        """No member with a lower count is searched."""
+        return max(self.goal.min_count, self.goal.cut[0])
+
+    @property
     def min_count(self) -> int:
         """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
-        return self.goal.min_count if self.goal.only == f.MAXIMAL else max(self.goal.min_count, self.goal.cut[0])
+        return self.goal.min_count if self.goal.only == f.MAXIMAL else self.floor
 
     def _set_goal(self, partial: bool) -> None:
         goal, registers = self.goal, self.registers
@@ -151,8 +157,7 @@ class Workspace:
         return self.arena[self.arena[f.ABOVE] : self.registers[f.RESULT]]
 
     @staticmethod
-    def _halves(pages: Sequence[np.ndarray]) -> list[I32]:
-        page = np.concatenate(pages, dtype=np.int32)
+    def _halves(page: I32) -> list[I32]:
         middle = cut_near(page, len(page) // 2)
         if middle == len(page):
             raise BudgetError(TOO_LARGE)
@@ -162,44 +167,42 @@ class Workspace:
         """A quicker way, if the kind has one, to count a class of this many words in at most `most` cells."""
         return None
 
-    def count_dense(self, dense: Dense, runs: Iterable[Sequence[np.ndarray]]) -> I32:
-        """The cells for these runs of pages; a view of the arena."""
+    def count_dense(self, dense: Dense, pages: Iterable[I32]) -> I32:
+        """The cells for these pages; a view of the arena."""
         cells = self.arena[: dense.cells]
         cells.fill(0)
-        for pages in runs:
+        for page in pages:
             self._heed_stop()
-            dense.add(np.concatenate(pages, dtype=np.int32), cells)
+            dense.add(page, cells)
         return cells
 
     def project_all(
-        self, cls: Class, children: Sequence[Class], runs: Iterable[Sequence[np.ndarray]]
+        self, cls: Class, children: Sequence[Class], pages: Iterable[I32]
     ) -> Iterator[tuple[int, I64, I32]]:
-        """`project` for each run of pages that this thread gets in a scan."""
-        for pages in runs:
-            yield from self.project(cls, children, pages)
+        """`project` for each page that this thread gets in a scan."""
+        for page in pages:
+            yield from self.project(cls, children, page)
 
-    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[tuple[I32, int]]:
+    def count(self, cls: Class, first: int, last: int, page: I32) -> Iterator[tuple[I32, int]]:
         """Members' extensions, as `Sums.add` takes them and as views of the arena, and the words that they are of."""
         self._set_goal(partial=True)
-        if self._load(cls, first, last, pages) and self._start():
+        if self._load(cls, first, last, [page]) and self._start():
             while True:
                 status = self._run(jobs.COUNT_PAGE)
                 if status == jobs.FULL and self.arena[f.NEXT] == first:
                     break
                 first = int(self.arena[f.NEXT])
-                yield self._results(), sum(map(len, pages))
+                yield self._results(), len(page)
                 if status == jobs.DONE:
                     return
-        for half in self._halves(pages):
-            yield from self.count(cls, first, last, [half])
+        for half in self._halves(page):
+            yield from self.count(cls, first, last, half)
 
-    def project(
-        self, cls: Class, children: Sequence[Class], pages: Sequence[np.ndarray]
-    ) -> Iterator[tuple[int, I64, I32]]:
-        """The children's parts of these pages: the first child served, the size of each part, and the parts."""
+    def project(self, cls: Class, children: Sequence[Class], page: I32) -> Iterator[tuple[int, I64, I32]]:
+        """The children's parts of this page: the first child served, the size of each part, and the parts."""
         self._set_goal(partial=True)
         done = 0
-        if self._load(cls, children[0].origin, children[-1].origin + 1, pages):
+        if self._load(cls, children[0].origin, children[-1].origin + 1, [page]):
             words = np.concatenate([child.words for child in children])
             self._fit_code(len(cls.code) + max(len(child.words) for child in children) + f.CODE_SLACK)
             cursor = np.zeros(2 + len(children), np.int64)
@@ -210,8 +213,8 @@ class Workspace:
                 yield done, cursor[2 + done : 2 + cursor[1]], self._results()
                 if status == jobs.DONE:
                     return
-        for half in self._halves(pages):
-            for first, sizes, parts in self.project(cls, children[done:], [half]):
+        for half in self._halves(page):
+            for first, sizes, parts in self.project(cls, children[done:], half):
                 yield done + first, sizes, parts
 
     def choose(

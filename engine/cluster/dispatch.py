@@ -90,7 +90,7 @@ class Dispatcher(Miner):
 
     def _is_crowded(self, ids: IDs) -> bool:
         table, facts = self._db.tables[ids.table], self._facts
-        rows = facts.rows * table.records // facts.records if table.parent else facts.rows
+        rows = facts.rows * table.records // facts.records
         return min(self._link.lanes, facts.pages) > 1 and rows > min(CROWD, self._db.limits.search_words)
 
     def _expand_everywhere(self, ids: IDs) -> Step:

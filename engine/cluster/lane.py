@@ -87,7 +87,7 @@ class Lane:
         db = self._db
         if not self._held:
             self._held = [ids := self._waiting.pop()]
-            self._steps = db.exhaust(ids) if not self._level_wise and db.fits(ids) else iter([db.expand(ids)])
+            self._steps = db.steps(ids, self._level_wise)
         step = next(self._steps)
         finished, self._held = self._held, step.held
         db.tables.retire(finished)

@@ -22,7 +22,7 @@ from vatmine.resources import DEFAULT_AT_LEAST, Allowance
 from vatmine.searching import Plan
 from vatmine.session import Session
 from vatmine.storage.db import DB
-from vatmine.storage.metatable import Shelves
+from vatmine.storage.shelves import Shelves
 from vatmine.storage.vault import is_session
 from vatmine.vat.jit import I32
 

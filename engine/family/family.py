@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from vatmine.rules import Rules
     from vatmine.run import Run
 
-JOINED_UP_TO = 10_000  # patterns; with more, a kind that selects inside its search is quicker than the join
+JOINED_UP_TO = (
+    10_000  # patterns; with more, and more than records, a kind that selects inside its search is quicker than the join
+)
 
 
 class Family(Listing[Found]):
@@ -166,7 +168,7 @@ class Family(Listing[Found]):
         if own is None:
             raise InputError(f"a recounted family has no threshold to judge by; call {only}() before recount()")
         prepare_reading()
-        if run.holds_all and (own.totals.patterns <= JOINED_UP_TO or not run.kind.selects(only)):
+        if run.holds_all and (own.totals.patterns <= max(JOINED_UP_TO, run.records) or not run.kind.selects(only)):
 
             def build(storage: Storage, prefix: str) -> dict[str, Any]:
                 log = BlockLog(storage, prefix, run.kind.is_set, columns=own.columns)

@@ -49,12 +49,11 @@ class PlainKind(ListKind):
         raise TypeError("a plain kind has no kernels")
 
 
-def _entries(pages: Sequence[np.ndarray]) -> Iterator[I32]:
-    for page in pages:
-        words, at = page.astype(np.int32), 0
-        while at < len(words):
-            yield words[at : at + words[at + f.SPAN]]
-            at += int(words[at + f.SPAN])
+def _entries(page: I32) -> Iterator[I32]:
+    at = 0
+    while at < len(page):
+        yield page[at : at + page[at + f.SPAN]]
+        at += int(page[at + f.SPAN])
 
 
 class PlainWorkspace(Workspace):
@@ -79,28 +78,26 @@ class PlainWorkspace(Workspace):
             if code is not None and (count > floor or self._kind.size(code) <= tie_size):
                 yield member, code, count
 
-    def _holders(self, code: Code, pages: Sequence[np.ndarray]) -> Iterator[I32]:
-        for entry in _entries(pages):
+    def _holders(self, code: Code, page: I32) -> Iterator[I32]:
+        for entry in _entries(page):
             self._heed_stop()
             if self._kind.holds(code, entry[f.ENTRY :]):
                 yield entry
 
-    def count(self, cls: Class, first: int, last: int, pages: Sequence[np.ndarray]) -> Iterator[tuple[I32, int]]:
+    def count(self, cls: Class, first: int, last: int, page: I32) -> Iterator[tuple[I32, int]]:
         for member, code, _ in self._members(cls, first, last):
             counts: Counter[int] = Counter()
             if self._kind.size(code) < self.goal.max_size:
-                for entry in self._holders(code, pages):
+                for entry in self._holders(code, page):
                     counts.update(set(map(int, self._kind.keys(code, entry[f.ENTRY :]))))
             members = members_of(np.array(list(counts)), np.array(list(counts.values())))
             members[f.SPARE :: f.MEMBER] = member
-            yield members, sum(map(len, pages))
+            yield members, len(page)
 
-    def project(
-        self, cls: Class, children: Sequence[Class], pages: Sequence[np.ndarray]
-    ) -> Iterator[tuple[int, I64, I32]]:
+    def project(self, cls: Class, children: Sequence[Class], page: I32) -> Iterator[tuple[int, I64, I32]]:
         for i, child in enumerate(children):
-            page = np.concatenate([NO_WORDS, *self._holders(tuple(child.code.tolist()), pages)])
-            yield i, np.array([len(page)], np.int64), page
+            part = np.concatenate([NO_WORDS, *self._holders(tuple(child.code.tolist()), page)])
+            yield i, np.array([len(part)], np.int64), part
 
     def choose(
         self, cls: Class, first: int, last: int, sums: I32, starts: I64, job: int = 0

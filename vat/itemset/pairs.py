@@ -104,12 +104,11 @@ class RowWorkspace(Workspace):
         return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))
 
     def project_all(
-        self, cls: Class, children: Sequence[Class], runs: Iterable[Sequence[np.ndarray]]
+        self, cls: Class, children: Sequence[Class], pages: Iterable[I32]
     ) -> Iterator[tuple[int, I64, I32]]:
         signatures = np.zeros(len(cls.keys), np.int64)
         if len(signatures) > NARROW and self.goal.only not in (CLOSED, MAXIMAL):
             for child in children:
                 signatures[child.origin] = np.bitwise_or.reduce(1 << (child.keys >> 32 & 63))
-            pages = (np.concatenate(run, dtype=np.int32) for run in runs)
-            runs = ([page[: trim_rows(page, signatures)]] for page in pages)
-        return super().project_all(cls, children, runs)
+            pages = (page[: trim_rows(page, signatures)] for page in pages)
+        return super().project_all(cls, children, pages)

@@ -1,5 +1,6 @@
 """The `kernel` decorator, and the call from Python into compiled code."""
 
+import ctypes
 import importlib
 import typing
 from array import array
@@ -22,6 +23,9 @@ ELEMENTS: dict[Any, np.dtype[Any]] = {
     I64: np.dtype(np.int64),
     F64: np.dtype(np.float64),
 }
+
+# In NumPy's C struct, the address of an array's data follows the object's header. `ndarray.ctypes` is far slower.
+_DATA, _pointer_at = object.__basicsize__, ctypes.c_void_p.from_address
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -74,7 +78,7 @@ def _flatten(forms: tuple[Any, ...], values: Iterable[Any], words: list[int]) ->
         elif type(form) is tuple:
             _flatten(form, value, words)
         elif value.dtype == form and value.flags.c_contiguous:
-            words += (value.ctypes.data, value.size)
+            words += (_pointer_at(id(value) + _DATA).value or 0, value.size)
         else:
             raise TypeError(f"a kernel wants a contiguous array of {form}, not of {value.dtype}")
 

@@ -1,0 +1,69 @@
+"""Where the pages of MetaTables are kept.
+
+Small pages of several tables lie side by side in one stored *bundle*, as a store's cost is for each page that it handles.
+A bundle is deleted with the last of its pages.
+"""
+
+import itertools
+import threading
+from enum import StrEnum
+
+import numpy as np
+
+from vatmine.errors import BudgetError
+from vatmine.storage.arrays import pack, unpack
+from vatmine.storage.base import Bytes, Storage
+
+_searches = itertools.count()
+
+
+class Persistence(StrEnum):
+    VOLATILE = "volatile"  # in memory only
+    BUFFERED = "buffered"  # behind the LRU cache, on disk when evicted, gone after the run
+    PERSISTENT = "persistent"  # written to the session's store
+
+
+class Shelves:
+    """Unless one Persistence is forced, bundles are volatile while `memory` lasts, and then buffered."""
+
+    def __init__(self, buffered: Storage, persistent: Storage, memory: int, forced: Persistence | None) -> None:
+        self._store = persistent if forced is Persistence.PERSISTENT else buffered
+        self._volatile: dict[int, Bytes] = {}
+        self._sharers: dict[int, int] = {}  # for a bundle of several pages, all but one of those left
+        self._free, self._forced = memory, forced
+        self._prefix, self._numbers = f"class/{next(_searches)}/", itertools.count()
+        self._lock = threading.Lock()
+
+    def put(self, words: np.ndarray, pages: int = 1) -> tuple[int, Persistence]:
+        """Returns the bundle's number, and where it went."""
+        bundle = pack([words])
+        with self._lock:
+            number, fits = next(self._numbers), len(bundle) <= self._free
+            persistence = self._forced or (Persistence.VOLATILE if fits else Persistence.BUFFERED)
+            if pages > 1:
+                self._sharers[number] = pages - 1
+            if persistence is Persistence.VOLATILE:
+                if not fits:
+                    raise BudgetError("volatile VATs have used up the budget; raise --memory or drop --persistence")
+                self._free -= len(bundle)
+                self._volatile[number] = bundle
+                return number, persistence
+        self._store.put(f"{self._prefix}{number}", bundle)
+        return number, persistence
+
+    def get(self, number: int) -> np.ndarray:
+        return unpack(self._volatile.get(number) or self._store.get(f"{self._prefix}{number}"))[0]
+
+    def release(self, numbers: list[int]) -> None:
+        """Give up one page of each of these bundles."""
+        stored = []
+        with self._lock:
+            for number in numbers:
+                if (others := self._sharers.pop(number, 0)) > 1:
+                    self._sharers[number] = others - 1
+                elif not others and number in self._volatile:
+                    self._free += len(self._volatile.pop(number))
+                elif not others:
+                    stored.append(f"{self._prefix}{number}")
+        if stored:
+            self._store.delete(stored)

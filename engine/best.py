@@ -3,6 +3,7 @@
 import math
 import threading
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,51 +12,66 @@ from vatmine.vat.jit import I64
 from vatmine.vat.workspace import UNBOUNDED, Goal
 
 GROWTH = 4
+MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
 
 
 class Best:
     """A histogram of the accepted patterns that may be among the first k, which sets the goal's cut.
 
-    With `ties` None it cuts above the count of the k-th, so that fewer than k patterns are left, and no tie is cut.
+    It cuts `margin` above the count of the k-th and, without `ties`, also after its size. Numbers stop at MOST, which
+    can only make the cut late.
     """
 
-    def __init__(self, k: int, ties: bool | None, goal: Goal, state: list[list[int]]) -> None:
-        self._k, self._ties, self._goal = k, ties, goal
-        self._histogram = Counter({(-count, size): number for count, size, number in state})
+    def __init__(self, k: int, goal: Goal, state: list[list[int]], ties: bool = True, margin: int = 0) -> None:
+        self._k, self._goal, self._ties, self._margin = k, goal, ties, margin
+        self._ranks = self._numbers = np.zeros(0, np.int64)
         self._lock = threading.Lock()
-        self._cut()
+        self._merge(_rows_of(state))
 
     def state(self) -> list[list[int]]:
-        return [[-count, size, number] for (count, size), number in self._histogram.items()]
+        rows = np.column_stack([-(self._ranks >> 32), self._ranks & UNBOUNDED, self._numbers])
+        return list(rows.tolist())
 
     def add(self, entries: I64) -> None:
         """Rows of (count, size, folded labels)."""
-        goal = self._goal
-        rows, numbers = np.unique(entries[entries[:, 0] >= goal.cut[0]], axis=0, return_counts=True)
+        entries = entries[entries[:, 0] >= self._goal.cut[0]]
+        rows, has_folded = entries.copy(), entries[:, 2] > 0
+        rows[:, 2] = 1
+        unfolded = _rows_of(self._unfolded(Counter(map(tuple, entries[has_folded].tolist()))))
         with self._lock:
-            for (count, size, folded), number in zip(rows.tolist(), numbers.tolist(), strict=True):
-                for chosen in range(max(0, goal.min_size - size), min(folded, goal.max_size - size) + 1):
-                    self._histogram[-count, size + chosen] += number * math.comb(folded, chosen)
-            self._cut()
+            self._merge(np.concatenate([rows[~has_folded], unfolded]))
 
-    def _cut(self) -> None:
-        ranked, total = sorted(self._histogram), 0
-        for place, (count, size) in enumerate(ranked):
-            total += self._histogram[count, size]
-            if total >= self._k:
-                # One size more, so that the family can tell whether a tie was cut.
-                self._goal.cut = (self._ties is None) - count, size + 1 if self._ties is False else UNBOUNDED
-                for key in ranked[place + 1 :]:
-                    del self._histogram[key]
-                return
+    def _unfolded(self, entries: Counter[tuple[int, ...]]) -> Iterator[list[int]]:
+        goal = self._goal
+        for (count, size, folded), number in entries.items():
+            for chosen in range(max(0, goal.min_size - size), min(folded, goal.max_size - size) + 1):
+                yield [count, size + chosen, patterns := number * math.comb(folded, chosen)]
+                if patterns >= self._k:
+                    break
+
+    def _merge(self, rows: I64) -> None:
+        """Rows of (count, size, patterns)."""
+        ranks, places = np.unique(np.append(self._ranks, -rows[:, 0] << 32 | rows[:, 1]), return_inverse=True)
+        numbers = np.minimum(np.bincount(places, np.append(self._numbers, rows[:, 2])), MOST).astype(np.int64)
+        last = int(np.searchsorted(np.cumsum(numbers), min(self._k, 1 << 62)))
+        self._ranks, self._numbers = ranks[: last + 1], numbers[: last + 1]
+        if last < len(ranks):
+            count, size = -int(ranks[last] >> 32), int(ranks[last] & UNBOUNDED)
+            # One size more, so that the family can tell whether a tie was cut.
+            self._goal.cut = count + self._margin, UNBOUNDED if self._ties else size + 1
+
+
+def _rows_of(rows: Iterable[list[int]]) -> I64:
+    return np.array([(count, size, min(number, MOST)) for count, size, number in rows], np.int64).reshape(-1, 3)
 
 
 def first_threshold(data: Dataset, k: int) -> int:
-    """The count of the k-th label, which k patterns reach if any pattern will do; but no lower than is safe to try."""
-    best = np.zeros(0, np.int64)
+    """The count of the k-th label, which k patterns reach; but higher where that may be far too low."""
+    wanted, best = min(k, 10 * math.isqrt(k)), np.ones(1, np.int64)  # the pairs of so many labels are likely to do
+    rank = max(1, min(wanted, data.facts.labels // 4))
     for _, _, counts in data.labels():
-        best = np.sort(np.concatenate([best, counts]))[-k:]
-    return int(best[0]) if len(best) == k else int(best.max(initial=1))
+        best = np.sort(np.concatenate([best, counts]))[-rank:]
+    return int(best[0] if rank == wanted else max(best[0], best[-1] // 2))
 
 
 def most_searched(attempts: list[list[int]], k: int) -> int:

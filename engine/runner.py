@@ -92,9 +92,9 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
 def _best(plan: Plan, goal: Goal) -> Best | None:
     query, state = plan.run.query, plan.run.state
     if query.top and plan.exact:
-        return Best(query.top, bool(query.ties), goal, state["best"])
+        return Best(query.top, goal, state["best"], bool(query.ties))
     if query.top and query.only != "maximal" and state["number"]:
-        return Best(most_searched(state["attempts"], query.top), None, goal, state["best"])
+        return Best(most_searched(state["attempts"], query.top), goal, state["best"], margin=1)
     return None
 
 

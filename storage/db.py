@@ -267,7 +267,9 @@ class DB:
         batch, parent = [table], table.parent
         if parent:
             parent.waiting.pop(table.number, None)
-            room = parent.records * max(FAN_OUT, 4 * self.limits.page_words // max(1, parent.words))
+            parent.scans += 1
+            fan_out = min(FAN_OUT, parent.scans**2) if self.workspace().goal.rising else FAN_OUT
+            room = parent.records * max(fan_out, 4 * self.limits.page_words // max(1, parent.words))
             while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
                 sibling = parent.waiting.popitem()[1]
                 if not sibling.building and sibling.records >= self.workspace().floor:

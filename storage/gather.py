@@ -12,12 +12,13 @@ from vatmine.vat.pages import deal
 from vatmine.vat.texts import starts_of
 
 BUNDLE_WORDS = 1 << 16
+MOST_WORDS = 1 << 22  # held at a time; touching more memory would cost more than larger pages save
 
 
 class Gatherer:
     def __init__(self, tables: Sequence[MetaTable], shelves: Shelves, memory: int, page_words: int) -> None:
         self._tables, self._shelves, self._page_words = tables, shelves, page_words
-        self._most = memory // 8  # in words, with room for the copy made in dealing
+        self._most = min(memory // 8, MOST_WORDS)  # in words, with room for the copy made in dealing
         self._parts: list[tuple[int, I64, I32]] = []
         self._words = 0
         self._lock = threading.Lock()

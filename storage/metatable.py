@@ -29,6 +29,7 @@ class MetaTable:
         self.built = self.building = False
         self.needs = 0  # frontier entries on this table, and needed children that have no pages of their own
         self.waiting: dict[int, MetaTable] = {}  # children whose pages are worth building in one scan
+        self.scans = 0  # made for those so far
         self._shelves = shelves
         self._lock = threading.Lock()
 

@@ -1,6 +1,6 @@
 """Where the pages of MetaTables are kept.
 
-Small pages of several tables lie side by side in one stored *bundle*, as a store's cost is for each page that it handles.
+Small pages of several tables lie side by side in one stored *bundle*, as each thing stored has a fixed cost.
 A bundle is deleted with the last of its pages.
 """
 

@@ -24,9 +24,7 @@ if TYPE_CHECKING:
     from vatmine.rules import Rules
     from vatmine.run import Run
 
-JOINED_UP_TO = (
-    10_000  # patterns; with more, and more than records, a kind that selects inside its search is quicker than the join
-)
+JOINED_UP_TO = 10_000  # patterns, or one a record; with more, selecting inside a new search is quicker than the join
 
 
 class Family(Listing[Found]):

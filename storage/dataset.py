@@ -124,7 +124,7 @@ def _write_batch(
 ) -> None:
     records, lengths = batch.records, np.diff(batch.records.starts)
     numbers = labels.add(batch.labels)
-    if len(np.unique(numbers)) < len(numbers):  # a label that is listed twice must count once in a record
+    if not np.diff(np.sort(numbers)).all():  # a label that is listed twice must count once in a record
         numbers, places = np.unique(numbers, return_inverse=True)
         records = records._replace(labels=places.astype(np.int32)[records.labels])
     labels.counts[numbers] += record_counts(records.starts, records.labels, len(numbers))

@@ -54,13 +54,6 @@ def order(rows: Texts, threads: int = 1) -> I64:
     return words
 
 
-def take(rows: Texts, order: I64) -> Texts:
-    """A copy of the rows with these numbers."""
-    if len(order) and not 0 <= order.min() <= order.max() < rows.number:
-        raise IndexError("no such row")
-    return _take_some(rows, np.ascontiguousarray(order, np.int64), len(order), 1 << 62)
-
-
 def _take_some(rows: Texts, order: I64, most: int, room: int) -> Texts:
     prepare_sort()
     starts = np.empty(min(most, len(order)) + 1, np.int64)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vatmine.storage.backends import open_storage
-from vatmine.storage.sort import Sorter, order, prepare_sort, take
+from vatmine.storage.sort import Sorter, order, prepare_sort
 from vatmine.vat.sort import sort_words
 from vatmine.vat.texts import Texts, texts_of
 
@@ -39,7 +39,7 @@ def through(rows, memory, store, batch=97):
 def test_rows_sort_as_python_sorts_them(rows, memory):
     places = order(texts_of(rows))
     assert places.tolist() == sorted(range(len(rows)), key=rows.__getitem__)
-    assert take(texts_of(rows), places).tolist() == sorted(rows)
+    assert texts_of(rows).take(places).tolist() == sorted(rows)
     assert through(rows, memory, open_storage("memory", None)) == sorted(rows)
 
 
@@ -68,11 +68,6 @@ def test_threads_give_the_same_order():
     numbers = np.random.default_rng(1).integers(0, 1000, (300_000, 3)).astype(">u4")
     rows = Texts(np.arange(len(numbers) + 1) * 12, numbers.view(np.uint8).ravel())
     assert np.array_equal(order(rows, threads=2), np.lexsort(numbers.T[::-1]))
-
-
-def test_take_refuses_a_row_that_is_not_there():
-    with pytest.raises(IndexError):
-        take(texts_of([b"a"]), np.array([1]))
 
 
 def test_scratch_is_not_opened_if_all_fits():

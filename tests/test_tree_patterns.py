@@ -75,7 +75,7 @@ def test_parents_are_the_subtrees_one_node_smaller(variant):
     parents, owners = kind.parents(codes_of(code_of(kind, tree) for tree in trees))
     for i, tree in enumerate(trees):
         smaller = [p for p in oracle.subtrees(tree, **variant) if oracle.size(p) == oracle.size(tree) - 1]
-        found = parents.take(np.flatnonzero(owners == i)).tolist()
+        found = [parents.at(row).tolist() for row in np.flatnonzero(owners == i)]
         assert set(map(tuple, found)) == {tuple(code_of(kind, p)) for p in smaller}
 
 

@@ -109,9 +109,14 @@ def _open(s: Search, frame: int, member: int, at: int) -> int:
 
 
 @inline
+def ends_search(size: int, only: int, max_size: int) -> bool:
+    """Whether the extensions of a pattern of this size matter neither for themselves nor for a verdict on it."""
+    return size + (only == ALL) > max_size
+
+
+@inline
 def _is_leaf(s: Search, child: int) -> bool:
-    """Whether the child's extensions matter neither for themselves nor for a verdict on it."""
-    return bool(s.arena[child + SIZE] + (s.registers[ONLY] == ALL) > s.registers[MAX_SIZE])
+    return ends_search(s.arena[child + SIZE], s.registers[ONLY], s.registers[MAX_SIZE])
 
 
 @inline

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.texts import ragged_take, starts_of
+from vatmine.vat.texts import starts_of
 
 
 class Codes(NamedTuple):
@@ -26,10 +26,6 @@ class Codes(NamedTuple):
 
     def at(self, i: int) -> I32:
         return self.words[self.starts[i] : self.starts[i + 1]]
-
-    def take(self, chosen: np.ndarray) -> "Codes":
-        starts, places = ragged_take(self.starts, chosen)
-        return Codes(starts, self.words[places])
 
     def tolist(self) -> list[list[int]]:
         words, starts = self.words.tolist(), self.starts.tolist()

@@ -13,6 +13,8 @@ from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
 from vatmine.vat.pages import GOLDEN
 
+FEWEST = 16  # slots
+
 
 @kernel
 def accumulate(slots: I32, used: I64, counted: I32, at: int, last: int, least: int, admits: bool) -> int:
@@ -60,7 +62,7 @@ class Sums:
     def __init__(self, first: int, last: int, memory: int) -> None:
         self.first, self.last = first, last
         self._most = memory // 8  # in words, with room for the copy made in growing or shrinking
-        self._slots = np.zeros(MEMBER << max(4, min(8, (memory // 32 // MEMBER).bit_length() - 1)), np.int32)
+        self._slots = np.zeros(FEWEST * MEMBER, np.int32)
         self._used = np.zeros(1, np.int64)
         self._lock = threading.Lock()
 
@@ -81,7 +83,7 @@ class Sums:
 
     def _rehash(self, words: int) -> None:
         """Into a table of about this many words, or the same one if that would be too full."""
-        old, words = self._slots, 1 << max(words, 16 * MEMBER).bit_length() - 1
+        old, words = self._slots, 1 << max(words, FEWEST * MEMBER).bit_length() - 1
         self._slots = np.zeros(words if 3 * words >= 4 * MEMBER * self._used[0] else len(old), np.int32)
         self._used[0] = 0
         accumulate(self._slots, self._used, old, 0, self.last, 1, True)

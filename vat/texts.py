@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.jit import I64, U8
+from vatmine.vat.jit import I64, U8, kernel
+from vatmine.vat.jit.ops import copy
 
 
 class Texts(NamedTuple):
@@ -20,6 +21,9 @@ class Texts(NamedTuple):
 
     def at(self, i: int) -> bytes:
         return self.data[self.starts[i] : self.starts[i + 1]].tobytes()
+
+    def take(self, chosen: np.ndarray) -> "Texts":
+        return gather(self.data, np.column_stack([self.starts[:-1][chosen], self.starts[1:][chosen]]).ravel())
 
     def tolist(self) -> list[bytes]:
         data, starts = self.data.tobytes(), self.starts.tolist()
@@ -44,3 +48,17 @@ def ragged_take(starts: I64, chosen: np.ndarray) -> tuple[I64, I64]:
 def texts_of(strings: Iterable[bytes]) -> Texts:
     parts = list(strings)
     return Texts(starts_of(map(len, parts)), np.frombuffer(b"".join(parts), np.uint8))
+
+
+@kernel
+def copy_spans(text: U8, spans: I64, target: Texts) -> None:
+    for i in range(len(target.starts) - 1):
+        copy(target.data, target.starts[i], text, spans[2 * i], spans[2 * i + 1] - spans[2 * i])
+
+
+def gather(text: U8, spans: I64) -> Texts:
+    """The strings between these pairs of offsets."""
+    starts = starts_of(spans[1::2] - spans[::2])
+    texts = Texts(starts, np.empty(starts[-1], np.uint8))
+    copy_spans(text, spans, texts)
+    return texts

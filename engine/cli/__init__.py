@@ -1,5 +1,6 @@
 """The `vatmine` command: its subcommands, its signals and its exit status."""
 
+import gc
 import importlib
 import os
 import signal
@@ -62,6 +63,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread a core, for nothing
+    gc.set_threshold(10_000)  # imports and rows make many objects, and few of them are garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     try:
@@ -79,3 +81,5 @@ def main() -> None:
         _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
     except MemoryError:
         _fail("the machine has less memory free than the budget; lower --memory", 1)
+    finally:
+        gc.freeze()  # or else leaving would visit every object

@@ -15,6 +15,7 @@ from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
 from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
 from vatmine.vat.driver import Driver
+from vatmine.vat.family.codes import take_codes
 from vatmine.vat.family.digits import NUMBER_BYTES
 from vatmine.vat.frames import NONE, Search
 from vatmine.vat.graph import keys
@@ -179,7 +180,7 @@ class Graph(Kind):
     def parents(self, codes: Codes) -> tuple[Codes, I64]:
         parents, owners = self._shrink(codes, whole=False)
         kept = self.keeps(parents)
-        return (parents, owners) if kept is None else (parents.take(np.flatnonzero(kept)), owners[kept])
+        return (parents, owners) if kept is None else (take_codes(parents, np.flatnonzero(kept)), owners[kept])
 
     def as_records(self, codes: Codes) -> Records:
         labels, sources, targets = np.full((3, len(codes.words)), NONE, np.int32)
@@ -217,7 +218,7 @@ class Graph(Kind):
         """Their distinct canonical codes, where those have the kind's properties."""
         codes = self._shrink(codes_of(_code_of(pattern_of(graph[:2], self.directed)) for graph in graphs), True)[0]
         codes = codes_of(sorted(set(map(tuple, codes.tolist()))))
-        return codes.take(np.flatnonzero(self._judge(codes)))
+        return take_codes(codes, np.flatnonzero(self._judge(codes)))
 
     def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
         if self.properties.complete:

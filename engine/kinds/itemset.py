@@ -8,9 +8,11 @@ import numpy as np
 from vatmine.kinds.base import Kind
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
+from vatmine.vat.itemset.layout import SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
 from vatmine.vat.itemset.search import DRIVER
+from vatmine.vat.itemset.stretch import stretch_words
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
@@ -46,7 +48,8 @@ class Itemset(Kind):
         return np.concatenate([subsets, ranks], dtype=np.int64)
 
     def scratch_words(self) -> int:
-        return 2 * len(self.setting.label_counts) + 1024
+        labels = len(self.setting.label_counts)
+        return 2 * labels + SPARE_NOTES + stretch_words(labels)
 
     def search_limit(self, arena_words: int) -> int:
         return min(arena_words * 2 // 5, CACHED_WORDS)

@@ -15,7 +15,7 @@ from vatmine.labels import TYPED
 from vatmine.readers.files import arrow, reading_errors
 from vatmine.readers.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
-from vatmine.readers.strings import concatenate, joined, words
+from vatmine.readers.strings import concatenate, in_one_table, joined, words
 from vatmine.readers.values import MEMBER, as_cell, as_text, number_cells
 from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
@@ -115,16 +115,12 @@ class ArrowTable(Table):
         )
         for columns in self._slices(wanted, rows):
             with reading_errors(self.name, pa.ArrowException):
-                coded = [encode(column, self._typed) for column in columns]
-            offsets = starts_of(values.number for _, values in coded)
-            cells = np.column_stack(
-                [codes + np.int32(offset) for (codes, _), offset in zip(coded, offsets, strict=False)]
-            )
+                codes, values = in_one_table([encode(column, self._typed) for column in columns])
+            cells = np.column_stack(codes)
             rest = NO_LOOSE
             if loose is not None:
                 rest = Records(np.arange(len(cells) + 1) * len(loose), cells[:, len(fixed) :].ravel())
-            values, lines = concatenate([values for _, values in coded]), first + np.arange(len(cells))
-            grid = Grid(cells[:, : len(fixed)], rest, values, lines, f"{self.name}, row")
+            grid = Grid(cells[:, : len(fixed)], rest, values, first + np.arange(len(cells)), f"{self.name}, row")
             first += len(cells)
             if (
                 len(set(wanted)) == len(self.columns)
@@ -185,7 +181,7 @@ def ipc(path: str, job: Job) -> Table:
         is_stream = file.read(6) != b"ARROW1"
         file.seek(0)
         reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
-    names = _data_columns(reader.schema)
+    names, mapped = _data_columns(reader.schema), system.mappings_of(Path(path).resolve())
 
     def batches() -> Iterator[Any]:
         with reading_errors(path, pa.ArrowException, KeyError), file:
@@ -194,7 +190,7 @@ def ipc(path: str, job: Job) -> Table:
                 yield batch.select(names)
 
     def checked(column: Any) -> Any:
-        for addresses in system.mappings_of(Path(path).resolve()):
+        for addresses in mapped:
             system.release(addresses)
         with reading_errors(path, pa.ArrowException):
             column.validate(full=True)

@@ -17,9 +17,8 @@ from vatmine.readers.strings import opening_with, patched
 from vatmine.vat.jit import U8, prepare
 from vatmine.vat.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSED, SKIPPED, last_row, parse_delimited
 from vatmine.vat.parse.scan import CR, RECORDS, Parsed
-from vatmine.vat.parse.table import copy_spans
 from vatmine.vat.records import Records
-from vatmine.vat.texts import Texts
+from vatmine.vat.texts import Texts, copy_spans
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 LONG_HINT = ", perhaps because a quote is not closed"

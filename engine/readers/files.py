@@ -114,7 +114,7 @@ class TextFile(io.RawIOBase):
                         f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
                     )
                 try:
-                    line = line.encode("latin-1").decode().strip()
+                    line = (line if line.isascii() else line.encode("latin-1").decode()).strip()
                 except UnicodeDecodeError:
                     raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
                 if line:

@@ -15,10 +15,10 @@ from vatmine.readers.strings import concatenate, distinct_rows
 from vatmine.storage.sort import Sorter, prepare_sort
 from vatmine.vat.jit import I64, Kernel, prepare
 from vatmine.vat.parse.pieces import LENGTH, NUMBER, TIME, Coded, Groups, Rows, last_record, order_by_time, pack, unpack
-from vatmine.vat.parse.table import Labeller, gather
+from vatmine.vat.parse.table import Labeller
 from vatmine.vat.parse.times import BILLION
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
-from vatmine.vat.texts import Texts, starts_of, texts_of
+from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
 T = TypeVar("T")
 KERNELS: list[Kernel[..., Any]] = [pack, last_record, unpack, order_by_time]

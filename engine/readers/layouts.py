@@ -19,7 +19,6 @@ from vatmine.readers.strings import (
     joined,
     opening_with,
     patched,
-    take,
     untyped,
     used_only,
     words,
@@ -75,8 +74,8 @@ class Layout:
         self._suspects = [token for token in SUSPECTS if token not in job.reading.missing]
 
     def _suggest_missing(self, values: Texts) -> None:
-        short = take(values, np.flatnonzero(np.diff(values.starts) <= 4))
-        for token in words(take(short, np.flatnonzero(among(short, self._suspects)))):
+        short = values.take(np.flatnonzero(np.diff(values.starts) <= 4))
+        for token in words(short.take(np.flatnonzero(among(short, self._suspects)))):
             if token in self._suspects:
                 self._job.note(
                     f"{token!r} is mined as a value; if it means that there is none, give --missing {token!r}"
@@ -90,7 +89,7 @@ class Layout:
             return batch
         if self._separator is not None:
             written = np.concatenate([opening_with(cells, byte) for byte in b"[{"])
-            cells = patched(cells, written, map(_written_list, take(cells, written).tolist()))
+            cells = patched(cells, written, map(_written_list, cells.take(written).tolist()))
         starts, members = np.zeros(cells.number + 1, np.int64), np.empty(len(cells.data), np.int32)
         separator = ord(self._separator) if self._separator else MEMBER
         _, labels = self._labeller.run(cells.data, lambda table: split_cells(cells, separator, table, starts, members))
@@ -153,7 +152,7 @@ class Layout:
         )
         present = ~among(batch.labels, self._job.reading.missing)[batch.records.labels]
         codes, pairs = distinct_rows(np.column_stack([columns[present], batch.records.labels[present]]), self._labeller)
-        self._suggest_missing(take(batch.labels, pairs[:, 1]))
+        self._suggest_missing(batch.labels.take(pairs[:, 1]))
         self._suggest_bins(pairs, batch.labels)
         parts = untyped(concatenate([self._names, batch.labels]))
         labels = joined(pairs + np.array([0, self._names.number]), parts, [b"", b"=", b""])
@@ -161,7 +160,7 @@ class Layout:
 
     def _suggest_bins(self, pairs: np.ndarray, values: Texts) -> None:
         for column in np.flatnonzero(np.bincount(pairs[:, 0]) >= MANY_VALUES)[:10].tolist():
-            sample = words(take(values, pairs[pairs[:, 0] == column, 1][:50]))
+            sample = words(values.take(pairs[pairs[:, 0] == column, 1][:50]))
             if sum(number_of(text) is not None for text in sample) >= 45:
                 name = shown(self._names, column)
                 self._job.note(

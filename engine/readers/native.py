@@ -13,9 +13,8 @@ from vatmine.readers.strings import used_only
 from vatmine.vat.jit import I64, U8
 from vatmine.vat.parse import counted, fimi, gspan, spmf
 from vatmine.vat.parse.scan import RECORDS, SIGNAL, Parsed
-from vatmine.vat.parse.table import gather
 from vatmine.vat.records import Batch, Records, Shape
-from vatmine.vat.texts import Texts, texts_of
+from vatmine.vat.texts import Texts, gather, texts_of
 
 ITEM_NAME = re.compile(rb"(?:^|\r)[ \t]*@ITEM=([^=\r\n]*)=([^\r\n]*)", re.MULTILINE)
 

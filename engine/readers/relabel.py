@@ -11,7 +11,7 @@ from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
 from vatmine.readers.options import is_path
 from vatmine.readers.source import Job
-from vatmine.readers.strings import among, take, used_only
+from vatmine.readers.strings import among, used_only
 from vatmine.readers.values import as_label
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Records
@@ -57,7 +57,7 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
         for chosen in np.split(np.arange(len(starts) - 1), np.flatnonzero(np.diff(starts[:-1] // rows)) + 1):
             records = batch.records.take(chosen)
             codes, labels = used_only(records.labels, batch.labels)
-            ids, classes = (texts and take(texts, chosen) for texts in (batch.ids, batch.classes))
+            ids, classes = (texts and texts.take(chosen) for texts in (batch.ids, batch.classes))
             yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock)
 
 

@@ -15,7 +15,7 @@ from vatmine.readers.columns import listing
 from vatmine.readers.files import TextFile
 from vatmine.readers.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
-from vatmine.readers.strings import concatenate
+from vatmine.readers.strings import in_one_table
 from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells
 from vatmine.vat.parse.delimited import FAULTS, TOO_MANY
 from vatmine.vat.records import Records
@@ -85,13 +85,11 @@ class RowTable(Table):
                     raise InputError(f"{self._place} {number}: {FAULTS[TOO_MANY].partition(';')[0]}; name them all")
         rest = [] if loose is None else [[*map(row.__getitem__, loose), *row[width:]] for row in rows]
         parts = [*(list(map(itemgetter(i), rows)) for i in fixed), flatten(rest)]
-        coded = [number_cells(part, self._speller) for part in parts]
-        offsets = starts_of(values.number for _, values in coded)
-        *columns, others = (codes + np.int32(offset) for (codes, _), offset in zip(coded, offsets, strict=False))
+        (*columns, others), values = in_one_table([number_cells(part, self._speller) for part in parts])
         cells = np.column_stack(columns) if fixed else np.zeros((len(rows), 0), np.int32)
         spread = NO_LOOSE if loose is None else Records(starts_of(map(len, rest)), others)
         lines = np.fromiter(map(itemgetter(0), group), np.int64, len(group))
-        return Grid(cells, spread, concatenate([values for _, values in coded]), lines, self._place)
+        return Grid(cells, spread, values, lines, self._place)
 
     def _filled(self, group: list[Numbered], grid: Grid) -> np.ndarray:
         """Which rows have a value, be it in a column that is not read."""
@@ -120,17 +118,21 @@ def mappings(name: str, unit: str, rows: Iterable[tuple[int, Any]], job: Job, sp
                 raise InputError(
                     f"{name}, {unit} {number}: the key {late} is new; put it in one of the first {HEAD_ROWS} rows"
                 )
-            yield number, list(map(row.get, keys))
+            yield number, tuple(map(row.get, keys))
 
     return RowTable(name, unit, list(map(str, keys)), cells(), job, speller)
 
 
 def json_lines(file: TextFile, job: Job) -> Iterator[tuple[int, Any]]:
+    decode = json.JSONDecoder().raw_decode  # `loads` spends as long on the blanks around a value, and there are none
     for number, line in file.lines(job.longest // 8):
         try:
-            yield number, json.loads(line)
+            value, end = decode(line)
+            if end < len(line):
+                raise json.JSONDecodeError("Extra data", line, end)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "it is too deep or too long")
             raise InputError(
                 f"{file.name}, line {number}: this is not JSON ({cause}); write one value a line"
             ) from None
+        yield number, value

@@ -7,17 +7,20 @@ import numpy as np
 from vatmine.labels import TYPED
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.parse.cells import number_rows
-from vatmine.vat.parse.table import Labeller, gather
-from vatmine.vat.texts import Texts, starts_of, texts_of
-
-
-def take(texts: Texts, chosen: np.ndarray) -> Texts:
-    return gather(texts.data, np.column_stack([texts.starts[:-1][chosen], texts.starts[1:][chosen]]).ravel())
+from vatmine.vat.parse.table import Labeller
+from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
 
 def concatenate(parts: Sequence[Texts]) -> Texts:
     data = [part.data[part.starts[0] : part.starts[-1]] for part in parts]
     return Texts(starts_of(np.concatenate([np.diff(part.starts) for part in parts])), np.concatenate(data))
+
+
+def in_one_table(columns: Sequence[tuple[I32, Texts]]) -> tuple[list[I32], Texts]:
+    """Columns that each have their own strings, as codes of all those strings together."""
+    offsets = starts_of(texts.number for _, texts in columns).astype(np.int32)
+    shifted = [codes + offset for (codes, _), offset in zip(columns, offsets, strict=False)]
+    return shifted, concatenate([texts for _, texts in columns])
 
 
 def patched(texts: Texts, places: np.ndarray, strings: Iterable[bytes]) -> Texts:
@@ -26,7 +29,7 @@ def patched(texts: Texts, places: np.ndarray, strings: Iterable[bytes]) -> Texts
         return texts
     chosen = np.arange(texts.number)
     chosen[places] = texts.number + np.arange(len(places))
-    return take(concatenate([texts, texts_of(strings)]), chosen)
+    return concatenate([texts, texts_of(strings)]).take(chosen)
 
 
 def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
@@ -35,7 +38,7 @@ def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
     used[codes] = True
     if used.all():
         return np.ascontiguousarray(codes), texts
-    return (np.cumsum(used, dtype=np.int32) - 1)[codes], take(texts, np.flatnonzero(used))
+    return (np.cumsum(used, dtype=np.int32) - 1)[codes], texts.take(np.flatnonzero(used))
 
 
 def opening_with(texts: Texts, byte: int) -> I64:
@@ -71,7 +74,7 @@ def joined(codes: np.ndarray, texts: Texts, glue: Sequence[bytes]) -> Texts:
     """For each row of a matrix of codes, its strings in one, with `glue` before, between and after them."""
     parts = np.empty((len(codes), 2 * len(glue) - 1), np.int32)
     parts[:, ::2], parts[:, 1::2] = texts.number + np.arange(len(glue)), codes
-    taken = take(concatenate([texts, texts_of(glue)]), parts.ravel())
+    taken = concatenate([texts, texts_of(glue)]).take(parts.ravel())
     return Texts(taken.starts[:: parts.shape[1]].copy(), taken.data)
 
 

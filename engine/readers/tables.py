@@ -18,16 +18,16 @@ from vatmine.readers.grids import Grid, Table
 from vatmine.readers.layouts import Layout, find_separator
 from vatmine.readers.options import LAYOUTS
 from vatmine.readers.source import Job, Stream
-from vatmine.readers.strings import among, distinct_rows, joined, patched, take, untyped, used_only
+from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
 from vatmine.readers.times import TimeColumn, Times
 from vatmine.readers.where import passing
 from vatmine.vat.jit import Kernel, prepare
 from vatmine.vat.parse.cells import number_rows, split_cells
 from vatmine.vat.parse.pieces import Coded, Rows
-from vatmine.vat.parse.table import Labeller, copy_spans
+from vatmine.vat.parse.table import Labeller
 from vatmine.vat.parse.times import parse_times
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
-from vatmine.vat.texts import Texts, starts_of
+from vatmine.vat.texts import Texts, copy_spans, starts_of
 
 
 def _layout_of(table: Table, job: Job) -> str:
@@ -69,7 +69,7 @@ def _as_json(values: Texts) -> Texts:
     quoted = joined(np.arange(values.number)[:, None], values, [b'"', b'"'])
     escaped = (values.data < 32) | (values.data > 126) | (values.data == ord('"')) | (values.data == ord("\\"))
     places = np.flatnonzero(np.diff(starts_of(escaped)[values.starts]))
-    strings = (json.dumps(value_of(text)).encode() for text in take(values, places).tolist())
+    strings = (json.dumps(value_of(text)).encode() for text in values.take(places).tolist())
     return patched(quoted, places, strings)
 
 
@@ -184,7 +184,7 @@ class TableReader:
             classes = None
             if self._job.reading.class_ is not None:
                 codes, values = self._classes(grid, 0)
-                classes = take(values, codes)
+                classes = values.take(codes)
                 if (lacking := np.diff(classes.starts) == 0).any():
                     raise grid.fault(lacking, "the row has no class; give it one, or drop it with --where")
             yield replace(items(grid), classes=classes)

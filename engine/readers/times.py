@@ -11,7 +11,7 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.readers.grids import Grid, Spool, shown
 from vatmine.readers.source import Job
-from vatmine.readers.strings import take, words
+from vatmine.readers.strings import words
 from vatmine.readers.values import number_of
 from vatmine.vat.jit import I32, I64, U8
 from vatmine.vat.parse.times import BAD, BILLION, DATE, DAY_FIRST, MONTH_FIRST, NUMBER, YEAR_FIRST, parse_times
@@ -82,7 +82,7 @@ class TimeColumn:
     def _mend_numbers(self, values: Texts, times: Times) -> None:
         """Read the numbers that are not plain, such as 1e6 and 1,5."""
         places = np.flatnonzero(times.kinds == BAD)
-        for place, text in zip(places.tolist(), words(take(values, places)), strict=True):
+        for place, text in zip(places.tolist(), words(values.take(places)), strict=True):
             number = number_of(text)
             if number is None or abs(number) >= LARGEST:
                 return

@@ -15,7 +15,6 @@ from vatmine.buffer.budget import MB
 from vatmine.errors import need
 from vatmine.family.columns import Columns
 from vatmine.kinds.base import Kind, Style
-from vatmine.storage.sort import take
 from vatmine.vat.family.batches import Patterns
 from vatmine.vat.family.codes import part_of
 from vatmine.vat.patterns import Codes
@@ -66,7 +65,7 @@ class Tabulator:
         if self._integers is not None:
             labels = _numbers(self._integers[codes.words])
         else:
-            labels = _strings(take(self.columns.run.alphabet.texts, codes.words.astype(np.int64)))
+            labels = _strings(self.columns.run.alphabet.texts.take(codes.words))
         return pa.ListArray.from_arrays(_numbers(codes.starts.astype(np.int32)), labels)
 
     def _cells(self, codes: Codes) -> Any:

@@ -13,6 +13,7 @@ from vatmine.vat.graph.keys import DIRECTED, far_of, make_type, rank_of, tag_of
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, as_u8, clear, copy
 from vatmine.vat.records import Records
+from vatmine.vat.sort import sort_words
 
 VERTEX_BITS = 20
 MOST_VERTICES = 1 << VERTEX_BITS
@@ -109,25 +110,12 @@ def _add_arc(d: Draft, source: int, target: int, tag: int) -> None:
 
 
 @inline
-def _shell_sort(values: I64) -> None:
-    gap = len(values)
-    while gap > 1:
-        gap = 1 if gap < 8 else gap * 3 // 7 | 1
-        for i in range(gap, len(values)):
-            value, j = values[i], i
-            while j >= gap and values[j - gap] > value:
-                values[j] = values[j - gap]
-                j -= gap
-            values[j] = value
-
-
-@inline
 def _sort_arcs(d: Draft, vertices: int) -> None:
     """Sort each vertex's arcs and drop the repeats."""
     kept = 0
     for v in range(vertices):
         arcs = d.arcs[d.starts[v] : d.starts[v + 1]]
-        _shell_sort(arcs)
+        sort_words(arcs)
         d.starts[v], previous = kept, NONE
         for i in range(len(arcs)):
             if arcs[i] != previous:

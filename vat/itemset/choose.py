@@ -5,6 +5,7 @@ from vatmine.vat.frames import (
     ALL,
     FOLDED,
     GENERATORS,
+    LABELS,
     MAXIMAL,
     NONE,
     ONLY,
@@ -67,5 +68,5 @@ def choose(s: Search, child: int, count: int) -> bool:
             if by_count and not root and order < branch:
                 order = -count_of(s, child, i)
             s.arena[member_at(s, child, i) + SPARE] = order
-        sort_members(s, child)
+        sort_members(s, child, max(count, s.registers[LABELS]))
     return bool(s.registers[ONLY] != MAXIMAL or not width)

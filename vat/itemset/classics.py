@@ -3,13 +3,13 @@
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import PARTIAL, WIDTH, Search, count_of
 from vatmine.vat.itemset.choose import choose, grow
-from vatmine.vat.itemset.columns import columns_from_columns, columns_from_rows, columns_pay, count_columns
+from vatmine.vat.itemset.columns import columns_from_rows, columns_pay
 from vatmine.vat.itemset.fptree import count_paths, rows_from_paths, tree_from_page
-from vatmine.vat.itemset.layout import COLUMNS, ENCODING, LISTS, MASKS, ROWS, judging
+from vatmine.vat.itemset.layout import ENCODING, LISTS, MASKS, ROWS, judging
 from vatmine.vat.itemset.lists import count_lists, lists_from_lists, lists_from_rows, masks_from_lists
 from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows
-from vatmine.vat.itemset.rows import count_rows, deliver, enter, mark_members, rows_from_rows
-from vatmine.vat.itemset.search import select, shortcut
+from vatmine.vat.itemset.rows import deliver, enter, mark_members, rows_from_rows
+from vatmine.vat.itemset.search import count, from_packed, select, shortcut
 from vatmine.vat.jit import inline, kernel
 
 TREE_MASKS, LIST_MASKS = 16, 32  # members
@@ -52,14 +52,9 @@ def _index_lists(s: Search, frame: int) -> bool:
 
 @inline
 def _count_lists(s: Search, frame: int, member: int, child: int) -> bool:
-    encoding = s.arena[frame + ENCODING]
-    if encoding == MASKS:
-        return count_masks(s, frame, member, child)
-    if encoding == LISTS:
+    if s.arena[frame + ENCODING] == LISTS:
         return count_lists(s, frame, member, child)
-    if encoding == COLUMNS:
-        return count_columns(s, frame, member, child)
-    return count_rows(s, frame, member, child)
+    return count(s, frame, member, child)
 
 
 @inline
@@ -76,14 +71,12 @@ def _vertical_from_rows(s: Search, frame: int, member: int, child: int, as_page:
 @kernel
 def _project_lists(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     encoding = s.arena[frame + ENCODING]
-    if encoding == MASKS:
-        fitted = masks_from_masks(s, frame, child)
+    if encoding == LISTS and _narrow(s, child, LIST_MASKS):
+        fitted = masks_from_lists(s, frame, child)
     elif encoding == LISTS:
-        fitted = (
-            masks_from_lists(s, frame, child) if _narrow(s, child, LIST_MASKS) else lists_from_lists(s, frame, child)
-        )
-    elif encoding == COLUMNS:
-        fitted = columns_from_columns(s, frame, member, child)
+        fitted = lists_from_lists(s, frame, child)
+    elif encoding != ROWS:
+        fitted = from_packed(s, frame, member, child)
     else:
         mark_members(s, child, True)
         fitted = _vertical_from_rows(s, frame, member, child, as_page)

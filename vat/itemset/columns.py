@@ -31,8 +31,10 @@ from vatmine.vat.itemset.layout import (
     judging,
     notes,
     source_of,
+    total_count,
 )
-from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
+from vatmine.vat.itemset.rows import occurrences
+from vatmine.vat.itemset.stretch import marked_row
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import (
     LANES,
@@ -68,11 +70,10 @@ def _open(s: Search, frame: int, records: int) -> bool:
 @inline
 def columns_pay(s: Search, child: int, records: int) -> bool:
     """Whether a pass over all members' columns costs less than reading an average member's rows."""
-    width, total = s.arena[child + WIDTH], 0
+    width = s.arena[child + WIDTH]
     if records > FEW_RECORDS or (records > 128 and width <= NARROW):
         return False
-    for i in range(width):
-        total += count_of(s, child, i)
+    total = total_count(s, child)
     return bool(width * (records + 63 >> 6) < 24 * (total // width + 1) * (total // records + 1))
 
 
@@ -105,10 +106,9 @@ def columns_from_root(s: Search, frame: int) -> bool:
 def columns_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     if not _open(s, child, count_of(s, frame, member)):
         return False
-    entries, items, first = occurrences(s, frame, member), notes(s), 0
+    entries, first = occurrences(s, frame, member), 0
     for k in range(len(entries)):
-        length = surviving(s, entries[k], last_relevant(s, entries[k], member, judging(s)))
-        first = _add_records(s, child, first, s.arena[entries[k] + WEIGHT], items[:length])
+        first = _add_records(s, child, first, s.arena[entries[k] + WEIGHT], marked_row(s, entries, k, member))
     return True
 
 

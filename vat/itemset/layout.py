@@ -1,6 +1,6 @@
 """What the itemset encodings share: the header words, the members' keys and the scratch arrays."""
 
-from vatmine.vat.frames import CLOSED, LABELS, MAXIMAL, ONLY, OWN, Search, add_member, key_of
+from vatmine.vat.frames import CLOSED, LABELS, MAXIMAL, ONLY, OWN, WIDTH, Search, add_member, count_of, key_of
 from vatmine.vat.jit import I32, inline
 
 ENCODING = OWN
@@ -16,6 +16,7 @@ FEW_RECORDS = 1024  # up to which columns may be used
 
 # `options` holds, for each set of four members, a bit for each of its subsets; then each label's place in the root.
 RANKS = 16
+SPARE_NOTES = 1024
 
 
 @inline
@@ -35,6 +36,14 @@ def source_of(s: Search, frame: int, member: int) -> int:
 
 
 @inline
+def total_count(s: Search, frame: int) -> int:
+    total = 0
+    for member in range(s.arena[frame + WIDTH]):
+        total += count_of(s, frame, member)
+    return total
+
+
+@inline
 def add_extension(s: Search, frame: int, other: int, child: int, count: int) -> None:
     add_member(s, child, other << 32 | label_of(s, frame, other), count)
 
@@ -47,5 +56,5 @@ def zeros(s: Search) -> I32:
 
 @inline
 def notes(s: Search) -> I32:
-    """A word for each label and some to spare, in no particular state."""
+    """A word for each label and SPARE_NOTES more, in no particular state."""
     return s.scratch[s.registers[LABELS] :]

@@ -17,9 +17,10 @@ from vatmine.vat.frames import (
     take_members,
     top,
 )  # fmt: skip
-from vatmine.vat.itemset.layout import CHOSEN, ENCODING, HEIGHT, LISTS, SIDE, add_extension, judging, notes, source_of
+from vatmine.vat.itemset.layout import CHOSEN, ENCODING, HEIGHT, LISTS, SIDE, add_extension, judging, source_of
 from vatmine.vat.itemset.masks import add_mask, close_masks, masks_have_room, open_masks
-from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
+from vatmine.vat.itemset.rows import occurrences
+from vatmine.vat.itemset.stretch import marked_row
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear
 
@@ -46,7 +47,7 @@ def _open(s: Search, frame: int, most: int) -> bool:
 @kernel
 def lists_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     """The child's members are marked. Each list is first made as a row of flags."""
-    entries, width, items = occurrences(s, frame, member), s.arena[child + WIDTH], notes(s)
+    entries, width = occurrences(s, frame, member), s.arena[child + WIDTH]
     height = s.arena[child + HEIGHT] = len(entries)
     if not room(s, (width + 2) * (height + 1)) or not _open(s, child, height):
         return False
@@ -54,7 +55,8 @@ def lists_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     clear(flags, 0, width * height)
     for row in range(height):
         _weights(s, child)[row] = s.arena[entries[row] + WEIGHT]
-        for i in range(surviving(s, entries[row], last_relevant(s, entries[row], member, judging(s)))):
+        items = marked_row(s, entries, row, member)
+        for i in range(len(items)):
             flags[items[i] * height + row] = 1
     end = 0
     for i in range(width):

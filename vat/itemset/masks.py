@@ -25,9 +25,9 @@ from vatmine.vat.itemset.layout import (
     add_extension,
     notes,
     source_of,
-    zeros,
 )  # fmt: skip
 from vatmine.vat.itemset.rows import occurrences
+from vatmine.vat.itemset.stretch import marked_mask
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import (
     LANES,
@@ -60,7 +60,7 @@ def find_row(masks: I64, rows: int, mask: int, seen: I32, bits: int) -> int:
     slot = shift_right(mask * GOLDEN, 64 - bits)
     masks[rows] = mask
     guess = min(seen[slot] & 0x7FFFFFFF, rows)
-    place = guess if masks[guess] == mask else rows
+    place = rows + (guess - rows & ~((masks[guess] ^ mask | -(masks[guess] ^ mask)) >> 63))  # without a branch
     seen[slot] = place
     return int(place)
 
@@ -104,17 +104,6 @@ def entry_mask(s: Search, entry: int) -> int:
 
 
 @inline
-def marked_mask(s: Search, entry: int, last: int) -> int:
-    """The marked members of a row, as bits in the child's numbering."""
-    marks, mask, i, item = zeros(s), 0, entry + ENTRY, -1
-    while item != last:
-        item = s.arena[i]
-        mask |= int(marks[item] != 0) << (marks[item] - 1 & 63)
-        i += 1
-    return mask
-
-
-@inline
 def entries_in(s: Search, frame: int) -> int:
     entries, entry = 0, s.arena[frame + BODY]
     while entry < s.arena[frame + END]:
@@ -143,7 +132,7 @@ def masks_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     masks, weights, seen, bits = open_masks(s, child, len(entries))
     for k in range(len(entries)):
         rows = add_mask(
-            masks, weights, seen, bits, rows, marked_mask(s, entries[k], member), s.arena[entries[k] + WEIGHT]
+            masks, weights, seen, bits, rows, marked_mask(s, entries, k, member), s.arena[entries[k] + WEIGHT]
         )
     return close_masks(s, child, rows)
 

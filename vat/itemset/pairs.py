@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.classes import Class
-from vatmine.vat.frames import ALL, CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
+from vatmine.vat.driver import ends_search
+from vatmine.vat.frames import CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, popcount
@@ -98,7 +99,7 @@ class RowWorkspace(Workspace):
         keys, whole = cls.keys, self.goal.only in (CLOSED, MAXIMAL)
         starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
         members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
-        are_leaves = cls.size + 1 + (self.goal.only == ALL) > self.goal.max_size
+        are_leaves = ends_search.function(cls.size + 1, self.goal.only, self.goal.max_size)
         if are_leaves or not members or starts[-1] > SPARSEST * words:
             return None
         return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))

@@ -31,9 +31,11 @@ from vatmine.vat.itemset.layout import (
     add_extension,
     notes,
     source_of,
+    total_count,
 )  # fmt: skip
-from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, marked_mask, renumbered, renumbering, seen_bits
-from vatmine.vat.itemset.rows import last_relevant, occurrences, surviving
+from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, renumbered, renumbering, seen_bits
+from vatmine.vat.itemset.rows import occurrences
+from vatmine.vat.itemset.stretch import marked_mask, marked_row
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import LANES, as_i64, clear, keep_lanes, load_lanes, shift_right, splat, store_lanes
 
@@ -73,19 +75,17 @@ def _close(s: Search, frame: int, rows: int) -> bool:
 @inline
 def profiles_pay(s: Search, child: int, records: int) -> bool:
     """Beyond the width of a mask, whether the rows are full enough."""
-    width, total = s.arena[child + WIDTH], 0
+    width = s.arena[child + WIDTH]
     if width <= NARROW or s.arena[child + ACTIVE] > NARROW:
         return bool(width <= NARROW)
-    for i in range(width):
-        total += count_of(s, child, i)
-    return bool(SPARSEST * total > width * records)
+    return bool(SPARSEST * total_count(s, child) > width * records)
 
 
 @inline
-def _add_wide(s: Search, child: int, length: int, weight: int, profile: I32, is_new: bool) -> None:
+def _add_wide(s: Search, child: int, items: I32, weight: int, profile: I32, is_new: bool) -> None:
     clear(profile, 0, s.arena[child + STRIDE] * is_new)
-    for i in range(length):
-        profile[notes(s)[i]] += weight
+    for i in range(len(items)):
+        profile[items[i]] += weight
 
 
 @kernel
@@ -106,13 +106,13 @@ def profiles_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
         if rows == capacity:
             return False
         if stride > NARROW:
-            length, mask = surviving(s, entry, last_relevant(s, entry, member, True)), 0
-            for i in range(length):
-                mask |= int(notes(s)[i] < NARROW) << (notes(s)[i] & 63)
+            items, mask = marked_row(s, entries, k, member), 0
+            for i in range(len(items)):
+                mask |= int(items[i] < NARROW) << (items[i] & 63)
             place = find_row(masks, rows, mask & active, seen, bits)
-            _add_wide(s, child, length, s.arena[entry + WEIGHT], profiles[place * stride :], place == rows)
+            _add_wide(s, child, items, s.arena[entry + WEIGHT], profiles[place * stride :], place == rows)
         else:
-            mask = entry_mask(s, entry) if whole else marked_mask(s, entry, last_relevant(s, entry, member, True))
+            mask = entry_mask(s, entry) if whole else marked_mask(s, entries, k, member)
             place, weight = find_row(masks, rows, mask & active, seen, bits), splat(s.arena[entry + WEIGHT])
             for low in range(0, stride, LANES):
                 before = keep_lanes(load_lanes(profiles, place * stride + low), -int(place < rows))

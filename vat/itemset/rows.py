@@ -20,8 +20,9 @@ from vatmine.vat.frames import (
 )  # fmt: skip
 from vatmine.vat.itemset.layout import RANKS, SIDE, add_extension, judging, notes, source_of, zeros
 from vatmine.vat.itemset.sorting import sort_items
+from vatmine.vat.itemset.stretch import LAST, marked_row, read_stretch, stretch_of
 from vatmine.vat.jit import I32, inline, kernel
-from vatmine.vat.jit.ops import clear
+from vatmine.vat.jit.ops import LANES, clear, copy, load_lanes, store_lanes
 from vatmine.vat.pages import merge_equal
 from vatmine.vat.records import Records
 
@@ -61,7 +62,7 @@ def deliver(s: Search, frame: int) -> bool:
     arena[at] = place = top(s)
     for member in range(width):
         ends[member], place = place, place + ends[member]
-    if take(s, place - top(s)) == NONE:
+    if take(s, place - top(s) + LANES) == NONE:
         return False
     entry = body
     while entry < end:
@@ -81,41 +82,36 @@ def occurrences(s: Search, frame: int, member: int) -> I32:
 
 
 @inline
-def last_relevant(s: Search, entry: int, member: int, whole: bool) -> int:
-    """The item at which to stop reading a row that holds the member."""
-    return int(s.arena[entry + s.arena[entry + SPAN] - 1]) if whole else member
-
-
-@inline
 def list_counted(s: Search, frame: int, member: int, child: int, number: int, touched: bool) -> None:
     """Make extensions of the counts in `zeros`: of the first items, or with `touched` of the first in `notes`."""
-    counts, least = zeros(s), s.registers[LEAST]
+    counts, items, least, kept = zeros(s), notes(s), s.registers[LEAST], 0
     counts[member] = 0
     for i in range(number):
-        item = notes(s)[i] if touched else i
-        if counts[item] >= least:
-            add_extension(s, frame, item, child, counts[item])
-        counts[item] = 0
+        item = items[kept] = items[i] if touched else i
+        is_kept = counts[item] >= least
+        counts[item] *= is_kept
+        kept += is_kept
+    for i in range(kept):
+        add_extension(s, frame, items[i], child, counts[items[i]])
+        counts[items[i]] = 0
     set_top(s, member_at(s, child, s.arena[child + WIDTH]))
 
 
 @kernel
 def count_rows(s: Search, frame: int, member: int, child: int) -> bool:
-    arena, entries, counts, touched, whole = s.arena, occurrences(s, frame, member), zeros(s), notes(s), judging(s)
-    reach = arena[frame + WIDTH] if whole else member + 1
+    entries, counts, touched, t = occurrences(s, frame, member), zeros(s), notes(s), stretch_of(s)
+    reach = s.arena[frame + WIDTH] if judging(s) else member + 1
     if not take_members(s, child, reach):
         return False
-    sparse, found = 8 * len(entries) < reach, 0
-    for k in range(len(entries)):
-        entry = entries[k]
-        weight, last, i, item = arena[entry + WEIGHT], last_relevant(s, entry, member, whole), entry + ENTRY, -1
-        while item != last:
-            item = arena[i]
+    sparse, found, k = 8 * len(entries) < reach, 0, 0
+    while k < len(entries):
+        for i in range(read_stretch(s, entries, k, member)):
+            item = t.items[i]
             if sparse:
                 touched[found] = item
                 found += counts[item] == 0
-            counts[item] += weight
-            i += 1
+            counts[item] += t.beside[i]
+        k = t.bounds[LAST]
     list_counted(s, frame, member, child, found if sparse else reach, sparse)
     return True
 
@@ -125,19 +121,6 @@ def mark_members(s: Search, child: int, on: bool) -> None:
     """Set, or clear, `zeros[m]` to 1 + the child's number for the parent's member m."""
     for i in range(s.arena[child + WIDTH]):
         zeros(s)[source_of(s, child, i)] = (i + 1) * on
-
-
-@inline
-def surviving(s: Search, entry: int, last: int) -> int:
-    """Put in `notes` the child's numbers of the marked members of a row, and return how many there are."""
-    marks, items, length, i, item = zeros(s), notes(s), 0, entry + ENTRY, -1
-    while item != last:
-        item = s.arena[i]
-        mark = marks[item]
-        items[length] = mark - 1
-        length += mark != 0
-        i += 1
-    return length
 
 
 @inline
@@ -152,12 +135,31 @@ def add_row(s: Search, length: int, weight: int) -> bool:
     return True
 
 
+@inline
+def _add_sorted(s: Search, items: I32, weight: int) -> bool:
+    """As `add_row` for a marked row that is in order, with no branch on its length if that is short."""
+    at, span = top(s), ENTRY + len(items)
+    if not room(s, span + LANES):
+        return False
+    s.arena[at + SPAN], s.arena[at + WEIGHT] = span, weight
+    if len(items) > LANES:
+        copy(s.arena, at + ENTRY, items, 0, len(items))
+    else:
+        store_lanes(s.arena, at + ENTRY, load_lanes(items[:LANES], 0))
+    set_top(s, at + span * (len(items) > 1))
+    return True
+
+
 @kernel
 def rows_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
-    entries, body, whole = occurrences(s, frame, member), top(s), judging(s)
+    entries, body, in_order = occurrences(s, frame, member), top(s), True
+    for i in range(1, s.arena[child + WIDTH]):
+        in_order &= source_of(s, child, i - 1) < source_of(s, child, i)
     for k in range(len(entries)):
-        length = surviving(s, entries[k], last_relevant(s, entries[k], member, whole))
-        if not add_row(s, length, s.arena[entries[k] + WEIGHT]):
+        items, weight = marked_row(s, entries, k, member), s.arena[entries[k] + WEIGHT]
+        if not in_order:
+            copy(notes(s), 0, items, 0, len(items))
+        if not (_add_sorted(s, items, weight) if in_order else add_row(s, len(items), weight)):
             return False
     set_top(s, merge_equal(s.arena, body, top(s), len(entries)))
     s.arena[child + BODY], s.arena[child + END] = body, top(s)

@@ -109,19 +109,24 @@ def shortcut(s: Search, frame: int) -> bool:
     return True
 
 
+@inline
+def from_packed(s: Search, frame: int, member: int, child: int) -> bool:
+    """Masks, profiles and columns each stay what they are."""
+    if s.arena[frame + ENCODING] == MASKS:
+        return masks_from_masks(s, frame, child)
+    if s.arena[frame + ENCODING] == PROFILES:
+        return profiles_from_profiles(s, frame, child)
+    return columns_from_columns(s, frame, member, child)
+
+
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    encoding = s.arena[frame + ENCODING]
-    if encoding == MASKS:
-        fitted = masks_from_masks(s, frame, child)
-    elif encoding == PROFILES:
-        fitted = profiles_from_profiles(s, frame, child)
-    elif encoding == COLUMNS:
-        fitted = columns_from_columns(s, frame, member, child)
-    else:
+    if s.arena[frame + ENCODING] == ROWS:
         mark_members(s, child, True)
         fitted = _from_rows(s, frame, member, child, as_page)
         mark_members(s, child, False)
+    else:
+        fitted = from_packed(s, frame, member, child)
     return fitted and (as_page or shortcut(s, child))
 
 

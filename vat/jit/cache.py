@@ -154,10 +154,11 @@ def _compile(kernels: list[AnyKernel]) -> None:
     if sum(len(each.function.__code__.co_code) for each in callees(kernels)) > ANNOUNCE_FROM:
         _announce()
     addresses = list(filter(None, map(_address, kernels)))
+    hooks = " ".join(f"{each.__module__}:{each.__name__}" for each in before_compiling)
     for stage in STAGES if addresses else ():
         # The whole module is optimised once at the end, so Numba need not optimise its own helpers on the way.
         settings = {"NUMBA_OPT": "0", "VATMINE_CACHE": str(folder()), "PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-P", "-m", "vatmine.vat.jit", stage, *addresses]
+        command = [sys.executable, "-P", "-m", "vatmine.vat.jit", stage, hooks, *addresses]
         for make_room in before_compiling:
             make_room()
         child = subprocess.run(command, env=os.environ | settings, stdin=subprocess.DEVNULL, capture_output=True)

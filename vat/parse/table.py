@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.jit import I64, U8, inline, kernel
-from vatmine.vat.jit.ops import as_i64, copy, shift_right
-from vatmine.vat.texts import Texts, starts_of
+from vatmine.vat.jit.ops import as_i64, shift_right
+from vatmine.vat.pages import GOLDEN
+from vatmine.vat.texts import Texts, gather
 
-GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
 HASHED = 9  # the top byte of a long label's key; that of a label under 8 bytes is its length plus 1
 COUNT, FULL = 0, 1
 
@@ -108,20 +108,6 @@ def intern(table: Table, text: U8, start: int, end: int) -> int:
     if end - start == 8 and shift_right(word, 56) > HASHED:
         return _by_key(table, word, start, end)
     return _by_hash(table, text, start, end)
-
-
-@kernel
-def copy_spans(text: U8, spans: I64, target: Texts) -> None:
-    for i in range(len(target.starts) - 1):
-        copy(target.data, target.starts[i], text, spans[2 * i], spans[2 * i + 1] - spans[2 * i])
-
-
-def gather(text: U8, spans: I64) -> Texts:
-    """The strings between these pairs of offsets."""
-    starts = starts_of(spans[1::2] - spans[::2])
-    texts = Texts(starts, np.empty(starts[-1], np.uint8))
-    copy_spans(text, spans, texts)
-    return texts
 
 
 def _empty_table(bits: int) -> Table:

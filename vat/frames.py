@@ -33,9 +33,10 @@ PARTIAL = 3  # 1 if the body is one page among several, so that counts are only 
 MIN_SIZE = 4
 MAX_SIZE = 5
 ONLY = 6  # ALL, or the selection that the kind promised to make in `choose`
+PROJECTED = 20  # the children that this scan projects; 0 in any other job
 # Registers of the driver.
 FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED, TIE_SIZE = range(7, 20)
-REGISTERS = 20
+REGISTERS = 21
 
 ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
 

@@ -82,12 +82,16 @@ class Workspace:
         """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
         return self.goal.min_count if self.goal.only == f.MAXIMAL else self.floor
 
-    def _set_goal(self, partial: bool) -> None:
+    def _set_goal(self, partial: bool, projected: int = 0) -> None:
         goal, registers = self.goal, self.registers
         floor, registers[f.TIE_SIZE] = goal.cut if goal.cut[0] >= goal.min_count else (goal.min_count, UNBOUNDED)
         min_count = self.min_count
         registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, floor
-        registers[f.LEAST], registers[f.PARTIAL] = 1 if partial else min_count, partial
+        registers[f.LEAST], registers[f.PARTIAL], registers[f.PROJECTED] = (
+            1 if partial else min_count,
+            partial,
+            projected,
+        )
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
 
@@ -200,7 +204,7 @@ class Workspace:
 
     def project(self, cls: Class, children: Sequence[Class], page: I32) -> Iterator[tuple[int, I64, I32]]:
         """The children's parts of this page: the first child served, the size of each part, and the parts."""
-        self._set_goal(partial=True)
+        self._set_goal(partial=True, projected=len(children))
         done = 0
         if self._load(cls, children[0].origin, children[-1].origin + 1, [page]):
             words = np.concatenate([child.words for child in children])

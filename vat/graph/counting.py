@@ -16,6 +16,7 @@ from vatmine.vat.frames import (
     NONE,
     OWN,
     PARENT,
+    PROJECTED,
     SPAN,
     SPARE,
     WEIGHT,
@@ -74,6 +75,7 @@ from vatmine.vat.graph.slots import (
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
 
+FEW_CHILDREN = 2  # to project no more, finding one match of each is quicker than listing all of the parent
 TALLY = OWN  # the offset of the frame's tally; each member's SPARE is its slot there
 
 
@@ -111,7 +113,8 @@ def _index_labels(s: Search, t: Tally, entry: int, first: int) -> int:
 
 @inline
 def _index_record(s: Search, frame: int, t: Tally, p: Sketch, vertices: int, entry: int, first: int) -> int:
-    out = list_rows(s, t, p, vertices, entry, first) if t.facts[FILLED] <= MOST_SLOTS else TOO_MANY
+    listing = t.facts[FILLED] <= MOST_SLOTS and not 0 < s.registers[PROJECTED] <= FEW_CHILDREN
+    out = list_rows(s, t, p, vertices, entry, first) if listing else TOO_MANY
     if out == TOO_MANY:
         unlink(s.arena, t, first, s.arena[entry + WEIGHT])
         out = first

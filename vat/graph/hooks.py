@@ -20,12 +20,13 @@ from vatmine.vat.frames import (
     Search,
     append_word,
     key_of,
+    room,
     take,
     top,
 )
 from vatmine.vat.graph.canonical import has_ties, is_canonical
 from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
-from vatmine.vat.graph.entry import enter
+from vatmine.vat.graph.entry import adjacency, enter
 from vatmine.vat.graph.keys import (
     CLIQUE,
     DIRECTED,
@@ -37,6 +38,7 @@ from vatmine.vat.graph.keys import (
     source_of,
     write_step,
 )
+from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.rows import TESTS, entry_of, next_record
 from vatmine.vat.graph.rules import allows, builds_clique
 from vatmine.vat.graph.sketch import Sketch, column, pop, push
@@ -133,16 +135,23 @@ def choose(s: Search, child: int, records: int) -> bool:
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    """In a search the child's rows are there since `count`. Its page is the records that may hold it."""
+    """In a search the child's rows are there since `count`. Its page is the records that hold it."""
     s.arena[child + BODY] = top(s)
     at = chain_of(s, frame, member) if as_page else 0
-    while at:
-        entry = entry_of(s.arena, at)
-        out = take(s, s.arena[entry + SPAN])
-        if out == NONE:
-            return False
-        copy(s.arena, out, s.arena, entry, s.arena[entry + SPAN])
-        at = next_record(s.arena, at)
+    if at:
+        p, vertices, edges = sketch_of(s, child)
+        while at:
+            entry, outcome = entry_of(s.arena, at), FOUND
+            g = adjacency(s.arena, entry)
+            if not room(s, max(s.arena[entry + SPAN], FIT_WORDS * g.vertices)):
+                return False
+            if edges and s.arena[at] < 0:
+                outcome = find(s, g, p, s.arena[top(s) :], vertices)
+            if outcome == GAVE_UP:
+                return False
+            if outcome == FOUND:
+                copy(s.arena, take(s, s.arena[entry + SPAN]), s.arena, entry, s.arena[entry + SPAN])
+            at = next_record(s.arena, at)
     s.arena[child + END] = top(s)
     return True
 

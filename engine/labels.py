@@ -28,7 +28,9 @@ def spell(label: Hashable) -> bytes:
 
 def value_of(spelled: bytes) -> Any:
     """The label as it was given."""
-    return _frozen(json.loads(spelled[1:])) if spelled.startswith(TYPED) else spelled.decode()
+    if not spelled.startswith(TYPED):
+        return spelled.decode()
+    return int(spelled[1:]) if spelled[1:].isdigit() else _frozen(json.loads(spelled[1:]))
 
 
 def text_of(spelled: bytes) -> str:

@@ -1,6 +1,10 @@
 """Fail each write of a short run in turn, lose what was not committed, and resume."""
 
+import errno
 import itertools
+import json
+import math
+import os
 import time
 
 import pytest
@@ -8,7 +12,8 @@ from samples import sample
 from support import counts_of, mined
 
 import vatmine
-from vatmine.ledger import Ledger
+from vatmine import ledger
+from vatmine.miner import Miner
 from vatmine.storage import Storage, vault
 
 
@@ -76,10 +81,12 @@ def test_each_write_fails_in_turn(case, lasting, tmp_path, monkeypatch):
     records = sample(kind)[0]
     wanted = mined(records, kind=kind, **options)
     monkeypatch.setattr(vault, "open_storage", lambda *_, **__: Unreliable(disk, lasting))
-    monkeypatch.setattr(Ledger, "accept", _slowly(Ledger.accept))
+    monkeypatch.setattr(Miner, "_accept", _with_checkpoints(Miner._accept))
+    monkeypatch.setattr(ledger, "RARITY", 0)
     vault.create(tmp_path, "flat")
     (tmp_path / "store").mkdir()
-    tuning = {"session": tmp_path, "quantum": 30, "page_size": 800, "checkpoint_interval": 0}
+    tuning = {"session": tmp_path, "quantum": 4, "page_size": 800, "checkpoint_interval": 0, "threads": 1}
+    stages = set()
     for fails_at in itertools.count(1):
         disk = Disk()
         disk.fails_at = fails_at
@@ -87,21 +94,58 @@ def test_each_write_fails_in_turn(case, lasting, tmp_path, monkeypatch):
             vatmine.mine(records, kind=kind, **options, **tuning)
         except vatmine.StorageError:
             disk.fails_at = None
+            runs = json.loads(disk.manifest)["runs"] if disk.manifest else []
+            stages.add("reading" if not runs else "checkpoint" if runs[0]["frontier"] else runs[0]["stage"])
             assert counts_of(vatmine.mine(records, kind=kind, **options, **tuning)) == wanted
             assert vatmine.open(tmp_path).verify() == []
         else:
             break
-    assert fails_at > 8  # storing the records, the run and its patterns takes this many, before any checkpoint
+    assert stages >= {"reading", "search", "checkpoint"}
 
 
-def _slowly(accept):
-    """Make a checkpoint follow the first few steps of each search, however fast they are."""
+def _with_checkpoints(accept):
+    """Make a checkpoint follow an early step of each search, however fast that is."""
 
-    def slow(ledger, blocks):
-        accept(ledger, blocks)
-        ledger.steps = getattr(ledger, "steps", 0) + 1
-        if ledger.steps in (2, 4):
-            ledger.checkpoint_due = 0
-            time.sleep(0.012)
+    def waiting(miner, worker, step):
+        accept(miner, worker, step)
+        if not hasattr(miner, "waited") and (step.held or step.released):
+            miner.waited, due = True, miner._ledger.checkpoint_due
+            while miner._ledger.checkpoint_due == due < math.inf and not miner._over.is_set():
+                time.sleep(0.002)
 
-    return slow
+    return waiting
+
+
+@pytest.mark.parametrize("store", ["lmdb", "hdf5", "flat"])
+def test_each_sync_and_rename_fails_in_turn(store, tmp_path, monkeypatch):
+    records, options = sample("itemset")
+    wanted, calls = mined(records, **options), [0]
+
+    def failing(call):
+        def attempt(*arguments):
+            calls[0] -= 1
+            if calls[0] == 0:
+                raise OSError(errno.EIO, "the disk failed")
+            return call(*arguments)
+
+        return attempt
+
+    def mine(folder):
+        family = vatmine.mine(records, **options, session=folder / "run", store=store)
+        family.write(folder / "out.tsv")
+        return counts_of(family), len((folder / "out.tsv").read_text().splitlines()) - 1
+
+    for name in ("fsync", "replace"):
+        monkeypatch.setattr(os, name, failing(getattr(os, name)))
+    for fails_at in itertools.count(1):
+        calls[0], folder = fails_at, tmp_path / str(fails_at)
+        try:
+            mine(folder)
+        except vatmine.VatmineError as error:
+            assert "the disk failed" in str(error)
+            assert mine(folder) == (wanted, len(wanted))
+            assert vatmine.open(folder / "run").verify() == []
+        else:
+            break
+    assert calls[0] > 0, "a failure was ignored"
+    assert fails_at > 12  # the marker, three commits and the output each take at least a sync and a rename

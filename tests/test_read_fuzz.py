@@ -23,6 +23,7 @@ SCRAPS = {
     "baskets": ["a", ",", '"', '""', ",,", "\u00a0"],
     "table": ["a,b\n", "a", ",", '"'],
     "arff": ["@attribute a {x}\n", "@data\n", "@attribute", "x", "?", ",", "'", "{", "}", "0", "%"],
+    "jsonl": ['{"a":1}', '{"a":"b"}\n', '["a"]', "{", "}", "[", "]", ",", "1"],
     "newick": ["(a,b);", "(", ")", ",", ";", "a", "'", ":", "[", "]"],
 }
 
@@ -46,8 +47,9 @@ def outcome(path, budget, kind=None, **options):
 def test_scraps_are_read_or_refused_whatever_the_chunks(folder, name, data):
     scraps = st.sampled_from([*map(str.encode, SCRAPS[name] * 3), b" ", b" ", b"\n", b"\r\n", b"\t"])
     junk = data.draw(st.sampled_from([b"", b"", b"", b"\xff", b"\x00", b"\r"]))
-    path = saved(folder, "input", b"".join(data.draw(st.lists(scraps, max_size=40))) + junk)
-    found = [outcome(path, budget, "sequence" if name == "quest" else None, format=name) for budget in (ROOMY, CRAMPED)]
+    path = saved(folder, f"input.{name}", b"".join(data.draw(st.lists(scraps, max_size=40))) + junk)
+    kind, layout = "sequence" if name == "quest" else None, "table" if name == "jsonl" else name
+    found = [outcome(path, budget, kind, format=layout) for budget in (ROOMY, CRAMPED)]
     assert found[0] == found[1]
 
 

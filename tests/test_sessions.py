@@ -6,6 +6,7 @@ from samples import sample
 from support import command, counts_of, mined, summary_of
 
 import vatmine
+from vatmine.storage import dataset
 from vatmine.storage.folders import lock_writer
 from vatmine.storage.vault import MARKER
 
@@ -113,3 +114,11 @@ def test_temporary_pages_are_removed(baskets, tmp_path):
     summary = summary_of("mine", baskets, "--min-count", 9, "--buffer-size", 0, "--temp-dir", tmp_path / "temp")
     assert summary["spilled_bytes"] > 0
     assert list((tmp_path / "temp").iterdir()) == []
+
+
+def test_more_records_than_a_count_can_hold_are_refused(monkeypatch):
+    assert dataset.MOST_RECORDS < 1 << 31
+    monkeypatch.setattr(dataset, "MOST_RECORDS", len(RECORDS))
+    assert vatmine.count(RECORDS, **OPTIONS).records == len(RECORDS)
+    with pytest.raises(vatmine.InputError, match="which is the limit"):
+        vatmine.count([*RECORDS, ["a"]], **OPTIONS)

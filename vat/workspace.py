@@ -87,11 +87,8 @@ class Workspace:
         floor, registers[f.TIE_SIZE] = goal.cut if goal.cut[0] >= goal.min_count else (goal.min_count, UNBOUNDED)
         min_count = self.min_count
         registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, floor
-        registers[f.LEAST], registers[f.PARTIAL], registers[f.PROJECTED] = (
-            1 if partial else min_count,
-            partial,
-            projected,
-        )
+        registers[f.LEAST], registers[f.PARTIAL] = 1 if partial else min_count, partial
+        registers[f.PROJECTED] = projected
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
 

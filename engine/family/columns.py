@@ -121,4 +121,4 @@ class Columns:
         if "chi_square" in numbers:
             names = [value_of(self.run.data.class_names[number]) for number in class_order(self.run)]
             fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in self._class_counts(batch).tolist()]
-        return list(map(Found, self.patterns(batch.codes), *fields.values()))
+        return list(map(Found._make, zip(self.patterns(batch.codes), *fields.values(), strict=True)))

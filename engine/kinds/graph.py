@@ -236,7 +236,7 @@ class Graph(Kind):
         parents, owners = self.parents(larger)
         others = [owner for owner, parent in zip(owners.tolist(), parents.tolist(), strict=True) if parent == list(b)]
         # A pattern joined with itself must be left by each of two steps.
-        return larger.take(np.flatnonzero(np.bincount(np.array(others, int)) > (list(a) == list(b)))).tolist()
+        return take_codes(larger, np.flatnonzero(np.bincount(np.array(others, int)) > (list(a) == list(b)))).tolist()
 
     def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[tuple[Any, ...]]:
         """For each embedding, the rows of its vertices. A record with too many has the one row (None,)."""

@@ -57,7 +57,7 @@ class Ordered(Kind):
         return list(map(number_of, pattern))
 
     def decode(self, code: Sequence[int], labels: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple(labels[label] for label in code)
+        return tuple(map(labels.__getitem__, code))
 
     def parents(self, codes: Codes) -> tuple[Codes, I64]:
         return parents_of(codes)

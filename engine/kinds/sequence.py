@@ -31,14 +31,14 @@ def _code_of(events: Iterable[Iterable[int]]) -> list[int]:
     return [word for event in events for word in [w for label in sorted(set(event)) for w in (JOIN, label)][1:]]
 
 
-def _events_of(code: abc.Sequence[int]) -> list[list[int]]:
-    events: list[list[int]] = []
-    for before, word in itertools.pairwise([0, *code]):
-        if before == JOIN:
-            events[-1].append(word)
-        elif word != JOIN:
-            events.append([word])
-    return events
+def _events_of(code: abc.Sequence[int], name: Callable[[int], Any] = int) -> tuple[tuple[Any, ...], ...]:
+    if JOIN not in code:
+        return tuple(zip(map(name, code), strict=True))
+    events: list[tuple[Any, ...]] = []
+    words = iter(code)
+    for word in words:
+        events.append((*events.pop(), name(next(words))) if word == JOIN else (name(word),))
+    return tuple(events)
 
 
 class Sequence(Ordered):
@@ -103,7 +103,7 @@ class Sequence(Ordered):
         return _code_of(map(number_of, event) for event in listed)
 
     def decode(self, code: abc.Sequence[int], labels: abc.Sequence[Any]) -> tuple[tuple[Any, ...], ...]:
-        return tuple(tuple(labels[label] for label in event) for event in _events_of(code))
+        return _events_of(code, labels.__getitem__)
 
     def parents(self, codes: Codes) -> tuple[Codes, I64]:
         return parents_of(codes, self.is_contiguous)

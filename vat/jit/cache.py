@@ -14,6 +14,7 @@ import sys
 import threading
 import types
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,16 @@ def _engine() -> Any:
 
 
 @functools.cache
-def folder() -> Path:
-    """VATMINE_CACHE, else the user's cache folder, else (with a read-only home) a folder for this process alone."""
+def _home() -> Path:
+    """VATMINE_CACHE, else the user's cache folder."""
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
-    path = Path(os.environ.get("VATMINE_CACHE") or Path(home, "vatmine"))
+    return Path(os.environ.get("VATMINE_CACHE") or Path(home, "vatmine"))
+
+
+@functools.cache
+def folder() -> Path:
+    """Where new kernels go: their home or, if that cannot be written, a folder for this process alone."""
+    path = _home()
     try:
         path.mkdir(parents=True, exist_ok=True)
         if os.access(path, os.W_OK):
@@ -113,11 +120,12 @@ def store(name: str, code: bytes) -> None:
 
 
 def fetch(name: str) -> bytes | None:
-    try:
-        data = (folder() / name).read_bytes()
-    except FileNotFoundError:
-        return None
-    return data[:-4] if data[-4:] == zlib.crc32(data[:-4]).to_bytes(4) else None
+    for place in (_home, folder):
+        with suppress(OSError):
+            data = (place() / name).read_bytes()
+            if len(data) > 4 and data[-4:] == zlib.crc32(data[:-4]).to_bytes(4):
+                return data[:-4]
+    return None
 
 
 def _address(kernel: AnyKernel) -> str | None:

@@ -23,7 +23,7 @@ from vatmine.vat.block import Block
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
 from vatmine.vat.sums import Dense, Sums
-from vatmine.vat.workspace import Level, Workspace
+from vatmine.vat.workspace import Level, Sieve, Workspace
 
 MEMBERS_A_SCAN = 4096
 CACHED_SUMS = 64 << 20  # bytes, beyond which two scans into a small table beat one into a large
@@ -137,8 +137,24 @@ class DB:
             yield Step([], [], [])
         elif not level_wise and self.fits(ids):
             yield from self.exhaust(ids)
+        elif not level_wise and (sieve := self._sieve(ids)):
+            table = self.tables[ids.table]
+            if sieve.last < ids.last:
+                rest, ids = (
+                    self.tables.claim(table, sieve.last, ids.last),
+                    self.tables.claim(table, ids.first, sieve.last),
+                )
+                yield Step([], [rest], [ids])
+            yield from self.exhaust(ids, sieve)
         else:
             yield self.expand(ids)
+
+    def _sieve(self, ids: IDs) -> Sieve | None:
+        if ids.large or self._viable:
+            return None
+        table = self._built(self.tables[ids.table])
+        entry_words = table.words / table.records
+        return self.workspace().sieve(table.cls, ids.first, ids.last, entry_words, self.limits.search_words)
 
     def fits(self, ids: IDs) -> bool:
         """Whether to `exhaust` these IDs rather than `expand` them."""
@@ -205,11 +221,12 @@ class DB:
             children.sort(key=lambda child: child.records)
         return Step(blocks, rest + [self.tables.claim(child, 0, child.cls.active, soon=True) for child in children], [])
 
-    def exhaust(self, ids: IDs) -> Iterator[Step]:
+    def exhaust(self, ids: IDs, sieve: Sieve | None = None) -> Iterator[Step]:
         """Search depth first in this thread's arena, a quantum at a time. What does not fit is released."""
         path = [self._built(self.tables[ids.table])]
         workspace, began = self.workspace(), time.perf_counter()
-        if not workspace.begin(path[0].cls, ids.first, ids.last, path[0].pages(), len(path[0].sizes) > 1):
+        pages = map(sieve.sift, path[0].runs(path[0].groups(self.limits.page_words))) if sieve else path[0].pages()
+        if not workspace.begin(path[0].cls, ids.first, ids.last, pages, not sieve and len(path[0].sizes) > 1):
             yield Step([], [self.tables.claim(path[0], ids.first, ids.last, large=True)], [])
             return
         worth_sharing = 3 * time.perf_counter() - 2 * began

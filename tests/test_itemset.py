@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from math import comb
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from oracles import itemset as oracle
 from support import TINY, mined, quick
 
 import vatmine
+from vatmine.vat.itemset import sieve
 
 ALGORITHMS = ["eclat", "fp-growth", "apriori"]
 LABELS = list("abcdefgh")
@@ -38,6 +40,14 @@ def questions(draw):
 def test_agrees_with_the_oracle(question, tuning):
     records, options = question
     assert mined(records, **options, **tuning) == oracle.answer(records, **options)
+
+
+@quick(120)
+@given(questions(), st.sampled_from([1, 3, 20]), st.sampled_from([2, 64]))
+def test_a_class_searched_a_range_at_a_time_agrees_with_the_oracle(question, few, most):
+    records, options = question
+    with patch.multiple(sieve, WIDE=2, FEW_SCANS=few, MOST_SCANS=most):
+        assert mined(records, **options, **TINY | {"arena_size": 100}) == oracle.answer(records, **options)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -1,6 +1,6 @@
 """One thread's arena, and the calls that run a kind's driver in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +45,13 @@ class Level(NamedTuple):
     origin: int
     first: int
     last: int
+
+
+class Sieve(NamedTuple):
+    """Leaves of a page only what the members up to `last` need, so that they fit an arena."""
+
+    last: int
+    sift: Callable[[I32], I32]
 
 
 class Workspace:
@@ -166,6 +173,10 @@ class Workspace:
 
     def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
         """A quicker way, if the kind has one, to count a class of this many words in at most `most` cells."""
+        return None
+
+    def sieve(self, cls: Class, first: int, last: int, entry_words: float, cached: int) -> Sieve | None:
+        """For the first of these members, if the kind has one and it beats expanding. `cached` words always fit."""
         return None
 
     def count_dense(self, dense: Dense, pages: Iterable[I32]) -> I32:

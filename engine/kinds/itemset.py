@@ -12,6 +12,7 @@ from vatmine.vat.itemset.layout import SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
 from vatmine.vat.itemset.search import DRIVER
+from vatmine.vat.itemset.sieve import sift_rows
 from vatmine.vat.itemset.stretch import stretch_words
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
@@ -40,7 +41,7 @@ class Itemset(Kind):
         return make(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
-        return [*self.driver(), add_pairs, list_pairs, trim_rows]
+        return [*self.driver(), add_pairs, list_pairs, trim_rows, sift_rows]
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]

@@ -9,13 +9,15 @@ from vatmine.vat.classes import Class
 from vatmine.vat.driver import ends_search
 from vatmine.vat.frames import CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
+from vatmine.vat.itemset.sieve import sieve_for
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, popcount
 from vatmine.vat.sums import Dense
 from vatmine.vat.texts import starts_of
-from vatmine.vat.workspace import Workspace
+from vatmine.vat.workspace import Sieve, Workspace
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
+MOST_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker
 SPARSEST = 16  # cells for each word of the class; with more, listing the pairs that occur is quicker
 
 
@@ -95,12 +97,19 @@ class PairCounts(Dense):
 
 
 class RowWorkspace(Workspace):
+    @property
+    def _whole(self) -> bool:
+        return self.goal.only in (CLOSED, MAXIMAL)
+
+    def sieve(self, cls: Class, first: int, last: int, entry_words: float, cached: int) -> Sieve | None:
+        return sieve_for(cls, first, last, entry_words, range(cached, len(self.arena) * 2 // 5), self._whole)
+
     def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
-        keys, whole = cls.keys, self.goal.only in (CLOSED, MAXIMAL)
+        keys, whole = cls.keys, self._whole
         starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
         members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
         are_leaves = ends_search.function(cls.size + 1, self.goal.only, self.goal.max_size)
-        if are_leaves or not members or starts[-1] > SPARSEST * words:
+        if are_leaves or not members or starts[-1] > min(SPARSEST * words, MOST_SCANS * most, MOST_CELLS):
             return None
         return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))
 
@@ -108,7 +117,7 @@ class RowWorkspace(Workspace):
         self, cls: Class, children: Sequence[Class], pages: Iterable[I32]
     ) -> Iterator[tuple[int, I64, I32]]:
         signatures = np.zeros(len(cls.keys), np.int64)
-        if len(signatures) > NARROW and self.goal.only not in (CLOSED, MAXIMAL):
+        if len(signatures) > NARROW and not self._whole:
             for child in children:
                 signatures[child.origin] = np.bitwise_or.reduce(1 << (child.keys >> 32 & 63))
             pages = (page[: trim_rows(page, signatures)] for page in pages)

@@ -1,0 +1,46 @@
+"""Search a wide, sparse class a range of members at a time, in just the rows that hold one of them.
+
+Such a class has too many pairs to count at once, and too many small children to give each its own pages.
+"""
+
+import numpy as np
+
+from vatmine.vat.classes import Class
+from vatmine.vat.frames import ENTRY, SPAN
+from vatmine.vat.jit import I32, kernel
+from vatmine.vat.jit.ops import copy
+from vatmine.vat.workspace import Sieve
+
+WIDE = 2000  # members
+FEW_SCANS, MOST_SCANS = 12, 64  # as many are worth it if each then stays in the cache; with more, expanding is quicker
+
+
+@kernel
+def sift_rows(page: I32, first: int, last: int, whole: bool) -> int:
+    """Keep, in place, the rows with a member in the range: whole, or else up to its end. Returns the new length."""
+    entry = kept = 0
+    while entry < len(page):
+        following = end = entry + page[entry + SPAN]
+        while end > entry + ENTRY and page[end - 1] >= last:
+            end -= 1
+        if end > entry + ENTRY and page[end - 1] >= first:
+            span = (following if whole else end) - entry
+            copy(page, kept, page, entry, span)
+            page[kept + SPAN] = span
+            kept += span
+        entry = following
+    return kept
+
+
+def sieve_for(cls: Class, first: int, last: int, row_words: float, room: range, whole: bool) -> Sieve | None:
+    """`room` runs from the words that stay in the cache to those that fit the arena."""
+    if len(cls.counts) < WIDE:
+        return None
+    # A member is likelier to be in a long row. One that does not fit even alone is expanded afterwards.
+    lengths = np.minimum(1.5 * row_words, ENTRY + 1 + np.arange(len(cls.counts)) + whole * len(cls.counts))
+    words = cls.counts * lengths
+    load = min(room.stop, max(room.start, words.sum() / FEW_SCANS))
+    if words[first:last].sum() > MOST_SCANS * load:
+        return None
+    end = first + max(1, int(np.searchsorted(np.cumsum(words[first:last]), load, "right")))
+    return Sieve(end, lambda page: page[: sift_rows(page, first, end, whole)])

@@ -16,14 +16,18 @@ from vatmine.vat.block import Block
 RARITY = 30  # the time between checkpoints is at least this many times what one takes
 
 
+class TooMany(Exception):
+    """The search has found more patterns than it was to."""
+
+
 class Ledger:
     def __init__(
-        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None
+        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
     ) -> None:
-        """With a `sink`, the patterns go there and the log only counts them."""
+        """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
         self._interval = run.resources.allowance.checkpoint_interval
-        self._share = 0.0
+        self._most, self._share = most, 0.0
         self.ending = False
         self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
 
@@ -37,6 +41,8 @@ class Ledger:
                 if self.ending:
                     raise Stopped("stopped")
             self._log.append(block._replace(data=b"") if self._sink else block)
+            if self._most and self._log.totals.patterns > self._most:
+                raise TooMany
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
         if not self._run.durable:

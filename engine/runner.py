@@ -8,7 +8,7 @@ from typing import Any
 from vatmine.best import Best, first_threshold, most_searched, next_threshold
 from vatmine.family import Family
 from vatmine.frontier import Frontier, LevelFrontier
-from vatmine.ledger import Ledger
+from vatmine.ledger import Ledger, TooMany
 from vatmine.manifest import frontier_prefix
 from vatmine.miner import Miner
 from vatmine.query import Query
@@ -108,7 +108,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final else None
-        _strategy(run)(plan, goal, Ledger(run, log, best, write))
+        _strategy(run)(plan, goal, Ledger(run, log, best, write, plan.most))
     ended: State = {"stage": "done", "measures": resources.measures()} if plan.final else {"stage": "refine"}
     if not plan.exact:
         ended["min_count"] = max(run.min_count, goal.cut[0])
@@ -142,7 +142,10 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     while not run.complete:
         plan = Plan(run)
         if run.state["stage"] == "search":
-            _search(run, plan, keep, sink)
+            try:
+                _search(run, plan, keep, sink)
+            except TooMany:
+                run.commit(too_many=True, shape=None, **FRESH)
         elif not _refine(run, plan):
             run = run.session.run_of(run.state, run.query)
         run.sweep()
@@ -151,5 +154,5 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
 
 def remine(run: Run, query: Query) -> Family:
     state = new_state(0, f"aside/{next(_remined)}/", run.state["kind"], run.state["options"], query, run.data)
-    state["min_count"] = query.least_count(run.records)
+    state.update(min_count=query.least_count(run.records), too_many=True)
     return complete(Run(run.session, state, query, run.data, run.alphabet))

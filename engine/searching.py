@@ -19,6 +19,7 @@ from vatmine.vat.sums import accumulate
 from vatmine.vat.workspace import UNBOUNDED, Goal
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
+WORTH_TRYING = 20_000  # patterns
 BESIDE_THE_ARENA = 6  # pages that a thread holds while it reads and stores
 
 
@@ -30,6 +31,8 @@ class Plan:
         self.filters_kind = kind.keeps(codes_of([])) is not None
         self._judges = query.algorithm != "apriori" and not self.filters_kind
         self.selects = bool(query.only and self._judges and kind.selects(query.only))
+        self.most = self._worth_joining() if self.selects else 0  # past this many patterns, start again and select
+        self.selects &= not self.most
         self.joins = bool(query.only) and not self.selects
         self.reshapes = bool(run.session.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
@@ -37,6 +40,14 @@ class Plan:
         self.annotates = query.occurrences or bool(run.data.facts.classes)
         self.final = self.exact and not (query.top or self.annotates)
         self.required = run.required()
+
+    def _worth_joining(self) -> int:
+        """Not in a session on disk, whose checkpoints must all count."""
+        run, query = self.run, self.run.query
+        if run.durable or run.state.get("too_many") or query.top or query.include or query.predicate or query.colossal:
+            return 0
+        most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
+        return most if most >= WORTH_TRYING else 0
 
     def goal(self, storing: bool) -> Goal:
         run, only = self.run, self.run.query.only

@@ -138,12 +138,9 @@ class DB:
         elif not level_wise and self.fits(ids):
             yield from self.exhaust(ids)
         elif not level_wise and (sieve := self._sieve(ids)):
-            table = self.tables[ids.table]
             if sieve.last < ids.last:
-                rest, ids = (
-                    self.tables.claim(table, sieve.last, ids.last),
-                    self.tables.claim(table, ids.first, sieve.last),
-                )
+                rest = self.tables.claim(self.tables[ids.table], sieve.last, ids.last)
+                ids = self.tables.claim(self.tables[ids.table], ids.first, sieve.last)
                 yield Step([], [rest], [ids])
             yield from self.exhaust(ids, sieve)
         else:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from vatmine.rules import Rules
     from vatmine.run import Run
 
-JOINED_UP_TO = 10_000  # patterns, or one a record; with more, selecting inside a new search is quicker than the join
+JOINED_UP_TO = 10_000  # patterns, at the least
 
 
 class Family(Listing[Found]):
@@ -166,7 +166,8 @@ class Family(Listing[Found]):
         if own is None:
             raise InputError(f"a recounted family has no threshold to judge by; call {only}() before recount()")
         prepare_reading()
-        if run.holds_all and (own.totals.patterns <= max(JOINED_UP_TO, run.records) or not run.kind.selects(only)):
+        most = max(JOINED_UP_TO, run.kind.joined_up_to(only, run.data.facts.rows, run.min_count))
+        if run.holds_all and (own.totals.patterns <= most or not run.kind.selects(only)):
 
             def build(storage: Storage, prefix: str) -> dict[str, Any]:
                 log = BlockLog(storage, prefix, run.kind.is_set, columns=own.columns)

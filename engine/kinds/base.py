@@ -89,6 +89,10 @@ class Kind(ABC):
         """Whether `choose` reports exactly the closed, maximal or generator patterns when ONLY asks for them."""
         return False
 
+    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
+        """Up to this many frequent patterns, finding them all and joining them with their parents beats `selects`."""
+        return rows // 10 if min_count >= 100 else 0
+
     def narrows(self, only: str) -> bool:
         """Whether, short of that, ONLY makes it report fewer patterns, from which the join with parents still works."""
         return False

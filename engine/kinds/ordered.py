@@ -48,6 +48,10 @@ class Ordered(Kind):
     def selects(self, only: str) -> bool:
         return self.is_plain and only in ("closed", "maximal")
 
+    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
+        """To show a pattern maximal, most of its records are matched again."""
+        return max(super().joined_up_to(only, rows, min_count), 250_000 * (only == "maximal" and min_count >= 200))
+
     def size(self, code: Sequence[int]) -> int:
         return len(code)
 

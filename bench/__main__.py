@@ -14,7 +14,7 @@ from . import paths, suites
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
-from .tables import report
+from .tables import losses, report
 
 SUITES = {
     "count": suites.count,
@@ -89,6 +89,7 @@ def main(arguments: list[str] | None = None) -> int:
                     bench.hold(suite, contest)
         finally:
             (options.out / "results.md").write_text(report(bench.results.rows, list(SUITES), bench.skipped), "utf-8")
+            (options.out / "losses.md").write_text(losses(bench.results.rows, list(SUITES)), "utf-8")
     print(report(bench.results.rows, options.suites, bench.skipped))
     ours = [row for row in bench.results.rows if row["role"] == OURS and row["suite"] in options.suites]
     return int(any(row["status"] in ("wrong", "failed", "refused") for row in ours))

@@ -4,11 +4,13 @@ Each function prepares what is not to be timed, and returns the work, which may 
 """
 
 import importlib
+import io
 import json
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from typing import Any
 
 Work = Callable[[], int | None]
@@ -39,11 +41,30 @@ def least_of_top(data: str, options: dict[str, Any]) -> Work:
     return lambda: min((found.count for found in vatmine.mine(data, **options)), default=1)
 
 
+def _rows(data: str) -> Iterable[object]:
+    """The rows of a file as its usual library gives them; of plain text, each line split."""
+    module, ending = importlib.import_module, data.rpartition(".")[2]
+    if ending == "sqlite":
+        yield from module("sqlite3").connect(data).execute("select * from sales")
+    elif ending == "xlsx":
+        yield from module("openpyxl").load_workbook(data, read_only=True).active.values
+    elif ending in ("parquet", "arrow"):
+        yield module("pyarrow.parquet" if ending == "parquet" else "pyarrow.feather").read_table(data)
+    elif ending == "xml":
+        yield from module("xml.etree.ElementTree").iterparse(data)
+    elif ending == "zst":
+        yield from map(bytes.split, io.BufferedReader(module("pyarrow").input_stream(data)))
+    else:
+        parse = (
+            module("rdkit.Chem").MolFromSmiles if ending == "smi" else json.loads if ending == "jsonl" else str.split
+        )
+        with module({"gz": "gzip", "xz": "lzma", "bz2": "bz2"}.get(ending, "io")).open(data, "rt") as file:
+            yield from map(parse, file)
+
+
 def read(data: str) -> Work:
     def work() -> None:
-        with open(data, "rb") as file:
-            for line in file:
-                line.split()
+        deque(_rows(data), 0)
 
     return work
 

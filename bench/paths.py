@@ -73,12 +73,12 @@ def kinds(bench: Bench, sample: Sample) -> Part:
 
 def readers(bench: Bench, sample: Sample) -> Part:
     def programs(form: str) -> Iterator[Program]:
-        (model, _, flags), data = FORMS[form], sample.written(form)
+        flags, data = FORMS[form][2], sample.written(form)
         source = f"sqlite:///{data}" if data.suffix == ".sqlite" else data
         for command, _, resources in _variants(bench):
             options = {"max_size": 1, "min_support": "1%"} | resources
             yield bench.command(command, ["mine", source, *flags, *flags_of(options)])
-        yield _reading(bench, sample.native(model))
+        yield _reading(bench, data)
 
     return ((form, functools.partial(programs, form)) for form in FORMS)
 

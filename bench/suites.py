@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vatmine.errors import need
 from vatmine.experiment.inputs import generated
+from vatmine.query import flag
 
 from .cases import Known, known_cases
 from .contest import BASELINE, OURS, PEER, Bench, Contest, Figures, Program, flags_of
@@ -95,9 +96,9 @@ def command(bench: Bench) -> Iterator[Contest]:
     for work in bench.options.work or ["count", "write"]:
         for known in known_cases(bench):
             if work == "count" or (known.patterns or 0) <= bench.options.most_written:
-                yield Contest(
-                    f"{work}: {known.name}", functools.partial(programs, known, work == "write"), known.patterns
-                )
+                apart = [flag(name) for name in ("only", "max_gap") if name in known.case.options]
+                name = f"{' '.join([work, known.case.kind, *apart])}: {known.name}"
+                yield Contest(name, functools.partial(programs, known, work == "write"), known.patterns)
 
 
 def rule_peers(bench: Bench, known: Known) -> Iterator[Program]:

@@ -9,7 +9,7 @@ from vatmine.buffer.budget import MB
 from vatmine.experiment import Row
 from vatmine.experiment.results import median
 
-from .contest import OURS
+from .contest import OURS, PEER
 
 LONG = 5.0  # seconds of the fastest peer, from which start-up no longer decides the ratio
 
@@ -86,12 +86,20 @@ def _amdahl(case: str, ratio: float) -> str:
     )
 
 
-def _table(suite: str, rows: list[Row]) -> Iterator[str]:
-    lines = {case: Line(runs) for case, runs in _grouped(rows, lambda row: row["case"]).items()}
-    names = list(dict.fromkeys(name for line in lines.values() for name in line.ours))
+def _markdown(head: list[str], rows: list[list[str]]) -> list[str]:
+    """Without the columns that are empty."""
+    kept = [i for i in range(len(head)) if any(row[i] for row in rows)]
+    return [f"| {' | '.join(row[i] for i in kept)} |" for row in [head, ["---"] * len(head), *rows]] if rows else []
+
+
+def _names(lines: dict[str, Line]) -> list[str]:
+    return list(dict.fromkeys(name for line in lines.values() for name in line.ours))
+
+
+def _table(suite: str, lines: dict[str, Line]) -> Iterator[str]:
+    names = _names(lines)
     head = ["case", "patterns", "beside", "its time", *(cell for name in names for cell in (name, "ratio")), "others"]
-    table = [head, ["---"] * len(head)]
-    table += [[case.split(": ")[-1], *line.cells(names, suite == "scale")] for case, line in lines.items()]
+    table = [[case, *line.cells(names, suite == "scale")] for case, line in lines.items()]
     long = [line for line in lines.values() if line.best and line.best.seconds >= LONG]
     for title, chosen in {
         "geometric mean": list(lines.values()),
@@ -99,18 +107,36 @@ def _table(suite: str, rows: list[Row]) -> Iterator[str]:
     }.items():
         if any(means := [_mean(chosen, name) for name in names]):
             table.append([title, "", "", "", *(cell for mean in means for cell in ("", mean)), ""])
-    yield from (f"| {' | '.join(cells)} |" for cells in table)
+    yield from _markdown(head, table)
     if suite == "cluster":
         yield from (_amdahl(case, ratio) for case, line in lines.items() if (ratio := line.ratio("2 workers")))
 
 
-def report(rows: list[Row], suites: list[str], skipped: dict[str, str]) -> str:
+def _tables(rows: list[Row], suites: list[str]) -> Iterator[tuple[str, str, dict[str, Line]]]:
     """A table for each suite, or for each part of one: what a case's name has before a colon."""
-    text = []
     for suite in suites:
         parts = _grouped([row for row in rows if row["suite"] == suite], lambda row: row["case"].rpartition(": ")[0])
         for part, chosen in parts.items():
-            text += [f"### {suite}{f': {part}' if part else ''}", "", *_table(suite, chosen), ""]
+            cases = _grouped(chosen, lambda row: row["case"].split(": ")[-1])
+            yield suite, f"{suite}: {part}" if part else suite, {case: Line(runs) for case, runs in cases.items()}
+
+
+def losses(rows: list[Row], suites: list[str]) -> str:
+    """The cases in which a peer beats vatmine's best time."""
+    lost = []
+    for _, title, lines in _tables(rows, suites):
+        for case, line in lines.items():
+            if line.best and line.best.status == "ok" and line.best.rows[0]["role"] == PEER and line.ours:
+                ours = min(outcome.seconds for outcome in line.ours.values())
+                times = [f"{line.best.seconds:.2f} s", f"{ours:.2f} s", f"{line.best.seconds / ours:.2f}"]
+                lost += [[title, case, line.rival, *times]] * (ours > line.best.seconds)
+    return "\n".join(_markdown(["table", "case", "peer", "its time", "vatmine", "ratio"], lost)) + "\n"
+
+
+def report(rows: list[Row], suites: list[str], skipped: dict[str, str]) -> str:
+    text = []
+    for suite, title, lines in _tables(rows, suites):
+        text += [f"### {title}", "", *_table(suite, lines), ""]
     if skipped:
         text += ["Skipped peers: " + "; ".join(f"{name} (needs {needs})" for name, needs in skipped.items()) + ".", ""]
     text += [f"Measured on {each}." for each in dict.fromkeys(f"{row['machine']}; {row['versions']}" for row in rows)]

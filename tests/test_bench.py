@@ -14,7 +14,7 @@ sys.path.insert(0, str(ROOT))
 
 from bench.__main__ import parse  # noqa: E402
 from bench.contest import KEYS, OURS, PEER, Bench, Contest, Program  # noqa: E402
-from bench.tables import report  # noqa: E402
+from bench.tables import losses, report  # noqa: E402
 
 
 @pytest.fixture
@@ -42,10 +42,11 @@ def test_only_right_answers_have_times_and_peers_are_kept(hold):
     assert hold(entrants[:3], "--repeats", "2", "--again")[0] == ["us", "us"]
 
 
-def test_lost_rows_and_bounds_stay_in_the_table(hold):
+def test_lost_rows_and_bounds_stay_in_the_table(hold, tmp_path):
     hold([(OURS, "us", 4), (PEER, "peer", 1)])
     hold([(OURS, "us", 1, 8), (PEER, "peer", 1)], case="b")
     _, table = hold([(OURS, "us", 1), (PEER, "peer", 16, None, "timeout")], case="c")
+    assert losses(Results(tmp_path / "results.csv", KEYS).rows, ["command"]).count("| command | a | peer |") == 1
     assert "| 0.25 |" in table and "| wrong |  |" in table and "| > 16.00 |" in table
     assert "**2.00** of 2, least 0.25" in table and "**16.00** of 1" in table
 

@@ -52,6 +52,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     several("--match", "only cases whose name holds this text", metavar="TEXT")
     several("--skip", "no cases whose name holds this text", metavar="TEXT")
     several("--case", "in place of the known cases: a data set and a count, such as chess:400", metavar="NAME:N")
+    add("--max-gap", type=int, metavar="N", help="for --case")
     several("--work", "command: only count, or only write", choices=["count", "write"])
     several("--peer", "only this peer; by default, the fast ones", metavar="NAME")
     several("--threads", "vatmine's threads; default: 1 and default", metavar="N")

@@ -55,9 +55,8 @@ def _rows(data: str) -> Iterable[object]:
     elif ending == "zst":
         yield from map(bytes.split, io.BufferedReader(module("pyarrow").input_stream(data)))
     else:
-        parse = (
-            module("rdkit.Chem").MolFromSmiles if ending == "smi" else json.loads if ending == "jsonl" else str.split
-        )
+        parse = json.loads if ending == "jsonl" else str.split
+        parse = module("rdkit.Chem").MolFromSmiles if ending == "smi" else parse
         with module({"gz": "gzip", "xz": "lzma", "bz2": "bz2"}.get(ending, "io")).open(data, "rt") as file:
             yield from map(parse, file)
 

@@ -52,7 +52,8 @@ def _named(bench: Bench, text: str) -> list[Known]:
         raise InputError(f"--case {text}: give the name of a data set in --data and a count, such as chess:400")
     selections = [{} if only == "all" else {"only": only} for only in bench.options.only or ["all"]]
     kinds = bench.options.kind or [KINDS[extension_of(files[0].name)]]
-    return [Known(Case(kind, files[0], int(count), options), None) for kind in kinds for options in selections]
+    gap = {"max_gap": bench.options.max_gap} if bench.options.max_gap else {}
+    return [Known(Case(kind, files[0], int(count), options | gap), None) for kind in kinds for options in selections]
 
 
 def known_cases(bench: Bench, command: str = "mine", tiers: Sequence[str] = ("medium", "hard")) -> list[Known]:

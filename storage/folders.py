@@ -72,7 +72,7 @@ def lock_writer(folder: Path) -> Iterator[None]:
         yield
 
 
-def _disk_folder() -> Path:
+def disk_folder() -> Path:
     usual = Path(tempfile.gettempdir())
     choices = (usual, Path("/var/tmp"), Path(os.path.expanduser("~/.cache")), Path())
     return next((path for path in choices if os.access(path, os.W_OK) and not system.in_memory(path)), usual)
@@ -100,7 +100,7 @@ def _remove(folder: Path) -> None:
 @contextmanager
 def temp_folder(parent: Path | None = None) -> Iterator[Path]:
     """An empty private folder, on real disk unless `parent` is given. Those that killed runs left are removed."""
-    parent = (parent or _disk_folder()).absolute()
+    parent = (parent or disk_folder()).absolute()
     with _refusing(parent):
         parent.mkdir(parents=True, exist_ok=True)
         for other in parent.glob(f"{_PREFIX}*"):

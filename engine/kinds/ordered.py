@@ -49,8 +49,9 @@ class Ordered(Kind):
         return self.is_plain and only in ("closed", "maximal")
 
     def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
-        """To show a pattern maximal, most of its records are matched again."""
-        return max(super().joined_up_to(only, rows, min_count), 250_000 * (only == "maximal" and min_count >= 200))
+        """To judge a pattern inside the search, many of its records are matched again."""
+        is_common = min_count >= (200 if only == "maximal" else 400)
+        return max(super().joined_up_to(only, rows, min_count), 250_000 * is_common)
 
     def size(self, code: Sequence[int]) -> int:
         return len(code)

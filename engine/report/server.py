@@ -24,7 +24,7 @@ from vatmine.report.page import page_of, to_json
 from vatmine.report.search import searched
 from vatmine.rules import Demands
 from vatmine.session import Session
-from vatmine.storage.folders import _disk_folder
+from vatmine.storage.folders import disk_folder
 from vatmine.vat.family.entries import UNBOUNDED
 
 LOOPBACK = "127.0.0.1"
@@ -126,7 +126,7 @@ class Explorer:
         """Through a nameless file, so that a failure is an error and not a short download."""
         family, parent = self._content.family, self._session.resources.allowance.temp_dir
         with ExitStack() as stack:
-            file = stack.enter_context(tempfile.TemporaryFile(dir=parent or _disk_folder()))
+            file = stack.enter_context(tempfile.TemporaryFile(dir=parent or disk_folder()))
             family._with(self._view(query)).write(file, format)
             self._bottle.response.content_length = file.tell()
             self._bottle.response.content_type = "application/octet-stream"

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.kinds.base import Style
+from vatmine.storage.folders import disk_folder
 from vatmine.vat.family.batches import Patterns
 from vatmine.writers.base import Writer
 from vatmine.writers.text import Formatter
@@ -21,7 +22,8 @@ class SheetWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         super().__init__(file, columns, name)
         self._formatter, self._rows = Formatter(columns.run, Style.TEXT), 0
-        self._folder = tempfile.TemporaryDirectory(dir=columns.run.resources.allowance.temp_dir, prefix="vatmine-")
+        parent = columns.run.resources.allowance.temp_dir or disk_folder()
+        self._folder = tempfile.TemporaryDirectory(dir=parent, prefix="vatmine-")
         options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
         self._book = need("xlsxwriter", "xlsx").Workbook(file, options)
         self._sheet = self._book.add_worksheet(columns.noun)

@@ -14,6 +14,7 @@ from support import command, counts_of, mined
 
 import vatmine
 from vatmine.cluster import dispatch, link, worker
+from vatmine.searching import Plan
 
 distributed = pytest.importorskip("distributed")
 QUIET = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
@@ -60,6 +61,14 @@ def test_every_kind_in_both_orders(client, kind, order):
 def test_searches_that_pause_and_share(client, short_turns, asked):
     records, options = sample("itemset")
     assert mined(records, **options, **asked, quantum=25, client=client) == mined(records, **options, **asked)
+
+
+@pytest.mark.parametrize("most", [5, 10**6])
+def test_the_join_is_tried_first_as_on_one_machine(client, monkeypatch, most):
+    records, options = sample("itemset")
+    wanted = mined(records, **options, only="closed")
+    monkeypatch.setattr(Plan, "_worth_joining", lambda plan: 0 if plan.run.state.get("too_many") else most)
+    assert mined(records, **options, only="closed", quantum=25, client=client) == wanted
 
 
 def test_a_turn_needs_nothing_from_the_last(client, short_turns, monkeypatch):

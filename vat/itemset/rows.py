@@ -20,7 +20,7 @@ from vatmine.vat.frames import (
 )  # fmt: skip
 from vatmine.vat.itemset.layout import RANKS, SIDE, add_extension, judging, notes, source_of, zeros
 from vatmine.vat.itemset.sorting import sort_items
-from vatmine.vat.itemset.stretch import LAST, marked_row, read_stretch, stretch_of
+from vatmine.vat.itemset.stretch import LAST, marked_span, read_stretch, stretch_of
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import LANES, clear, copy, load_lanes, store_lanes
 from vatmine.vat.pages import merge_equal
@@ -136,17 +136,17 @@ def add_row(s: Search, length: int, weight: int) -> bool:
 
 
 @inline
-def _add_sorted(s: Search, items: I32, weight: int) -> bool:
-    """As `add_row` for a marked row that is in order, with no branch on its length if that is short."""
-    at, span = top(s), ENTRY + len(items)
+def _add_sorted(s: Search, items: I32, length: int, weight: int) -> bool:
+    """As `add_row` for the first items, which are in order, with no branch on their number if that is small."""
+    at, span = top(s), ENTRY + length
     if not room(s, span + LANES):
         return False
     s.arena[at + SPAN], s.arena[at + WEIGHT] = span, weight
-    if len(items) > LANES:
-        copy(s.arena, at + ENTRY, items, 0, len(items))
+    if length > LANES:
+        copy(s.arena, at + ENTRY, items, 0, length)
     else:
-        store_lanes(s.arena, at + ENTRY, load_lanes(items[:LANES], 0))
-    set_top(s, at + span * (len(items) > 1))
+        store_lanes(s.arena, at + ENTRY, load_lanes(items, 0))
+    set_top(s, at + span * (length > 1))
     return True
 
 
@@ -156,10 +156,11 @@ def rows_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     for i in range(1, s.arena[child + WIDTH]):
         in_order &= source_of(s, child, i - 1) < source_of(s, child, i)
     for k in range(len(entries)):
-        items, weight = marked_row(s, entries, k, member), s.arena[entries[k] + WEIGHT]
+        start, end = marked_span(s, entries, k, member)
+        items, weight = stretch_of(s).items[start:], s.arena[entries[k] + WEIGHT]
         if not in_order:
-            copy(notes(s), 0, items, 0, len(items))
-        if not (_add_sorted(s, items, weight) if in_order else add_row(s, len(items), weight)):
+            copy(notes(s), 0, items, 0, end - start)
+        if not (_add_sorted(s, items, end - start, weight) if in_order else add_row(s, end - start, weight)):
             return False
     set_top(s, merge_equal(s.arena, body, top(s), len(entries)))
     s.arena[child + BODY], s.arena[child + END] = body, top(s)

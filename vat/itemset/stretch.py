@@ -71,12 +71,18 @@ def _read_marked(s: Search, entries: I32, first: int, member: int) -> None:
 
 
 @inline
-def marked_row(s: Search, entries: I32, k: int, member: int) -> I32:
-    """The child's numbers of the marked members of row k. Rows must be asked for in order, from the first."""
-    bounds, starts, items, _ = stretch_of(s)
+def marked_span(s: Search, entries: I32, k: int, member: int) -> tuple[int, int]:
+    """Where in `items` row k lies, as the child's numbers of its marked members. Ask in order, from the first row."""
+    bounds, starts, _, _ = stretch_of(s)
     if k == 0 or k == bounds[LAST]:
         _read_marked(s, entries, k, member)
-    return items[starts[k - bounds[FIRST]] : starts[k - bounds[FIRST] + 1]]
+    return starts[k - bounds[FIRST]], starts[k - bounds[FIRST] + 1]
+
+
+@inline
+def marked_row(s: Search, entries: I32, k: int, member: int) -> I32:
+    start, end = marked_span(s, entries, k, member)
+    return stretch_of(s).items[start:end]
 
 
 @kernel

@@ -77,10 +77,10 @@ def _flatten(forms: tuple[Any, ...], values: Iterable[Any], words: list[int]) ->
             words.append(int(np.float64(value).view(np.int64)))
         elif type(form) is tuple:
             _flatten(form, value, words)
-        elif value.dtype == form and value.flags.c_contiguous:
+        elif isinstance(value, np.ndarray) and value.dtype == form and value.flags.c_contiguous:
             words += (_pointer_at(id(value) + _DATA).value or 0, value.size)
         else:
-            raise TypeError(f"a kernel wants a contiguous array of {form}, not of {value.dtype}")
+            raise TypeError(f"a kernel wants a contiguous array of {form}, not {getattr(value, 'dtype', type(value))}")
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:

@@ -92,12 +92,8 @@ def _markdown(head: list[str], rows: list[list[str]]) -> list[str]:
     return [f"| {' | '.join(row[i] for i in kept)} |" for row in [head, ["---"] * len(head), *rows]] if rows else []
 
 
-def _names(lines: dict[str, Line]) -> list[str]:
-    return list(dict.fromkeys(name for line in lines.values() for name in line.ours))
-
-
 def _table(suite: str, lines: dict[str, Line]) -> Iterator[str]:
-    names = _names(lines)
+    names = list(dict.fromkeys(name for line in lines.values() for name in line.ours))
     head = ["case", "patterns", "beside", "its time", *(cell for name in names for cell in (name, "ratio")), "others"]
     table = [[case, *line.cells(names, suite == "scale")] for case, line in lines.items()]
     long = [line for line in lines.values() if line.best and line.best.seconds >= LONG]
@@ -128,8 +124,9 @@ def losses(rows: list[Row], suites: list[str]) -> str:
         for case, line in lines.items():
             if line.best and line.best.status == "ok" and line.best.rows[0]["role"] == PEER and line.ours:
                 ours = min(outcome.seconds for outcome in line.ours.values())
-                times = [f"{line.best.seconds:.2f} s", f"{ours:.2f} s", f"{line.best.seconds / ours:.2f}"]
-                lost += [[title, case, line.rival, *times]] * (ours > line.best.seconds)
+                if ours > line.best.seconds:
+                    times = [f"{line.best.seconds:.2f} s", f"{ours:.2f} s", f"{line.best.seconds / ours:.2f}"]
+                    lost.append([title, case, line.rival, *times])
     return "\n".join(_markdown(["table", "case", "peer", "its time", "vatmine", "ratio"], lost)) + "\n"
 
 

@@ -39,9 +39,9 @@ class Alphabet:
         banned = set(excluded)
         found: list[tuple[bytes, int, int]] = []
         for first, texts, counts in data.labels():
-            chosen = np.flatnonzero(counts >= min_count)
-            rows = zip(texts.take(chosen).tolist(), (first + chosen).tolist(), counts[chosen].tolist(), strict=True)
-            found += (row for row in rows if row[0] not in banned and (only is None or row[0] in only))
+            for i in np.flatnonzero(counts >= min_count).tolist():
+                if (label := texts.at(i)) not in banned and (only is None or label in only):
+                    found.append((label, first + i, counts[i]))
             if len(found) * BYTES_A_LABEL > most:
                 raise BudgetError(
                     f"over {most // BYTES_A_LABEL:,} labels are frequent; raise --memory or the threshold"

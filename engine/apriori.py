@@ -169,7 +169,7 @@ class _Levels:
             if time.monotonic() > run.resources.deadline:
                 raise Stopped("stopped at the time limit")
             counts = self._steps.counts(batch.codes)
-            frequent = np.flatnonzero(counts >= max(goal.min_count, goal.cut[0]))
+            frequent = np.flatnonzero(counts >= goal.floor)
             codes = take_codes(batch.codes, frequent)
             found = self._steps.patterns(codes, counts[frequent])
             sized = (goal.min_size <= found.sizes) & (found.sizes <= goal.max_size)

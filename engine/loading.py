@@ -16,7 +16,6 @@ from vatmine.storage.dataset import Dataset
 from vatmine.vat.dictionary import count_records, intern
 from vatmine.vat.jit import prepare
 from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
-from vatmine.vat.texts import copy_spans
 
 READERS_SHARE = 0.7  # of the work memory; the rest is for the label dictionary and for storing
 
@@ -48,7 +47,7 @@ def load(
     prefix: str,
 ) -> tuple[Dataset, dict[str, Any]]:
     """The data set, and what the manifest records of its input."""
-    prepare([intern, count_records, copy_spans])
+    prepare([intern, count_records])
     resources.tidy()
     budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
     source = open_input(data, reading, shapes, budget, resources.scratch)

@@ -154,5 +154,5 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
 
 def remine(run: Run, query: Query) -> Family:
     state = new_state(0, f"aside/{next(_remined)}/", run.state["kind"], run.state["options"], query, run.data)
-    state.update(min_count=query.least_count(run.records), too_many=True)
+    state["min_count"] = query.least_count(run.records)
     return complete(Run(run.session, state, query, run.data, run.alphabet))

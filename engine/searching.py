@@ -42,9 +42,10 @@ class Plan:
         self.required = run.required()
 
     def _worth_joining(self) -> int:
-        """Not in a session on disk, whose checkpoints must all count."""
+        """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
-        if run.durable or run.state.get("too_many") or query.top or query.include or query.predicate or query.colossal:
+        is_narrowed = query.top or query.include or query.predicate or query.colossal
+        if run.durable or not run.number or run.state.get("too_many") or is_narrowed:
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
         return most if most >= WORTH_TRYING else 0

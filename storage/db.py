@@ -133,7 +133,7 @@ class DB:
 
     def steps(self, ids: IDs, level_wise: bool) -> Iterator[Step]:
         """Work on an entry in the way that suits it, until none of it is held."""
-        if self.tables[ids.table].cls.counts[ids.first : ids.last].max() < self.workspace().floor:
+        if self.tables[ids.table].cls.counts[ids.first : ids.last].max() < self.workspace().goal.floor:
             yield Step([], [], [])
         elif not level_wise and self.fits(ids):
             yield from self.exhaust(ids)
@@ -286,7 +286,7 @@ class DB:
             room = parent.records * max(fan_out, 4 * self.limits.page_words // max(1, parent.words))
             while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
                 sibling = parent.waiting.popitem()[1]
-                if not sibling.building and sibling.records >= self.workspace().floor:
+                if not sibling.building and sibling.records >= self.workspace().goal.floor:
                     batch.append(sibling)
                     room -= sibling.records
         for each in batch:

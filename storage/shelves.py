@@ -29,7 +29,7 @@ class Shelves:
     def __init__(self, buffered: Storage, persistent: Storage, memory: int, forced: Persistence | None) -> None:
         self._store = persistent if forced is Persistence.PERSISTENT else buffered
         self._volatile: dict[int, Bytes] = {}
-        self._sharers: dict[int, int] = {}  # for a bundle of several pages, all but one of those left
+        self._pages: dict[int, int] = {}  # those left in each bundle
         self._free, self._forced = memory, forced
         self._prefix, self._numbers = f"class/{next(_searches)}/", itertools.count()
         self._lock = threading.Lock()
@@ -40,8 +40,7 @@ class Shelves:
         with self._lock:
             number, fits = next(self._numbers), len(bundle) <= self._free
             persistence = self._forced or (Persistence.VOLATILE if fits else Persistence.BUFFERED)
-            if pages > 1:
-                self._sharers[number] = pages - 1
+            self._pages[number] = pages
             if persistence is Persistence.VOLATILE:
                 if not fits:
                     raise BudgetError("volatile VATs have used up the budget; raise --memory or drop --persistence")
@@ -59,11 +58,13 @@ class Shelves:
         stored = []
         with self._lock:
             for number in numbers:
-                if (others := self._sharers.pop(number, 0)) > 1:
-                    self._sharers[number] = others - 1
-                elif not others and number in self._volatile:
+                self._pages[number] -= 1
+                if self._pages[number]:
+                    continue
+                del self._pages[number]
+                if number in self._volatile:
                     self._free += len(self._volatile.pop(number))
-                elif not others:
+                else:
                     stored.append(f"{self._prefix}{number}")
         if stored:
             self._store.delete(stored)

@@ -100,6 +100,7 @@ def test_each_write_fails_in_turn(case, lasting, tmp_path, monkeypatch):
             assert vatmine.open(tmp_path).verify() == []
         else:
             break
+    assert fails_at > 8  # storing the records, the run and its patterns takes this many, before any checkpoint
     assert stages >= {"reading", "search", "checkpoint"}
 
 

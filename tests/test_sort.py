@@ -70,6 +70,11 @@ def test_threads_give_the_same_order():
     assert np.array_equal(order(rows, threads=2), np.lexsort(numbers.T[::-1]))
 
 
+def test_take_refuses_a_row_that_is_not_there():
+    with pytest.raises(IndexError):
+        texts_of([b"a"]).take(np.array([1]))
+
+
 def test_scratch_is_not_opened_if_all_fits():
     with Sorter(lambda: pytest.fail("opened"), 1 << 20) as sorter:
         sorter.add(texts_of([b"b", b"a"]))

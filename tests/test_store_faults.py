@@ -145,6 +145,23 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(name, tmp_path):
         assert len(store.get("big")) == 6 * MB
 
 
+@posix
+@pytest.mark.skipif(hasattr(os, "getuid") and os.getuid() == 0, reason="root may write anywhere")
+def test_a_read_only_folder_opens_for_reading(name, tmp_path):
+    filled(name, tmp_path)
+    paths = [tmp_path, *tmp_path.rglob("*")]
+    try:
+        for path in paths:
+            path.chmod(0o555)
+        with open_storage(name, tmp_path, writable=False) as store:
+            assert (store.manifest(), store.get("good")) == (b"manifest", b"g" * 100)
+        with pytest.raises(StorageError, match="cannot write"), open_storage(name, tmp_path) as store:
+            store.put("new", b"")
+    finally:
+        for path in paths:
+            path.chmod(0o755)
+
+
 @linux
 def test_resident_memory_does_not_follow_the_size(name, tmp_path):
     body = """

@@ -34,8 +34,13 @@ class Goal:
     required: I32 = field(default_factory=lambda: NO_WORDS)
     storing: bool = True
     cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
-    rising: bool = False  # whether it will
+    rising: bool = False  # whether `cut` is to rise
     quantum: int = 1 << 62  # the most members that one call searches
+
+    @property
+    def floor(self) -> int:
+        """No member with a lower count is searched."""
+        return max(self.min_count, self.cut[0])
 
 
 class Level(NamedTuple):
@@ -80,14 +85,9 @@ class Workspace:
             self.search = self.search._replace(code=code, block=block)
 
     @property
-    def floor(self) -> int:
-        """No member with a lower count is searched."""
-        return max(self.goal.min_count, self.goal.cut[0])
-
-    @property
     def min_count(self) -> int:
         """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
-        return self.goal.min_count if self.goal.only == f.MAXIMAL else self.floor
+        return self.goal.min_count if self.goal.only == f.MAXIMAL else self.goal.floor
 
     def _set_goal(self, partial: bool, projected: int = 0) -> None:
         goal, registers = self.goal, self.registers

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vatmine.errors import VatmineError
 from vatmine.experiment import Results
-from vatmine.storage.folders import lock_writer
+from vatmine.storage.session.locks import lock_writer
 
 from . import paths, suites
 from .contest import KEYS, OURS, Bench

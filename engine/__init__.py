@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from vatmine.kinds import register_kind
     from vatmine.kinds.base import Kind
     from vatmine.kinds.properties import Properties
-    from vatmine.readers.mapper import Bins, Mapper
-    from vatmine.session import Session
+    from vatmine.readers.mapping.mapper import Bins, Mapper
+    from vatmine.session.session import Session
 
 __version__ = "0.1.0"
 __all__ = [
@@ -23,11 +23,11 @@ __all__ = [
 ]  # fmt: skip
 _HOMES = {
     **dict.fromkeys(["count", "mine", "open"], "api"),
-    **dict.fromkeys(["Bins", "Mapper"], "readers.mapper"),
+    **dict.fromkeys(["Bins", "Mapper"], "readers.mapping.mapper"),
     "Family": "family",
     "Kind": "kinds.base",
     "Properties": "kinds.properties",
-    "Session": "session",
+    "Session": "session.session",
     "register_kind": "kinds",
 }
 

@@ -6,10 +6,10 @@ from typing import Any
 from vatmine.errors import InputError
 from vatmine.family import Family
 from vatmine.readers.identity import paths_of
-from vatmine.request import Request
-from vatmine.runner import Sink
-from vatmine.session import Session
-from vatmine.storage.vault import is_session
+from vatmine.session.request import Request
+from vatmine.session.session import Session
+from vatmine.session.stages import Sink
+from vatmine.storage.session.folder import is_session
 
 Folder = str | PathLike[str]
 

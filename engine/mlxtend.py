@@ -13,8 +13,8 @@ from vatmine.errors import InputError, need
 from vatmine.rules.demands import Ratio
 from vatmine.rules.growing import Grower
 from vatmine.rules.measures import Measures
-from vatmine.vat.family.batches import plain
-from vatmine.vat.family.rules import fill_table, grow_rules, table_for
+from vatmine.vat.bulk.family.batches import plain
+from vatmine.vat.bulk.family.rules import fill_table, grow_rules, table_for
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
 

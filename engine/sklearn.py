@@ -8,8 +8,8 @@ import numpy as np
 
 from vatmine.api import mine
 from vatmine.errors import need
-from vatmine.family.features import Features
-from vatmine.vat.texts import starts_of
+from vatmine.session.features import Features
+from vatmine.vat.bulk.texts import starts_of
 
 need("sklearn", "ml")
 

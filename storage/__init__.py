@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from vatmine.storage.base import Storage
     from vatmine.storage.db import DB
     from vatmine.storage.metatable import MetaTable
-    from vatmine.storage.shelves import Persistence
+    from vatmine.storage.placement import Persistence
 
 __all__ = ["DB", "MetaTable", "Persistence", "Storage"]
-_HOMES = {"DB": "db", "MetaTable": "metatable", "Persistence": "shelves", "Storage": "base"}
+_HOMES = {"DB": "db", "MetaTable": "metatable", "Persistence": "placement", "Storage": "base"}
 
 
 def __getattr__(name: str) -> Any:

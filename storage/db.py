@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vatmine.storage.crew import Crew
 from vatmine.storage.gather import Gatherer
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.shelves import Shelves
+from vatmine.storage.placement import Shelves
+from vatmine.storage.scan_pool import Crew
 from vatmine.storage.tables import IDs, Tables
 from vatmine.storage.vats import Meaning, Vats
 from vatmine.vat import VAT, PatternID
-from vatmine.vat.block import Block
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
-from vatmine.vat.sums import Dense, Sums
-from vatmine.vat.workspace import Level, Sieve, Workspace
+from vatmine.vat.search.blocks import Block
+from vatmine.vat.search.sums import Dense, Sums
+from vatmine.vat.search.workspace import Level, Sieve, Workspace
 
 MEMBERS_A_SCAN = 4096
 CACHED_SUMS = 64 << 20  # bytes, beyond which two scans into a small table beat one into a large

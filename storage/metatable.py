@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vatmine.storage.shelves import Persistence, Shelves
-from vatmine.vat.classes import Class
+from vatmine.storage.placement import Persistence, Shelves
 from vatmine.vat.jit import I32
-from vatmine.vat.pages import cut_near
+from vatmine.vat.search.classes import Class
+from vatmine.vat.search.pages import cut_near
 
 
 class MetaTable:

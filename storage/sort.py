@@ -20,9 +20,20 @@ from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.storage.base import Storage
+from vatmine.vat.bulk.sort import (
+    KERNELS,
+    LONG,
+    Merge,
+    finish_order,
+    gather,
+    key_rows,
+    measure,
+    merge_rows,
+    pack,
+    row_size,
+)
+from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I64, U8, prepare
-from vatmine.vat.sort import KERNELS, LONG, Merge, finish_order, gather, key_rows, measure, merge_rows, pack, row_size
-from vatmine.vat.texts import Texts, starts_of, texts_of
 
 _ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
 _MODEST = 256 * MB

@@ -13,9 +13,9 @@ import numpy as np
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.shelves import Shelves
-from vatmine.vat.classes import Class, split_classes
+from vatmine.storage.placement import Shelves
 from vatmine.vat.records import NO_WORDS
+from vatmine.vat.search.classes import Class, split_classes
 
 
 class IDs(NamedTuple):

@@ -13,8 +13,8 @@ from cachetools import LRUCache
 
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.tables import Tables
-from vatmine.vat.classes import class_of
 from vatmine.vat.records import NO_WORDS
+from vatmine.vat.search.classes import class_of
 from vatmine.vat.vat import VAT, PatternID, Row
 
 KEPT = 4096  # tables

@@ -13,9 +13,9 @@ import networkx as nx
 import pytest
 
 import vatmine
-from vatmine.miner import Miner
 from vatmine.report import write_report
 from vatmine.report.server import Explorer
+from vatmine.search.miner import Miner
 
 AWKWARD = ["</script>", "<img src=x onerror=alert(1)>", '"it\'s", $x^$', "שלום עולם", "<!-- &amp;  two"]
 WORDS = ["bread", "butter", "milk", "oat milk", "tea", "jam", "eggs"]

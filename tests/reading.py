@@ -4,7 +4,7 @@ import pytest
 
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import InputError
-from vatmine.labels import value_of
+from vatmine.options.labels import value_of
 from vatmine.readers import Reading, open_input
 from vatmine.storage.backends.memory import MemoryStorage
 from vatmine.vat.records import Shape

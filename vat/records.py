@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vatmine.vat.bulk.texts import Texts, ragged_take
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.texts import Texts, ragged_take
 
 NO_WORDS: I32 = np.zeros(0, np.int32)
 NO_TIMES: I64 = np.zeros(0, np.int64)
@@ -60,7 +60,7 @@ class Batch:
     """Some records as a reader gives them. Their labels index `labels`, which serves this batch alone.
 
     Without `ids`, a record's id is its position in the input, from 0. Labels, ids and classes are spelled by
-    `vatmine.labels.spell`, which for text is UTF-8.
+    `vatmine.options.labels.spell`, which for text is UTF-8.
     """
 
     records: Records

@@ -107,7 +107,7 @@ def experiment(config: Path | None, output: str, quiet: bool, **settings: Any) -
     from vatmine.experiment import Results, Sweep, run_sweep
     from vatmine.experiment.plots import plot
     from vatmine.experiment.sweep import KEYS
-    from vatmine.storage.folders import lock_writer
+    from vatmine.storage.session.locks import lock_writer
 
     sweep, folder = Sweep.of(config, **given(settings)), Path(output)
     with lock_writer(folder):

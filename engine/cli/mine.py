@@ -30,7 +30,7 @@ def resumable(session: str | None) -> Iterator[None]:
 
 
 def session_of(inputs: tuple[str, ...], session: str | None) -> str | None:
-    from vatmine.storage.vault import is_session
+    from vatmine.storage.session.folder import is_session
 
     return inputs[0] if is_session(inputs[0]) else session
 
@@ -98,7 +98,7 @@ def resume(
     session: str, output: str | None, sort: bool, sort_by: str | None, as_json: bool, quiet: bool, **options: Any
 ) -> None:
     """Go on with a session's unfinished run, and write the file that it was to write."""
-    from vatmine.session import Session
+    from vatmine.session.session import Session
 
     errand = _errand(output, sort, sort_by)
     with resumable(session), Session(session) as opened:

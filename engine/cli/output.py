@@ -11,8 +11,8 @@ import click
 
 if TYPE_CHECKING:
     from vatmine.family.listing import Listing
-    from vatmine.run import Run
-    from vatmine.vat.block import Block
+    from vatmine.run.run import Run
+    from vatmine.vat.search.blocks import Block
 
 STREAMED = "streamed"
 RULE_COLUMNS = 6  # a terminal shows rules up to their lift

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from vatmine.readers.options import FORMATS
+from vatmine.options.reading import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -25,7 +25,7 @@ _lift = click.option("--min-lift", metavar="NUMBER", default="0", help="Leave ru
 def report(session: str, output: str, run: int | None, **options: Any) -> None:
     """Write a session's patterns, rules and lattice as one HTML file."""
     from vatmine.report import write_report
-    from vatmine.session import Session
+    from vatmine.session.session import Session
 
     chosen = given({name: options.pop(name) for name in ("limit", "nodes", "min_confidence", "min_lift")})
     with Session(session, read_only=True, **given(options)) as opened:
@@ -42,7 +42,7 @@ def report(session: str, output: str, run: int | None, **options: Any) -> None:
 def explore(session: str, run: int | None, port: int, min_confidence: str, min_lift: str, **limits: Any) -> None:
     """Browse a session in a web page, served to this machine only."""
     from vatmine.report.server import Explorer
-    from vatmine.session import Session
+    from vatmine.session.session import Session
 
     with Session(session, read_only=True, **given(limits)) as opened:
         explorer = Explorer(opened, run, port, min_confidence=min_confidence, min_lift=min_lift)

@@ -17,10 +17,10 @@ THRESHOLDS = {"min_support", "min_count", "top", "colossal"}
 
 
 def _stored(session: str, run: int | None, options: dict[str, Any]) -> "Family":
-    from vatmine.query import flag
-    from vatmine.request import take_fields
-    from vatmine.resources import Allowance
-    from vatmine.session import Session
+    from vatmine.options.query import flag
+    from vatmine.run.resources import Allowance
+    from vatmine.session.request import take_fields
+    from vatmine.session.session import Session
 
     allowance, filters = (
         take_fields(options, Allowance),
@@ -57,9 +57,9 @@ def rules(
     """
     from vatmine.api import execute
     from vatmine.cli.output import deliver
-    from vatmine.query import one_of
+    from vatmine.options.query import one_of
     from vatmine.rules import Demands, Rule, Rules
-    from vatmine.storage.vault import is_session
+    from vatmine.storage.session.folder import is_session
     from vatmine.writers import check_target
 
     options = given(options) | {"progress": shows_progress(quiet)}

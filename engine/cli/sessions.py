@@ -9,7 +9,7 @@ from vatmine.errors import DamageError
 
 
 def _flags(options: dict[str, Any]) -> str:
-    from vatmine.query import flag
+    from vatmine.options.query import flag
 
     values = [
         (name, each) for name, value in options.items() for each in (value if isinstance(value, list) else [value])
@@ -22,7 +22,7 @@ def _flags(options: dict[str, Any]) -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def info(session: str, as_json: bool) -> None:
     """Tell a session's records, runs, progress and size on disk."""
-    from vatmine.session import Session
+    from vatmine.session.session import Session
 
     facts = Session(session).info()
     if as_json:
@@ -46,7 +46,7 @@ def info(session: str, as_json: bool) -> None:
 @click.argument("session")
 def verify(session: str) -> None:
     """Check every stored page; exit 1 and name what is damaged."""
-    from vatmine.session import Session
+    from vatmine.session.session import Session
 
     damage = Session(session).verify()
     for line in damage:

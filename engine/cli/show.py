@@ -26,7 +26,7 @@ def _pattern(text: str, option: str) -> Any:
 
 def filtered(family: "Family", filters: dict[str, Any]) -> "Family":
     """Apply options that are among FILTERS."""
-    from vatmine.query import Query
+    from vatmine.options.query import Query
 
     if not filters:
         return family
@@ -90,7 +90,7 @@ def show(
     A PATTERN is labels between blanks, or the JSON that a .jsonl file has for it.
     """
     from vatmine.cli.output import deliver
-    from vatmine.session import Session
+    from vatmine.session.session import Session
     from vatmine.writers import check_target
 
     if ties and top is None:

@@ -8,16 +8,16 @@ from pathlib import Path
 from vatmine.cluster.dispatch import Dispatcher
 from vatmine.cluster.link import Link, connected
 from vatmine.cluster.messages import Job
-from vatmine.frontier import Frontier, LevelFrontier
-from vatmine.ledger import Ledger
-from vatmine.manifest import frontier_prefix
-from vatmine.resources import Allowance
-from vatmine.run import Run
-from vatmine.searching import Plan
-from vatmine.storage import vault
+from vatmine.run.resources import Allowance
+from vatmine.run.run import Run
+from vatmine.search.checkpoints import Ledger
+from vatmine.search.frontier import Frontier, LevelFrontier
+from vatmine.search.plan import Plan
+from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.backends import open_storage
-from vatmine.storage.folders import temp_folder
-from vatmine.vat.workspace import Goal
+from vatmine.storage.session import folder as vault
+from vatmine.storage.session.locks import temp_folder
+from vatmine.vat.search.workspace import Goal
 
 __all__ = ["check_cluster", "mine_on_cluster"]
 

@@ -11,12 +11,12 @@ from vatmine.buffer.budget import MB
 from vatmine.cluster import worker
 from vatmine.cluster.link import Link
 from vatmine.cluster.messages import Job, Reply, Tally, Turn
-from vatmine.frontier import Frontier
-from vatmine.miner import Ledger, Miner
-from vatmine.run import Run
+from vatmine.run.run import Run
+from vatmine.search.frontier import Frontier
+from vatmine.search.miner import Ledger, Miner
 from vatmine.storage.db import DB, Step
 from vatmine.storage.tables import IDs
-from vatmine.vat.sums import Sums
+from vatmine.vat.search.sums import Sums
 
 SHORTEST, LONGEST = 0.05, 0.5  # seconds in a quantum, which grows with the age of the run
 BATCH = 1024  # entries

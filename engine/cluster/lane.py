@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from vatmine.cluster.messages import Reply, Turn
-from vatmine.frontier import QUEUE_PAGE
+from vatmine.search.frontier import QUEUE_PAGE
 from vatmine.storage.db import DB, Step
 from vatmine.storage.tables import IDs
-from vatmine.vat.block import Block
+from vatmine.vat.search.blocks import Block
 
 T = TypeVar("T")
 NUDGE = 0.02  # seconds between requests to pause, once the quantum is over

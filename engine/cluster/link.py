@@ -17,7 +17,7 @@ from vatmine import __version__
 from vatmine.cluster import worker
 from vatmine.cluster.messages import Job
 from vatmine.errors import InputError, Stopped, VatmineError, need
-from vatmine.resources import Allowance
+from vatmine.run.resources import Allowance
 
 PATIENCE = 4  # seconds, for a scheduler to answer or its first worker to join
 DESERTED = 30  # seconds that a run waits when every worker is gone, or for an answer that should come at once

@@ -12,9 +12,9 @@ from typing import Any
 from vatmine import __version__
 from vatmine.kinds import BUILT_IN
 from vatmine.kinds.base import Kind
-from vatmine.run import Run, State
-from vatmine.vat.block import Block
-from vatmine.vat.workspace import Goal
+from vatmine.run.run import Run, State
+from vatmine.vat.search.blocks import Block
+from vatmine.vat.search.workspace import Goal
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ from vatmine.cluster.lane import Lane, restore
 from vatmine.cluster.messages import Job, Reply, Tally, Turn
 from vatmine.errors import InputError, Stopped, need
 from vatmine.kinds import register_kind
-from vatmine.meaning import RunMeaning
-from vatmine.query import Query
-from vatmine.resources import DEFAULT_AT_LEAST, Allowance
-from vatmine.searching import Plan
-from vatmine.session import Session
+from vatmine.options.query import Query
+from vatmine.run.resources import DEFAULT_AT_LEAST, Allowance
+from vatmine.search.meaning import RunMeaning
+from vatmine.search.plan import Plan
+from vatmine.session.session import Session
 from vatmine.storage.db import DB
-from vatmine.storage.shelves import Shelves
-from vatmine.storage.vault import is_session
+from vatmine.storage.placement import Shelves
+from vatmine.storage.session.folder import is_session
 from vatmine.vat.jit import I32
 
 LEASE = 60.0  # seconds without a call

@@ -16,9 +16,9 @@ from vatmine.experiment import inputs
 from vatmine.experiment.measure import Stand, measure_vatmine
 from vatmine.experiment.results import Results, Row, Trial, alternate
 from vatmine.generate import generate
-from vatmine.query import Query, flag, one_of, whole
-from vatmine.resources import Allowance, size_in_bytes
-from vatmine.storage.folders import temp_folder
+from vatmine.options.query import Query, flag, one_of, whole
+from vatmine.run.resources import Allowance, size_in_bytes
+from vatmine.storage.session.locks import temp_folder
 
 SIZES = ("memory", "buffer_size", "page_size")
 QUESTION = ("records", "min_support", "min_count")  # the axes that change the answer

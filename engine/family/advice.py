@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vatmine.errors import BudgetError, Stopped
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 PATIENCE = 2.0  # seconds of mining that the advice is worth
 TIMED_OUT = 3
@@ -16,7 +16,7 @@ TIMED_OUT = 3
 
 def _highest_count(run: "Run", least: int) -> int:
     """The count of the most frequent pattern that the run's other options allow; 0 if there is none."""
-    from vatmine.runner import remine
+    from vatmine.session.stages import remine
 
     while least:
         query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, colossal=None)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from vatmine.labels import order_key, text_of, value_of
-from vatmine.vat.family.batches import Patterns, plain
+from vatmine.options.labels import order_key, text_of, value_of
+from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.jit import F64, I64
 from vatmine.vat.patterns import Codes, codes_of
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 OCCURRENCES = "occurrences"
 Numbers = dict[str, np.ndarray]

@@ -13,16 +13,16 @@ from vatmine.family.lookup import Counter, Encoded
 from vatmine.family.matching import count_into, gathered, matcher_for
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
-from vatmine.labels import value_of
+from vatmine.options.labels import value_of
 from vatmine.storage.base import Storage
-from vatmine.storage.family import BlockLog
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.kernels import prepare_reading
-from vatmine.vat.family.match import RECORDS
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.kernels import prepare_reading
+from vatmine.vat.bulk.family.match import RECORDS
 
 if TYPE_CHECKING:
     from vatmine.rules import Rules
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 JOINED_UP_TO = 10_000  # patterns, at the least
 

@@ -13,25 +13,25 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 
-from vatmine.alphabet import known_label
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.ranking import BY_COUNT, Ranking
 from vatmine.family.summary import Summary
 from vatmine.family.threads import work_through
 from vatmine.family.view import View
-from vatmine.query import one_of, whole
-from vatmine.storage.family import BlockLog
-from vatmine.vat.block import Totals
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.entries import UNBOUNDED
-from vatmine.vat.family.kernels import prepare_reading
+from vatmine.options.query import one_of, whole
+from vatmine.run.alphabet import known_label
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.entries import UNBOUNDED
+from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I32
+from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
     from vatmine.family import Family
     from vatmine.rules import Rules
-    from vatmine.run import Run
+    from vatmine.run.run import Run
     from vatmine.writers import Target, Writer
 
 Row = TypeVar("Row")

@@ -12,17 +12,17 @@ import numpy as np
 from vatmine.family.matching import Matcher, matcher_for
 from vatmine.family.view import in_code_order
 from vatmine.storage.base import Storage
-from vatmine.storage.family import BlockLog
-from vatmine.storage.index import ABSENT, Index, write_index
-from vatmine.vat.family.batches import plain
-from vatmine.vat.family.codes import take_codes
-from vatmine.vat.family.kernels import prepare_reading
+from vatmine.storage.family.index import ABSENT, Index, write_index
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import plain
+from vatmine.vat.bulk.family.codes import take_codes
+from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import DROPPED, Records
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 MOST_UNFOLDED = 1 << 29  # a family that unfolds to this many more patterns than it has entries is not indexed
 

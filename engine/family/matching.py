@@ -1,4 +1,4 @@
-"""Count patterns in records, or list the records of each: the Python side of `vatmine.vat.family.match`."""
+"""Count patterns in records, or list the records of each: the Python side of `vatmine.vat.bulk.family.match`."""
 
 import queue
 from collections.abc import Callable, Iterable, Iterator
@@ -13,19 +13,19 @@ from vatmine.errors import BudgetError, Stopped, need
 from vatmine.family.columns import OCCURRENCES, class_order
 from vatmine.family.threads import in_order
 from vatmine.kinds.plain import PlainKind
-from vatmine.storage.family import BlockLog
+from vatmine.storage.family.log import BlockLog
 from vatmine.vat import frames
-from vatmine.vat.family import match
-from vatmine.vat.family.batches import Patterns, concatenate
-from vatmine.vat.family.codes import part_of
+from vatmine.vat.bulk.family import match
+from vatmine.vat.bulk.family.batches import Patterns, concatenate
+from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import NO_WORDS, Records
-from vatmine.vat.workspace import TOO_LARGE, Workspace
+from vatmine.vat.search.workspace import TOO_LARGE, Workspace
 
 if TYPE_CHECKING:
     from vatmine.family import Family
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 WIDEST = 128  # words in a bitset, so that the steps of a code stay in the nearest cache
 BITSET_BYTES = 4 * MB

@@ -11,16 +11,16 @@ import numpy as np
 
 from vatmine.family.threads import in_order
 from vatmine.family.view import in_code_order
-from vatmine.storage.family import BlockLog
-from vatmine.vat.family.batches import Patterns, concatenate, plain
-from vatmine.vat.family.codes import find_leaders, paired, sides, take_codes
-from vatmine.vat.family.kernels import prepare_reading
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import Patterns, concatenate, plain
+from vatmine.vat.bulk.family.codes import find_leaders, paired, sides, take_codes
+from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
 
 if TYPE_CHECKING:
     from vatmine.family import Family
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 Batches = Iterable[Patterns]
 Poll = Callable[[], None] | None

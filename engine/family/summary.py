@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from vatmine.vat.block import Totals
+from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 
 @dataclass(frozen=True)

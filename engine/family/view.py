@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vatmine.storage.family import BlockLog, add_totals
+from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.sort import Sorter
-from vatmine.vat.block import Totals
-from vatmine.vat.family.batches import Patterns, batches_of, entries_of, tallies_of
-from vatmine.vat.family.entries import UNBOUNDED, Cursor, Window
-from vatmine.vat.family.keys import keys_of, patterns_of
+from vatmine.vat.bulk.family.batches import Patterns, batches_of, entries_of, tallies_of
+from vatmine.vat.bulk.family.entries import UNBOUNDED, Cursor, Window
+from vatmine.vat.bulk.family.keys import keys_of, patterns_of
 from vatmine.vat.jit import I32, U8
+from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 Test = Callable[[Patterns], np.ndarray]
 

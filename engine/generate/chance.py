@@ -9,7 +9,7 @@ import itertools
 import random
 from collections.abc import Iterable
 
-from vatmine.vat.generate.draws import SURE
+from vatmine.vat.bulk.generate.draws import SURE
 
 
 def distribution(weights: Iterable[float]) -> list[int]:

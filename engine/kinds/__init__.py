@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any, cast
 
 from vatmine.errors import InputError
-from vatmine.query import flag
+from vatmine.options.query import flag
 
 if TYPE_CHECKING:
     from vatmine.kinds.base import Kind

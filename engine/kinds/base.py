@@ -13,7 +13,7 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Clock, Records, Shape
-from vatmine.vat.workspace import Goal, Workspace
+from vatmine.vat.search.workspace import Goal, Workspace
 
 
 class Style(IntEnum):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vatmine.kinds.base import Kind
+from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.itemset.layout import SPARE_NOTES
@@ -17,8 +18,7 @@ from vatmine.vat.itemset.stretch import stretch_words
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
-from vatmine.vat.texts import starts_of
-from vatmine.vat.workspace import Goal, Workspace
+from vatmine.vat.search.workspace import Goal, Workspace
 
 CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from vatmine.kinds.lists import Code, ListKind
 from vatmine.vat import frames as f
-from vatmine.vat.block import Block
-from vatmine.vat.classes import Class, class_of, members_of
-from vatmine.vat.family.batches import Patterns, block_of
+from vatmine.vat.bulk.family.batches import Patterns, block_of
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import codes_of
 from vatmine.vat.records import NO_WORDS, Records
-from vatmine.vat.workspace import Goal, Workspace
+from vatmine.vat.search.blocks import Block
+from vatmine.vat.search.classes import Class, class_of, members_of
+from vatmine.vat.search.workspace import Goal, Workspace
 
 
 class PlainKind(ListKind):

@@ -6,8 +6,8 @@ import numpy as np
 
 from vatmine.errors import InputError, need
 from vatmine.family import Family, Found
+from vatmine.options.query import one_of, whole
 from vatmine.plots.canvas import ACCENT, FAINT, Canvas, as_scene, new_axes
-from vatmine.query import one_of, whole
 from vatmine.report.drawing import Artist, listing, network
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, why_not

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from vatmine.readers.options import Reading
+from vatmine.options.reading import Reading
 
 if TYPE_CHECKING:
     from collections.abc import Callable

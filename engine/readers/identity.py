@@ -5,8 +5,8 @@ import json
 import os
 from typing import Any
 
+from vatmine.options.reading import Reading, is_path, is_url
 from vatmine.readers.files import reading_errors
-from vatmine.readers.options import Reading, is_path, is_url
 
 SAMPLES, SAMPLE = 16, 4096
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from vatmine.buffer.budget import Budget
 from vatmine.errors import InputError
+from vatmine.options.reading import FORMATS, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
-from vatmine.readers.options import FORMATS, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers.source import KINDS, Job, Source, Stream
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Shape
@@ -20,8 +20,8 @@ EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
     ".nwk": "newick", ".newick": "newick", ".smi": "smiles",
 }  # fmt: skip
-MODULES = dict.fromkeys(["fimi", "spmf", "quest", "trees", "gspan"], "native") | dict.fromkeys(
-    ["xml", "newick", "smiles"], "documents"
+MODULES = dict.fromkeys(["fimi", "spmf", "quest", "trees", "gspan"], "text.native") | dict.fromkeys(
+    ["xml", "newick", "smiles"], "text.documents"
 )
 
 
@@ -55,11 +55,11 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
     if name in MODULES:
         return _read_format(name, files, job)
     first = None
-    if name is None and _reader("contact").may_be_native(paths[0], job):
+    if name is None and _reader("offers").may_be_native(paths[0], job):
         first = next(iter(files))
-        if name := _reader("contact").native_format(first, job):
+        if name := _reader("offers").native_format(first, job):
             return _read_format(name, chain([first], files), job)
-    stream: Stream = _reader("carriers").read_files(paths, first, job)
+    stream: Stream = _reader("tables.formats").read_files(paths, first, job)
     return stream
 
 
@@ -67,13 +67,13 @@ def _read_python(data: Any, job: Job) -> Stream:
     if isinstance(data, Mapping) or any(
         hasattr(data, name) for name in ("shape", "__arrow_c_stream__", "collect_schema")
     ):
-        stream: Stream = _reader("frames").read(data, job)
+        stream: Stream = _reader("tables.frames").read(data, job)
     elif hasattr(data, "adj") or not isinstance(data, Iterable):
         raise InputError(f"a {type(data).__name__} cannot be mined; give a path, a table or a list of records")
     elif job.reading.names_columns or (job.reading.map and job.reading.map.columns):
-        stream = _reader("carriers").read_rows(data, job)
+        stream = _reader("tables.formats").read_rows(data, job)
     else:
-        stream = _reader("objects").read(data, job)
+        stream = _reader("objects.lists").read(data, job)
     return stream
 
 
@@ -99,14 +99,14 @@ def open_source(
     data: Any, reading: Reading, shapes: tuple[Shape, ...] | None, budget: Budget, scratch: Callable[[], Storage]
 ) -> Source:
     paths = paths_of(data)
-    mapper = None if reading.map is None else _reader("mapfile").mapper_of(reading.map)
+    mapper = None if reading.map is None else _reader("mapping.mapfile").mapper_of(reading.map)
     reading = mapper.applied_to(reading) if mapper else reading
     _check(reading, paths)
     job = Job(_name(paths), reading, shapes, budget, scratch)
     if paths is None:
         shape, batches = _read_python(data, job)
     elif reading.query is not None:
-        shape, batches = _reader("carriers").read_query(paths[0], job)
+        shape, batches = _reader("tables.formats").read_query(paths[0], job)
     else:
         shape, batches = _read_paths(paths, job)
     if shapes and shape not in shapes:
@@ -119,7 +119,7 @@ def open_source(
     elif not job.tabular:
         _refuse(job, ["missing"], f"{KINDS[shape]}s")
     if mapper:
-        batches = _reader("taxonomy").relabelled(batches, shape, mapper, job)
+        batches = _reader("mapping.taxonomy").relabelled(batches, shape, mapper, job)
     if reading.classes is not None:
         batches = relabel.with_classes(batches, job)
     return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

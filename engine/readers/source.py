@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError, InputError
-from vatmine.readers.options import Reading
+from vatmine.options.reading import Reading
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Batch, Shape
 

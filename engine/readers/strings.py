@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from vatmine.labels import TYPED
+from vatmine.options.labels import TYPED
+from vatmine.vat.bulk.parse.cells import number_rows
+from vatmine.vat.bulk.parse.table import Labeller
+from vatmine.vat.bulk.texts import Texts, gather, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.parse.cells import number_rows
-from vatmine.vat.parse.table import Labeller
-from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
 
 def concatenate(parts: Sequence[Texts]) -> Texts:

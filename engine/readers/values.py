@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.labels import LONGEST, TYPED, spell
+from vatmine.options.labels import LONGEST, TYPED, spell
+from vatmine.vat.bulk.parse import cells
+from vatmine.vat.bulk.parse.marshalled import STEP, VERSION, parse_integers
+from vatmine.vat.bulk.parse.table import Labeller
+from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.parse import cells
-from vatmine.vat.parse.marshalled import STEP, VERSION, parse_integers
-from vatmine.vat.parse.table import Labeller
-from vatmine.vat.texts import Texts, starts_of, texts_of
 
 MEMBER = bytes([cells.MEMBER])
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)

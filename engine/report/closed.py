@@ -13,9 +13,9 @@ from vatmine.family import Family, select
 from vatmine.family.listing import temporary_log
 from vatmine.family.view import Test, View
 from vatmine.report.head import Head, head_of
-from vatmine.storage.family import BlockLog
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.workspace import UNBOUNDED
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.search.workspace import UNBOUNDED
 
 CANDIDATES = 20  # patterns that are judged for each closed one that is wanted
 

@@ -21,8 +21,8 @@ from vatmine.report.rules import KINDS, caption_of, first_rules, minimal_rules
 from vatmine.report.scenes import Drawing
 from vatmine.rules import Demands, Rules
 from vatmine.rules.measures import RuleColumns
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.kernels import prepare_reading
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import codes_of
 

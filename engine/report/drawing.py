@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from vatmine.kinds.durations import in_units
-from vatmine.labels import text_of
+from vatmine.options.labels import text_of
 from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 MOST_VERTICES = 150  # a graph with more is listed, not laid out
 Namer = Callable[[int], str]

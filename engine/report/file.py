@@ -6,7 +6,7 @@ from typing import Any
 
 from vatmine.errors import InputError
 from vatmine.family import Family
-from vatmine.query import flag, whole
+from vatmine.options.query import flag, whole
 from vatmine.report.content import Content
 from vatmine.report.page import page_of
 from vatmine.rules import Demands, Rules

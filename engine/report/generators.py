@@ -10,7 +10,7 @@ from vatmine.vat.patterns import codes_of
 from vatmine.vat.records import Records
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 Code = tuple[int, ...]
 MOST = 12  # generators of one pattern

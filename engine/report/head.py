@@ -13,12 +13,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from vatmine.family.view import View
-from vatmine.storage.family import BlockLog, Header
+from vatmine.storage.family.log import BlockLog, Header
 from vatmine.storage.sort import order
-from vatmine.vat.family.batches import Patterns, concatenate, next_batch, plain
-from vatmine.vat.family.entries import finished
-from vatmine.vat.family.kernels import prepare_reading
-from vatmine.vat.family.keys import keys_of
+from vatmine.vat.bulk.family.batches import Patterns, concatenate, next_batch, plain
+from vatmine.vat.bulk.family.entries import finished
+from vatmine.vat.bulk.family.kernels import prepare_reading
+from vatmine.vat.bulk.family.keys import keys_of
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import codes_of
 

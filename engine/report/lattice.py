@@ -15,8 +15,8 @@ from vatmine.report.closed import CANDIDATES, Closed
 from vatmine.report.generators import Code, Generators, descend, faces_of, meeting, parents_of
 from vatmine.report.head import Head, head_of
 from vatmine.report.layout import rows_of
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.entries import UNBOUNDED
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.patterns import Codes, codes_of
 
 NEIGHBOURS = 12  # on each side of a node

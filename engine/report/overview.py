@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.describing import describe
 from vatmine.family import Family
-from vatmine.query import flag
-from vatmine.run import Run
+from vatmine.options.query import flag
+from vatmine.run.run import Run
+from vatmine.session.info import describe
 
 SLIDER_STEPS = 100
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from vatmine.family.matching import Matcher
-from vatmine.labels import text_of
+from vatmine.options.labels import text_of
 from vatmine.report.drawing import Artist
-from vatmine.storage.dataset import Dataset
+from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.patterns import Codes
 
 AT_A_TIME = 10

@@ -14,8 +14,8 @@ from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice
 from vatmine.report.overview import counted
 from vatmine.rules import Demands, Rules
-from vatmine.vat.family.batches import Patterns, plain
-from vatmine.vat.family.codes import SEPARATOR
+from vatmine.vat.bulk.family.batches import Patterns, plain
+from vatmine.vat.bulk.family.codes import SEPARATOR
 from vatmine.vat.patterns import codes_of
 
 KINDS = ("itemset", "sequence")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vatmine.alphabet import Alphabet
 from vatmine.family.view import Test, View
-from vatmine.labels import text_of
-from vatmine.vat.family.batches import Patterns
+from vatmine.options.labels import text_of
+from vatmine.run.alphabet import Alphabet
+from vatmine.vat.bulk.family.batches import Patterns
 
 
 def _matches(alphabet: Alphabet, term: str) -> list[int]:

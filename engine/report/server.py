@@ -23,9 +23,9 @@ from vatmine.report.content import Content
 from vatmine.report.page import page_of, to_json
 from vatmine.report.search import searched
 from vatmine.rules import Demands
-from vatmine.session import Session
-from vatmine.storage.folders import disk_folder
-from vatmine.vat.family.entries import UNBOUNDED
+from vatmine.session.session import Session
+from vatmine.storage.session.locks import disk_folder
+from vatmine.vat.bulk.family.entries import UNBOUNDED
 
 LOOPBACK = "127.0.0.1"
 OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)  # any port, for the sake of SSH tunnels

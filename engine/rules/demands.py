@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.query import exact_fraction, whole
+from vatmine.options.query import exact_fraction, whole
 from vatmine.vat.jit import I64
 
 LARGEST_COUNT = 1 << 31

@@ -8,12 +8,12 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.rules.demands import Ratio
-from vatmine.vat.family.batches import Patterns, room_for
-from vatmine.vat.family.codes import paired, part_of, room_for_codes, take_codes
-from vatmine.vat.family.rules import Source, Table, fill_table, grow_rules, table_for
+from vatmine.vat.bulk.family.batches import Patterns, room_for
+from vatmine.vat.bulk.family.codes import paired, part_of, room_for_codes, take_codes
+from vatmine.vat.bulk.family.rules import Source, Table, fill_table, grow_rules, table_for
+from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64, U8, prepare
 from vatmine.vat.patterns import Codes
-from vatmine.vat.texts import starts_of
 
 if TYPE_CHECKING:
     from vatmine.family import Family

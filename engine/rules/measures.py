@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from vatmine.family.columns import Columns, Numbers
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.codes import both_sides
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.codes import both_sides
 from vatmine.vat.patterns import Codes
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 STORED = ("antecedent_count", "consequent_count")
 

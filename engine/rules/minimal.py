@@ -14,15 +14,15 @@ from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.matching import Hits
 from vatmine.rules.demands import Demands
-from vatmine.storage.family import BlockLog
-from vatmine.vat.block import Block
-from vatmine.vat.family.basis import Basis, Lattice, Links, minimal_rules
-from vatmine.vat.family.batches import Patterns, packed, plain
-from vatmine.vat.family.codes import join_codes, part_of, room_for_codes, sides, take_codes
-from vatmine.vat.family.entries import UNBOUNDED, Window
+from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
+from vatmine.vat.bulk.family.batches import Patterns, packed, plain
+from vatmine.vat.bulk.family.codes import join_codes, part_of, room_for_codes, sides, take_codes
+from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
+from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
-from vatmine.vat.texts import starts_of
+from vatmine.vat.search.blocks import Block
 
 if TYPE_CHECKING:
     from vatmine.family import Family

@@ -13,22 +13,22 @@ from vatmine.family.lookup import Encoded
 from vatmine.family.summary import Summary
 from vatmine.family.threads import work_through
 from vatmine.family.view import View, in_code_order, totals_of
-from vatmine.query import whole
+from vatmine.options.query import whole
 from vatmine.rules.demands import Demands
 from vatmine.rules.growing import Grower, counts_for, sequence_rules
 from vatmine.rules.measures import STORED, Rule, RuleColumns
 from vatmine.rules.minimal import MinimalRules, up_to_closure
 from vatmine.storage.base import Storage
-from vatmine.storage.family import BlockLog, add_totals
-from vatmine.vat.block import Totals
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.codes import holding, sides
-from vatmine.vat.family.entries import UNBOUNDED, Window
-from vatmine.vat.family.kernels import prepare_reading
-from vatmine.vat.family.match import RECORDS
-from vatmine.vat.family.rules import MOVES, STAYS
+from vatmine.storage.family.log import BlockLog, add_totals
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.codes import holding, sides
+from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
+from vatmine.vat.bulk.family.kernels import prepare_reading
+from vatmine.vat.bulk.family.match import RECORDS
+from vatmine.vat.bulk.family.rules import MOVES, STAYS
 from vatmine.vat.jit import I32
 from vatmine.vat.patterns import Codes
+from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
     from vatmine.family import Family

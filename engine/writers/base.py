@@ -10,9 +10,9 @@ from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.threads import in_order
 from vatmine.family.view import View
-from vatmine.vat.block import Block
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.entries import Cursor, Window, cursor_of
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of
+from vatmine.vat.search.blocks import Block
 from vatmine.writers.files import writing
 
 

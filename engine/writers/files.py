@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from vatmine.errors import StorageError
-from vatmine.storage.folders import try_lock
+from vatmine.storage.session.locks import try_lock
 
 CACHED = 64 << 20  # bytes
 

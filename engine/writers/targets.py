@@ -14,7 +14,7 @@ from vatmine.writers.base import Writer
 from vatmine.writers.files import is_special, whole_file, writing
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 Target = str | os.PathLike[str] | IO[Any]
 FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")

@@ -13,18 +13,18 @@ import numpy as np
 from vatmine.family.columns import Columns
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
-from vatmine.vat.family.batches import Patterns
-from vatmine.vat.family.digits import EXACT, PADDING, POWERS
-from vatmine.vat.family.entries import Cursor, finished
-from vatmine.vat.family.kernels import STORING, WRITING
-from vatmine.vat.family.text import CHUNK, INTEGER, SLOT, SLOTS, SPLIT, Layout, Pieces, write_rows, write_sets
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
+from vatmine.vat.bulk.family.entries import Cursor, finished
+from vatmine.vat.bulk.family.kernels import STORING, WRITING
+from vatmine.vat.bulk.family.text import CHUNK, INTEGER, SLOT, SLOTS, SPLIT, Layout, Pieces, write_rows, write_sets
+from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
-from vatmine.vat.texts import Texts, texts_of
 from vatmine.writers.base import Writer
 
 if TYPE_CHECKING:
-    from vatmine.run import Run
+    from vatmine.run.run import Run
 
 DIGITS = 10  # significant ones, in TSV, CSV and SPMF's notation
 DELIMITERS = {"tsv": "\t", "csv": ","}

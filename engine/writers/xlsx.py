@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.kinds.base import Style
-from vatmine.storage.folders import disk_folder
-from vatmine.vat.family.batches import Patterns
+from vatmine.storage.session.locks import disk_folder
+from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.base import Writer
 from vatmine.writers.text import Formatter
 

@@ -13,8 +13,8 @@ from unittest import mock
 from samples import KINDS, sample
 
 import vatmine
-from vatmine.ledger import Ledger
-from vatmine.storage.vault import FORMAT
+from vatmine.search.checkpoints import Ledger
+from vatmine.storage.session.folder import FORMAT
 
 
 def slowly(ledger, blocks, accept=Ledger.accept):

@@ -8,12 +8,12 @@ twin if swapping it with the vertex before it maps the record onto itself.
 
 from typing import NamedTuple
 
+from vatmine.vat.bulk.sort import sort_words
 from vatmine.vat.frames import ENTRY, NONE, Search, room, set_top, top
 from vatmine.vat.graph.keys import DIRECTED, far_of, make_type, rank_of, tag_of
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, as_u8, clear, copy
 from vatmine.vat.records import Records
-from vatmine.vat.sort import sort_words
 
 VERTEX_BITS = 20
 MOST_VERTICES = 1 << VERTEX_BITS

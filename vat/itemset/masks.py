@@ -43,7 +43,7 @@ from vatmine.vat.jit.ops import (
     splat,
     store_lanes,
 )  # fmt: skip
-from vatmine.vat.pages import GOLDEN
+from vatmine.vat.search.pages import GOLDEN
 
 SEEN_BITS = 16
 

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.classes import Class
+from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import ends_search
 from vatmine.vat.frames import CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
 from vatmine.vat.itemset.sieve import sieve_for
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, popcount
-from vatmine.vat.sums import Dense
-from vatmine.vat.texts import starts_of
-from vatmine.vat.workspace import Sieve, Workspace
+from vatmine.vat.search.classes import Class
+from vatmine.vat.search.sums import Dense
+from vatmine.vat.search.workspace import Sieve, Workspace
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
 MOST_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker

@@ -23,8 +23,8 @@ from vatmine.vat.itemset.sorting import sort_items
 from vatmine.vat.itemset.stretch import LAST, marked_span, read_stretch, stretch_of
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import LANES, clear, copy, load_lanes, store_lanes
-from vatmine.vat.pages import merge_equal
 from vatmine.vat.records import Records
+from vatmine.vat.search.pages import merge_equal
 
 
 @inline

@@ -5,11 +5,11 @@ Such a class has too many pairs to count at once, and too many small children to
 
 import numpy as np
 
-from vatmine.vat.classes import Class
 from vatmine.vat.frames import ENTRY, SPAN
 from vatmine.vat.jit import I32, kernel
 from vatmine.vat.jit.ops import copy
-from vatmine.vat.workspace import Sieve
+from vatmine.vat.search.classes import Class
+from vatmine.vat.search.workspace import Sieve
 
 WIDE = 2000  # members
 FEW_SCANS, MOST_SCANS = 12, 64  # as many are worth it if each then stays in the cache; with more, expanding is quicker

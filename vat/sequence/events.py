@@ -3,12 +3,12 @@
 A pattern's event is a slice of its code, so its labels are at the even places.
 """
 
+from vatmine.vat.bulk.sort import sort_words
 from vatmine.vat.frames import NONE, Search, room, set_top, top
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.layout import BAG, CONTINUES, JOIN
-from vatmine.vat.sort import sort_words
 
 
 @inline

@@ -1,0 +1,1 @@
+"""Every option, defined once. Nothing here imports NumPy, so that `--help` is quick."""

@@ -1,0 +1,1 @@
+"""Mappings: the roles of columns, bins, groups and taxonomies."""

@@ -1,0 +1,1 @@
+"""Records given as Python objects."""

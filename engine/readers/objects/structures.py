@@ -1,0 +1,134 @@
+"""Trees and graphs given one at a time: as their JSON forms, objects with those attributes, or NetworkX graphs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from operator import index
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.readers.source import Job, Stream
+from vatmine.readers.values import Speller, as_label, number_values
+from vatmine.vat.bulk.texts import starts_of, texts_of
+from vatmine.vat.records import Batch, Records, Shape
+
+
+class Structure(NamedTuple):
+    """One record's columns, as in `Records`."""
+
+    labels: list[Any]
+    sources: list[int]
+    targets: list[int]
+    id: Any = None
+
+
+def tree(labels: Iterable[Any], parents: Iterable[int], id: Any = None) -> Structure:
+    made = Structure(list(labels), list(map(index, parents)), [], id)
+    if len(made.labels) != len(made.sources) or made.sources[:1] != [-1]:
+        raise ValueError("a tree needs a parent for each label, and -1 for the first")
+    path = [0]
+    for node, parent in enumerate(made.sources[1:], 1):
+        while path and path[-1] != parent:
+            path.pop()
+        if not path:
+            raise ValueError(f"node {node} cannot have the parent {parent}; list the nodes in preorder")
+        path.append(node)
+    return made
+
+
+def graph(labels: Iterable[Any], edges: Iterable[Any], id: Any = None) -> Structure:
+    names = list(labels)
+    vertices = len(names)
+    made = Structure(names, [-1] * vertices, [-1] * vertices, id)
+    for source, target, *label in edges:
+        if not (0 <= index(source) < vertices and 0 <= index(target) < vertices) or len(label) > 1:
+            raise ValueError(
+                f"the edge {[source, target, *label]} is not [from, to, label] with vertices below {vertices}"
+            )
+        made.labels.append(label[0] if label else "")
+        made.sources.append(source)
+        made.targets.append(target)
+    return made
+
+
+def _networkx_graph(network: Any) -> Structure:
+    rows = {node: row for row, node in enumerate(network)}
+    labels = [data.get("label", node) for node, data in network.nodes(data=True)]
+    edges = [(rows[a], rows[b], label) for a, b, label in network.edges(data="label", default="")]
+    return graph(labels, edges, network.graph.get("id", network.name or None))
+
+
+def _networkx_tree(network: Any) -> Structure:
+    if network.is_directed():
+        root = next((node for node, degree in network.in_degree if not degree), None)
+    else:
+        root = network.graph.get("root", next(iter(network), None))
+    labels: list[Any] = []
+    parents: list[int] = []
+    seen, stack = {root}, [(root, -1, None)] if root in network else []
+    while stack:
+        node, parent, edge = stack.pop()
+        label = network.nodes[node].get("label", node)
+        children = [(b, len(labels), name) for _, b, name in network.edges(node, data="label") if b not in seen]
+        labels.append(label if edge is None or edge == "" else f"{edge}:{label}")
+        parents.append(parent)
+        seen.update(child for child, _, _ in children)
+        stack.extend(reversed(children))
+    if not len(labels) == len(seen) == len(network) == network.number_of_edges() + 1:
+        raise ValueError("the graph is not a tree with edges that lead away from one root; mine it as a graph")
+    return Structure(labels, parents, [], network.graph.get("id", network.name or None))
+
+
+def _part(record: Any, name: str) -> Any:
+    return record.get(name) if isinstance(record, Mapping) else getattr(record, name, None)
+
+
+def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Structure]:
+    links, build = ("parents", tree) if shape is Shape.TREE else ("edges", graph)
+    for number, record in enumerate(records, 1):
+        try:
+            if hasattr(record, "adj"):
+                if shape is Shape.GRAPH and record.is_directed() != job.directed:
+                    raise ValueError("directed and undirected graphs are mixed; convert them to one type")
+                yield _networkx_tree(record) if shape is Shape.TREE else _networkx_graph(record)
+            elif _part(record, "labels") is None or _part(record, links) is None:
+                raise ValueError(f'a {shape} needs "labels" and "{links}"')
+            else:
+                yield build(_part(record, "labels"), _part(record, links), _part(record, "id"))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{job.name}, record {number}: {error}") from None
+
+
+def _batch(group: list[Structure], first: int, has_ids: bool, speller: Speller) -> Batch:
+    codes, labels = number_values(list(chain.from_iterable(each.labels for each in group)), speller)
+    sources = np.fromiter(chain.from_iterable(each.sources for each in group), np.int32)
+    targets = np.fromiter(chain.from_iterable(each.targets for each in group), np.int32)
+    records = Records(starts_of(len(each.labels) for each in group), codes, sources=sources, targets=targets)
+    if not has_ids:
+        return Batch(records, labels)
+    ids = (as_label(number) if each.id is None else speller(each.id) for number, each in enumerate(group, first))
+    return Batch(records, labels, texts_of(ids))
+
+
+def batches_of(structures: Iterable[Structure], job: Job, speller: Speller = as_label) -> Iterator[Batch]:
+    group: list[Structure] = []
+    rows, first, has_ids = 0, 0, False
+    for structure in structures:
+        if not first and not group:  # the first record says whether ids are given or are positions
+            has_ids = structure.id is not None
+        group.append(structure)
+        rows += len(structure.labels) + 4
+        if 8 * rows >= job.batch_rows:  # a row of Python objects is far larger than its label's number
+            yield _batch(group, first, has_ids, speller)
+            group, rows, first = [], 0, first + len(group)
+    yield _batch(group, first, has_ids, speller)
+
+
+def read(first: Any, rest: Iterator[Any], job: Job, speller: Speller) -> Stream:
+    if hasattr(first, "adj"):
+        shape = Shape.TREE if job.wanted is Shape.TREE else Shape.GRAPH
+        job.directed = shape is Shape.GRAPH and first.is_directed()
+    else:
+        shape = Shape.GRAPH if _part(first, "parents") is None else Shape.TREE
+    return shape, batches_of(_structures(chain([first], rest), shape, job), job, speller)

@@ -1,0 +1,105 @@
+"""Find a table's header, and the columns that the options name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vatmine.errors import InputError
+from vatmine.options.reading import Reading
+from vatmine.readers.source import Job
+from vatmine.readers.tables.grids import Table
+
+TEST = re.compile(r"\s*(.+?)\s*(>=|<=|!=|<>|==|!~|[=<>~])\s*(.*?)\s*", re.DOTALL)
+TITLE_ROWS = 20
+
+
+class Test(NamedTuple):
+    column: str
+    operator: str
+    value: str
+
+
+def parse_test(text: str) -> Test:
+    found = TEST.fullmatch(text)
+    if not found:
+        raise InputError(f"--where {text!r} is not a test; write a column, one of = != < <= > >= ~ !~, and a value")
+    column, value = (re.sub(r"""^(["'`])(.*)\1$""", r"\2", part) for part in (found[1], found[3]))
+    return Test(column, {"==": "=", "<>": "!="}.get(found[2], found[2]), value)
+
+
+def role_columns(reading: Reading) -> list[str]:
+    """The columns that hold something other than items."""
+    singles = [reading.source, reading.target, reading.class_]
+    return [*reading.id, *reading.time, *(name for name in singles if name is not None)]
+
+
+def named_columns(reading: Reading) -> list[str]:
+    tested = [parse_test(text).column for text in reading.where]
+    return [*role_columns(reading), *reading.item, *tested, *reading.ignore]
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def listing(names: Iterable[str], most: int = 30) -> str:
+    names = [" ".join(name.split())[:40] for name in names if name]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def find_column(table: Table, name: str) -> int:
+    """By its exact name, or else without regard to case, blanks, hyphens and underscores."""
+    found = [i for i, column in enumerate(table.columns) if column == name.strip()]
+    found = found or [i for i, column in enumerate(table.columns) if folded(column) == folded(name)]
+    if len(found) > 1:
+        raise InputError(f"{table.name}: {len(found)} columns are called {name!r}; rename all but one")
+    if not found:
+        hint = (
+            "; with --no-header they are 1, 2, 3" if name.isdigit() and table.raw and "1" not in table.columns else ""
+        )
+        raise InputError(f"{table.name}: there is no column {name!r}; the columns are {listing(table.columns)}{hint}")
+    return found[0]
+
+
+def filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def extent(row: list[str]) -> int:
+    """The cells up to the last that is not empty."""
+    return next((i for i in range(len(row), 0, -1) if row[i - 1]), 0)
+
+
+def header_row(head: list[list[str]], names: Iterable[str]) -> int:
+    """The first row that holds the named columns, or else the first that is too full to be a title."""
+    top = head[:TITLE_ROWS]
+    if wanted := set(map(folded, names)):
+        for i, row in enumerate(top):
+            if wanted <= set(map(folded, row)):
+                return i
+    widths = Counter(filter(None, map(extent, head)))
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    first = next((i for i, row in enumerate(head) if any(row)), 0)
+    return next(
+        (i for i, row in enumerate(top) if 2 * filled(row) > usual or (filled(row) and extent(row) >= usual)), first
+    )
+
+
+def settle_header(table: Table, layout: str, job: Job) -> None:
+    """Name a raw table's columns, and skip all that comes before its rows."""
+    if not table.raw:
+        return
+    reading = job.reading
+    names = named_columns(reading)
+    if not (reading.header if reading.header is not None else layout != "baskets" or bool(reading.item)):
+        table.columns = [str(i + 1) for i in range(max(map(extent, table.head), default=0))]
+        return
+    row = header_row(table.head, names)
+    if layout == "baskets" and not names:
+        row = next((i for i, cells in enumerate(table.head) if any(cells)), 0)
+    if row < len(table.head):
+        if any(map(any, table.head[:row])):
+            job.note(f"{table.name}: row {row + 1} is taken as the header, and the rows above it as a title")
+        table.columns = table.head[row][: extent(table.head[row])]
+        table.skip(row + 1)

@@ -1,0 +1,91 @@
+"""Choose the carrier of a table: by its file's extension, or by what Python gave."""
+
+import importlib
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import Any
+
+from vatmine.errors import InputError
+from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.objects import lists
+from vatmine.readers.source import Job, Stream
+from vatmine.readers.tables import arff, rows
+from vatmine.readers.tables import records as tables
+from vatmine.readers.tables.delimited import Delimited
+from vatmine.readers.tables.grids import Table
+from vatmine.readers.values import as_cell, as_text
+
+BINARY = {
+    **dict.fromkeys([".parquet", ".pq"], ("arrow", "parquet")),
+    **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], ("arrow", "ipc")),
+    **dict.fromkeys([".xlsx", ".xlsm"], ("workbooks", "workbook")),
+}
+JSON_LINES = (".jsonl", ".ndjson")
+
+
+def _is_json(path: str, file: TextFile) -> bool:
+    return extension_of(path) in JSON_LINES or (path == "-" and file.head.lstrip().startswith((b'{"', b'["', b"[[")))
+
+
+def _table(path: str, file: TextFile | None, job: Job) -> Table:
+    extension = extension_of(path)
+    if extension == ".xls":
+        raise InputError(f"{path}: the old Excel format cannot be read; save it as .xlsx or .csv")
+    if extension in BINARY:
+        if not path.lower().endswith(extension):
+            raise InputError(f"{path}: {extension} files cannot be read while compressed; unpack it")
+        module, name = BINARY[extension]
+        table: Table = getattr(importlib.import_module(f"vatmine.readers.tables.{module}"), name)(path, job)
+        return table
+    file = file or TextFile(path, job.reading.encoding)
+    if extension == ".arff" or job.reading.format == "arff":
+        return arff.table(file, job)
+    if _is_json(path, file):
+        return rows.mappings(file.name, "line", rows.json_lines(file, job), job, as_text)
+    return Delimited(file, job)
+
+
+def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
+    """`first` is the first file, if it is open already."""
+    if first is None and (extension_of(paths[0]) in JSON_LINES or paths[0] == "-"):
+        first = TextFile(paths[0], job.reading.encoding)
+    if first is None or not _is_json(paths[0], first):
+        return tables.read((_table(path, None if i else first, job) for i, path in enumerate(paths)), job)
+    lines = rows.json_lines(first, job)
+    head = list(islice(lines, 1))
+    lines = chain(head, lines)
+    if head and isinstance(head[0][1], Mapping) and (job.reading.names_columns or not lists.is_structure(head[0][1])):
+        others = (_table(path, None, job) for path in paths[1:])
+        return tables.read(chain([rows.mappings(first.name, "line", lines, job, as_text)], others), job)
+    lines = chain(
+        lines, chain.from_iterable(rows.json_lines(TextFile(path, job.reading.encoding), job) for path in paths[1:])
+    )
+    if job.reading.names_columns:
+        return tables.read([rows.RowTable(job.name, "line", None, _sequences(lines, job), job)], job)
+    return lists.read((record for _, record in lines), job, as_text)
+
+
+def _sequences(numbered: Iterable[tuple[int, Any]], job: Job) -> Iterator[rows.Numbered]:
+    for number, row in numbered:
+        if isinstance(row, str | bytes | Mapping) or not isinstance(row, Iterable):
+            raise InputError(f"{job.name}, row {number}: {row!r:.40} is not a list of cells; mend it")
+        yield number, list(row)
+
+
+def read_query(address: str, job: Job) -> Stream:
+    from vatmine.readers.tables.sql import query
+
+    return tables.read([query(address, job)], job)
+
+
+def read_rows(data: Iterable[Any], job: Job) -> Stream:
+    """Rows from Python: dictionaries, named tuples, or lists after a header."""
+    numbered = enumerate(data, 1)
+    head = list(islice(numbered, 1))
+    first = head[0][1] if head else None
+    if isinstance(first, Mapping):
+        return tables.read([rows.mappings(job.name, "row", chain(head, numbered), job, as_cell)], job)
+    columns = list(getattr(first, "_fields", ())) or None
+    return tables.read(
+        [rows.RowTable(job.name, "row", columns, _sequences(chain(head, numbered), job), job, as_cell)], job
+    )

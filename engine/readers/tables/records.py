@@ -1,0 +1,237 @@
+"""From tables to records: drop rows, map values, read times, find each row's items, and group rows by id."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, starmap
+from typing import Any
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.options.labels import LONGEST, TYPED, value_of
+from vatmine.options.reading import LAYOUTS
+from vatmine.readers import offers
+from vatmine.readers.mapping.binning import recoded
+from vatmine.readers.source import Job, Stream
+from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
+from vatmine.readers.tables import grouping
+from vatmine.readers.tables.columns import find_column, listing, parse_test, role_columns, settle_header
+from vatmine.readers.tables.grids import Grid, Table
+from vatmine.readers.tables.layouts import Layout, find_separator
+from vatmine.readers.tables.times import TimeColumn, Times
+from vatmine.readers.tables.where import passing
+from vatmine.readers.text.chunks import LONG_LABEL
+from vatmine.vat.bulk.parse.cells import number_rows, split_cells
+from vatmine.vat.bulk.parse.pieces import Coded, Rows
+from vatmine.vat.bulk.parse.table import Labeller
+from vatmine.vat.bulk.parse.times import parse_times
+from vatmine.vat.bulk.texts import Texts, copy_spans, starts_of
+from vatmine.vat.jit import Kernel, prepare
+from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
+
+
+def _layout_of(table: Table, job: Job) -> str:
+    reading = job.reading
+    if reading.format in LAYOUTS:
+        return reading.format
+    if reading.source is not None or reading.target is not None:
+        return "long"
+    if len(reading.item) > 1 or table.is_attributes or (reading.map and reading.map.columns and not reading.item):
+        return "table"
+    if reading.item:
+        return "long" if reading.id else "table" if reading.map and reading.map.bins else "baskets"
+    return offers.evident_layout(table, job)
+
+
+def _shape_of(layout: str, table: Table, job: Job) -> Shape:
+    reading = job.reading
+    has_edges = reading.source is not None or reading.target is not None
+    if has_edges and not (
+        layout == "long" and reading.id and reading.source and reading.target and len(reading.item) < 2
+    ):
+        cause = "an edge list needs --id, --source and --target, and takes one --item as the edge's label"
+    elif layout == "long" and not (reading.id and (reading.item or has_edges)):
+        cause = "the long layout needs --id and --item"
+    elif reading.time and not reading.id:
+        cause = "--time orders the rows of a record, so it needs --id"
+    elif reading.id and reading.classes is not None:
+        cause = "with --id, records have no order for --classes to follow, so give --class COL"
+    elif has_edges and job.wanted is Shape.EDGES and not reading.time:
+        cause = "the edges of a walk need --time"
+    elif has_edges:
+        return Shape.EDGES if reading.time and job.wanted is not Shape.GRAPH else Shape.GRAPH
+    else:
+        return Shape.EVENTS if reading.time else Shape.ITEMS
+    raise InputError(f"{table.name}: {cause}; the columns are {listing(table.columns)}")
+
+
+def _as_json(values: Texts) -> Texts:
+    quoted = joined(np.arange(values.number)[:, None], values, [b'"', b'"'])
+    escaped = (values.data < 32) | (values.data > 126) | (values.data == ord('"')) | (values.data == ord("\\"))
+    places = np.flatnonzero(np.diff(starts_of(escaped)[values.starts]))
+    strings = (json.dumps(value_of(text)).encode() for text in values.take(places).tolist())
+    return patched(quoted, places, strings)
+
+
+class TableReader:
+    """Reads tables that have the columns of the first."""
+
+    def __init__(self, first: Table, job: Job) -> None:
+        job.tabular = True
+        self._first, self._job, self._labeller = first, job, Labeller()
+        self._layout = _layout_of(first, job)
+        settle_header(first, self._layout, job)
+        self.is_empty = first.is_empty
+        self.shape = job.wanted or Shape.ITEMS if self.is_empty else _shape_of(self._layout, first, job)
+
+    def _item_columns(self, table: Table) -> list[int]:
+        reading = self._job.reading
+        ignored = {find_column(table, name) for name in reading.ignore}
+        if self.shape in (Shape.EDGES, Shape.GRAPH):
+            names = [reading.source, reading.target, *(reading.item if self.shape is Shape.GRAPH else ())]
+            return [find_column(table, str(name)) for name in names]
+        if reading.item:
+            return [find_column(table, name) for name in reading.item]
+        others = ignored | {find_column(table, name) for name in role_columns(reading)}
+        if self._layout != "baskets":
+            others |= (unnamed := {i for i, name in enumerate(table.columns) if not name})
+            for i in unnamed:
+                if any(row[i] for row in table.head if i < len(row)):
+                    self._job.note(f"{table.name}: column {i + 1} has no name and is left out")
+        items = [i for i in range(len(table.columns)) if i not in others]
+        if not items and self._layout != "baskets":
+            raise InputError(f"{table.name}: no column is left to hold items; the columns are {listing(table.columns)}")
+        return items
+
+    def _grids(self, table: Table, roles: list[str]) -> Iterator[Grid]:
+        """Grids whose columns are those of `roles`, and then those of the items unless these are loose."""
+        if table is not self._first:
+            settle_header(table, self._layout, self._job)
+        if table.is_empty:
+            return
+        items = self._item_columns(table)
+        is_loose = self._layout == "baskets" and not self._job.reading.item
+        if table is not self._first and not is_loose and not self._job.reading.item and self._layout != "long":
+            expected = [self._first.columns[i] for i in self._item_columns(self._first)]
+            if len(items) != len(expected):
+                raise InputError(f"{table.name}: its columns differ from those of {self._first.name}; make them agree")
+            items = (
+                items
+                if [table.columns[i] for i in items] == expected
+                else [find_column(table, name) for name in expected]
+            )
+        wanted = [find_column(table, name) for name in roles] + ([] if is_loose else items)
+        fixed = sorted(set(wanted))
+        order = np.searchsorted(fixed, wanted)
+        for grid in table.grids(fixed, items if is_loose else None):
+            if len(grid.lines):
+                yield grid if wanted == fixed else grid._replace(cells=grid.cells[:, order])
+
+    def _keyed(self, grids: Iterable[Grid], width: int) -> Iterator[Grid]:
+        """Without the rows that lack an id or a time, which are the first `width` columns."""
+        for grid in grids:
+            absent = among(grid.values, self._job.reading.missing)
+            kept: Any = (
+                ~absent[grid.cells[:, :width]].any(axis=1) if absent.any() else np.ones(len(grid.lines), np.bool_)
+            )
+            self._job.skipped += len(kept) - int(np.count_nonzero(kept))
+            if kept.any():
+                yield grid.take(kept)
+
+    def _combined(self, grid: Grid, slots: range, as_id: bool) -> Coded:
+        """Several columns as one: an id is their tuple, and a time their text."""
+        if len(slots) == 1 and as_id:
+            return Coded(np.ascontiguousarray(grid.cells[:, slots[0]]), grid.values)
+        if len(slots) == 1:
+            return Coded(*grid.column(slots[0]))
+        codes, rows = distinct_rows(grid.cells[:, slots], self._labeller)
+        rows, values = used_only(rows, grid.values)
+        if as_id:
+            return Coded(codes, joined(rows, _as_json(values), [TYPED + b"[", *[b", "] * (len(slots) - 1), b"]"]))
+        return Coded(codes, joined(rows, untyped(values), [b"", *[b" "] * (len(slots) - 1), b""]))
+
+    def _classes(self, grid: Grid, slot: int) -> Coded:
+        codes, values = grid.column(slot)
+        absent = np.flatnonzero(among(values, self._job.reading.missing))
+        return Coded(codes, patched(values, absent, [b""] * len(absent)))
+
+    def _items(self, first_slot: int) -> Callable[[Grid], Batch]:
+        table, reading = self._first, self._job.reading
+        columns = self._item_columns(table)
+        names = [table.names[i] if table.names else table.columns[i].encode() for i in columns]
+        method, separator = self._layout, None
+        if self.shape in (Shape.EDGES, Shape.GRAPH):
+            method, names = "edges", [b""] * (3 if self.shape is Shape.GRAPH else 2)
+        elif method == "long" and (len(columns) > 1 or (reading.map and reading.map.bins)):
+            method = "table"
+        elif method == "baskets" and not reading.item:
+            columns = []
+        elif method == "baskets" or reading.item_separator is not None:
+            cells = [row[i] for row in table.head for i in columns if i < len(row)]
+            separator = find_separator(cells, table.name, self._job)
+        layout = Layout(list(range(first_slot, first_slot + len(columns))), names, separator, self._job)
+
+        def items(grid: Grid) -> Batch:
+            batch: Batch = getattr(layout, method)(grid)
+            if np.diff(batch.labels.starts).max(initial=0) > LONGEST:
+                raise InputError(f"{grid.place} {grid.lines[0]} or later: {LONG_LABEL}")
+            return batch
+
+        return items
+
+    def _ungrouped(self, grids: Iterable[Grid], items: Callable[[Grid], Batch]) -> Iterator[Batch]:
+        for grid in grids:
+            classes = None
+            if self._job.reading.class_ is not None:
+                codes, values = self._classes(grid, 0)
+                classes = values.take(codes)
+                if (lacking := np.diff(classes.starts) == 0).any():
+                    raise grid.fault(lacking, "the row has no class; give it one, or drop it with --where")
+            yield replace(items(grid), classes=classes)
+
+    def _grouped(self, grids: Iterable[Grid], items: Callable[[Grid], Batch], times: range) -> Iterator[Batch]:
+        job, reading = self._job, self._job.reading
+        clock = TimeColumn(lambda grid: self._combined(grid, times, as_id=False), reading.time_format, job)
+
+        def rows(grid: Grid, moments: Times | None = None) -> Rows:
+            ids, batch = self._combined(grid, range(times.start), as_id=True), items(grid)
+            classes = grouping.NO_CLASSES if reading.class_ is None else self._classes(grid, times.stop)
+            whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
+            return Rows(ids, classes, batch.records.starts, Coded(batch.records.labels, batch.labels), whole, nanos)
+
+        for batch in grouping.Grouper(job).batches(starmap(rows, clock.read(grids)) if times else map(rows, grids)):
+            batch = replace(batch, clock=replace(batch.clock, dates=clock.dates))
+            yield grouping.as_graphs(batch, self._labeller) if self.shape is Shape.GRAPH else batch
+        if job.skipped:
+            job.note(f"{job.skipped:,} {'row' if job.skipped == 1 else 'rows'} with no id or no time: skipped")
+
+    def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
+        job, reading = self._job, self._job.reading
+        dated: list[Kernel[..., Any]] = [parse_times] if reading.time else []
+        prepare([number_rows, split_cells, copy_spans, *dated, *(grouping.KERNELS if reading.id else ())])
+        tests = list(map(parse_test, reading.where))
+        keys = [*reading.id, *(() if self.shape is Shape.GRAPH else reading.time)]
+        roles = [*keys, *([] if reading.class_ is None else [reading.class_]), *(test.column for test in tests)]
+        grids: Iterable[Grid] = chain.from_iterable(self._grids(each, roles) for each in chain([self._first], others))
+        for slot, test in enumerate(tests, len(roles) - len(tests)):
+            grids = passing(grids, slot, test, job)
+        grids = self._keyed(grids, len(keys)) if keys else (grid for grid in grids if len(grid.lines))
+        if reading.map and reading.map.columns:
+            named = [] if reading.class_ is None else [find_column(self._first, reading.class_)]
+            slots = dict(zip(named, [len(keys)], strict=False))
+            if self._layout != "baskets" or reading.item:
+                slots |= {column: slot for slot, column in enumerate(self._item_columns(self._first), len(roles))}
+            grids = recoded(grids, self._first, slots, job)
+        items = self._items(len(roles))
+        yield from (
+            self._grouped(grids, items, range(len(reading.id), len(keys))) if keys else self._ungrouped(grids, items)
+        )
+
+
+def read(tables: Iterable[Table], job: Job) -> Stream:
+    tables = iter(tables)
+    reader = TableReader(next(tables), job)
+    while reader.is_empty and (following := next(tables, None)):
+        reader = TableReader(following, job)
+    return reader.shape, iter(()) if reader.is_empty else reader.batches(tables)

@@ -1,0 +1,152 @@
+"""XML documents and Newick phylogenies as trees, and SMILES molecules as graphs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+from xml.parsers import expat
+
+from vatmine.buffer.system import release_library_pages
+from vatmine.errors import InputError, need
+from vatmine.readers.files import TextFile
+from vatmine.readers.objects.structures import Structure, batches_of, graph
+from vatmine.readers.source import Job, Stream
+from vatmine.vat.records import Shape
+
+NODE = 32  # bytes that a node counts for against the limit on a record
+NEWICK = re.compile(r"\[[^\]]*+\]?|'(?:[^']|'')*+'|:[^,();\[]*+|[(),;']|[^(),:;\['\s][^(),:;\[]*+")
+BONDS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "QUADRUPLE": "$", "AROMATIC": ":"}
+
+
+class _Growing:
+    """A tree whose nodes are entered and left in preorder."""
+
+    def __init__(self, name: str, job: Job) -> None:
+        self.labels: list[Any] = []
+        self.parents: list[int] = []
+        self.node, self._name, self._job, self._most = -1, name, job, job.longest // NODE
+
+    def enter(self, label: str) -> None:
+        if len(self.labels) == self._most:
+            raise self._job.too_long(self._name)
+        self.labels.append(label)
+        self.parents.append(self.node)
+        self.node = len(self.labels) - 1
+
+    def leave(self) -> None:
+        self.node = self.parents[self.node]
+
+    def finish(self, id: str | None = None) -> Structure:
+        made = Structure(self.labels, self.parents, [], id)
+        self.labels, self.parents, self.node = [], [], -1
+        return made
+
+
+def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
+    """Elements are labelled with their names. No DTD is fetched, and no entity is expanded."""
+    record, tree, done = job.reading.record, _Growing(file.name, job), list[Structure]()
+    parser = expat.ParserCreate("utf-8" if job.reading.encoding else None)
+
+    def start(name: str, _attributes: object) -> None:
+        if tree.node >= 0 or record in (None, name):
+            tree.enter(name)
+
+    def end(_name: str) -> None:
+        if tree.node >= 0:
+            tree.leave()
+            if tree.node < 0:
+                done.append(tree.finish(None if record else file.name))
+
+    def entity(name: str, *_: object) -> None:
+        where = f"{file.name}, line {parser.CurrentLineNumber}"
+        raise InputError(f"{where}: the entity {name!r} is declared, and entities are not expanded; write it out")
+
+    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, entity
+    with file:
+        for data in chain(iter(lambda: file.read(1 << 16), b""), [b""]):
+            try:
+                parser.Parse(data, not data)
+            except expat.ExpatError as error:
+                cause = expat.ErrorString(error.code)
+                raise InputError(f"{file.name}, line {error.lineno}: this is not XML ({cause}); mend it") from None
+            except InputError:
+                raise
+            except (ValueError, LookupError) as error:
+                raise InputError(f"{file.name}: {error}; name its encoding with --encoding") from None
+            yield from done
+            done.clear()
+
+
+def _newick_tokens(file: TextFile, job: Job) -> Iterator[tuple[int, str]]:
+    """Without comments and branch lengths."""
+    in_comment = False
+    for number, line in file.lines(job.longest // 2):
+        for match in NEWICK.finditer("[" * in_comment + line):
+            token = match[0]
+            in_comment = token[0] == "[" and token[-1] != "]"
+            if token[0] not in "[:":
+                yield number, token.rstrip()
+
+
+def _newick(file: TextFile, job: Job) -> Iterator[Structure]:
+    """A node without a name has the empty label."""
+    tree, number, previous = _Growing(file.name, job), 0, ";"
+    for number, token in _newick_tokens(file, job):
+        if not tree.labels:
+            tree.enter("")
+        if token == "(" and previous in ("(", ",", ";"):
+            tree.enter("")
+        elif token in (",", ")") and tree.node > 0:
+            tree.leave()
+            if token == ",":
+                tree.enter("")
+        elif token == ";" and tree.node == 0 and previous != ";":
+            yield tree.finish()
+        elif token not in "(),;'" and previous in ("(", ",", ")", ";"):
+            tree.labels[tree.node] = token[1:-1].replace("''", "'") if token[0] == "'" else token
+        else:
+            raise InputError(
+                f"{file.name}, line {number}: {token[:40]!r} is out of place; balance the brackets and quotes"
+            )
+        previous = token
+    if tree.labels:
+        raise InputError(f"{file.name}, line {number}: the tree is cut short; close its brackets and end it with ;")
+
+
+def _smiles(file: TextFile, job: Job) -> Iterator[Structure]:
+    """A molecule's id is the name after it, or else its SMILES."""
+    chemistry, base = need("rdkit.Chem", "chem"), need("rdkit.rdBase", "chem")
+    release_library_pages()
+    for number, line in file.lines(1 << 16):
+        written, *name = line.split(None, 1)
+        if line[0] == "#" or written.casefold() in ("smiles", "canonical_smiles"):
+            continue
+        with base.BlockLogs():
+            molecule = chemistry.MolFromSmiles(written) if written.isascii() and written.isprintable() else None
+        if molecule is None:
+            raise InputError(f"{file.name}, line {number}: {written[:60]!r} is not a valid molecule; mend or remove it")
+        bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
+        edges = [
+            (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), BONDS.get(bond.GetBondType().name, "~")) for bond in bonds
+        ]
+        atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
+        yield graph([atom.GetSymbol() for atom in atoms], edges, name[0] if name else written)
+
+
+READERS = {"xml": (Shape.TREE, _xml), "newick": (Shape.TREE, _newick), "smiles": (Shape.GRAPH, _smiles)}
+
+
+def read(name: str, files: Iterable[TextFile], job: Job) -> Stream:
+    shape, reader = READERS[name]
+
+    def structures() -> Iterator[Structure]:
+        count = 0
+        for structure in chain.from_iterable(reader(file, job) for file in files):
+            count += 1
+            yield structure
+        if name == "xml" and count == 1 and job.reading.record is None:
+            job.note(
+                f"{job.name}: the whole document is one record; give --record TAG to make one of each such element"
+            )
+
+    return shape, batches_of(structures(), job)

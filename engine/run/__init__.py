@@ -1,0 +1,1 @@
+"""What the layers above share of one run: its state, alphabet, resources and progress."""

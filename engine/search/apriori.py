@@ -1,0 +1,199 @@
+"""`--algorithm apriori`: level by level, join frequent patterns, drop the candidates that have an infrequent parent,
+and count the rest in the records, a batch to a scan. The frontier is the last whole level, in pages."""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from vatmine.errors import Stopped
+from vatmine.family.matching import Matcher, gathered
+from vatmine.family.threads import in_order
+from vatmine.family.view import in_code_order
+from vatmine.run.run import Run
+from vatmine.search.checkpoints import Ledger
+from vatmine.search.plan import Plan
+from vatmine.session.manifest import frontier_prefix
+from vatmine.storage.arrays import pack, unpack
+from vatmine.storage.db import DB
+from vatmine.vat.bulk.bloom import recall, remember
+from vatmine.vat.bulk.family.batches import Patterns, block_of, plain
+from vatmine.vat.bulk.family.codes import holding, paired, part_of, sides, take_codes
+from vatmine.vat.bulk.texts import starts_of
+from vatmine.vat.frames import MEMBER, SPARE
+from vatmine.vat.itemset.layout import RANKS
+from vatmine.vat.itemset.levels import Stripe, count_in_tree, join_sets, prefix_tree
+from vatmine.vat.jit import I32, I64, prepare
+from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.search.workspace import Goal
+
+Level = Iterable[Codes]
+STRIPE = 64  # words
+
+
+class _AnyKind:
+    """Candidates from the kind's `join`, counted through its `contains`."""
+
+    def __init__(self, run: Run, db: DB) -> None:
+        self._run, self._kind, self._db, self._matcher = run, run.kind, db, Matcher(run)
+
+    def first(self) -> Level:
+        return [codes_of(code for code, _ in self._db.singles())]
+
+    def candidates(self, level: Level) -> Level:
+        def with_parents() -> Iterator[Patterns]:
+            for codes in level:
+                parents, owners = self._kind.parents(codes)
+                pairs = (
+                    paired(parents, take_codes(codes, owners))
+                    if len(owners)
+                    else paired(codes_of([[]] * codes.number), codes)
+                )
+                yield plain(pairs, 0, 0)
+
+        def joined() -> Iterator[Patterns]:
+            halves = (map(Codes.tolist, sides(batch.codes)) for batch in in_code_order(self._run, with_parents(), 0))
+            rows = (row for parents, children in halves for row in zip(parents, map(tuple, children), strict=True))
+            for _, family in itertools.groupby(rows, lambda row: row[0]):
+                siblings = [list(code) for code in sorted({child for _, child in family})]
+                yield from (plain(codes, 0, 0) for codes in self._kind.candidates(siblings))
+
+        batches = in_code_order(self._run, gathered(joined()), 0)
+        distinct = (code for code, _ in itertools.groupby(code for batch in batches for code in batch.codes.tolist()))
+        while part := list(itertools.islice(distinct, 1 << 14)):
+            yield codes_of(part)
+
+    def counts(self, codes: Codes) -> I64:
+        return self._matcher.counts(codes)
+
+    def patterns(self, codes: Codes, counts: I64) -> Patterns:
+        return Patterns(codes, np.array(list(map(self._kind.size, codes.tolist())), np.int64), counts)
+
+
+class _Itemsets:
+    """Compiled. Items are numbered as in the root's rows, and a set lists its rarest first."""
+
+    def __init__(self, run: Run, db: DB) -> None:
+        prepare([join_sets, count_in_tree])
+        self._run, self._db, self._root = run, db, db.root().released
+        self._labels = np.argsort(run.kind.kernel_options()[RANKS:]).astype(np.int32)
+
+    def first(self) -> Level:
+        items = np.arange(len(self._labels), dtype=np.int32)
+        return [Codes(np.arange(len(items) + 1), items) for _ in self._root]
+
+    def _pairs(self) -> Level:
+        """Every pair is a candidate, so the second level is first counted as a whole, with no tree."""
+        (ids,), least = self._root, self._db.workspace().min_count
+        while ids.first < ids.last:
+            sums = self._db.count(ids, least)
+            rows = sums.frequent(least)[0].reshape(-1, MEMBER)
+            items, others = rows[:, SPARE], (rows.view(np.int64)[:, 0] >> 32).astype(np.int32)
+            if len(rows):
+                words = np.column_stack([items, others])[np.lexsort((-others, items))].ravel()
+                yield Codes(np.arange(0, len(words) + 1, 2), words)
+            ids = ids._replace(first=sums.last)
+
+    def candidates(self, level: Level) -> Level:
+        held = None
+        for codes in itertools.chain(level, [None]):
+            parts = [*([] if held is None else [held]), *([codes.words.reshape(codes.number, -1)] if codes else [])]
+            sets = np.concatenate(parts)
+            if sets.shape[1] == 1:
+                yield from self._pairs()
+                return
+            firsts = np.flatnonzero(np.r_[True, (sets[1:, :-1] != sets[:-1, :-1]).any(axis=1)])
+            whole = firsts[-1] if codes else len(sets)
+            ends = np.repeat(np.r_[firsts[1:], len(sets)], np.diff(firsts, append=len(sets)))[:whole]
+            held, size, cursor = sets[whole:], sets.shape[1], np.array([0, 1])
+            while cursor[0] < len(ends):
+                joined = np.empty(self._db.limits.page_words + 2 * size, np.int32)
+                if words := join_sets(sets.ravel(), size, ends, cursor, joined):
+                    yield Codes(np.arange(0, words + 1, size + 1), joined[:words])
+
+    def counts(self, codes: Codes) -> I64:
+        sets, threads = codes.words.reshape(codes.number, -1), self._run.budget.threads
+        if sets.shape[1] == 1:
+            return self._run.alphabet.counts[self._labels[codes.words]].astype(np.int64)
+        width = max(1, min(STRIPE, self._db.limits.page_words // len(self._labels), -(-self._run.records // 64)))
+        step = -(-len(sets) // threads)
+        trees = {first: prefix_tree(sets[first : first + step]) for first in range(0, len(sets), step)}
+
+        def count(job: tuple[np.ndarray, int]) -> tuple[int, I32]:
+            (page, first), size = job, sets.shape[1]
+            stripe = Stripe(width, np.zeros(width * len(self._labels), np.int64), np.full(width * (size + 1), -1))
+            counts = np.zeros(min(step, len(sets) - first), np.int32)
+            count_in_tree(trees[first], size, page.astype(np.int32), stripe, counts)
+            return first, counts
+
+        total = np.zeros(len(sets), np.int64)
+        jobs = ((page, first) for page in self._db.pages(self._root[0]) for first in trees)
+        for first, counts in in_order(count, jobs, threads):
+            total[first : first + step] += counts
+        return total
+
+    def patterns(self, codes: Codes, counts: I64) -> Patterns:
+        return Patterns(codes._replace(words=self._labels[codes.words]), np.diff(codes.starts), counts)
+
+
+class _Levels:
+    def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: _AnyKind | _Itemsets) -> None:
+        self._run, self._goal, self._ledger, self._steps = run, goal, ledger, steps
+        self._prefix = frontier_prefix(run.state)
+
+    def _read(self, pages: range) -> Level:
+        for page in pages:
+            lengths, words = unpack(self._run.storage.get(f"{self._prefix}queue/{page}"))
+            yield Codes(starts_of(lengths), words.astype(np.int32))
+
+    def _with_frequent_parents(self, pages: range) -> Level:
+        room = min(8 * sum(codes.number for codes in self._read(pages)), self._run.budget.work // 16, 1 << 24)
+        bits = np.zeros(1 << room.bit_length() - 1, np.uint8)
+        for codes in self._read(pages):
+            remember(bits, codes)
+        for codes in self._steps.candidates(self._read(pages)):
+            step = max(1, (1 << 19) // int(np.diff(codes.starts).max()) ** 2)
+            for part in (part_of(codes, first, first + step) for first in range(0, codes.number, step)):
+                parents, owners = self._run.kind.parents(part)
+                known = np.empty(parents.number, np.uint8)
+                recall(bits, parents, known)
+                yield take_codes(part, np.flatnonzero(np.bincount(owners[known == 0], minlength=part.number) == 0))
+
+    def _count(self, candidates: Level, first: int) -> range:
+        """Report the frequent ones, and keep as pages from `first` on those that may grow."""
+        run, goal, end = self._run, self._goal, first
+        for batch in gathered(plain(codes, 0, 0) for codes in candidates):
+            if time.monotonic() > run.resources.deadline:
+                raise Stopped("stopped at the time limit")
+            counts = self._steps.counts(batch.codes)
+            frequent = np.flatnonzero(counts >= goal.floor)
+            codes = take_codes(batch.codes, frequent)
+            found = self._steps.patterns(codes, counts[frequent])
+            sized = (goal.min_size <= found.sizes) & (found.sizes <= goal.max_size)
+            self._ledger.accept([block_of(found.take(sized & holding(found.codes, goal.required)))])
+            self._ledger.show(0.0)
+            growing = (found.sizes < goal.max_size) & ((found.counts > goal.cut[0]) | (found.sizes < goal.cut[1]))
+            if (codes := take_codes(codes, np.flatnonzero(growing))).number:
+                run.storage.put(f"{self._prefix}queue/{end}", pack([np.diff(codes.starts), codes.words]))
+                end += 1
+        return range(first, end)
+
+    def _save(self, level: range) -> dict[str, Any]:
+        self._run.storage.put(f"{self._prefix}{level.stop}", b"level")
+        return {"saved": level.stop, "queue": [level.start, level.stop]}
+
+    def run(self) -> None:
+        state = self._run.state["frontier"]
+        level = range(*state["queue"]) if state else self._count(self._steps.first(), 0)
+        while level := self._count(self._with_frequent_parents(level), level.stop) if level else level:
+            self._ledger.checkpoint(lambda: self._save(level))
+
+
+def count_levels(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+    run = plan.run
+    prepare([remember, recall])
+    with closing(plan.database(goal)) as db:
+        _Levels(run, goal, ledger, _Itemsets(run, db) if run.kind.name == "itemset" else _AnyKind(run, db)).run()

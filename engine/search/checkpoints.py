@@ -1,0 +1,61 @@
+"""Where a search's blocks go, and the checkpoints that publish them."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from vatmine.errors import Stopped
+from vatmine.run.run import Run
+from vatmine.search.frontier import Frontier
+from vatmine.search.top_k import Best
+from vatmine.session.manifest import frontier_prefix
+from vatmine.storage.family.log import BlockLog, block_entries
+from vatmine.vat.search.blocks import Block
+
+RARITY = 30  # the time between checkpoints is at least this many times what one takes
+
+
+class TooMany(Exception):
+    """The search has found more patterns than it was to."""
+
+
+class Ledger:
+    def __init__(
+        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
+    ) -> None:
+        """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
+        self._run, self._log, self._best, self._sink = run, log, best, sink
+        self._interval = run.resources.allowance.checkpoint_interval
+        self._most, self._share = most, 0.0
+        self.ending = False
+        self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
+
+    def accept(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if not len(block.tallies):
+                continue
+            if self._best:
+                self._best.add(block_entries(block, self._run.kind.is_set))
+            for _ in self._sink(block) if self._sink else ():
+                if self.ending:
+                    raise Stopped("stopped")
+            self._log.append(block._replace(data=b"") if self._sink else block)
+            if self._most and self._log.totals.patterns > self._most:
+                raise TooMany
+
+    def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
+        if not self._run.durable:
+            return
+        began, state = time.monotonic(), self._run.state
+        old, new = state["frontier"], frontier()
+        best = self._best.state() if self._best else []
+        self._run.commit(log=self._log.state(), frontier=new, best=best, progress=self._share)
+        prefix = frontier_prefix(state)
+        if old:
+            self._run.storage.delete(set(Frontier.keys(prefix, old)) - set(Frontier.keys(prefix, new)))
+        self.checkpoint_due = time.monotonic() + max(self._interval, RARITY * (time.monotonic() - began))
+
+    def show(self, share_done: float) -> None:
+        self._share = share_done
+        self._run.resources.progress.show("mining", self._log.totals.patterns, "patterns", share_done)

@@ -1,0 +1,112 @@
+"""Set up one search: what its kernels are to report, and the DB that it runs on."""
+
+import numpy as np
+
+from vatmine.options.query import SELECTIONS
+from vatmine.run.alphabet import BYTES_A_LABEL
+from vatmine.run.run import Run
+from vatmine.search.meaning import RunMeaning
+from vatmine.storage.db import DB, Limits, Source
+from vatmine.storage.placement import Persistence, Shelves
+from vatmine.vat.bulk.dictionary import count_records, record_counts
+from vatmine.vat.bulk.family.entries import survey
+from vatmine.vat.frames import ALL
+from vatmine.vat.jit import I32, prepare
+from vatmine.vat.patterns import codes_of
+from vatmine.vat.records import DROPPED, Records
+from vatmine.vat.search.pages import cut_near, deal, merge_equal
+from vatmine.vat.search.sums import accumulate
+from vatmine.vat.search.workspace import UNBOUNDED, Goal
+
+ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
+WORTH_TRYING = 20_000  # patterns
+BESIDE_THE_ARENA = 6  # pages that a thread holds while it reads and stores
+
+
+class Plan:
+    """Which parts of a query the search itself answers. `vatmine.session.refining` does the rest."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, query, kind = run, run.query, run.kind
+        self.filters_kind = kind.keeps(codes_of([])) is not None
+        self._judges = query.algorithm != "apriori" and not self.filters_kind
+        self.selects = bool(query.only and self._judges and kind.selects(query.only))
+        self.most = self._worth_joining() if self.selects else 0  # past this many patterns, start again and select
+        self.selects &= not self.most
+        self.joins = bool(query.only) and not self.selects
+        self.reshapes = bool(run.session.taxonomy)
+        # Whether each pattern that the search reports belongs to the answer, top-k apart.
+        self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate)
+        self.annotates = query.occurrences or bool(run.data.facts.classes)
+        self.final = self.exact and not (query.top or self.annotates)
+        self.required = run.required()
+
+    def _worth_joining(self) -> int:
+        """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
+        run, query = self.run, self.run.query
+        is_narrowed = query.top or query.include or query.predicate or query.colossal
+        if run.durable or not run.number or run.state.get("too_many") or is_narrowed:
+            return 0
+        most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
+        return most if most >= WORTH_TRYING else 0
+
+    def goal(self, storing: bool) -> Goal:
+        run, only = self.run, self.run.query.only
+        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(run.query.top))
+        if only and (self.selects or (self._judges and run.kind.narrows(only))):
+            goal.only = ALL + 1 + SELECTIONS.index(only)
+        if not self.joins and not self.reshapes:
+            goal.min_size, goal.max_size, goal.required = run.query.min_size, run.max_size, self.required
+        elif not (self.reshapes and only) and not self.filters_kind:
+            looks_up = self.joins and only != "generators"
+            goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
+        goal.quantum = run.resources.allowance.quantum or (max(2000, run.query.top) if run.query.top else goal.quantum)
+        return goal
+
+    def _source(self) -> Source:
+        run = self.run
+        if not len(self.required) or self.run.query.only == "generators":
+            return Source(run.data.facts.pages, self._read, run.records, run.alphabet.counts)
+        # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
+        counts, records = np.zeros(len(run.alphabet), np.int64), 0
+        for page in map(self._read_required, range(run.data.facts.pages) if DROPPED not in self.required else ()):
+            counts += record_counts(page.starts, page.labels, len(counts))
+            records += page.number
+        return Source(run.data.facts.pages, self._read_required, records, counts)
+
+    def _read(self, page: int) -> Records:
+        return self.run.data.records(page, self.run.alphabet.recode)
+
+    def _read_required(self, page: int) -> Records:
+        records = self._read(page)
+        holders = [
+            np.searchsorted(records.starts, np.flatnonzero(records.labels == label), "right") - 1
+            for label in self.required
+        ]
+        numbers, held = np.unique(np.concatenate([np.unique(each) for each in holders]), return_counts=True)
+        return records.take(numbers[held == len(holders)])
+
+    def _viable(self, code: I32) -> bool:
+        run, words = self.run, code.tolist()
+        plain = sorted(word for word in words if word >= 0) if run.kind.is_set else words
+        predicate = run.query.predicate
+        return not predicate or not run.kind.size(plain) or predicate(run.kind.decode(plain, run.alphabet.values))
+
+    def database(self, goal: Goal) -> DB:
+        run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
+        prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
+        run.resources.tidy()
+        unused = budget.labels - len(run.alphabet) * BYTES_A_LABEL - run.alphabet.recode.nbytes
+        thread = (budget.work + max(0, unused) // 2) // budget.threads - BESIDE_THE_ARENA * budget.page
+        memory = int(thread * ARENA_SHARE)
+        words = run.arena_words(memory)
+        limit = run.kind.search_limit(words)
+        if allowance.arena_size is not None:
+            limit = min(limit, allowance.size("arena_size", 0) // 16)
+        forced = Persistence(allowance.persistence) if allowance.persistence else None
+        shelves = Shelves(run.resources.buffered, run.storage, run.resources.volatile_bytes, forced)
+        # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
+        prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
+        limits = Limits(budget.page // 4, limit, thread - memory)
+        viable = self._viable if prunes else None
+        return DB(self._source(), lambda: run.workspace(memory, goal), shelves, limits, RunMeaning(run), viable)

@@ -1,0 +1,89 @@
+"""Top-k: the threshold that rises as patterns come in, and the thresholds that attempts start from."""
+
+import math
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.jit import I64
+from vatmine.vat.search.workspace import UNBOUNDED, Goal
+
+GROWTH = 4
+MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
+
+
+class Best:
+    """A histogram of the accepted patterns that may be among the first k, which sets the goal's cut.
+
+    It cuts `margin` above the count of the k-th and, without `ties`, also after its size. Numbers stop at MOST, which
+    can only make the cut late.
+    """
+
+    def __init__(self, k: int, goal: Goal, state: list[list[int]], ties: bool = True, margin: int = 0) -> None:
+        self._k, self._goal, self._ties, self._margin = k, goal, ties, margin
+        self._ranks = self._numbers = np.zeros(0, np.int64)
+        self._lock = threading.Lock()
+        self._merge(_rows_of(state))
+
+    def state(self) -> list[list[int]]:
+        rows = np.column_stack([-(self._ranks >> 32), self._ranks & UNBOUNDED, self._numbers])
+        return list(rows.tolist())
+
+    def add(self, entries: I64) -> None:
+        """Rows of (count, size, folded labels)."""
+        entries = entries[entries[:, 0] >= self._goal.cut[0]]
+        rows, has_folded = entries.copy(), entries[:, 2] > 0
+        rows[:, 2] = 1
+        unfolded = _rows_of(self._unfolded(Counter(map(tuple, entries[has_folded].tolist()))))
+        with self._lock:
+            self._merge(np.concatenate([rows[~has_folded], unfolded]))
+
+    def _unfolded(self, entries: Counter[tuple[int, ...]]) -> Iterator[list[int]]:
+        goal = self._goal
+        for (count, size, folded), number in entries.items():
+            for chosen in range(max(0, goal.min_size - size), min(folded, goal.max_size - size) + 1):
+                yield [count, size + chosen, patterns := number * math.comb(folded, chosen)]
+                if patterns >= self._k:
+                    break
+
+    def _merge(self, rows: I64) -> None:
+        """Rows of (count, size, patterns)."""
+        ranks, places = np.unique(np.append(self._ranks, -rows[:, 0] << 32 | rows[:, 1]), return_inverse=True)
+        numbers = np.minimum(np.bincount(places, np.append(self._numbers, rows[:, 2])), MOST).astype(np.int64)
+        last = int(np.searchsorted(np.cumsum(numbers), min(self._k, 1 << 62)))
+        self._ranks, self._numbers = ranks[: last + 1], numbers[: last + 1]
+        if last < len(ranks):
+            count, size = -int(ranks[last] >> 32), int(ranks[last] & UNBOUNDED)
+            # One size more, so that the family can tell whether a tie was cut.
+            self._goal.cut = count + self._margin, UNBOUNDED if self._ties else size + 1
+
+
+def _rows_of(rows: Iterable[list[int]]) -> I64:
+    return np.array([(count, size, min(number, MOST)) for count, size, number in rows], np.int64).reshape(-1, 3)
+
+
+def first_threshold(data: Dataset, k: int) -> int:
+    """The count of the k-th label, which k patterns reach; but higher where that may be far too low."""
+    wanted, best = min(k, 10 * math.isqrt(k)), np.ones(1, np.int64)  # the pairs of so many labels are likely to do
+    rank = max(1, min(wanted, data.facts.labels // 4))
+    for _, _, counts in data.labels():
+        best = np.sort(np.concatenate([best, counts]))[-rank:]
+    return int(best[0] if rank == wanted else max(best[0], best[-1] // 2))
+
+
+def most_searched(attempts: list[list[int]], k: int) -> int:
+    """Where patterns are sifted after the search: how many an attempt may find, lest it fall into an explosion."""
+    return GROWTH * max([k, 250, *(searched for _, _, searched in attempts)])
+
+
+def next_threshold(attempts: list[list[int]], wanted: float) -> int:
+    """After attempts (threshold, patterns, _) that fell short: where a power law through the last two gives enough."""
+    (before, fewer, _), (threshold, found, _) = ([[0, 0, 0], *attempts])[-2:]
+    factor = 0.5
+    if found > fewer > 0:
+        slope = math.log(found / fewer) / math.log(before / threshold)
+        factor = min(0.97, max(0.3, (found / wanted) ** (1 / slope)))
+    return min(threshold - 1, int(threshold * factor))

@@ -1,0 +1,49 @@
+"""A family's patterns apart from its session, as plain values that a fitted model can carry."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vatmine.family.family import Family
+from vatmine.family.matching import gathered, matcher_for
+from vatmine.kinds import make_kind
+from vatmine.kinds.base import Style
+from vatmine.options.query import Query
+from vatmine.readers import Reading
+from vatmine.run.alphabet import Alphabet
+from vatmine.run.resources import Allowance
+from vatmine.run.run import Run
+from vatmine.session.request import take_fields
+from vatmine.session.session import Session
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.records import NO_WORDS
+from vatmine.writers.text import Formatter
+
+
+@dataclass
+class Features:
+    state: dict[str, Any]  # of a run outside any session's list
+    alphabet: Alphabet
+    batches: list[Patterns]
+    names: list[str]
+    reading: dict[str, Any]
+    allowance: dict[str, Any]
+
+    @classmethod
+    def of(cls, family: Family, options: dict[str, Any]) -> "Features":
+        """Other data will be read with the input and resource options among these."""
+        run, batches, options = family.run, list(family.batches()), dict(options)
+        state = {"number": 0, "kind": run.state["kind"], "options": run.state["options"]}
+        formatter = Formatter(run, Style.TEXT)
+        names = [name for batch in batches for name in formatter.strings(batch.codes)]
+        alphabet = Alphabet(run.alphabet.spelled, run.alphabet.counts, NO_WORDS)
+        options.pop("classes", None)
+        return cls(state, alphabet, batches, names, take_fields(options, Reading), take_fields(options, Allowance))
+
+    def matrix(self, data: Any) -> Any:
+        session, kind = Session(None, **self.allowance), make_kind(self.state["kind"], self.state["options"])
+        try:
+            records = session.read_aside(data, kind, Reading(**self.reading))
+            run = Run(session, self.state, Query(min_count=1), records, self.alphabet.over(records))
+            return matcher_for(run).matrix(gathered(self.batches))
+        finally:
+            session.resources.close()

@@ -1,0 +1,70 @@
+"""Read an input into a stored data set."""
+
+import copy
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from vatmine.errors import InputError, Stopped
+from vatmine.kinds.base import Kind, Setting
+from vatmine.readers import Reading, open_input
+from vatmine.readers.source import Source
+from vatmine.run.resources import Resources
+from vatmine.storage.base import Storage
+from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.bulk.dictionary import count_records, intern
+from vatmine.vat.jit import prepare
+from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
+
+READERS_SHARE = 0.7  # of the work memory; the rest is for the label dictionary and for storing
+
+
+def check_shape(kind: Kind, shape: Shape, where: object) -> None:
+    if shape not in kind.shapes:
+        raise InputError(f"{where}: its records are {shape}, which the kind {kind.name} cannot mine; change --kind")
+
+
+def _batches(source: Source, kind: Kind, resources: Resources) -> Iterator[Batch]:
+    records = 0
+    for batch in source.batches():
+        if time.monotonic() > resources.deadline:
+            raise Stopped("stopped at the time limit, while reading the input")
+        if refusal := kind.check(batch.records):
+            raise InputError(f"{source.name}, record {records + refusal[0] + 1}: {refusal[1]}")
+        records += batch.records.number
+        resources.progress.show("reading", records, "records")
+        yield batch
+
+
+def load(
+    data: Any,
+    reading: Reading,
+    shapes: tuple[Shape, ...] | None,
+    kind_for: Callable[[str, bool], Kind],
+    resources: Resources,
+    storage: Storage,
+    prefix: str,
+) -> tuple[Dataset, dict[str, Any]]:
+    """The data set, and what the manifest records of its input."""
+    prepare([intern, count_records])
+    resources.tidy()
+    budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
+    source = open_input(data, reading, shapes, budget, resources.scratch)
+    kind = kind_for(source.kind, source.directed)
+    check_shape(kind, source.shape, source.name)
+    kind = copy.copy(kind)
+    kind.setting = Setting(source.shape, Clock(), NO_TIMES, 0)  # all that `check` may rely on is the shape
+    try:
+        dataset = Dataset.write(storage, prefix, source.shape, _batches(source, kind, resources), budget.labels)
+    finally:
+        resources.progress.clear()
+    resources.tidy()
+    facts: dict[str, Any] = {
+        "name": source.name,
+        "kind": source.kind,
+        "directed": source.directed,
+        "reading": reading.describe(),
+    }
+    facts["checked"] = [kind.name, kind.options]
+    return dataset, facts | {"notes": source.notes, "skipped": source.skipped, "taxonomy": source.taxonomy}

@@ -1,0 +1,68 @@
+"""From what a search reported to what the user asked for, where the search could not do it all by itself."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from vatmine.family import Family, annotate, select, stored_columns
+from vatmine.family.listing import temporary_log
+from vatmine.run.run import Run
+from vatmine.search.plan import Plan
+from vatmine.session.taxonomy import Taxonomy
+from vatmine.storage.family.log import BlockLog, Patterns
+from vatmine.vat.records import DROPPED
+
+
+def _aside(run: Run, scratch: ExitStack) -> BlockLog:
+    log = temporary_log(run, run.kind.is_set)
+    scratch.callback(log.delete)
+    return log
+
+
+def _copy(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Family:
+    for batch in batches:
+        log.add(batch)
+        run.resources.progress.show("selecting", log.totals.patterns, "patterns")
+    return Family(run, log)
+
+
+def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
+    """The patterns that pass every option but `top`."""
+    run, query = plan.run, plan.run.query
+    if plan.exact:
+        return found
+    if plan.filters_kind:
+        found = _copy(
+            run, (each.take(np.asarray(run.kind.keeps(each.codes))) for each in found.batches()), _aside(run, scratch)
+        )
+    if query.only and plan.joins:
+        chosen = _aside(run, scratch)
+        select(
+            found,
+            query.only,
+            chosen,
+            lambda: run.resources.progress.show("selecting", chosen.totals.patterns, "patterns"),
+        )
+        found = Family(run, chosen)
+    if plan.reshapes:
+        reshape = Taxonomy(run).stripped if query.only in ("closed", "maximal") else Taxonomy(run).unpaired
+        found = _copy(run, map(reshape, found.batches()), _aside(run, scratch))
+    if DROPPED in plan.required:
+        return found.where(max_size=0)
+    found = found.where(min_size=query.min_size, max_size=query.max_size).containing(*query.include)
+    if predicate := query.predicate:
+        found = _copy(run, found.filter(lambda each: predicate(each.pattern)).batches(), _aside(run, scratch))
+    return found
+
+
+def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, dict[str, Any]]:
+    """The run's family, cut to `top` and with its further columns, and what that changes in the run's state."""
+    log, facts = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run)), {}
+    log.delete()
+    chosen = sifted.top(run.query.top, ties=run.query.ties) if run.query.top else sifted
+    annotate(chosen, log) if log.columns else _copy(run, chosen.view.scan(chosen.log), log)
+    if run.query.top and log.totals.patterns >= run.query.top and run.query.only != "maximal":
+        facts["min_count"] = log.header.lowest
+    return log, facts | {"cut_tie": chosen.cut_tie}

@@ -1,0 +1,1 @@
+"""Stored families: the log of patterns, and its index."""

@@ -1,0 +1,157 @@
+"""The records of a session, whole: its root pages, from which every other page can be rebuilt.
+
+Page `records/N` numbers its labels by itself and lists what each is in the dictionary, `labels/N`.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vatmine.errors import BudgetError, InputError
+from vatmine.storage.arrays import pack, unpack
+from vatmine.storage.base import Storage
+from vatmine.vat.bulk.dictionary import Dictionary, record_counts
+from vatmine.vat.bulk.texts import Texts, starts_of
+from vatmine.vat.jit import I32, I64
+from vatmine.vat.records import Batch, Clock, Records, Shape
+
+MOST_RECORDS = (1 << 31) - 1
+MOST_CLASSES = 1000
+LABELS_A_PAGE = 1 << 16
+
+
+@dataclass
+class Facts:
+    """What the manifest says of the data."""
+
+    shape: str
+    records: int = 0
+    rows: int = 0
+    longest: int = 0
+    pages: int = 0
+    labels: int = 0
+    has_ids: bool = False
+    classes: list[str] = field(default_factory=list)  # each name's bytes, in hexadecimal
+    class_sizes: list[int] = field(default_factory=list)
+    clock: dict[str, Any] = field(default_factory=dict)
+
+
+class Dataset:
+    def __init__(self, storage: Storage, prefix: str, facts: Facts) -> None:
+        self.storage, self.prefix, self.facts = storage, prefix, facts
+        self.shape, self.clock = Shape(facts.shape), Clock(**facts.clock)
+        self.class_names = [bytes.fromhex(name) for name in facts.classes]
+
+    @classmethod
+    def write(
+        cls, storage: Storage, prefix: str, shape: Shape, batches: Iterable[Batch], label_memory: int
+    ) -> "Dataset":
+        """Store the batches. Nothing refers to them until the caller commits the facts."""
+        facts, labels, classes = Facts(shape), Dictionary(), Dictionary()
+        for batch in batches:
+            if batch.records.number:
+                _write_batch(storage, prefix, facts, batch, labels, classes)
+                _check_limits(facts, labels, classes, label_memory)
+        texts = labels.texts
+        for page, first in enumerate(range(0, labels.number, LABELS_A_PAGE)):
+            starts = texts.starts[first : first + LABELS_A_PAGE + 1]
+            columns = [
+                np.diff(starts),
+                texts.data[starts[0] : starts[-1]],
+                labels.counts[first : first + LABELS_A_PAGE],
+            ]
+            storage.put(f"{prefix}labels/{page}", pack(columns))
+        facts.labels = labels.number
+        facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
+        return cls(storage, prefix, facts)
+
+    def keys(self) -> Iterator[str]:
+        yield from (f"{self.prefix}labels/{page}" for page in range(-(-self.facts.labels // LABELS_A_PAGE)))
+        for name in ("records", "ids") if self.facts.has_ids else ("records",):
+            yield from (f"{self.prefix}{name}/{page}" for page in range(self.facts.pages))
+
+    def labels(self) -> Iterator[tuple[int, Texts, I64]]:
+        """The dictionary in parts: the first label's number, the labels, and how many records hold each."""
+        for page, first in enumerate(range(0, self.facts.labels, LABELS_A_PAGE)):
+            lengths, data, counts = unpack(self.storage.get(f"{self.prefix}labels/{page}"))
+            yield first, Texts(starts_of(lengths), data), counts.astype(np.int64)
+
+    def _columns(self, page: int) -> list[np.ndarray]:
+        return unpack(self.storage.get(f"{self.prefix}records/{page}"))
+
+    def records(self, page: int, recode: I32) -> Records:
+        """The page's records, with `recode[n]` for the dictionary's label n."""
+        lengths, numbers, labels, times, sources, targets, *_ = self._columns(page)
+        sources = labels if self.shape is Shape.EDGES else sources
+        recoded = recode[numbers].take(labels, mode="clip")
+        return Records(
+            starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
+        )
+
+    def digest(self) -> list[str]:
+        """The same for two data sets with the same records, however those were cut into pages."""
+        marks = np.array([zlib.crc32(label) for _, texts, _ in self.labels() for label in texts.tolist()], np.uint32)
+        hashes = [hashlib.sha256(repr((self.shape, self.clock, self.class_names)).encode()) for _ in range(8)]
+        for page in range(self.facts.pages):
+            records, ids = self.records(page, marks.view(np.int32)), self.ids(page)
+            links = records[3:] if self.shape is not Shape.EDGES else ()
+            columns = [np.diff(records.starts), *records[1:3], *links, self.classes(page)]
+            for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
+                each.update(column.data)
+        return [each.hexdigest() for each in hashes]
+
+    def classes(self, page: int) -> I32:
+        """Each record's place in `class_names`."""
+        return self._columns(page)[6].astype(np.int32)
+
+    def first_record(self, page: int) -> int:
+        return int(self._columns(page)[7][0])
+
+    def ids(self, page: int) -> Texts | None:
+        """The users' ids of the page's records; None if a record's id is its position."""
+        if not self.facts.has_ids:
+            return None
+        lengths, data = unpack(self.storage.get(f"{self.prefix}ids/{page}"))
+        return Texts(starts_of(lengths), data)
+
+
+def _write_batch(
+    storage: Storage, prefix: str, facts: Facts, batch: Batch, labels: Dictionary, classes: Dictionary
+) -> None:
+    records, lengths = batch.records, np.diff(batch.records.starts)
+    numbers = labels.add(batch.labels)
+    if not np.diff(np.sort(numbers)).all():  # a label that is listed twice must count once in a record
+        numbers, places = np.unique(numbers, return_inverse=True)
+        records = records._replace(labels=places.astype(np.int32)[records.labels])
+    labels.counts[numbers] += record_counts(records.starts, records.labels, len(numbers))
+    class_numbers = np.zeros(0, np.int32)
+    if batch.classes is not None:
+        class_numbers = classes.add(batch.classes)
+        classes.counts[:] += np.bincount(class_numbers, minlength=classes.number).astype(np.int32)
+    columns = [lengths, numbers, *records[1:], class_numbers, np.array([facts.records])]
+    storage.put(f"{prefix}records/{facts.pages}", pack(columns))
+    if batch.ids is not None:
+        starts = batch.ids.starts
+        storage.put(f"{prefix}ids/{facts.pages}", pack([np.diff(starts), batch.ids.data[starts[0] : starts[-1]]]))
+    facts.has_ids, facts.clock = batch.ids is not None, asdict(batch.clock)
+    facts.pages += 1
+    facts.records += records.number
+    facts.rows += len(records.labels)
+    facts.longest = max(facts.longest, int(lengths.max()))
+
+
+def _check_limits(facts: Facts, labels: Dictionary, classes: Dictionary, label_memory: int) -> None:
+    if facts.records > MOST_RECORDS:
+        raise InputError(f"the input has more than {MOST_RECORDS:,} records, which is the limit; mine it in parts")
+    if classes.number > MOST_CLASSES:
+        raise InputError(f"the records have more than {MOST_CLASSES:,} classes, which is the limit; group them first")
+    if labels.nbytes > label_memory:
+        each = -(-8 * labels.nbytes // labels.number)
+        raise BudgetError(
+            f"the first {facts.records:,} records hold {labels.number:,} distinct labels, the limit for this budget;"
+            f" add {each}M to --memory for each further million"
+        )

@@ -1,0 +1,91 @@
+"""What every kind gets from the engine: the answer depends on no store, order, algorithm or persistence."""
+
+import pytest
+from samples import KINDS, sample
+from support import TINY, counts_of, mined
+
+import vatmine
+from vatmine.search import plan as searching
+from vatmine.storage import Persistence
+from vatmine.storage.backends import STORES
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_answer_is_the_same_however_it_is_searched(kind):
+    records, options = sample(kind)
+    options["max_size"] = 4
+    wanted = mined(records, **options)
+    assert len(wanted) > 5
+    assert mined(records, **options, order="breadth") == wanted
+    assert mined(records, **options, threads=1, quantum=1) == wanted
+    assert mined(records, **options | {"max_size": 3}, algorithm="apriori") == mined(
+        records, **options | {"max_size": 3}
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("only", [None, "closed", "maximal", "generators"])
+def test_top_is_the_start_of_the_sorted_family(kind, only):
+    records, options = sample(kind, 20)
+    every = vatmine.mine(records, **options, only=only, min_size=2).sorted()
+    if only != "maximal" and len(every) >= 7:
+        del options["min_count"]
+    assert list(vatmine.mine(records, **options, only=only, min_size=2, top=7).sorted()) == list(every)[:7]
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("persistence", [None, *Persistence])
+def test_every_store_and_persistence(store, persistence, tmp_path):
+    records, options = sample("itemset", 20)
+    session = None if store == "memory" else tmp_path / "run"
+    tuning = TINY | {"page_size": 400, "buffer_size": 1 << 20 if persistence == "volatile" else 0}
+    family = vatmine.mine(
+        records, **options, **tuning, max_size=3, store=store, persistence=persistence, session=session
+    )
+    assert counts_of(family) == mined(records, **options, max_size=3)
+    assert (family.summary.spilled_bytes > 0) == (
+        persistence in (None, "buffered") or (not session and persistence != "volatile")
+    )
+
+
+@pytest.mark.parametrize("kind", ["itemset", "sequence", "tree", "graph"])
+def test_joining_vats_gives_the_counts_of_the_family(kind, tmp_path):
+    records, options = sample(kind, 20)
+    options["max_size"] = 2
+    wanted = mined(records, **options, session=tmp_path)
+    with vatmine.open(tmp_path) as session:
+        db = session.db()
+        singles = db.singles()
+        found = {db.pattern(id): count for id, count in singles}
+        for i, (a, _) in enumerate(singles):
+            for b, _ in singles[i:]:
+                found |= {db.pattern(id): count for id, count in db.join(a, b) if count >= options["min_count"]}
+        assert found == wanted
+        for pattern, count in list(wanted.items())[::5]:
+            vat = db.vat(db.id_of(pattern))
+            assert vat.count == count
+            assert sorted({row[0] for row in vat}) == session.family().records(pattern)
+            assert {len(row) for row in vat} == {len(vat.columns)}
+
+
+def test_top_stops_short_of_an_explosion():
+    """Just below the last closed tree's count, each subset of 40 leaves is frequent."""
+    star = {"labels": list(range(41)), "parents": [-1] + [0] * 40}
+    records = [{"labels": [label], "parents": [-1]} for label in "a" * 100 + "b" * 99 + "c" * 61 + "e" * 61] + [
+        star
+    ] * 60
+    pair = {"labels": ["c", "d"], "parents": [-1, 0]}  # d alone is not closed, so the first attempt falls short
+    family = vatmine.mine(records + [pair] * 80, top=5, only="closed", time_limit=60)
+    assert sorted(each.count for each in family) == [61, 80, 99, 100, 141]
+
+
+@pytest.mark.parametrize("kind", ["itemset", "sequence", "multiset"])
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+@pytest.mark.parametrize("most", [5, 10**6])
+def test_trying_the_join_first_changes_no_answer(kind, only, most, monkeypatch):
+    records, options = sample(kind)
+    wanted = mined(records, **options, only=only, min_size=2, max_size=3)
+    monkeypatch.setattr(searching.Plan, "_worth_joining", lambda plan: 0 if plan.run.state.get("too_many") else most)
+    family = vatmine.mine(records, **options, only=only, min_size=2, max_size=3, quantum=3)
+    assert counts_of(family) == wanted
+    assert family.run.state.get("too_many", False) == (most == 5)

@@ -1,0 +1,1 @@
+"""Kernels that are not about VATs: parsing, sorting, generating, and families as text."""

@@ -1,0 +1,130 @@
+"""Delimited text, as spreadsheets write it. Cells are trimmed, and a row whose cells are all empty is left out.
+
+Each column has a role. FIXED cells go to `sources`, row by row. LOOSE cells that are not empty go to `labels`, with
+`starts`. `times` has each row's line, from 0. A quoted cell that holds `""` keeps its quotes, for the caller to undo.
+"""
+
+from vatmine.vat.bulk.parse.scan import CR, LF, ONES, RECORDS, SPACE, TAB, Parsed, below, fail, is_break, trimmed
+from vatmine.vat.bulk.parse.table import Table, intern, word_at
+from vatmine.vat.jit import U8, inline, kernel
+from vatmine.vat.jit.ops import lowest_bit
+
+SKIPPED, FIXED, LOOSE, REFUSED = range(4)
+OPEN_QUOTE, TOO_FEW, TOO_MANY = range(1, 4)
+FAULTS = {
+    OPEN_QUOTE: 'a quote opens a cell and does not close it; close it, and write a quote inside quotes as ""',
+    TOO_FEW: "the row has too few cells; mend it if it is cut short, or give --format baskets for rows of any length",
+    TOO_MANY: "the row has more cells than there are columns; put quotes around a cell that holds the delimiter",
+}
+QUOTE = ord('"')
+
+
+@inline
+def _is_blank(byte: int, delimiter: int) -> bool:
+    return (byte == SPACE or byte == TAB) and byte != delimiter
+
+
+@inline
+def _cell_end(text: U8, at: int, delimiter: int) -> int:
+    while True:
+        word = word_at(text, at)
+        length = lowest_bit(below(word ^ delimiter * ONES, 1) | below(word, CR + 1)) >> 3
+        at += length
+        if length < 8:
+            if text[at] == delimiter or is_break(text[at]):
+                return at
+            at += 1
+
+
+@inline
+def _next_quote(text: U8, at: int) -> int:
+    while at < len(text):
+        length = lowest_bit(below(word_at(text, at) ^ QUOTE * ONES, 1)) >> 3
+        at += length
+        if length < 8:
+            return at
+    return len(text)
+
+
+@inline
+def _closing_quote(text: U8, opening: int) -> tuple[int, bool]:
+    """Its place, or the end of the text, and whether a doubled quote came before it."""
+    at, doubled = _next_quote(text, opening + 1), False
+    while at + 1 < len(text) and text[at + 1] == QUOTE:
+        at, doubled = _next_quote(text, at + 2), True
+    return at, doubled
+
+
+@kernel
+def _quoted(text: U8, opening: int, delimiter: int) -> tuple[int, int, int, int]:
+    """The start and end of the content, where the cell stops (-1 for a fault), and the lines that it spans."""
+    closing, doubled = _closing_quote(text, opening)
+    if closing == len(text):
+        return 0, 0, -1, 0
+    stop = _cell_end(text, closing + 1, delimiter)
+    after, end = trimmed(text, closing + 1, stop)
+    if after < end:  # as in `"Heroes" album`, which is taken as it stands unless it would swallow other cells
+        return opening, end, stop if _cell_end(text, opening, delimiter) == stop else -1, 0
+    lines = 0
+    for at in range(opening, closing):
+        lines += text[at] == LF
+    return opening + (not doubled), closing + doubled, stop, lines
+
+
+@kernel
+def parse_delimited(text: U8, table: Table, out: Parsed, delimiter: int, roles: U8, width: int) -> int:
+    """The last role is that of all further columns. `width` is the number of FIXED ones."""
+    at = line = rows = loose = 0
+    while at < len(text):
+        first, column, filled, fixed = at, 0, False, rows * width
+        out.times[rows] = line
+        while True:
+            while _is_blank(text[at], delimiter):
+                at += 1
+            if text[at] == QUOTE:
+                start, end, stop, lines = _quoted(text, at, delimiter)
+                if stop < 0:
+                    return fail(out, OPEN_QUOTE, at)
+                line += lines
+            else:
+                start, end = at, _cell_end(text, at, delimiter)
+                stop = end
+            start, end = trimmed(text, start, end)
+            role = roles[min(column, len(roles) - 1)]
+            if role == FIXED:
+                out.sources[fixed] = intern(table, text, start, end)
+                fixed += 1
+            elif role == LOOSE and start < end:
+                out.labels[loose] = intern(table, text, start, end)
+                loose += 1
+            elif role == REFUSED and start < end:
+                return fail(out, TOO_MANY, first)
+            at, column, filled = stop + 1, column + 1, filled | (start < end)
+            if text[stop] != delimiter:
+                break
+        at += text[stop] == CR and at < len(text) and text[at] == LF
+        line += 1
+        if filled:
+            rows += 1
+            if fixed < rows * width:
+                return fail(out, TOO_FEW, first)
+            out.starts[rows] = loose
+    out.state[RECORDS] = rows
+    return 0
+
+
+@kernel
+def last_row(text: U8, delimiter: int) -> int:
+    """Where the last whole row ends, or 0. The text may stop anywhere."""
+    at = end = 0
+    while at < len(text):
+        quote = before = back = _next_quote(text, at)
+        while back > at and not is_break(text[back - 1]):
+            back -= 1
+        if back > at:
+            end = back
+        while before and _is_blank(text[before - 1], delimiter):
+            before -= 1
+        opens = quote < len(text) and (before == 0 or text[before - 1] == delimiter or is_break(text[before - 1]))
+        at = (_closing_quote(text, quote)[0] if opens else quote) + 1
+    return end

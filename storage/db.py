@@ -14,8 +14,8 @@ import numpy as np
 
 from vatmine.storage.gather import Gatherer
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.placement import Shelves
-from vatmine.storage.scan_pool import Crew
+from vatmine.storage.placement import PagePlacement
+from vatmine.storage.scan_pool import ScanPool
 from vatmine.storage.tables import IDs, Tables
 from vatmine.storage.vats import Meaning, Vats
 from vatmine.vat import VAT, PatternID
@@ -60,15 +60,15 @@ class DB:
         self,
         source: Source,
         workspaces: Callable[[], Workspace],
-        shelves: Shelves,
+        placement: PagePlacement,
         limits: Limits,
         meaning: Meaning,
         viable: Callable[[I32], bool] | None = None,
     ) -> None:
         """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
-        self.source, self.limits, self.shelves = source, limits, shelves
-        self.crew = Crew()
-        self.tables = Tables(shelves, self.crew.changed, source.records)
+        self.source, self.limits, self.placement = source, limits, placement
+        self.scans = ScanPool()
+        self.tables = Tables(placement, self.scans.changed, source.records)
         self.idle = 0  # threads with nothing to do, to which a search then releases some of its work
         self._meaning, self._vats = meaning, Vats(meaning, self.tables, source.pages)
         self._viable = viable
@@ -195,7 +195,7 @@ class DB:
                 for counted, words in self.workspace().count(table.cls, sums.first, sums.last, page):
                     add(counted, words)
 
-        self.crew.scan(table.groups(self.limits.page_words), count)
+        self.scans.scan(table.groups(self.limits.page_words), count)
 
     def _count_dense(self, table: MetaTable, dense: Dense) -> I32:
         total, lock = np.zeros(dense.cells, np.int32), threading.Lock()
@@ -205,7 +205,7 @@ class DB:
             with lock:
                 np.add(total, cells, out=total)
 
-        self.crew.scan(table.groups(self.limits.page_words), count)
+        self.scans.scan(table.groups(self.limits.page_words), count)
         return total
 
     def settle(self, ids: IDs, sums: Sums) -> Step:
@@ -266,12 +266,12 @@ class DB:
     def _built(self, table: MetaTable) -> MetaTable:
         """Give the table its pages, building from the nearest ancestor that has some."""
         while True:
-            with self.crew.changed:
+            with self.scans.changed:
                 missing = list(itertools.takewhile(lambda each: not each.built, table.lineage()))
                 if not missing:
                     return table
                 if missing[-1].building:
-                    self.crew.wait()
+                    self.scans.wait()
                     continue
                 batch = self._batch(missing[-1])
             self._build(batch)
@@ -300,12 +300,12 @@ class DB:
             self._project(parent, batch) if parent else self._enter(batch[0])
             built = True
         finally:
-            with self.crew.changed:
+            with self.scans.changed:
                 for table in batch:
                     table.building, table.built = False, built
                     self.tables.release(parent) if built else table.drop()
                     self.tables.release(table)
-                self.crew.changed.notify_all()
+                self.scans.changed.notify_all()
 
     def _enter(self, root: MetaTable) -> None:
         def enter(pages: Iterator[int]) -> None:
@@ -313,15 +313,15 @@ class DB:
                 for entries in self.workspace().enter(self.source.read(page)):
                     root.add(entries, self.limits.page_words)
 
-        self.crew.scan(range(self.source.pages), enter)
+        self.scans.scan(range(self.source.pages), enter)
 
     def _project(self, parent: MetaTable, children: list[MetaTable]) -> None:
-        gatherer = Gatherer(children, self.shelves, self.limits.scan_bytes, self.limits.page_words)
+        gatherer = Gatherer(children, self.placement, self.limits.scan_bytes, self.limits.page_words)
         classes = [child.cls for child in children]
 
         def project(groups: Iterator[range]) -> None:
             for first, sizes, words in self.workspace().project_all(parent.cls, classes, parent.runs(groups)):
                 gatherer.add(first, sizes, words)
 
-        self.crew.scan(parent.groups(self.limits.page_words), project)
+        self.scans.scan(parent.groups(self.limits.page_words), project)
         gatherer.flush()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.placement import Shelves
+from vatmine.storage.placement import PagePlacement
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.search.pages import deal
@@ -16,8 +16,8 @@ MOST_WORDS = 1 << 22  # held at a time; touching more memory would cost more tha
 
 
 class Gatherer:
-    def __init__(self, tables: Sequence[MetaTable], shelves: Shelves, memory: int, page_words: int) -> None:
-        self._tables, self._shelves, self._page_words = tables, shelves, page_words
+    def __init__(self, tables: Sequence[MetaTable], placement: PagePlacement, memory: int, page_words: int) -> None:
+        self._tables, self._placement, self._page_words = tables, placement, page_words
         self._most = min(memory // 8, MOST_WORDS)  # in words, with room for the copy made in dealing
         self._parts: list[tuple[int, I64, I32]] = []
         self._words = 0
@@ -54,7 +54,7 @@ class Gatherer:
             if end == at:
                 tables[at].add(words[bounds[at] : bounds[at + 1]], self._page_words)
             else:
-                bundle, persistence = self._shelves.put(words[bounds[at] : bounds[end]], end - at)
+                bundle, persistence = self._placement.put(words[bounds[at] : bounds[end]], end - at)
                 for i in range(at, end):
                     tables[i].adopt(bundle, persistence, bounds[i] - bounds[at], bounds[i + 1] - bounds[i])
             at = max(end, at + 1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vatmine.storage.placement import Persistence, Shelves
+from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.vat.jit import I32
 from vatmine.vat.search.classes import Class
 from vatmine.vat.search.pages import cut_near
@@ -18,7 +18,9 @@ class MetaTable:
     The pages are a cache: the DB builds them from the parent's when they are first needed.
     """
 
-    def __init__(self, number: int, cls: Class, parent: "MetaTable | None", shelves: Shelves, records: int) -> None:
+    def __init__(
+        self, number: int, cls: Class, parent: "MetaTable | None", placement: PagePlacement, records: int
+    ) -> None:
         self.number, self.cls, self.parent = number, cls, parent
         self.records = records  # the count of the prefix
         self.depth: int = parent.depth + 1 if parent else 0
@@ -30,7 +32,7 @@ class MetaTable:
         self.needs = 0  # frontier entries on this table, and needed children that have no pages of their own
         self.waiting: dict[int, MetaTable] = {}  # children whose pages are worth building in one scan
         self.scans = 0  # made for those so far
-        self._shelves = shelves
+        self._placement = placement
         self._lock = threading.Lock()
 
     @property
@@ -54,7 +56,7 @@ class MetaTable:
             self.persistence = persistence
 
     def append(self, page: np.ndarray) -> None:
-        self.adopt(*self._shelves.put(page), 0, len(page))
+        self.adopt(*self._placement.put(page), 0, len(page))
 
     def add(self, entries: I32, page_words: int) -> None:
         while len(entries):
@@ -64,7 +66,7 @@ class MetaTable:
 
     def pages(self, numbers: range | None = None) -> Iterator[np.ndarray]:
         for page in numbers or range(len(self.sizes)):
-            yield self._shelves.get(self._bundles[page])[self._starts[page] :][: self.sizes[page]]
+            yield self._placement.get(self._bundles[page])[self._starts[page] :][: self.sizes[page]]
 
     def groups(self, page_words: int) -> Iterator[range]:
         """Runs of pages that are worth handling as one."""
@@ -86,5 +88,5 @@ class MetaTable:
             yield run
 
     def drop(self) -> None:
-        self._shelves.release(self._bundles.tolist())
+        self._placement.release(self._bundles.tolist())
         self.sizes, self._bundles, self._starts, self.built = array("q"), array("q"), array("q"), False

@@ -23,7 +23,7 @@ class Persistence(StrEnum):
     PERSISTENT = "persistent"  # written to the session's store
 
 
-class Shelves:
+class PagePlacement:
     """Unless one Persistence is forced, bundles are volatile while `memory` lasts, and then buffered."""
 
     def __init__(self, buffered: Storage, persistent: Storage, memory: int, forced: Persistence | None) -> None:

@@ -23,7 +23,7 @@ class _Scan:
                 yield self.items.popleft()
 
 
-class Crew:
+class ScanPool:
     def __init__(self) -> None:
         self.changed = threading.Condition()
         self._scans: list[_Scan] = []

@@ -13,7 +13,7 @@ import numpy as np
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.placement import Shelves
+from vatmine.storage.placement import PagePlacement
 from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.classes import Class, split_classes
 
@@ -28,8 +28,8 @@ class IDs(NamedTuple):
 
 
 class Tables:
-    def __init__(self, shelves: Shelves, lock: threading.Condition, records: int) -> None:
-        self._shelves, self._lock, self._records = shelves, lock, records
+    def __init__(self, placement: PagePlacement, lock: threading.Condition, records: int) -> None:
+        self._placement, self._lock, self._records = placement, lock, records
         self._live: dict[int, MetaTable] = {}
         self._numbers = itertools.count()
 
@@ -38,7 +38,7 @@ class Tables:
 
     def new(self, cls: Class, parent: MetaTable | None) -> MetaTable:
         records = int(parent.cls.counts[cls.origin]) if parent else self._records
-        return MetaTable(next(self._numbers), cls, parent, self._shelves, records)
+        return MetaTable(next(self._numbers), cls, parent, self._placement, records)
 
     def claim(self, table: MetaTable, first: int, last: int, *, large: bool = False, soon: bool = False) -> IDs:
         """IDs that keep the table alive until they are retired. With `soon`, it is built along with its siblings."""

@@ -22,7 +22,7 @@ from vatmine.search.meaning import RunMeaning
 from vatmine.search.plan import Plan
 from vatmine.session.session import Session
 from vatmine.storage.db import DB
-from vatmine.storage.placement import Shelves
+from vatmine.storage.placement import PagePlacement
 from vatmine.storage.session.folder import is_session
 from vatmine.vat.jit import I32
 
@@ -130,8 +130,8 @@ class Search:
                 whole, buffered = self.db.source, self._run.resources.buffered
                 pages = range(number, whole.pages, shards)
                 source = replace(whole, pages=len(pages), read=lambda page: whole.read(pages[page]))
-                shelves = Shelves(buffered, buffered, 0, None)
-                db = DB(source, self.db.workspace, shelves, self.db.limits, RunMeaning(self._run))
+                placement = PagePlacement(buffered, buffered, 0, None)
+                db = DB(source, self.db.workspace, placement, self.db.limits, RunMeaning(self._run))
                 self._shards[number, shards] = db
             return self._shards[number, shards]
 

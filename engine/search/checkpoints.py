@@ -8,7 +8,7 @@ from typing import Any
 from vatmine.errors import Stopped
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
-from vatmine.search.top_k import Best
+from vatmine.search.top_k import TopK
 from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.family.log import BlockLog, block_entries
 from vatmine.vat.search.blocks import Block
@@ -22,7 +22,7 @@ class TooMany(Exception):
 
 class Ledger:
     def __init__(
-        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
+        self, run: Run, log: BlockLog, best: TopK | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
     ) -> None:
         """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
         self._run, self._log, self._best, self._sink = run, log, best, sink

@@ -36,7 +36,7 @@ class Miner:
 
     def __init__(self, db: DB, frontier: Frontier, ledger: Ledger, level_wise: bool = False) -> None:
         self._db, self._frontier, self._ledger, self._level_wise = db, frontier, ledger, level_wise
-        self._changed = db.crew.changed
+        self._changed = db.scans.changed
         self._held: dict[int, list[IDs]] = {}
         self._accepting = 0
         self._frozen = False
@@ -137,7 +137,7 @@ class Miner:
                     self._held[worker] = [ids]
                     return ids
                 self._db.idle += 1
-                if not self._db.crew.wait(self.patience) and not self._level_wise:
+                if not self._db.scans.wait(self.patience) and not self._level_wise:
                     self._db.interrupt()
                 self._db.idle -= 1
         self._over.set()

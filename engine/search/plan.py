@@ -7,7 +7,7 @@ from vatmine.run.alphabet import BYTES_A_LABEL
 from vatmine.run.run import Run
 from vatmine.search.meaning import RunMeaning
 from vatmine.storage.db import DB, Limits, Source
-from vatmine.storage.placement import Persistence, Shelves
+from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.vat.bulk.dictionary import count_records, record_counts
 from vatmine.vat.bulk.family.entries import survey
 from vatmine.vat.frames import ALL
@@ -104,9 +104,9 @@ class Plan:
         if allowance.arena_size is not None:
             limit = min(limit, allowance.size("arena_size", 0) // 16)
         forced = Persistence(allowance.persistence) if allowance.persistence else None
-        shelves = Shelves(run.resources.buffered, run.storage, run.resources.volatile_bytes, forced)
+        placement = PagePlacement(run.resources.buffered, run.storage, run.resources.volatile_bytes, forced)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
         limits = Limits(budget.page // 4, limit, thread - memory)
         viable = self._viable if prunes else None
-        return DB(self._source(), lambda: run.workspace(memory, goal), shelves, limits, RunMeaning(run), viable)
+        return DB(self._source(), lambda: run.workspace(memory, goal), placement, limits, RunMeaning(run), viable)

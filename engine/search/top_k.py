@@ -15,7 +15,7 @@ GROWTH = 4
 MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
 
 
-class Best:
+class TopK:
     """A histogram of the accepted patterns that may be among the first k, which sets the goal's cut.
 
     It cuts `margin` above the count of the k-th and, without `ties`, also after its size. Numbers stop at MOST, which

@@ -4,7 +4,7 @@ from typing import Any
 
 from vatmine.options.labels import text_of
 from vatmine.options.query import Query
-from vatmine.storage.session.folder import FORMAT, Vault
+from vatmine.storage.session.folder import FORMAT, SessionFolder
 
 _DEFAULTS = Query(min_count=1).to_json() | {"min_count": None}
 
@@ -24,7 +24,7 @@ def _describe_run(run: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def describe(manifest: dict[str, Any], vault: Vault | None) -> dict[str, Any]:
+def describe(manifest: dict[str, Any], vault: SessionFolder | None) -> dict[str, Any]:
     data = manifest["data"] or {}
     return {
         "format": FORMAT,

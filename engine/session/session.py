@@ -38,11 +38,11 @@ class Session:
         self._allowance = Allowance(**allowance)
         self.resources = Resources(self._allowance)
         self.folder = None if folder is None else Path(folder)
-        self._vault: vault.Vault | None = None
+        self._vault: vault.SessionFolder | None = None
         if self.folder:
             if create and not vault.is_session(self.folder):
                 vault.create(self.folder, self._allowance.store or "lmdb")
-            self._vault = vault.Vault(self.folder)
+            self._vault = vault.SessionFolder(self.folder)
             self._allow({})
         self.storage: Storage = self._vault or self.resources.buffered
         self.manifest = read_manifest(self.storage)

@@ -12,7 +12,7 @@ from vatmine.search.checkpoints import Ledger, TooMany
 from vatmine.search.frontier import Frontier, LevelFrontier
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
-from vatmine.search.top_k import Best, first_threshold, most_searched, next_threshold
+from vatmine.search.top_k import TopK, first_threshold, most_searched, next_threshold
 from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
@@ -89,12 +89,12 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
     return _mine
 
 
-def _best(plan: Plan, goal: Goal) -> Best | None:
+def _best(plan: Plan, goal: Goal) -> TopK | None:
     query, state = plan.run.query, plan.run.state
     if query.top and plan.exact:
-        return Best(query.top, goal, state["best"], bool(query.ties))
+        return TopK(query.top, goal, state["best"], bool(query.ties))
     if query.top and query.only != "maximal" and state["number"]:
-        return Best(most_searched(state["attempts"], query.top), goal, state["best"], margin=1)
+        return TopK(most_searched(state["attempts"], query.top), goal, state["best"], margin=1)
     return None
 
 

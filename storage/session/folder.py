@@ -63,7 +63,7 @@ def _store_of(folder: Path) -> str:
     return store
 
 
-class Vault(Storage):
+class SessionFolder(Storage):
     def __init__(self, folder: Path) -> None:
         self.folder, self.store = folder.absolute(), _store_of(folder)
         self.writable = False

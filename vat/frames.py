@@ -10,7 +10,7 @@ joined end to end. A frame at the bottom of the stack has a page for its body; a
 
 from typing import NamedTuple
 
-from vatmine.vat.jit import I32, I64, U8, inline
+from vatmine.vat.jit import I32, I64, U8, Kernel, inline
 from vatmine.vat.jit.ops import as_i64, peek
 
 
@@ -61,12 +61,46 @@ NONE = -1
 # A member: a 64-bit key that the kind chooses, a count, and a word for the kind that is not kept outside the arena.
 COUNT = 2
 SPARE = 3
+EXTENDS = SPARE  # in the counts of a page: the number of the member that this one extends
 MEMBER = 4
 
 # An entry of a page.
 SPAN = 0
 WEIGHT = 1
 ENTRY = 2
+
+CODE_SLACK = 4096  # words that `grow` may append to a code
+
+
+def field(offset: int) -> tuple[Kernel[[Search, int], int], Kernel[[Search, int, int], None]]:
+    """A getter `(s, at)` and a setter `(s, at, value)` for the word this far into a frame, an entry or the like."""
+
+    @inline
+    def get(s: Search, at: int) -> int:
+        return int(s.arena[at + offset])
+
+    @inline
+    def put(s: Search, at: int, value: int) -> None:
+        s.arena[at + offset] = value
+
+    return get, put
+
+
+parent, set_parent = field(PARENT)
+origin, set_origin = field(ORIGIN)
+length, set_length = field(LENGTH)
+size, set_size = field(SIZE)
+folded, set_folded = field(FOLDED)
+active, set_active = field(ACTIVE)
+width, set_width = field(WIDTH)
+members, set_members = field(MEMBERS)
+next_member, set_next_member = field(NEXT)
+member_limit, set_member_limit = field(LAST)
+body, set_body = field(BODY)
+body_end, set_body_end = field(END)
+above, set_above = field(ABOVE)
+span, set_span = field(SPAN)
+weight, set_weight = field(WEIGHT)
 
 
 @inline
@@ -124,6 +158,30 @@ def set_member(s: Search, frame: int, member: int, key: int, count: int) -> None
 
 
 @inline
+def spare(s: Search, frame: int, member: int) -> int:
+    """A kind gives this and `set_spare` another name for each use that it makes of the word."""
+    return int(s.arena[member_at(s, frame, member) + SPARE])
+
+
+@inline
+def set_spare(s: Search, frame: int, member: int, value: int) -> None:
+    s.arena[member_at(s, frame, member) + SPARE] = value
+
+
+@inline
+def swap_members(s: Search, frame: int, one: int, other: int) -> None:
+    a, b = as_i64(s.arena[member_at(s, frame, one) :]), as_i64(s.arena[member_at(s, frame, other) :])
+    a[0], b[0] = b[0], a[0]
+    a[1], b[1] = b[1], a[1]
+
+
+@inline
+def keep_members(s: Search, frame: int, searched: int, kept: int) -> None:
+    """Keep this many of the first members, and search this many of those."""
+    s.arena[frame + ACTIVE], s.arena[frame + WIDTH] = searched, kept
+
+
+@inline
 def take_members(s: Search, frame: int, most: int) -> bool:
     """Reserve room for `add_member` to list up to this many."""
     s.arena[frame + MEMBERS] = take(s, most * MEMBER)
@@ -144,4 +202,27 @@ def append_word(s: Search, frame: int, word: int) -> None:
     s.arena[frame + LENGTH] += 1
 
 
-CODE_SLACK = 4096
+@inline
+def add_size(s: Search, frame: int, more: int) -> None:
+    s.arena[frame + SIZE] += more
+
+
+@inline
+def code(s: Search, frame: int) -> I32:
+    return s.code[: length(s, frame)]
+
+
+@inline
+def is_bottom(s: Search, frame: int) -> bool:
+    """Whether no frame lies below this one, so that its body is a page."""
+    return parent(s, frame) == NONE
+
+
+@inline
+def next_entry(s: Search, entry: int) -> int:
+    return entry + span(s, entry)
+
+
+@inline
+def open_entry(s: Search, entry: int, words: int, records: int) -> None:
+    s.arena[entry + SPAN], s.arena[entry + WEIGHT] = words, records

@@ -10,6 +10,7 @@ is full, leaving `scratch` fit for the next call.
 
 from typing import NamedTuple
 
+from vatmine.vat.emit import block_full, emit, rewind
 from vatmine.vat.frames import (
     ABOVE,
     ACTIVE,
@@ -51,7 +52,6 @@ from vatmine.vat.frames import (
 from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
 from vatmine.vat.jit.ops import clear, copy, peek
 from vatmine.vat.records import Records
-from vatmine.vat.search.emit import block_full, emit, rewind
 
 
 class Hooks(NamedTuple):

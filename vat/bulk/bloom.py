@@ -1,9 +1,9 @@
 """A set of codes in fixed memory, which may claim one that it was never given but never denies one that it was."""
 
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length, shift_right
 from vatmine.vat.patterns import Codes
-from vatmine.vat.search.pages import GOLDEN
 
 
 @inline

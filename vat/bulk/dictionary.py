@@ -3,9 +3,9 @@
 import numpy as np
 
 from vatmine.vat.bulk.texts import Texts
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import bit_length, copy, shift_right
-from vatmine.vat.search.pages import GOLDEN
 
 
 @inline

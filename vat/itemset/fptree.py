@@ -18,11 +18,11 @@ from vatmine.vat.frames import (
     take_members,
     top,
 )
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.itemset.layout import ENCODING, SIDE, TREE, judging, notes, zeros
 from vatmine.vat.itemset.rows import add_row, list_counted, occurrences
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import bit_length, clear, shift_right
-from vatmine.vat.search.pages import GOLDEN
 
 ITEM, UP, THROUGH, ENDING = range(4)  # a node; the last two count the records that pass through it, and that end there
 NODE = 4

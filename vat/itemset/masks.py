@@ -15,6 +15,7 @@ from vatmine.vat.frames import (
     take_members,
     top,
 )
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.itemset.layout import (
     CHOSEN,
     CHOSEN_HEIGHT,
@@ -43,7 +44,6 @@ from vatmine.vat.jit.ops import (
     splat,
     store_lanes,
 )  # fmt: skip
-from vatmine.vat.search.pages import GOLDEN
 
 SEEN_BITS = 16
 

@@ -1,6 +1,7 @@
 """The itemset hooks: pick an encoding for each class, and send each step to that encoding's kernel."""
 
 from vatmine.vat.driver import Hooks, specialise
+from vatmine.vat.emit import emit, rewind
 from vatmine.vat.frames import (
     ACTIVE,
     ALL,
@@ -38,7 +39,6 @@ from vatmine.vat.itemset.profiles import (
 from vatmine.vat.itemset.rows import count_rows, deliver, enter, mark_members, rows_from_rows
 from vatmine.vat.itemset.table import finish_first
 from vatmine.vat.jit import inline, kernel
-from vatmine.vat.search.emit import emit, rewind
 
 
 @inline

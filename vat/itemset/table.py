@@ -4,6 +4,7 @@ Those members are extended only by each other. Adding each row to its own subset
 half of the table to the other once for each further member, gives all the counts in a few hundred vector additions.
 """
 
+from vatmine.vat.emit import add_total, emit, rewind
 from vatmine.vat.frames import (
     BODY,
     FOLDED,
@@ -36,7 +37,6 @@ from vatmine.vat.jit.ops import (
     store_lanes,
     sum_lanes,
 )  # fmt: skip
-from vatmine.vat.search.emit import add_total, emit, rewind
 
 MOST = 12  # members; `emit.SLACK` allows for every subset of them
 LANE_LIMIT = (1 << 31) // 70  # a lane sums at most 70 counts: 8 choose 4

@@ -9,7 +9,7 @@ from vatmine.vat.jit import I64
 
 
 class Block(NamedTuple):
-    data: bytes  # entries as `vatmine.vat.search.emit` writes them; empty if patterns are only counted
+    data: bytes  # entries as `vatmine.vat.emit` writes them; empty if patterns are only counted
     tallies: I64  # rows of (size, folded labels, entries, sum of their counts)
 
 

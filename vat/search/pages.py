@@ -1,10 +1,9 @@
 """Kernels that handle the entries of a page whatever their kind."""
 
 from vatmine.vat.frames import ENTRY, SPAN, WEIGHT
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import bit_length, clear, copy, shift_right
-
-GOLDEN = -0x61C8864680B583EB  # 2^64 divided by the golden ratio, as a signed word
 
 
 @inline

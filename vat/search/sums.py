@@ -9,9 +9,9 @@ import numpy as np
 
 from vatmine.errors import BudgetError
 from vatmine.vat.frames import COUNT, MEMBER, SPARE
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
-from vatmine.vat.search.pages import GOLDEN
 
 FEWEST = 16  # slots
 

@@ -9,11 +9,11 @@ import numpy as np
 from vatmine.errors import BudgetError, Stopped
 from vatmine.vat import driver as jobs
 from vatmine.vat import frames as f
+from vatmine.vat.emit import ENTRY_BYTES, GRID, OVERFLOW, SLACK
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.classes import Class, class_of, members_of, split_classes
-from vatmine.vat.search.emit import ENTRY_BYTES, GRID, OVERFLOW, SLACK
 from vatmine.vat.search.pages import cut_near, merge_equal
 from vatmine.vat.search.sums import Dense
 

@@ -32,11 +32,11 @@ from vatmine.vat.bulk.family.entries import (
     next_entry,
     tally_entries,
 )
+from vatmine.vat.emit import put_entry, put_varint
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import NO_TIMES
 from vatmine.vat.search.blocks import Block
-from vatmine.vat.search.emit import put_entry, put_varint
 
 BATCH = 1 << 14  # patterns
 WORDS_EACH = 16

@@ -1,4 +1,4 @@
-"""Walk the entries of a block (see `vatmine.vat.search.emit`), keeping those that a window lets through."""
+"""Walk the entries of a block (see `vatmine.vat.emit`), keeping those that a window lets through."""
 
 from typing import NamedTuple
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import SEPARATOR, append_code, code_at, compare, left_length
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import shift_right
 from vatmine.vat.patterns import Codes
-from vatmine.vat.search.pages import GOLDEN
 
 FREE, STAYS, MOVES = range(3)  # whether a label is wanted on the left, or on the right
 UNKNOWN = -1

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.bulk.texts import Texts, gather
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, shift_right
-from vatmine.vat.search.pages import GOLDEN
 
 HASHED = 9  # the top byte of a long label's key; that of a label under 8 bytes is its length plus 1
 COUNT, FULL = 0, 1

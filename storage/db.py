@@ -1,327 +1,184 @@
-"""The only door to the data: it maps IDs to MetaTables, builds their pages when needed, and does the counting.
+"""The only door to the data: whatever counts a pattern, or finds its records, asks a DB.
 
-Every method may be called from any thread; each thread works in a workspace of its own.
+A DB sees the stored records through one kind and one alphabet. It costs nothing until it is asked, and any thread may
+ask. A search adds state of its own, in a `SearchDB` over `DB.source`; `VatDB` adds single VATs.
 """
 
-import itertools
-import threading
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from vatmine.storage.gather import Gatherer
-from vatmine.storage.metatable import MetaTable
-from vatmine.storage.placement import PagePlacement
-from vatmine.storage.scan_pool import ScanPool
-from vatmine.storage.tables import IDs, Tables
-from vatmine.storage.vats import Meaning, Vats
-from vatmine.vat import VAT, PatternID
+from vatmine.buffer.budget import Budget
+from vatmine.storage import bitmaps
+from vatmine.storage.matcher import Hits, Matcher, Matching
+from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.threads import in_order
+from vatmine.vat.bulk.dictionary import record_counts
+from vatmine.vat.bulk.family import match
+from vatmine.vat.bulk.family.codes import part_of
+from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.records import Records
-from vatmine.vat.search.blocks import Block
-from vatmine.vat.search.sums import Dense, Sums
-from vatmine.vat.search.workspace import Level, Sieve, Workspace
+from vatmine.vat.patterns import Codes
+from vatmine.vat.records import DROPPED, NO_WORDS, Records
 
-MEMBERS_A_SCAN = 4096
-CACHED_SUMS = 64 << 20  # bytes, beyond which two scans into a small table beat one into a large
-FAN_OUT = 16  # one scan projects about this many times the parent's size, or a few pages, at most
+T = TypeVar("T")
 
 
-class Step(NamedTuple):
-    """Progress on one frontier entry. The blocks, the released entries and the held ones replace it together."""
+class Labels(Protocol):
+    """An alphabet, as far as a DB needs it."""
 
-    blocks: list[Block]
-    released: list[IDs]  # for anyone to take
-    held: list[IDs]  # what the same call will go on with
+    counts: I64  # the records that hold each label
+    recode: I32  # for each label of the data set's dictionary, its number in the alphabet or DROPPED
 
 
 @dataclass(frozen=True)
 class Source:
     """The records that a search starts from."""
 
-    pages: int
+    pages: range
     read: Callable[[int], Records]
     records: int
     label_counts: I64
 
 
 @dataclass(frozen=True)
-class Limits:
-    page_words: int
-    search_words: int  # a class with more is expanded a page at a time
-    scan_bytes: int  # for the sums of one scan, or for the pages that it gathers
+class Holders:
+    """Some records that contain a pattern. They are read only when asked for."""
+
+    _data: Dataset
+    _page: int
+    _places: I64
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, part: slice) -> "Holders":
+        return replace(self, _places=self._places[part])
+
+    def ids(self, spelled: Callable[[bytes], T]) -> list[T] | list[int]:
+        """The ids that they were given, each read by `spelled`; positions from 0 if they were given none."""
+        if (ids := self._data.ids(self._page)) is None:
+            return list((self._places + self._data.first_record(self._page)).tolist())
+        return [spelled(ids.at(place)) for place in self._places.tolist()]
+
+    def whole(self) -> Records:
+        """With their rare labels too, numbered as in the data set's dictionary."""
+        return _whole(self._data, self._page).take(self._places)
+
+
+def _whole(data: Dataset, page: int) -> Records:
+    return data.records(page, np.arange(data.facts.labels, dtype=np.int32))
 
 
 class DB:
-    def __init__(
-        self,
-        source: Source,
-        workspaces: Callable[[], Workspace],
-        placement: PagePlacement,
-        limits: Limits,
-        meaning: Meaning,
-        viable: Callable[[I32], bool] | None = None,
-    ) -> None:
-        """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
-        self.source, self.limits, self.placement = source, limits, placement
-        self.scans = ScanPool()
-        self.tables = Tables(placement, self.scans.changed, source.records)
-        self.idle = 0  # threads with nothing to do, to which a search then releases some of its work
-        self._meaning, self._vats = meaning, Vats(meaning, self.tables, source.pages)
-        self._viable = viable
-        self._new_workspace = workspaces
-        self._workspaces: dict[int, Workspace] = {}
-        self._stopped = False
+    def __init__(self, data: Dataset, kind: Matching, alphabet: Labels, budget: Budget) -> None:
+        self._data, self._alphabet, self._budget = data, alphabet, budget
+        self._pages, self._labels = range(data.facts.pages), len(alphabet.counts)
+        self.matcher = Matcher(kind, self._labels, budget)  # it also serves for records that the caller gives
 
-    def workspace(self) -> Workspace:
-        if (thread := threading.get_ident()) not in self._workspaces:
-            self._workspaces[thread] = self._new_workspace()
-            self._workspaces[thread].pause(self._stopped)
-        return self._workspaces[thread]
+    @cached_property
+    def _first_page(self) -> Records:
+        return self._read(0)
 
-    def interrupt(self, stop: bool = False) -> None:
-        """End every quantum now. After `stop`, all calls raise Stopped."""
-        self._stopped |= stop
-        for workspace in list(self._workspaces.values()):
-            workspace.pause(stop)
+    def _read(self, page: int) -> Records:
+        return self._data.records(page, self._alphabet.recode)
 
-    def close(self) -> None:
-        self._workspaces.clear()
-        self.tables.clear()
-        self._vats.clear()
+    def _page(self, page: int) -> Records:
+        """Small data are one page, which is kept for the next look-up."""
+        return self._read(page) if page else self._first_page
 
-    def singles(self) -> list[tuple[PatternID, int]]:
-        """The ID and count of each frequent pattern of size 1."""
-        return self._meaning.singles()
+    # Patterns.
 
-    def id_of(self, pattern: Any) -> PatternID:
-        return self._meaning.id_of(pattern)
+    def figures(
+        self, codes: Codes, by_class: bool = False, threads: int | None = None, poll: Callable[[], None] | None = None
+    ) -> I64:
+        """A row a pattern: its count, its occurrences and perhaps its count in each class. `poll` may raise."""
+        threads = threads or self._budget.threads
+        class_count = len(self._data.class_names) if by_class else 0
+        total = np.zeros((codes.number, match.CLASSES + class_count), np.int64)
+        step = max(1, codes.number if len(self._pages) >= 2 * threads else -(-codes.number // threads))
 
-    def pattern(self, pattern: PatternID) -> Any:
-        return self._meaning.pattern(pattern)
+        def job(task: tuple[int, int]) -> tuple[int, I64]:
+            page, first = task
+            classes = self._data.classes(page) if by_class else NO_WORDS
+            part = part_of(codes, first, first + step)
+            return first, self.matcher.figures(part, self._page(page), classes, class_count)
 
-    def vat(self, pattern: PatternID) -> VAT:
-        """Where a pattern occurs. It is rebuilt from the root pages if it is no longer held."""
-        return self._vats.vat(pattern)
-
-    def join(self, a: PatternID, b: PatternID) -> list[tuple[PatternID, int]]:
-        """Intersect the VATs of two patterns of a class: the ID and count of each pattern that they combine into."""
-        return self._vats.join(a, b)
-
-    def metatable(self, pattern: PatternID) -> MetaTable:
-        return self._vats.table_of(pattern)
-
-    def share(self, ids: IDs) -> float:
-        """A guess at the part of the whole search that lies under these IDs."""
-        table = self.tables[ids.table]
-        return table.share * (ids.last - ids.first) / table.cls.active
-
-    def depth(self, ids: IDs) -> int:
-        return self.tables[ids.table].depth
-
-    def pages(self, ids: IDs) -> Iterator[np.ndarray]:
-        """The pages of these patterns' class."""
-        return self._built(self.tables[ids.table]).pages()
-
-    def root(self) -> Step:
-        """The first frontier: the frequent labels."""
-        classes, blocks = self.workspace().root(self.source.label_counts, self.source.records)
-        return Step(blocks, [self.tables.claim(self.tables.new(cls, None), 0, cls.active) for cls in classes], [])
-
-    def steps(self, ids: IDs, level_wise: bool) -> Iterator[Step]:
-        """Work on an entry in the way that suits it, until none of it is held."""
-        if self.tables[ids.table].cls.counts[ids.first : ids.last].max() < self.workspace().goal.floor:
-            yield Step([], [], [])
-        elif not level_wise and self.fits(ids):
-            yield from self.exhaust(ids)
-        elif not level_wise and (sieve := self._sieve(ids)):
-            if sieve.last < ids.last:
-                rest = self.tables.claim(self.tables[ids.table], sieve.last, ids.last)
-                ids = self.tables.claim(self.tables[ids.table], ids.first, sieve.last)
-                yield Step([], [rest], [ids])
-            yield from self.exhaust(ids, sieve)
-        else:
-            yield self.expand(ids)
-
-    def _sieve(self, ids: IDs) -> Sieve | None:
-        if ids.large or self._viable:
-            return None
-        table = self._built(self.tables[ids.table])
-        entry_words = table.words / table.records
-        return self.workspace().sieve(table.cls, ids.first, ids.last, entry_words, self.limits.search_words)
-
-    def fits(self, ids: IDs) -> bool:
-        """Whether to `exhaust` these IDs rather than `expand` them."""
-        return (
-            not ids.large and not self._viable and self._built(self.tables[ids.table]).words <= self.limits.search_words
-        )
-
-    def expand(self, ids: IDs) -> Step:
-        """Go one level down in one scan, for as many of these patterns as memory allows."""
-        return self.settle(ids, self.count(ids, self.workspace().min_count))
-
-    def count(self, ids: IDs, least: int = 1) -> Sums:
-        """The counts, in this DB's records, of the extensions of the first of these patterns.
-
-        Those below `least` may be left out.
-        """
-        table, memory = self._built(self.tables[ids.table]), self.limits.scan_bytes
-        last, words = min(ids.last, ids.first + MEMBERS_A_SCAN), table.words
-        if dense := self.workspace().dense(table.cls, ids.first, last, words, memory // 8):
-            sums = Sums(ids.first, dense.last, memory // 2)
-            for counted in dense.listed(self._count_dense(table, dense), least):
-                sums.add(counted)
-            return sums
-        for_all = least * min(words, self.limits.page_words) <= words  # a page's share of `least` sheds nothing
-        sums = Sums(ids.first, last, memory if for_all else min(memory, CACHED_SUMS))
-        self._scan(table, sums, lambda counted, _: sums.add(counted), lambda: for_all or sums.last == last)
-        if for_all or sums.last == last:
-            return sums
-        # The rare extensions do not fit. A frequent one has its share of `least` in some page, as few others do.
-        sums = Sums(ids.first, last, memory)
-        self._scan(table, sums, lambda counted, part: sums.add(counted, -(-least * part // words)))
-        with sums.recounting():
-            self._scan(table, sums, lambda counted, _: sums.add(counted, admits=False))
-        return sums
-
-    def _scan(
-        self, table: MetaTable, sums: Sums, add: Callable[[I32, int], None], goes_on: Callable[[], bool] = lambda: True
-    ) -> None:
-        def count(groups: Iterator[range]) -> None:
-            for page in table.runs(group for group in groups if goes_on()):
-                for counted, words in self.workspace().count(table.cls, sums.first, sums.last, page):
-                    add(counted, words)
-
-        self.scans.scan(table.groups(self.limits.page_words), count)
-
-    def _count_dense(self, table: MetaTable, dense: Dense) -> I32:
-        total, lock = np.zeros(dense.cells, np.int32), threading.Lock()
-
-        def count(groups: Iterator[range]) -> None:
-            cells = self.workspace().count_dense(dense, table.runs(groups))
-            with lock:
-                np.add(total, cells, out=total)
-
-        self.scans.scan(table.groups(self.limits.page_words), count)
+        tasks = ((page, first) for page in self._pages for first in range(0, codes.number, step))
+        for first, figures in in_order(job, tasks, threads, self.matcher.stop):
+            total[first : first + step] += figures
+            if poll:
+                poll()
         return total
 
-    def settle(self, ids: IDs, sums: Sums) -> Step:
-        """Judge those patterns by the counts in all the records."""
-        table, workspace = self.tables[ids.table], self.workspace()
-        classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count))
-        rest = [self.tables.claim(table, sums.last, ids.last, large=ids.large)] if sums.last < ids.last else []
-        children = [self.tables.new(cls, table) for cls in classes if not self._viable or self._viable(cls.code)]
-        if workspace.goal.rising:  # the last is taken first, and the most frequent raise the floor soonest
-            children.sort(key=lambda child: child.records)
-        return Step(blocks, rest + [self.tables.claim(child, 0, child.cls.active, soon=True) for child in children], [])
+    def counts(self, codes: Codes, threads: int | None = None) -> I64:
+        return self.figures(codes, threads=threads)[:, match.RECORDS].copy()
 
-    def exhaust(self, ids: IDs, sieve: Sieve | None = None) -> Iterator[Step]:
-        """Search depth first in this thread's arena, a quantum at a time. What does not fit is released."""
-        path = [self._built(self.tables[ids.table])]
-        workspace, began = self.workspace(), time.perf_counter()
-        pages = map(sieve.sift, path[0].runs(path[0].groups(self.limits.page_words))) if sieve else path[0].pages()
-        if not workspace.begin(path[0].cls, ids.first, ids.last, pages, not sieve and len(path[0].sizes) > 1):
-            yield Step([], [self.tables.claim(path[0], ids.first, ids.last, large=True)], [])
-            return
-        worth_sharing = 3 * time.perf_counter() - 2 * began
-        while True:
-            fitted = workspace.advance()
-            levels = workspace.stack()
-            self._follow(path, levels, workspace)
-            released = []
-            if not fitted:
-                released = self._give_up(path, levels, len(levels) - 1, levels[-1].first, large=len(levels) == 1)
-            elif self.idle and time.perf_counter() > worth_sharing:
-                released = self._share_out(path, levels)
-            held = [
-                self.tables.claim(t, at.first, at.last)
-                for t, at in zip(path, levels, strict=True)
-                if at.first < at.last
-            ]
-            yield Step([workspace.take_block()], released, held)
-            if not held:
-                return
+    def hits(self, codes: Codes) -> Iterator[Hits]:
+        """Which pattern is in the record at which position, in bounded parts."""
+        for page in self._pages:
+            first = self._data.first_record(page)
+            for hits in self.matcher.hits(codes, self._page(page)):
+                yield Hits(hits.patterns, hits.records + first)
 
-    def _follow(self, path: list[MetaTable], levels: list[Level], workspace: Workspace) -> None:
-        """Make `path` the tables of the frames now on the stack."""
-        for depth, level in enumerate(levels[1:], 1):
-            if depth >= len(path) or path[depth].cls.origin != level.origin:
-                path[depth:] = [self.tables.new(workspace.describe(level), path[depth - 1])]
-        del path[len(levels) :]
+    def holders(self, pattern: Codes) -> Iterator[Holders]:
+        """The records that contain one pattern, which may be empty, in order."""
+        for page in self._pages:
+            records = self._page(page)
+            parts = (hits.records for hits in self.matcher.hits(pattern, records))
+            for places in parts if len(pattern.words) else [np.arange(records.number)]:
+                if len(places):
+                    yield Holders(self._data, page, places)
 
-    def _share_out(self, path: list[MetaTable], levels: list[Level]) -> list[IDs]:
-        for depth, level in enumerate(levels):
-            if level.last - level.first > (level is levels[-1]):
-                return self._give_up(path, levels, depth, (level.first + level.last) // 2, large=False)
-        return []
+    # Labels.
 
-    def _give_up(self, path: list[MetaTable], levels: list[Level], depth: int, first: int, large: bool) -> list[IDs]:
-        level, levels[depth] = levels[depth], levels[depth]._replace(last=first)
-        self.workspace().give_up(level, first)
-        return [self.tables.claim(path[depth], first, level.last, large=large)] if first < level.last else []
+    def bitmaps(self, most: int) -> Iterator[np.ndarray]:
+        """A row for each label, with a bit for each record, for up to this many records at a time."""
+        for page in self._pages:
+            for part in bitmaps.cut(self._read(page), most):
+                yield bitmaps.bitmap(part, self._labels)
 
-    def _built(self, table: MetaTable) -> MetaTable:
-        """Give the table its pages, building from the nearest ancestor that has some."""
-        while True:
-            with self.scans.changed:
-                missing = list(itertools.takewhile(lambda each: not each.built, table.lineage()))
-                if not missing:
-                    return table
-                if missing[-1].building:
-                    self.scans.wait()
-                    continue
-                batch = self._batch(missing[-1])
-            self._build(batch)
+    def sampled_bitmap(self, share: float, seed: int) -> np.ndarray:
+        """One of those for about this share of the records."""
+        chance = np.random.default_rng(seed)
+        parts = [each.take(np.flatnonzero(chance.random(each.number) < share)) for each in map(self._read, self._pages)]
+        starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+        return bitmaps.bitmap(Records(starts, np.concatenate([part.labels for part in parts])), self._labels)
 
-    def _batch(self, table: MetaTable) -> list[MetaTable]:
-        """The table and those of its waiting siblings that come next, now marked as being built."""
-        batch, parent = [table], table.parent
-        if parent:
-            parent.waiting.pop(table.number, None)
-            parent.scans += 1
-            fan_out = min(FAN_OUT, parent.scans**2) if self.workspace().goal.rising else FAN_OUT
-            room = parent.records * max(fan_out, 4 * self.limits.page_words // max(1, parent.words))
-            while parent.waiting and room > 0 and len(batch) < MEMBERS_A_SCAN:
-                sibling = parent.waiting.popitem()[1]
-                if not sibling.building and sibling.records >= self.workspace().goal.floor:
-                    batch.append(sibling)
-                    room -= sibling.records
-        for each in batch:
-            each.building = True
-            each.needs += 1
-        return sorted(batch, key=lambda each: each.cls.origin)
+    def masks(self, labels: np.ndarray) -> Iterator[np.ndarray]:
+        """A column for each record, with a bit for each of these labels, for some records at a time."""
+        for page in self._pages:
+            yield from bitmaps.masks(self._read(page), labels, self._labels)
 
-    def _build(self, batch: list[MetaTable]) -> None:
-        parent, built = batch[0].parent, False
-        try:
-            self._project(parent, batch) if parent else self._enter(batch[0])
-            built = True
-        finally:
-            with self.scans.changed:
-                for table in batch:
-                    table.building, table.built = False, built
-                    self.tables.release(parent) if built else table.drop()
-                    self.tables.release(table)
-                self.scans.changed.notify_all()
+    # Searches.
 
-    def _enter(self, root: MetaTable) -> None:
-        def enter(pages: Iterator[int]) -> None:
-            for page in pages:
-                for entries in self.workspace().enter(self.source.read(page)):
-                    root.add(entries, self.limits.page_words)
+    def first_refused(self, check: Callable[[Records], tuple[int, str] | None]) -> tuple[int, str] | None:
+        """The position of the first record, seen whole, that a kind's `check` refuses, and the reason."""
+        for page in self._pages:
+            if refusal := check(_whole(self._data, page)):
+                return self._data.first_record(page) + refusal[0], refusal[1]
+        return None
 
-        self.scans.scan(range(self.source.pages), enter)
+    def source(self, required: I32 = NO_WORDS) -> Source:
+        """The records that hold all these labels."""
+        if not len(required):
+            return Source(self._pages, self._read, self._data.facts.records, self._alphabet.counts)
 
-    def _project(self, parent: MetaTable, children: list[MetaTable]) -> None:
-        gatherer = Gatherer(children, self.placement, self.limits.scan_bytes, self.limits.page_words)
-        classes = [child.cls for child in children]
+        def read(page: int) -> Records:
+            return _holding(self._read(page), required)
 
-        def project(groups: Iterator[range]) -> None:
-            for first, sizes, words in self.workspace().project_all(parent.cls, classes, parent.runs(groups)):
-                gatherer.add(first, sizes, words)
+        counts, records = np.zeros(self._labels, np.int64), 0
+        for kept in map(read, self._pages if DROPPED not in required else ()):
+            counts += record_counts(kept.starts, kept.labels, len(counts))
+            records += kept.number
+        return Source(self._pages, read, records, counts)
 
-        self.scans.scan(parent.groups(self.limits.page_words), project)
-        gatherer.flush()
+
+def _holding(records: Records, labels: I32) -> Records:
+    held = np.zeros(records.number, np.int64)
+    for label in labels:
+        held[np.searchsorted(records.starts, np.flatnonzero(records.labels == label), "right") - 1] += 1
+    return records.take(np.flatnonzero(held == len(labels)))

@@ -5,57 +5,68 @@ The VATs that extend one pattern share a MetaTable. Only the latest tables are k
 
 import math
 import threading
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from cachetools import LRUCache
 
+from vatmine.buffer.budget import Budget
+from vatmine.storage.db import DB, Holders, Labels
+from vatmine.storage.matcher import Matching
 from vatmine.storage.metatable import MetaTable
-from vatmine.storage.tables import Tables
-from vatmine.vat.records import NO_WORDS
+from vatmine.storage.placement import PagePlacement
+from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.patterns import codes_of
+from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search.classes import class_of
 from vatmine.vat.vat import VAT, PatternID, Row
 
 KEPT = 4096  # tables
 
 
-class Meaning(Protocol):
-    """What a kind and its data say about single patterns. Records are numbered within their root page."""
+class Joining(Matching, Protocol):
+    """What single VATs ask of a kind."""
 
-    columns: tuple[str, ...]
+    is_set: ClassVar[bool]
+    vat_columns: ClassVar[tuple[str, ...]]
 
-    def singles(self) -> list[tuple[PatternID, int]]: ...
+    def size(self, code: Sequence[int]) -> int: ...
 
-    def id_of(self, pattern: Any) -> PatternID: ...
+    def join(self, a: Sequence[int], b: Sequence[int]) -> list[list[int]]: ...
 
-    def pattern(self, pattern: PatternID) -> Any: ...
-
-    def size(self, pattern: PatternID) -> int: ...
-
-    def joins(self, a: PatternID, b: PatternID) -> list[PatternID]: ...
-
-    def holders(self, pattern: PatternID, page: int, of_both_parents: np.ndarray | None = None) -> np.ndarray: ...
-
-    def rows(self, pattern: PatternID, page: int, records: np.ndarray) -> list[Row]: ...
+    def vat_rows(self, code: Sequence[int], record: Records) -> Iterator[Row]: ...
 
 
-class Vats:
-    def __init__(self, meaning: Meaning, tables: Tables, pages: int) -> None:
-        self._meaning, self._tables, self._pages = meaning, tables, range(pages)
+class VatDB(DB):
+    def __init__(
+        self,
+        data: Dataset,
+        kind: Joining,
+        alphabet: Labels,
+        budget: Budget,
+        placement: PagePlacement,
+        read_id: Callable[[bytes], Any],
+    ) -> None:
+        super().__init__(data, kind, alphabet, budget)
+        self._kind, self._placement, self._read_id = kind, placement, read_id
         self._classes: LRUCache[PatternID, MetaTable] = LRUCache(math.inf)
         self._homes: dict[PatternID, MetaTable] = {}
         self._lock = threading.RLock()
 
-    def table_of(self, pattern: PatternID) -> MetaTable:
+    def metatable(self, pattern: PatternID) -> MetaTable:
         with self._lock:
             if pattern not in self._homes:
-                self._store(pattern[:-1], pattern, (self._meaning.holders(pattern, page) for page in self._pages))
+                self._store(pattern[:-1], pattern, (self._matched(pattern, self._page(page)) for page in self._pages))
             return self._homes[pattern]
+
+    def _matched(self, pattern: PatternID, records: Records) -> np.ndarray:
+        return np.concatenate([NO_TIMES, *(hits.records for hits in self.matcher.hits(codes_of([pattern]), records))])
 
     def _store(self, prefix: PatternID, pattern: PatternID, lists: Iterator[np.ndarray]) -> None:
         if prefix not in self._classes:
-            self._classes[prefix] = self._tables.new(class_of(0, np.array(prefix), 0, NO_WORDS), None)
+            cls = class_of(0, np.array(prefix), 0, NO_WORDS)
+            self._classes[prefix] = MetaTable(0, cls, None, self._placement, self._data.facts.records)
         table, first = self._classes[prefix], len(self._classes[prefix].sizes)
         for records in lists:
             table.append(records)
@@ -70,36 +81,47 @@ class Vats:
 
     def _list(self, pattern: PatternID, page: int) -> np.ndarray:
         with self._lock:
-            table = self.table_of(pattern)
+            table = self.metatable(pattern)
             return next(table.pages(table.index[pattern][page : page + 1]))
 
     def _count(self, pattern: PatternID) -> int:
-        table = self.table_of(pattern)
+        table = self.metatable(pattern)
         return sum(table.sizes[page] for page in table.index[pattern])
 
-    def vat(self, pattern: PatternID) -> VAT:
-        def pages() -> Iterator[list[Row]]:
-            lists = ((page, self._list(pattern, page)) for page in self._pages)
-            return (self._meaning.rows(pattern, page, records) for page, records in lists if len(records))
+    def _rows(self, pattern: PatternID) -> Iterator[list[Row]]:
+        for page in self._pages:
+            if len(places := self._list(pattern, page).astype(np.int64)):
+                records, ids = self._page(page), Holders(self._data, page, places).ids(self._read_id)
+                bodies = (self._kind.vat_rows(list(pattern), records.take(place)) for place in places[:, None])
+                yield [(record_id, *rest) for record_id, body in zip(ids, bodies, strict=True) for rest in body]
 
+    def vat(self, pattern: PatternID) -> VAT:
+        """Where a pattern occurs. It is rebuilt from the root pages if it is no longer held."""
         with self._lock:
             self._make_room()
-            return VAT(pattern, self._count(pattern), self._meaning.size(pattern), self._meaning.columns, pages)
+            count, size = self._count(pattern), self._kind.size(pattern)
+            return VAT(pattern, count, size, self._kind.vat_columns, lambda: self._rows(pattern))
 
     def join(self, a: PatternID, b: PatternID) -> list[tuple[PatternID, int]]:
-        def both(page: int) -> np.ndarray:
-            return np.intersect1d(self._list(a, page), self._list(b, page), assume_unique=True)
+        """Intersect the VATs of two patterns of a class: the ID and count of each pattern that they combine into."""
+
+        def holders(pattern: PatternID, page: int) -> np.ndarray:
+            both = np.intersect1d(self._list(a, page), self._list(b, page), assume_unique=True)
+            if self._kind.is_set or not len(both):
+                return both
+            return both.take(self._matched(pattern, self._page(page).take(both)))
 
         with self._lock:
             self._make_room()
-            self.table_of(a), self.table_of(b)
-            joined = self._meaning.joins(a, b)
+            for parent in (a, b):
+                self.metatable(parent)
+            joined = list(map(tuple, self._kind.join(list(a), list(b))))
             for pattern in joined:
                 if pattern not in self._homes:
-                    self._store(a, pattern, (self._meaning.holders(pattern, page, both(page)) for page in self._pages))
+                    self._store(a, pattern, (holders(pattern, page) for page in self._pages))
             return [(pattern, self._count(pattern)) for pattern in joined]
 
-    def clear(self) -> None:
+    def close(self) -> None:
         for table in self._classes.values():
             table.drop()
         self._classes.clear()

@@ -14,7 +14,7 @@ from vatmine.cluster.messages import Job, Reply, Tally, Turn
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
 from vatmine.search.miner import Ledger, Miner
-from vatmine.storage.db import DB, Step
+from vatmine.storage.search_db import SearchDB, Step
 from vatmine.storage.tables import IDs
 from vatmine.vat.search.sums import Sums
 
@@ -26,7 +26,7 @@ CROWD = 1 << 22  # rows, from which a class is worth counting on all the workers
 class Dispatcher(Miner):
     patience = 0.25
 
-    def __init__(self, db: DB, frontier: Frontier, ledger: Ledger, link: Link, job: Job, run: Run) -> None:
+    def __init__(self, db: SearchDB, frontier: Frontier, ledger: Ledger, link: Link, job: Job, run: Run) -> None:
         super().__init__(db, frontier, ledger, job.level_wise)
         self._link, self._goal, self._facts = link, job.goal, run.data.facts
         self._most_bytes = min(8 * MB, run.budget.work // (4 * link.lanes))

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from vatmine.cluster.messages import Reply, Turn
 from vatmine.search.frontier import QUEUE_PAGE
-from vatmine.storage.db import DB, Step
+from vatmine.storage.search_db import SearchDB, Step
 from vatmine.storage.tables import IDs
 from vatmine.vat.search.blocks import Block
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 NUDGE = 0.02  # seconds between requests to pause, once the quantum is over
 
 
-def restore(db: DB, page: bytes) -> list[IDs]:
+def restore(db: SearchDB, page: bytes) -> list[IDs]:
     """The entries, under a root whose pages then last as long as the DB."""
     entries = db.tables.restore(page)
     *_, root = db.tables[entries[0].table].lineage()
@@ -28,7 +28,7 @@ def restore(db: DB, page: bytes) -> list[IDs]:
 
 
 class Lane:
-    def __init__(self, db: DB, level_wise: bool) -> None:
+    def __init__(self, db: SearchDB, level_wise: bool) -> None:
         self._db, self._level_wise = db, level_wise
         self._thread = ThreadPoolExecutor(1, "vatmine-lane")  # a DB has a workspace for each thread
         self._workspace = self._thread.submit(db.workspace).result()

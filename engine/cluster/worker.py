@@ -18,11 +18,10 @@ from vatmine.errors import InputError, Stopped, need
 from vatmine.kinds import register_kind
 from vatmine.options.query import Query
 from vatmine.run.resources import DEFAULT_AT_LEAST, Allowance
-from vatmine.search.meaning import RunMeaning
 from vatmine.search.plan import Plan
 from vatmine.session.session import Session
-from vatmine.storage.db import DB
 from vatmine.storage.placement import PagePlacement
+from vatmine.storage.search_db import SearchDB
 from vatmine.storage.session.folder import is_session
 from vatmine.vat.jit import I32
 
@@ -72,7 +71,7 @@ class Search:
         self.db = Plan(self._run).database(self.goal)
         self._lanes = [Lane(self.db, job.level_wise) for _ in range(self._run.budget.threads)]
         self._free = list(self._lanes)
-        self._shards: dict[tuple[int, int], DB] = {}
+        self._shards: dict[tuple[int, int], SearchDB] = {}
         self._changed = threading.Condition()
         self._used = time.monotonic()
         self.ended = threading.Event()
@@ -123,15 +122,14 @@ class Search:
                 self._used = time.monotonic()
                 self._changed.notify_all()
 
-    def shard(self, number: int, shards: int) -> DB:
+    def shard(self, number: int, shards: int) -> SearchDB:
         """A DB over a part of the records, which works in the lanes' arenas."""
         with self._changed:
             if (number, shards) not in self._shards:
                 whole, buffered = self.db.source, self._run.resources.buffered
-                pages = range(number, whole.pages, shards)
-                source = replace(whole, pages=len(pages), read=lambda page: whole.read(pages[page]))
+                source = replace(whole, pages=whole.pages[number::shards])
                 placement = PagePlacement(buffered, buffered, 0, None)
-                db = DB(source, self.db.workspace, placement, self.db.limits, RunMeaning(self._run))
+                db = SearchDB(source, self.db.workspace, placement, self.db.limits)
                 self._shards[number, shards] = db
             return self._shards[number, shards]
 

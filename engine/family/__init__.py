@@ -2,8 +2,8 @@
 
 from vatmine.family.columns import Found, stored_columns
 from vatmine.family.family import Family
-from vatmine.family.matching import annotate
+from vatmine.family.figures import count_into
 from vatmine.family.selection import select
 from vatmine.family.summary import Summary
 
-__all__ = ["Family", "Found", "Summary", "annotate", "select", "stored_columns"]
+__all__ = ["Family", "Found", "Summary", "count_into", "select", "stored_columns"]

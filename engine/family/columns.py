@@ -46,7 +46,7 @@ def class_order(run: "Run") -> list[int]:
 
 
 def stored_columns(run: "Run") -> tuple[str, ...]:
-    """The further columns that the run's family should have; `annotate` fills them."""
+    """The further columns that the run's family should have; `count_into` fills them."""
     by_class = (f"count_{text_of(run.data.class_names[number])}" for number in class_order(run))
     return (*[OCCURRENCES] * run.query.occurrences, *by_class)
 

@@ -8,9 +8,9 @@ import numpy as np
 from vatmine.errors import InputError, need
 from vatmine.family.advice import threshold_advice
 from vatmine.family.columns import Columns, Found, stored_columns
+from vatmine.family.figures import count_into, matrix_of
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.lookup import Counter, Encoded
-from vatmine.family.matching import count_into, gathered, matcher_for
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
 from vatmine.options.labels import value_of
@@ -18,7 +18,6 @@ from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.kernels import prepare_reading
-from vatmine.vat.bulk.family.match import RECORDS
 
 if TYPE_CHECKING:
     from vatmine.rules import Rules
@@ -86,15 +85,9 @@ class Family(Listing[Found]):
         """As `records`, without holding them all."""
         if (located := self.counter.located(pattern)) is None:
             return
-        (counter, codes), data = located, self.run.data
-        for page in range(data.facts.pages):
-            records, ids = counter.matcher.page(page), data.ids(page)
-            hits = (hit.records for hit in counter.matcher.hits(codes, records))
-            for found in hits if len(codes.words) else [np.arange(records.number)]:
-                if ids is None:
-                    yield from (found + data.first_record(page)).tolist()
-                else:
-                    yield from (value_of(ids.at(record)) for record in found.tolist())
+        counter, codes = located
+        for holders in counter.run.db.holders(codes):
+            yield from holders.ids(value_of)
 
     def subpatterns(self, pattern: Any) -> Self:
         """The patterns that this one contains, itself included."""
@@ -104,7 +97,7 @@ class Family(Listing[Found]):
         if self.run.kind.is_set or not allowed.any():
             return self._with(view)
         matcher, record = encoded.matcher(), encoded.as_record()
-        return self._with(view.testing(lambda batch: matcher.figures_in(batch.codes, record)[:, RECORDS] > 0))
+        return self._with(view.testing(lambda batch: matcher.found_in(batch.codes, record)))
 
     def superpatterns(self, pattern: Any) -> Self:
         """The patterns that contain this one, itself included."""
@@ -200,10 +193,10 @@ class Family(Listing[Found]):
         The records are those that were mined, or those of `data`.
         """
         if data is None:
-            return self.counter.matcher.matrix(gathered(self._whole()))
+            return matrix_of(self.run, self._whole())
         run = self.run.on(data, **reading)
         try:
-            return matcher_for(run).matrix(gathered(self._whole()))
+            return matrix_of(run, self._whole())
         finally:
             run.data.storage.delete(run.data.keys())
 

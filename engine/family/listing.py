@@ -17,11 +17,11 @@ from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.ranking import BY_COUNT, Ranking
 from vatmine.family.summary import Summary
-from vatmine.family.threads import work_through
 from vatmine.family.view import View
 from vatmine.options.query import one_of, whole
 from vatmine.run.alphabet import known_label
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.kernels import prepare_reading

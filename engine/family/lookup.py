@@ -1,19 +1,19 @@
 """The count of any pattern: from the family's index if it is there, and else from the records."""
 
-import copy
 import threading
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from vatmine.family.matching import Matcher, matcher_for
 from vatmine.family.view import in_code_order
+from vatmine.run.run import Run
 from vatmine.storage.base import Storage
 from vatmine.storage.family.index import ABSENT, Index, write_index
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.matcher import Matcher
 from vatmine.vat.bulk.family.batches import plain
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.kernels import prepare_reading
@@ -21,16 +21,20 @@ from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import DROPPED, Records
 
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
-
 MOST_UNFOLDED = 1 << 29  # a family that unfolds to this many more patterns than it has entries is not indexed
+
+
+def matcher_of_patterns(run: Run, words: int = 0) -> Matcher:
+    """One for which records are patterns: those of the run's records, and others whose codes have up to `words`."""
+    kind, setting = run.kind.for_patterns(), run.kind.setting
+    kind.bind(replace(setting, longest=max(setting.longest, 2 * words)))
+    return Matcher(kind, len(run.alphabet), run.budget)
 
 
 class Encoded:
     """A user's pattern under a run's alphabet. Labels that it lacks are numbered after its own."""
 
-    def __init__(self, run: "Run", pattern: Any) -> None:
+    def __init__(self, run: Run, pattern: Any) -> None:
         self.run = run
         self.labels: dict[Hashable, int] = {}
         self.strangers = 0
@@ -53,13 +57,7 @@ class Encoded:
 
     def matcher(self) -> Matcher:
         """One for which records are patterns, this one among them."""
-        run, kind = copy.copy(self.run), self.run.kind
-        if getattr(kind, "bounds", None):  # a pattern has no times, so between patterns only adjacency is left of them
-            run.kind = type(kind)(induced=kind.is_contiguous)  # type: ignore[attr-defined]
-        else:
-            run.kind = copy.copy(kind)
-        run.kind.bind(replace(kind.setting, longest=max(kind.setting.longest, 2 * len(self.codes.words))))
-        return matcher_for(run)
+        return matcher_of_patterns(self.run, len(self.codes.words))
 
     def as_record(self) -> Records:
         record = self.run.kind.as_records(self.codes)
@@ -70,13 +68,9 @@ class Encoded:
 class Counter:
     """`log` is the run's own family, or None if counts come from the records alone."""
 
-    def __init__(self, run: "Run", log: BlockLog | None) -> None:
+    def __init__(self, run: Run, log: BlockLog | None) -> None:
         self.run, self.log = run, log
         self._lock = threading.Lock()
-
-    @cached_property
-    def matcher(self) -> Matcher:
-        return matcher_for(self.run)
 
     @cached_property
     def index(self) -> Index | None:
@@ -96,7 +90,7 @@ class Counter:
             index = self.index
         counts = index.counts(codes) if index else np.full(codes.number, ABSENT, np.int64)
         if len(absent := np.flatnonzero(counts == ABSENT)):
-            counts[absent] = self.matcher.counts(take_codes(codes, absent), threads)
+            counts[absent] = self.run.db.counts(take_codes(codes, absent), threads)
         return counts
 
     def located(self, pattern: Any) -> tuple["Counter", Codes] | None:

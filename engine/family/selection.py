@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from vatmine.family.threads import in_order
 from vatmine.family.view import in_code_order
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns, concatenate, plain
 from vatmine.vat.bulk.family.codes import find_leaders, paired, sides, take_codes
 from vatmine.vat.bulk.family.kernels import prepare_reading

@@ -1,5 +1,6 @@
 """What a kind of pattern supplies. The built-in kinds and users' kinds are all subclasses of `Kind`."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,12 +9,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vatmine.buffer.budget import MB
+from vatmine.errors import BudgetError
+from vatmine.storage.matcher import Match
+from vatmine.vat.bulk.family import match
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
-from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Clock, Records, Shape
 from vatmine.vat.search.workspace import Goal, Workspace
+
+LARGEST_ARENA = 1 << 30  # words; offsets in an arena have 32 bits
 
 
 class Style(IntEnum):
@@ -49,6 +56,11 @@ class Kind(ABC):
     shapes: ClassVar[tuple[Shape, ...]]  # the shapes that it mines; readers are asked for the first
     option_names: ClassVar[tuple[str, ...]] = ()  # the keywords of `__init__`, as the flags are named
     has_occurrences: ClassVar[bool] = False
+    has_rules: ClassVar[bool] = False  # it is a set, or a sequence of events, so that a pattern has two sides
+    has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
+    takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
+    algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")
+    directed: bool = False  # for a kind of graphs
     is_set: ClassVar[bool] = False  # codes are sorted labels, which a search may emit in any order and fold
     vat_columns: ClassVar[tuple[str, ...]] = ("id",)
     setting: Setting
@@ -59,6 +71,10 @@ class Kind(ABC):
 
     def bind(self, setting: Setting) -> None:
         self.setting = setting
+
+    def for_patterns(self) -> "Kind":
+        """The kind, to be bound anew, that says whether one pattern contains another."""
+        return copy.copy(self)
 
     # Pages.
 
@@ -72,6 +88,12 @@ class Kind(ABC):
     def scratch_words(self) -> int:
         return 0
 
+    def arena_words(self, memory: int) -> int:
+        """The arena that fits in this many bytes, beside the scratch."""
+        if (left := memory - 4 * self.scratch_words()) < min(memory, MB):
+            raise BudgetError("the frequent labels leave no room to search; raise --memory or the threshold")
+        return min(left // 4, LARGEST_ARENA)
+
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
         return Workspace(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
 
@@ -84,6 +106,10 @@ class Kind(ABC):
 
     def check(self, records: Records) -> tuple[int, str] | None:  # noqa: B027
         """The first of these records that the kind cannot mine, with the cause and the remedy."""
+
+    @property
+    def has_check(self) -> bool:
+        return type(self).check is not Kind.check
 
     def selects(self, only: str) -> bool:
         """Whether `choose` reports exactly the closed, maximal or generator patterns when ONLY asks for them."""
@@ -102,6 +128,12 @@ class Kind(ABC):
         """A kernel (s, code, entry) for the entry that `enter` wrote at that offset of the arena: 0 if the record
         lacks the pattern, else its occurrences (1 for a kind without them); -1 if the arena is full or it must stop.
         It may use the arena from `top(s)` on, and `scratch`."""
+
+    def matching_kernel(self) -> Match:
+        """What matches many patterns in many records, as `vatmine.vat.bulk.family.match` describes."""
+        kernel = match.match_sets if self.is_set else match.matcher_of(self.driver().enter, self.contains())
+        prepare([kernel, match.fill_bitsets])
+        return kernel
 
     # Patterns.
 

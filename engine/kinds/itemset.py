@@ -26,7 +26,8 @@ CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as eac
 class Itemset(Kind):
     name = "itemset"
     shapes = (Shape.ITEMS, Shape.EVENTS)
-    is_set = True
+    is_set = has_rules = has_colossal = takes_taxonomy = True
+    algorithms = (*Kind.algorithms, "eclat", "fp-growth")
 
     def driver(self) -> Driver:
         algorithm = self.setting.algorithm

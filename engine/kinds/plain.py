@@ -8,10 +8,12 @@ from typing import Any, NoReturn
 import numpy as np
 
 from vatmine.kinds.lists import Code, ListKind
+from vatmine.storage.matcher import Match
 from vatmine.vat import frames as f
+from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.batches import Patterns, block_of
 from vatmine.vat.jit import I32, I64, Kernel
-from vatmine.vat.patterns import codes_of
+from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import NO_WORDS, Records
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.classes import Class, class_of, members_of
@@ -42,6 +44,25 @@ class PlainKind(ListKind):
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
         return []
 
+    def matching_kernel(self) -> Match:
+        return self._match_plainly
+
+    def _match_plainly(self, s: f.Search, scan: match.Scan, codes: Codes, first: int) -> int:
+        entries = [np.asarray(self.entry(scan.records.take(np.array([i]))), np.int32) for i in range(len(scan.entries))]
+        figures, listed = scan.figures.reshape(codes.number, -1), 0
+        for i in range(first, codes.number):
+            if s.registers[f.STOP] or 0 < len(scan.found) < listed + len(entries):
+                return i
+            code = tuple(codes.at(i).tolist())
+            held = np.flatnonzero([self.holds(code, entry) for entry in entries])
+            figures[i, : match.CLASSES] += len(held)
+            if len(scan.classes):
+                np.add.at(figures[i], match.CLASSES + scan.classes[held], 1)
+            if len(scan.found):
+                scan.found[listed : listed + len(held)] = held
+                listed += len(held)
+        return codes.number
+
     def driver(self) -> NoReturn:
         raise TypeError("a plain kind has no kernels")
 
@@ -62,6 +83,7 @@ class PlainWorkspace(Workspace):
     def __init__(self, kind: PlainKind, goal: Goal) -> None:
         self._kind, self.goal = kind, goal
         self.registers = np.zeros(f.REGISTERS, np.int64)
+        self.search = f.Search(NO_WORDS, self.registers, *[NO_WORDS] * 6)  # type: ignore[arg-type]
 
     def enter(self, records: Records, merge: bool = True) -> Iterator[I32]:
         entries = (self._kind.entry(records.take(np.array([i]))) for i in range(records.number))

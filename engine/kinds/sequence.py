@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.kinds.base import Notation, Setting, Style
+from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.durations import Duration, in_units
 from vatmine.kinds.ordered import Ordered, options_of
 from vatmine.options.query import flag
@@ -45,7 +45,7 @@ class Sequence(Ordered):
     name = "sequence"
     shapes = (Shape.EVENTS, Shape.ITEMS)
     option_names = ("induced", "min_gap", "max_gap", "max_span")
-    has_occurrences = True
+    has_occurrences = has_rules = takes_taxonomy = True
     vat_columns = ("id", "time")
     slots_a_label = 4  # a label is up to two members, and each can open an event or join one
 
@@ -74,6 +74,10 @@ class Sequence(Ordered):
     def is_contiguous(self) -> bool:
         """Whether a pattern may be rarer for losing an event between two others."""
         return self.induced or "max_gap" in self.bounds
+
+    def for_patterns(self) -> Kind:
+        """A pattern has no times, so between patterns only adjacency is left of the bounds."""
+        return type(self)(induced=self.is_contiguous) if self.bounds else super().for_patterns()
 
     def driver(self) -> Driver:
         return super().driver() if self.is_plain else timed.DRIVER

@@ -34,7 +34,7 @@ def family_of(family: Family, patterns: Patterns) -> Iterator[Family]:
     with temporary(temporary_log(family.run, family.run.kind.is_set)) as log:
         log.add(Patterns(*patterns[:3]))
         part = Family(family.run, log)
-        part.counter.log, part.counter.matcher = None, family.counter.matcher
+        part.counter.log = None
         yield part
 
 

@@ -17,7 +17,7 @@ from vatmine.report.head import Head, head_of
 from vatmine.report.lattice import Diagram, Lattice, counts_of, why_not
 from vatmine.report.overview import counted, overview_of
 from vatmine.report.records import records_behind
-from vatmine.report.rules import KINDS, caption_of, first_rules, minimal_rules
+from vatmine.report.rules import caption_of, first_rules, minimal_rules
 from vatmine.report.scenes import Drawing
 from vatmine.rules import Demands, Rules
 from vatmine.rules.measures import RuleColumns
@@ -39,12 +39,11 @@ class Content:
 
     def __init__(self, family: Family, limit: int, nodes: int, demands: Demands) -> None:
         self.family, self.run, self.limit, self.nodes, self.demands = family, family.run, limit, nodes, demands
-        self.has_minimal = self.run.kind.name == "itemset" and not self.run.session.taxonomy
+        self.has_minimal = self.run.kind.has_rules and self.run.kind.is_set and not self.run.session.taxonomy
         self.artist = Artist(self.run)
         # The compiler, if it is needed, runs before the layout libraries take their share of the budget.
         prepare_reading()
         prepare(self.run.kind.kernels())
-        self.matcher = family.counter.matcher
         self.run.resources.tidy()
         self.named: LRUCache[str, tuple[Code, int]] = LRUCache(REMEMBERED)
 
@@ -78,7 +77,7 @@ class Content:
 
     def overview(self) -> Answer:
         return overview_of(self.family) | {
-            "has_rules": self.run.kind.name in KINDS,
+            "has_rules": self.run.kind.has_rules,
             "has_minimal_rules": self.has_minimal,
         }
 
@@ -101,7 +100,7 @@ class Content:
         return {"rows": rows, "columns": list(numbers), "caption": self._caption(head, view), "hurried": head.hurried}
 
     def records(self, name: str, skip: int) -> list[Answer]:
-        return records_behind(self.matcher, codes_of([self._known(name)[0]]), skip)
+        return records_behind(self.run, codes_of([self._known(name)[0]]), skip)
 
     def _rule_rows(self, rules: Patterns) -> list[Answer]:
         columns = RuleColumns(self.run)
@@ -162,7 +161,7 @@ class Content:
         if rules is not None:
             first = head_of(rules.log, rules.view, self.limit).patterns
             content["rules"] = self._rule_table(first, caption_of(first, rules.total))
-        elif self.run.kind.name in KINDS:
+        elif self.run.kind.has_rules:
             content["rules"] = self.rules(view)
         names = [node["id"] for node in content["lattice"]["nodes"]]
         parts = [[name] for name in names] + [[names[a], names[b]] for a, b in content["lattice"]["edges"]]

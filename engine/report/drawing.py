@@ -40,7 +40,7 @@ class Artist:
         return text_of(self.run.alphabet.spelled[number])
 
     def patterns(self, codes: Codes) -> list[Drawing]:
-        if self.kind.name == "walk":
+        if self.kind.shapes[0] is Shape.EDGES:
             return [listing("timeline", [[self.label(word)] for word in code]) for code in codes.tolist()]
         records = self.kind.as_records(codes) if codes.number else None
         shape = self.kind.shapes[0]
@@ -59,7 +59,7 @@ class Artist:
             return tree_scene(labels, sources)
         if shape is Shape.GRAPH:
             vertices, edges = sources.count(-1), list(zip(sources, targets, labels, strict=True))
-            return network(labels[:vertices], edges[vertices:], getattr(self.kind, "directed", False))
+            return network(labels[:vertices], edges[vertices:], self.kind.directed)
         if shape is Shape.EDGES:
             return listing("edges", [*zip(labels[::2], labels[1::2], strict=True)], self._times(times[::2]))
         events = itertools.groupby(zip(times or range(len(labels)), labels, strict=True), lambda row: row[0])

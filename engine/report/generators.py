@@ -1,39 +1,22 @@
 """The minimal generators of a few closed patterns, from the records: the least sub-patterns with the same count."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.family.matching import Matcher
+from vatmine.run.run import Run
+from vatmine.storage.bitmaps import masks
 from vatmine.vat.patterns import codes_of
 from vatmine.vat.records import Records
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 Code = tuple[int, ...]
 MOST = 12  # generators of one pattern
 MOST_STEPS = 5000
-MASK_WORDS = 1 << 17
 
 
 class Generators(NamedTuple):
     codes: list[Code]
     more: bool  # there may be others
-
-
-def _masks(records: Records, bits: np.ndarray, words: int) -> Iterator[np.ndarray]:
-    """A column a record, with bit `bits[label]` set for each of its labels that has one."""
-    step = max(1, MASK_WORDS // words)
-    for first in range(0, records.number, step):
-        starts = records.starts[first : first + step + 1]
-        own = bits[records.labels[starts[0] : starts[-1]]]
-        rows = np.flatnonzero(own >= 0)
-        owners, own = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[rows], own[rows].astype(np.uint64)
-        masks = np.zeros((words, len(starts) - 1), np.uint64)
-        np.bitwise_or.at(masks, (own >> 6, owners), np.uint64(1) << (own & 63))
-        yield masks
 
 
 def _least(sets: np.ndarray) -> np.ndarray:
@@ -47,19 +30,16 @@ def _least(sets: np.ndarray) -> np.ndarray:
     return np.hstack(kept)
 
 
-def faces_of(run: "Run", itemsets: list[Code]) -> list[list[Code]]:
+def faces_of(run: Run, itemsets: list[Code]) -> list[list[Code]]:
     """For each closed itemset, the least sets of its items that some record lacks. Without one, it is the next closed
     itemset down."""
     if not itemsets:
         return []
     labels = np.unique(np.concatenate(itemsets))
-    bits, words = np.full(len(run.alphabet) + 1, -1, np.int32), len(labels) // 64 + 1  # the last place is for DROPPED
-    bits[labels] = np.arange(len(labels))
-    wholes = np.hstack([*_masks(Records(*codes_of(itemsets)), bits, words)])
+    wholes = np.hstack([*masks(Records(*codes_of(itemsets)), labels, len(run.alphabet))])
     faces = [wholes[:, :0]] * len(itemsets)
-    for _, records in run.pages():
-        for masks in _masks(records, bits, words):
-            faces = [_least(np.hstack([known, wholes[:, [i]] & ~masks])) for i, known in enumerate(faces)]
+    for held in run.db.masks(labels):
+        faces = [_least(np.hstack([known, wholes[:, [i]] & ~held])) for i, known in enumerate(faces)]
     flags = (np.unpackbits(each.T.astype("<u8", order="C").view(np.uint8), 1, bitorder="little") for each in faces)
     return [[tuple(labels[np.flatnonzero(row)].tolist()) for row in rows] for rows in flags]
 
@@ -83,7 +63,7 @@ def meeting(faces: list[Code]) -> Generators:
     return Generators(sorted(found[:MOST], key=lambda code: (len(code), code)), bool(stack) or len(found) > MOST)
 
 
-def parents_of(run: "Run", codes: list[Code]) -> dict[Code, set[Code]]:
+def parents_of(run: Run, codes: list[Code]) -> dict[Code, set[Code]]:
     parents, owners = run.kind.parents(codes_of(codes))
     found: dict[Code, set[Code]] = {code: set() for code in codes}
     for parent, owner in zip(parents.tolist(), owners.tolist(), strict=True):
@@ -91,16 +71,15 @@ def parents_of(run: "Run", codes: list[Code]) -> dict[Code, set[Code]]:
     return found
 
 
-def descend(matcher: Matcher, closed: dict[Code, int], known: dict[Code, int]) -> list[Generators]:
+def descend(run: Run, closed: dict[Code, int], known: dict[Code, int]) -> list[Generators]:
     """For any kind: step down through parents of the same count, a few at a time. `known` caches counts."""
-    run = matcher.run
     levels = {code: [code] for code, count in closed.items() if count < run.records}
     found: dict[Code, list[Code]] = {code: [] if code in levels else [()] for code in closed}
     narrowed = set()
     while levels:
         parents = parents_of(run, sorted({code for level in levels.values() for code in level}))
         if unknown := sorted(set().union(*parents.values()) - known.keys()):
-            known.update(zip(unknown, matcher.counts(codes_of(unknown)).tolist(), strict=True))
+            known.update(zip(unknown, run.db.counts(codes_of(unknown)).tolist(), strict=True))
         for top, level in levels.items():
             equal = {code: {parent for parent in parents[code] if known[parent] == closed[top]} for code in level}
             found[top] += [code for code in level if not equal[code]]

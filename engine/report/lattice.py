@@ -8,8 +8,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from vatmine.family import Family
-from vatmine.family.lookup import Encoded
-from vatmine.family.matching import Matcher
+from vatmine.family.lookup import matcher_of_patterns
 from vatmine.family.view import Test, View
 from vatmine.report.closed import CANDIDATES, Closed
 from vatmine.report.generators import Code, Generators, descend, faces_of, meeting, parents_of
@@ -55,7 +54,7 @@ class Lattice:
     def __init__(self, family: Family) -> None:
         self.family, self.run, self.closed = family, family.run, Closed(family)
         self.has_faces = self.run.kind.is_set and self.run.kind.selects("closed") and not self.run.session.taxonomy
-        self._matcher: Matcher | None = None
+        self._matcher = matcher_of_patterns(self.run)
         self._faces: LRUCache[Code, list[Code]] = LRUCache(1000)
         self._generators: LRUCache[Code, Generators] = LRUCache(1000)
         self._around: LRUCache[Code, Diagram] = LRUCache(100)
@@ -65,10 +64,7 @@ class Lattice:
         inside = np.zeros((small.number, large.number), bool)
         if not inside.size:
             return inside
-        kind = self.run.kind
-        if self._matcher is None:  # every node fits in some record, so the matcher for one serves for all
-            self._matcher = Encoded(self.run, kind.decode(small.at(0).tolist(), self.run.alphabet.values)).matcher()
-        for hits in self._matcher.hits(small, kind.as_records(large)):
+        for hits in self._matcher.hits(small, self.run.kind.as_records(large)):
             inside[hits.patterns, hits.records] = True
         return inside
 
@@ -114,7 +110,7 @@ class Lattice:
         return self.closed.first(view.sizes(self.run.kind.size(code) + 1), NEIGHBOURS, patience, test)
 
     def counted(self, codes: list[Code]) -> dict[Code, int]:
-        counts = self.family.counter.matcher.counts(codes_of(codes)).tolist() if codes else []
+        counts = self.run.db.counts(codes_of(codes)).tolist() if codes else []
         return dict(zip(codes, counts, strict=True))
 
     def _below(self, code: Code, count: int, patience: float) -> tuple[dict[Code, int], bool]:
@@ -157,7 +153,7 @@ class Lattice:
         if self.has_faces:
             fresh = list(map(meeting, self.faces([*missing])))
         else:
-            fresh = descend(self.family.counter.matcher, missing, dict(self._frequent))
+            fresh = descend(self.run, missing, dict(self._frequent))
         self._generators.update(found := found | dict(zip(missing, fresh, strict=True)))
         return [found[code] for code in counts]
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.family.matching import Matcher
 from vatmine.options.labels import text_of
 from vatmine.report.drawing import Artist
+from vatmine.run.run import Run
+from vatmine.storage.db import Holders
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.patterns import Codes
 
@@ -24,28 +25,25 @@ def _names(data: Dataset, numbers: np.ndarray) -> dict[int, str]:
     }
 
 
-def _holders(matcher: Matcher, pattern: Codes, skip: int) -> Iterator[tuple[int, np.ndarray]]:
-    """Pages and places in them. Reading stops as soon as enough are found."""
+def _holders(run: Run, pattern: Codes, skip: int) -> Iterator[Holders]:
+    """Reading stops as soon as enough are found."""
     left = AT_A_TIME
-    for page in range(matcher.run.data.facts.pages):
-        for hits in matcher.hits(pattern, matcher.page(page)):
-            chosen, skip = hits.records[skip : skip + left], max(0, skip - len(hits.records))
-            if len(chosen):
-                yield page, chosen
-            if not (left := left - len(chosen)):
-                return
+    for holders in run.db.holders(pattern):
+        chosen, skip = holders[skip : skip + left], max(0, skip - len(holders))
+        if chosen:
+            yield chosen
+        if not (left := left - len(chosen)):
+            return
 
 
-def records_behind(matcher: Matcher, pattern: Codes, skip: int) -> list[dict[str, Any]]:
+def records_behind(run: Run, pattern: Codes, skip: int) -> list[dict[str, Any]]:
     """The next few records that contain the pattern, after the first `skip`."""
-    data, artist = matcher.run.data, Artist(matcher.run)
-    found = []
-    for page, chosen in _holders(matcher, pattern, skip):
-        records = data.records(page, np.arange(data.facts.labels, dtype=np.int32)).take(chosen)
+    artist, found = Artist(run), list[dict[str, Any]]()
+    for holders in _holders(run, pattern, skip):
+        records = holders.whole()
         drawn = np.flatnonzero(np.diff(records.starts) <= MOST_ROWS)
         small = records.take(drawn)
-        drawings = dict(zip(drawn.tolist(), artist.records(small, _names(data, small.labels).__getitem__), strict=True))
-        ids, first = data.ids(page), data.first_record(page)
-        for i, place in enumerate(chosen.tolist()):
-            found.append({"id": text_of(ids.at(place)) if ids else str(first + place), "drawing": drawings.get(i)})
+        names = _names(run.data, small.labels)
+        drawings = dict(zip(drawn.tolist(), artist.records(small, names.__getitem__), strict=True))
+        found += ({"id": str(name), "drawing": drawings.get(i)} for i, name in enumerate(holders.ids(text_of)))
     return found

@@ -18,7 +18,6 @@ from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.bulk.family.codes import SEPARATOR
 from vatmine.vat.patterns import codes_of
 
-KINDS = ("itemset", "sequence")
 LONGEST = 10  # items; an itemset of n has about 2^n rules
 PATTERNS_A_RULE, RULES_A_RULE = 4, 100  # how many are looked at for each rule that is shown
 MOST_MINIMAL = 24  # for one node or edge

@@ -87,7 +87,7 @@ def counts_for(family: "Family") -> tuple[Table, Fetch, bool]:
     known = table_for(itemsets, labels)
     for batch in log.batches(log.window._replace(max_size=largest)):
         fill_table(known, batch.codes, batch.counts)
-    return known, lambda codes: (counter if indexed else counter.matcher).counts(codes, threads=1), indexed
+    return known, lambda codes: (counter if indexed else family.run.db).counts(codes, threads=1), indexed
 
 
 def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:

@@ -12,9 +12,9 @@ import numpy as np
 from vatmine.errors import BudgetError, InputError
 from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
-from vatmine.family.matching import Hits
 from vatmine.rules.demands import Demands
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.matcher import Hits
 from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
 from vatmine.vat.bulk.family.batches import Patterns, packed, plain
 from vatmine.vat.bulk.family.codes import join_codes, part_of, room_for_codes, sides, take_codes
@@ -43,13 +43,13 @@ def _antecedents(family: "Family") -> BlockLog:
 
 class MinimalRules:
     def __init__(self, family: "Family", demands: Demands) -> None:
-        self._run, self._demands, self._matcher = family.run, demands, family.counter.matcher
+        self._run, self._demands, self._db = family.run, demands, family.run.db
         self._generators = _antecedents(family)
 
     def _subsets(self, closed: Patterns, highest: int) -> Iterator[tuple[Patterns, Hits]]:
         window = Window(True, min_count=int(closed.counts.min()), max_count=highest)
         for batch in self._generators.batches(window):
-            for hits in self._matcher.hits(batch.codes, Records(*closed.codes)):
+            for hits in self._db.matcher.hits(batch.codes, Records(*closed.codes)):
                 yield batch, hits
 
     def _lattice(self, closed: Patterns) -> Lattice | None:
@@ -78,7 +78,7 @@ class MinimalRules:
             minimal_rules(lattice, links, marks, out)
             words *= 2 if done[0] == first else 1
             codes, served = part_of(out.rules, 0, done[1]), out.links[: done[1]]
-            extra = np.column_stack([links.counts[links.lefts[served]], self._matcher.counts(sides(codes)[1], 1)])
+            extra = np.column_stack([links.counts[links.lefts[served]], self._db.counts(sides(codes)[1], 1)])
             yield Patterns(codes, np.diff(codes.starts) - 1, lattice.counts[links.wholes[served]], extra.ravel())
 
     def rules(self, closed: Patterns) -> Iterator[Patterns]:
@@ -102,9 +102,9 @@ def up_to_closure(family: "Family", itemset: Any) -> "Family":
     run, encoded = family.run, Encoded(family.run, itemset)
     if encoded.strangers:
         raise InputError(f"{itemset!r} is not a frequent itemset of this run; give one of its rules")
-    code, count = encoded.codes.words.tolist(), int(family.counter.matcher.counts(encoded.codes)[0])
+    code, count = encoded.codes.words.tolist(), int(run.db.counts(encoded.codes)[0])
     others = np.setdiff1d(np.flatnonzero(run.alphabet.counts >= count), code)
-    counts = family.counter.matcher.counts(codes_of([*code, label] for label in others.tolist()))
+    counts = run.db.counts(codes_of([*code, label] for label in others.tolist()))
     folded, log = (~others[counts == count]).tolist(), temporary_log(run, is_set=True)
     entry = plain(codes_of([code + folded]), len(code), count)
     log.append(Block(packed(entry), np.array([[len(code), len(folded), 1, count]])))

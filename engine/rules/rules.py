@@ -11,7 +11,6 @@ from vatmine.errors import InputError
 from vatmine.family.listing import Listing, label_numbers, temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.summary import Summary
-from vatmine.family.threads import work_through
 from vatmine.family.view import View, in_code_order, totals_of
 from vatmine.options.query import whole
 from vatmine.rules.demands import Demands
@@ -20,11 +19,11 @@ from vatmine.rules.measures import STORED, Rule, RuleColumns
 from vatmine.rules.minimal import MinimalRules, up_to_closure
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
+from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import holding, sides
 from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
 from vatmine.vat.bulk.family.kernels import prepare_reading
-from vatmine.vat.bulk.family.match import RECORDS
 from vatmine.vat.bulk.family.rules import MOVES, STAYS
 from vatmine.vat.jit import I32
 from vatmine.vat.patterns import Codes
@@ -39,7 +38,7 @@ A_JOB = 2048  # patterns
 
 
 def check_kind(kind: "Kind", demands: Demands) -> None:
-    if kind.name not in ("itemset", "sequence"):
+    if not kind.has_rules:
         raise InputError(f"rules come from itemsets or sequences, not from the kind {kind.name}; change --kind")
     if demands.minimal and not kind.is_set:
         raise InputError("--minimal is defined for itemsets only; leave it out")
@@ -179,7 +178,7 @@ class Rules(Listing[Rule]):
         def applies(batch: Patterns) -> np.ndarray:
             left, right = sides(batch.codes)
             stale = np.logical_or.reduceat(held[right.words.clip(0)], right.starts[:-1])
-            return (matcher.figures_in(left, given)[:, RECORDS] > 0) & ~stale
+            return matcher.found_in(left, given) & ~stale
 
         for rule in self._with(self.view.testing(applies)).sorted(by):
             best.setdefault(rule.consequent, rule)

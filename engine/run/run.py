@@ -1,32 +1,32 @@
 """One run of a session, as the code that reads its family sees it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vatmine.buffer.budget import MB
-from vatmine.errors import BudgetError, InputError
+from vatmine.errors import InputError
 from vatmine.kinds import make_kind
-from vatmine.kinds.base import Kind, Setting
+from vatmine.kinds.base import Setting
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
 from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet, known_label, spellings
 from vatmine.session.manifest import sweep_run
 from vatmine.storage.base import Storage
+from vatmine.storage.db import DB
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I32
-from vatmine.vat.records import DROPPED, Records
-from vatmine.vat.search.workspace import UNBOUNDED, Goal, Workspace
+from vatmine.vat.records import DROPPED
+from vatmine.vat.search.workspace import UNBOUNDED
 
 if TYPE_CHECKING:
     from vatmine.family import Family
     from vatmine.session.session import Session
 
 State = dict[str, Any]
-LARGEST_ARENA = 1 << 30  # words; offsets in an arena have 32 bits
 
 
 class Run:
@@ -67,19 +67,10 @@ class Run:
         """The `seconds`, `peak_memory`, `spilled_bytes` and `buffer` of the summary."""
         return dict(self.state.get("measures") or self.resources.measures())
 
-    def pages(self) -> Iterator[tuple[int, Records]]:
-        """The stored records, numbered by the alphabet. The page's number serves `data.ids` and `data.classes`."""
-        for page in range(self.data.facts.pages):
-            yield page, self.data.records(page, self.alphabet.recode)
-
-    def workspace(self, memory: int, goal: Goal | None = None) -> Workspace:
-        """An arena and the kind's scratch, in about this many bytes."""
-        return self.kind.workspace(goal or Goal(len(self.alphabet)), self.arena_words(memory))
-
-    def arena_words(self, memory: int) -> int:
-        if (left := memory - 4 * self.kind.scratch_words()) < min(memory, MB):
-            raise BudgetError("the frequent labels leave no room to search; raise --memory or the threshold")
-        return min(left // 4, LARGEST_ARENA)
+    @cached_property
+    def db(self) -> DB:
+        """The door to the run's records."""
+        return DB(self.data, self.kind, self.alphabet, self.budget)
 
     def required(self) -> I32:
         """The numbers of the labels to include; DROPPED for one that is not frequent."""
@@ -89,15 +80,11 @@ class Run:
     def check(self) -> None:
         """Refuse a run on stored records that could not be mined."""
         self.required()
-        if self.session.taxonomy and self.kind.name not in ("itemset", "sequence"):
+        if self.session.taxonomy and not self.kind.takes_taxonomy:
             raise InputError(f"a taxonomy applies to itemsets and sequences, not {self.kind.name}s; use groups")
         checked = self.session.manifest["input"]["checked"] == [self.kind.name, self.state["options"]]
-        if not checked and type(self.kind).check is not Kind.check:
-            for page in range(self.data.facts.pages):
-                if refusal := self.kind.check(
-                    self.data.records(page, np.arange(self.data.facts.labels, dtype=np.int32))
-                ):
-                    raise InputError(f"record {self.data.first_record(page) + refusal[0] + 1}: {refusal[1]}")
+        if not checked and self.kind.has_check and (refusal := self.db.first_refused(self.kind.check)):
+            raise InputError(f"record {refusal[0] + 1}: {refusal[1]}")
 
     def commit(self, **changes: Any) -> None:
         """Change the state, durably if the run belongs to a session on disk."""

@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import Stopped
-from vatmine.family.matching import Matcher, gathered
-from vatmine.family.threads import in_order
+from vatmine.family.figures import gathered
 from vatmine.family.view import in_code_order
 from vatmine.run.run import Run
+from vatmine.search.by_hand import singles_of
 from vatmine.search.checkpoints import Ledger
 from vatmine.search.plan import Plan
 from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.arrays import pack, unpack
-from vatmine.storage.db import DB
+from vatmine.storage.search_db import SearchDB
+from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.bloom import recall, remember
 from vatmine.vat.bulk.family.batches import Patterns, block_of, plain
 from vatmine.vat.bulk.family.codes import holding, paired, part_of, sides, take_codes
@@ -37,11 +38,11 @@ STRIPE = 64  # words
 class _AnyKind:
     """Candidates from the kind's `join`, counted through its `contains`."""
 
-    def __init__(self, run: Run, db: DB) -> None:
-        self._run, self._kind, self._db, self._matcher = run, run.kind, db, Matcher(run)
+    def __init__(self, run: Run) -> None:
+        self._run, self._kind = run, run.kind
 
     def first(self) -> Level:
-        return [codes_of(code for code, _ in self._db.singles())]
+        return [codes_of(code for code, _ in singles_of(self._run))]
 
     def candidates(self, level: Level) -> Level:
         def with_parents() -> Iterator[Patterns]:
@@ -67,7 +68,7 @@ class _AnyKind:
             yield codes_of(part)
 
     def counts(self, codes: Codes) -> I64:
-        return self._matcher.counts(codes)
+        return self._run.db.counts(codes)
 
     def patterns(self, codes: Codes, counts: I64) -> Patterns:
         return Patterns(codes, np.array(list(map(self._kind.size, codes.tolist())), np.int64), counts)
@@ -76,7 +77,7 @@ class _AnyKind:
 class _Itemsets:
     """Compiled. Items are numbered as in the root's rows, and a set lists its rarest first."""
 
-    def __init__(self, run: Run, db: DB) -> None:
+    def __init__(self, run: Run, db: SearchDB) -> None:
         prepare([join_sets, count_in_tree])
         self._run, self._db, self._root = run, db, db.root().released
         self._labels = np.argsort(run.kind.kernel_options()[RANKS:]).astype(np.int32)
@@ -196,4 +197,4 @@ def count_levels(plan: Plan, goal: Goal, ledger: Ledger) -> None:
     run = plan.run
     prepare([remember, recall])
     with closing(plan.database(goal)) as db:
-        _Levels(run, goal, ledger, _Itemsets(run, db) if run.kind.name == "itemset" else _AnyKind(run, db)).run()
+        _Levels(run, goal, ledger, _Itemsets(run, db) if run.kind.name == "itemset" else _AnyKind(run)).run()

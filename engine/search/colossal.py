@@ -1,35 +1,19 @@
 """`--colossal`: fuse patterns on the records, or a sample if they are many, then close and count them on all."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from vatmine.run.run import Run
 from vatmine.search.checkpoints import Ledger
 from vatmine.search.plan import Plan
 from vatmine.storage.family.log import Patterns, block_of
-from vatmine.vat.bulk.texts import starts_of
-from vatmine.vat.itemset.fusion import bitmap, fuse, ones
+from vatmine.vat.itemset.fusion import fuse, ones
 from vatmine.vat.patterns import codes_of
-from vatmine.vat.records import DROPPED, Records
+from vatmine.vat.records import DROPPED
 from vatmine.vat.search.workspace import Goal
 
 SPARE = 4  # candidates for each pattern asked for, as some merge or turn out rare on all the records
 MOST_WORDS = 1024  # of records' bits for one label; more would only slow the fusion
 MOST_ROWS = 1_500_000
-
-
-def _sample(run: Run, share: float) -> np.ndarray:
-    rng = np.random.default_rng(run.query.seed)
-    pages = [records.take(np.flatnonzero(rng.random(records.number) < share)) for _, records in run.pages()]
-    starts = starts_of(np.concatenate([np.diff(page.starts) for page in pages]))
-    return bitmap(Records(starts, np.concatenate([page.labels for page in pages])), len(run.alphabet))
-
-
-def _bitmaps(run: Run, words: int) -> Iterator[np.ndarray]:
-    for _, records in run.pages():
-        for first in range(0, records.number, 64 * words):
-            yield bitmap(records.take(np.arange(first, min(records.number, first + 64 * words))), len(run.alphabet))
 
 
 def _colossal(run: Run) -> Patterns:
@@ -41,12 +25,12 @@ def _colossal(run: Run) -> Patterns:
     sizes = range(query.min_size, run.max_size + 1)
     candidates = []
     if labels and DROPPED not in required:
-        items = _sample(run, share)
+        items = run.db.sampled_bitmap(share, query.seed)
         within, least = np.bitwise_and.reduce(items[required]), max(1, int(run.min_count * share))
         candidates = fuse(items, within, least, sizes, SPARE * wanted, query.seed)
     counts = np.zeros(len(candidates), np.int64)
     closures = [np.arange(labels)] * len(candidates)
-    for items in _bitmaps(run, words):
+    for items in run.db.bitmaps(64 * words):
         for i, candidate in enumerate(candidates):
             held = np.bitwise_and.reduce(items[candidate])
             counts[i] += ones(held)

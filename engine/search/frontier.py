@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from vatmine.storage.base import Storage
-from vatmine.storage.db import DB
+from vatmine.storage.search_db import SearchDB
 from vatmine.storage.tables import IDs
 
 QUEUE_PAGE = 2048  # entries
@@ -14,7 +14,7 @@ QUEUE_PAGE = 2048  # entries
 class Frontier:
     """Last in, first out, so it holds only the siblings along one path for each thread."""
 
-    def __init__(self, db: DB, storage: Storage, prefix: str) -> None:
+    def __init__(self, db: SearchDB, storage: Storage, prefix: str) -> None:
         self._db, self._storage, self._prefix = db, storage, prefix
         self._ready: deque[IDs] = deque()
         self._saved = 0
@@ -50,7 +50,7 @@ class Frontier:
 class LevelFrontier(Frontier):
     """First in, first out, with a barrier between levels. A level may be huge, so its middle is kept in pages."""
 
-    def __init__(self, db: DB, storage: Storage, prefix: str) -> None:
+    def __init__(self, db: SearchDB, storage: Storage, prefix: str) -> None:
         super().__init__(db, storage, prefix)
         self._latest: list[IDs] = []
         self._queue = range(0)

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from vatmine.errors import Stopped
 from vatmine.search.frontier import Frontier
-from vatmine.storage.db import DB, Step
+from vatmine.storage.search_db import SearchDB, Step
 from vatmine.storage.tables import IDs
 
 QUANTUM = 0.25  # seconds
@@ -34,7 +34,7 @@ class Ledger(Protocol):
 class Miner:
     patience = 0.003  # how long an idle thread waits before it asks the others for work
 
-    def __init__(self, db: DB, frontier: Frontier, ledger: Ledger, level_wise: bool = False) -> None:
+    def __init__(self, db: SearchDB, frontier: Frontier, ledger: Ledger, level_wise: bool = False) -> None:
         self._db, self._frontier, self._ledger, self._level_wise = db, frontier, ledger, level_wise
         self._changed = db.scans.changed
         self._held: dict[int, list[IDs]] = {}

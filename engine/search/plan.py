@@ -1,19 +1,16 @@
 """Set up one search: what its kernels are to report, and the DB that it runs on."""
 
-import numpy as np
-
 from vatmine.options.query import SELECTIONS
 from vatmine.run.alphabet import BYTES_A_LABEL
 from vatmine.run.run import Run
-from vatmine.search.meaning import RunMeaning
-from vatmine.storage.db import DB, Limits, Source
 from vatmine.storage.placement import PagePlacement, Persistence
-from vatmine.vat.bulk.dictionary import count_records, record_counts
+from vatmine.storage.search_db import Limits, SearchDB
+from vatmine.vat.bulk.dictionary import count_records
 from vatmine.vat.bulk.family.entries import survey
 from vatmine.vat.frames import ALL
 from vatmine.vat.jit import I32, prepare
 from vatmine.vat.patterns import codes_of
-from vatmine.vat.records import DROPPED, Records
+from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.pages import cut_near, deal, merge_equal
 from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
@@ -63,50 +60,33 @@ class Plan:
         goal.quantum = run.resources.allowance.quantum or (max(2000, run.query.top) if run.query.top else goal.quantum)
         return goal
 
-    def _source(self) -> Source:
-        run = self.run
-        if not len(self.required) or self.run.query.only == "generators":
-            return Source(run.data.facts.pages, self._read, run.records, run.alphabet.counts)
-        # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
-        counts, records = np.zeros(len(run.alphabet), np.int64), 0
-        for page in map(self._read_required, range(run.data.facts.pages) if DROPPED not in self.required else ()):
-            counts += record_counts(page.starts, page.labels, len(counts))
-            records += page.number
-        return Source(run.data.facts.pages, self._read_required, records, counts)
-
-    def _read(self, page: int) -> Records:
-        return self.run.data.records(page, self.run.alphabet.recode)
-
-    def _read_required(self, page: int) -> Records:
-        records = self._read(page)
-        holders = [
-            np.searchsorted(records.starts, np.flatnonzero(records.labels == label), "right") - 1
-            for label in self.required
-        ]
-        numbers, held = np.unique(np.concatenate([np.unique(each) for each in holders]), return_counts=True)
-        return records.take(numbers[held == len(holders)])
-
     def _viable(self, code: I32) -> bool:
         run, words = self.run, code.tolist()
         plain = sorted(word for word in words if word >= 0) if run.kind.is_set else words
         predicate = run.query.predicate
         return not predicate or not run.kind.size(plain) or predicate(run.kind.decode(plain, run.alphabet.values))
 
-    def database(self, goal: Goal) -> DB:
+    def database(self, goal: Goal) -> SearchDB:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
         prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
         run.resources.tidy()
         unused = budget.labels - len(run.alphabet) * BYTES_A_LABEL - run.alphabet.recode.nbytes
         thread = (budget.work + max(0, unused) // 2) // budget.threads - BESIDE_THE_ARENA * budget.page
         memory = int(thread * ARENA_SHARE)
-        words = run.arena_words(memory)
+        words = run.kind.arena_words(memory)
         limit = run.kind.search_limit(words)
         if allowance.arena_size is not None:
             limit = min(limit, allowance.size("arena_size", 0) // 16)
-        forced = Persistence(allowance.persistence) if allowance.persistence else None
-        placement = PagePlacement(run.resources.buffered, run.storage, run.resources.volatile_bytes, forced)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
         limits = Limits(budget.page // 4, limit, thread - memory)
         viable = self._viable if prunes else None
-        return DB(self._source(), lambda: run.workspace(memory, goal), placement, limits, RunMeaning(run), viable)
+        # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
+        source = run.db.source(NO_WORDS if run.query.only == "generators" else self.required)
+        return SearchDB(source, lambda: run.kind.workspace(goal, words), placement_for(run), limits, viable)
+
+
+def placement_for(run: Run) -> PagePlacement:
+    resources = run.resources
+    forced = Persistence(resources.allowance.persistence) if resources.allowance.persistence else None
+    return PagePlacement(resources.buffered, run.storage, resources.volatile_bytes, forced)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vatmine.family.family import Family
-from vatmine.family.matching import gathered, matcher_for
+from vatmine.family.figures import matrix_of
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Style
 from vatmine.options.query import Query
@@ -44,6 +44,6 @@ class Features:
         try:
             records = session.read_aside(data, kind, Reading(**self.reading))
             run = Run(session, self.state, Query(min_count=1), records, self.alphabet.over(records))
-            return matcher_for(run).matrix(gathered(self.batches))
+            return matrix_of(run, self.batches)
         finally:
             session.resources.close()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.family import Family, annotate, select, stored_columns
+from vatmine.family import Family, count_into, select, stored_columns
 from vatmine.family.listing import temporary_log
 from vatmine.run.run import Run
 from vatmine.search.plan import Plan
@@ -62,7 +62,8 @@ def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, dict[str, A
     log, facts = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run)), {}
     log.delete()
     chosen = sifted.top(run.query.top, ties=run.query.ties) if run.query.top else sifted
-    annotate(chosen, log) if log.columns else _copy(run, chosen.view.scan(chosen.log), log)
+    fill = count_into if log.columns else _copy
+    fill(run, chosen.view.scan(chosen.log), log)
     if run.query.top and log.totals.patterns >= run.query.top and run.query.only != "maximal":
         facts["min_count"] = log.header.lowest
     return log, facts | {"cut_tie": chosen.cut_tie}

@@ -71,8 +71,8 @@ class Request:
         kind = make_kind(name, options)
         for option, fits in (
             ("occurrences", not query.occurrences or kind.has_occurrences),
-            ("colossal", not query.colossal or name == "itemset"),
-            (f"algorithm {query.algorithm}", query.algorithm in ("auto", "apriori") or name == "itemset"),
+            ("colossal", not query.colossal or kind.has_colossal),
+            (f"algorithm {query.algorithm}", query.algorithm in kind.algorithms),
         ):
             if not fits:
                 raise InputError(f"{flag(option)} does not belong to the kind {name}; leave it out or change --kind")

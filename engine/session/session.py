@@ -18,13 +18,12 @@ from vatmine.readers import Reading, fingerprint
 from vatmine.run.alphabet import Alphabet, known_label
 from vatmine.run.resources import Allowance, Resources
 from vatmine.run.run import Run, State
-from vatmine.search.plan import Plan
+from vatmine.search.by_hand import SessionDB
 from vatmine.session.loading import check_shape, load
 from vatmine.session.manifest import DATA, dataset_of, read_manifest, referenced, sweep
 from vatmine.session.request import Request, take_fields
 from vatmine.session.stages import Sink, complete, family_of, new_state
 from vatmine.storage.base import Storage
-from vatmine.storage.db import DB
 from vatmine.storage.session import folder as vault
 from vatmine.storage.session.dataset import Dataset
 
@@ -242,7 +241,7 @@ class Session:
         self.refresh()
         return family_of(self.run_of(self._state(run)))
 
-    def db(self, **options: Any) -> DB:
+    def db(self, **options: Any) -> SessionDB:
         """The stored records under one kind and threshold, by default the latest run's, for a search of your own."""
         request = Request.of(options)
         self._allow(request.allowance)
@@ -253,8 +252,7 @@ class Session:
             run = self.run_of(self._new_state(0, replace(request, query=query)), query)
         else:
             run = self.run_of(self._state(None) | {"number": 0})
-        plan = Plan(run)
-        return plan.database(plan.goal(storing=True))
+        return SessionDB(run)
 
     def derive(self, run: Run, name: str, build: Callable[[Storage, str], State]) -> tuple[Storage, str, State]:
         prefix = f"{run.state['prefix']}derived/{hashlib.sha256(name.encode()).hexdigest()[:16]}/"

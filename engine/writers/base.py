@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, ClassVar
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
-from vatmine.family.threads import in_order
 from vatmine.family.view import View
+from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of
 from vatmine.vat.search.blocks import Block

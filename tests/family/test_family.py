@@ -11,7 +11,8 @@ from support import counts_of, quick
 
 import vatmine
 from vatmine.family import family as families
-from vatmine.family import matching
+from vatmine.family import figures
+from vatmine.storage import matcher
 from vatmine.storage.family import log as logs
 
 baskets = st.lists(st.sets(st.sampled_from("abcdef"), min_size=1).map(sorted), min_size=1, max_size=9)
@@ -112,8 +113,8 @@ def test_a_family_of_2_to_the_80_patterns_answers_without_being_listed():
 
 def test_many_pages_and_a_sort_that_spills(monkeypatch):
     monkeypatch.setattr(logs, "PAGE_BYTES", 100)
-    monkeypatch.setattr(matching, "GATHERED", 500)
-    monkeypatch.setattr(matching, "WIDEST", 1)
+    monkeypatch.setattr(figures, "GATHERED", 500)
+    monkeypatch.setattr(matcher, "WIDEST", 1)
     chance = random.Random(1)
     records = [sorted(chance.sample("abcdefghij", 6)) for _ in range(150)]
     family, every = (

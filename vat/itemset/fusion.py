@@ -6,21 +6,10 @@ so they lie in a small ball around any one of them, and fusing that ball gives t
 
 import numpy as np
 
-from vatmine.vat.records import Records
-
 CORE = 0.7  # one fusion keeps at least this share of the seed's records, unless even the nearest pattern does not
 ROUNDS = 3
 WORK = 60_000_000  # words of the pool that one round may look at, in first steps
 FEWEST_SEEDS, MOST_SEEDS = 100, 2000
-
-
-def bitmap(records: Records, labels: int) -> np.ndarray:
-    """A row for each label, with a bit for each record."""
-    rows = np.zeros((labels, -(-records.number // 64)), np.uint64)
-    kept = records.labels >= 0
-    owners = np.repeat(np.arange(records.number), np.diff(records.starts))[kept]
-    np.bitwise_or.at(rows, (records.labels[kept], owners >> 6), np.uint64(1) << (owners & 63).astype(np.uint64))
-    return rows
 
 
 def ones(rows: np.ndarray) -> np.ndarray:

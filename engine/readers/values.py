@@ -55,9 +55,11 @@ def as_text(value: Any) -> bytes:
 
 
 def as_label(value: Any) -> bytes:
-    """A value as a label that comes back as it was given. None and NaN are empty, which is no item."""
+    """A value as a label that comes back as it was given, but trimmed. None and NaN are empty, which is no item."""
     if type(value) is int:
         return b"%b%d" % (TYPED, value)
+    if isinstance(value, str):
+        value = value.strip()
     spelled = b"" if _is_absent(value) else spell(value)
     if len(spelled) > LONGEST:
         raise InputError(f"the label {str(value)[:20]!r}... has over {LONGEST:,} bytes; shorten it")

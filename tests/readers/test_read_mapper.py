@@ -68,7 +68,8 @@ def test_bins_found_from_the_whole_column():
     assert found.records == [
         [f"w={widths[min((n + 50) // 33, 2)]}", f"f={frequencies[(n + 50) // 25]}"] for n in numbers
     ]
-    assert read({"x": [5, 5, None]}, map=Mapper(bins={"x": Bins(equal_frequency=2)})).records == [["x=[5,5]"]] * 2
+    found = read({"x": [5, 5, None]}, map=Mapper(bins={"x": Bins(equal_frequency=2)}))
+    assert found.records == [["x=[5,5]"], ["x=[5,5]"], []]
 
 
 def test_groups_and_ancestors_apply_to_any_input():

@@ -155,7 +155,7 @@ def test_documents(tmp_path):
         [[1, 2, 2], [], [-5, 300]],
         [[1, "1"], [1 << 40, 2.5, ("a", 1)]],
         [[1, 2], [1 << 31, "x"]],
-        [[], ["a", " a"]],
+        [[], ["a", "A a"]],
     ],
 )
 def test_labels_come_back_as_given(records):

@@ -92,6 +92,8 @@ def _nulls(array: Any) -> np.ndarray:
 class ArrowTable(Table):
     """`head` holds the first rows of every column. With `typed`, numbers stay numbers."""
 
+    keeps_empty = True
+
     def __init__(self, name: str, columns: list[Any], head: list[Any], slices: Slices, job: Job, typed: bool) -> None:
         self.name, self.columns = name, [str(column).strip() for column in columns]
         self.names = [as_cell(column if isinstance(column, int | float) else str(column)) for column in columns]
@@ -122,12 +124,6 @@ class ArrowTable(Table):
                 rest = Records(np.arange(len(cells) + 1) * len(loose), cells[:, len(fixed) :].ravel())
             grid = Grid(cells[:, : len(fixed)], rest, values, first + np.arange(len(cells)), f"{self.name}, row")
             first += len(cells)
-            if (
-                len(set(wanted)) == len(self.columns)
-                and not self.is_lists
-                and not (filled := np.diff(values.starts) > 0).all()
-            ):
-                grid = grid.take(filled[cells].any(axis=1))
             yield grid
 
 

@@ -15,7 +15,7 @@ from vatmine.readers.tables.columns import folded, named_columns
 from vatmine.readers.tables.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.text.chunks import Parser, last_line, parse_file
 from vatmine.vat.bulk.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSED, SKIPPED, last_row, parse_delimited
-from vatmine.vat.bulk.parse.scan import CR, RECORDS, Parsed
+from vatmine.vat.bulk.parse.scan import CR, RECORDS, SIGNAL, Parsed
 from vatmine.vat.bulk.texts import Texts, copy_spans
 from vatmine.vat.jit import U8, prepare
 from vatmine.vat.records import Records
@@ -120,12 +120,12 @@ class Delimited(Table):
                 if loose is None
                 else Records(out.starts[: rows + 1].copy(), out.labels[: out.starts[rows]].copy())
             )
-            return Grid(cells, rest, _unquoted(values), out.times[:rows].copy(), f"{self.name}, line")
+            lines, empty_rows = out.times[:rows].copy(), int(out.state[SIGNAL])
+            return Grid(cells, rest, _unquoted(values), lines, f"{self.name}, line", empty_rows)
 
         prepare([parse_delimited, last_row, copy_spans])
-        parser = Parser(
-            parse_delimited, collect, FAULTS, (ord(self.delimiter), roles, len(fixed)), self._cut, 1, LONG_HINT
-        )
+        options = ord(self.delimiter), roles, len(fixed), self.keeps_empty
+        parser = Parser(parse_delimited, collect, FAULTS, options, self._cut, 1, LONG_HINT)
         for grid, line in parse_file(self.file, parser, self.job, self.job.budget.page // (2 if fixed else 1)):
             grid.lines[:] += line
             yield grid

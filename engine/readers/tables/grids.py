@@ -21,13 +21,14 @@ HEAD_ROWS = 500
 
 
 class Grid(NamedTuple):
-    """Some rows, none of them wholly empty. Codes index `values`, which are trimmed and may repeat."""
+    """Some rows. Codes index `values`, which are trimmed and may repeat."""
 
     cells: I32  # a row of codes for each row, for the fixed columns
     loose: Records  # for each row, the codes of its loose cells; no rows at all if none were asked for
     values: Texts
     lines: I64
     place: str  # goes before a line's number in messages
+    empty_rows: int = 0  # how many are wholly empty, in unread columns too; counted by text files and workbooks
 
     def take(self, kept: Any) -> "Grid":
         if kept.all():
@@ -55,6 +56,7 @@ class Table(ABC):
 
     raw = False
     is_attributes = False  # the carrier itself says that each cell is column=value
+    keeps_empty = False  # whether its grids hold the rows that have no value at all
     is_lists = False  # its one column holds lists
     names: Sequence[bytes] | None = None  # the columns as labels, where those are not just their text
 

@@ -17,6 +17,7 @@ from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
 from vatmine.readers.tables import grouping
 from vatmine.readers.tables.columns import find_column, listing, parse_test, role_columns, settle_header
+from vatmine.readers.tables.empty_rows import settle_empty_rows
 from vatmine.readers.tables.grids import Grid, Table
 from vatmine.readers.tables.layouts import Layout, find_separator
 from vatmine.readers.tables.times import TimeColumn, Times
@@ -110,9 +111,9 @@ class TableReader:
             settle_header(table, self._layout, self._job)
         if table.is_empty:
             return
-        items = self._item_columns(table)
-        is_loose = self._layout == "baskets" and not self._job.reading.item
-        if table is not self._first and not is_loose and not self._job.reading.item and self._layout != "long":
+        reading, items = self._job.reading, self._item_columns(table)
+        is_loose = self._layout == "baskets" and not reading.item
+        if table is not self._first and not is_loose and not reading.item and self._layout != "long":
             expected = [self._first.columns[i] for i in self._item_columns(self._first)]
             if len(items) != len(expected):
                 raise InputError(f"{table.name}: its columns differ from those of {self._first.name}; make them agree")
@@ -124,9 +125,16 @@ class TableReader:
         wanted = [find_column(table, name) for name in roles] + ([] if is_loose else items)
         fixed = sorted(set(wanted))
         order = np.searchsorted(fixed, wanted)
-        for grid in table.grids(fixed, items if is_loose else None):
-            if len(grid.lines):
-                yield grid if wanted == fixed else grid._replace(cells=grid.cells[:, order])
+        needs_value = bool(reading.id) or reading.class_ is not None  # so that an empty row cannot be a record
+        in_doubt = self._layout == "onehot" and not (table.keeps_empty or needs_value)
+        table.keeps_empty |= in_doubt
+        grids = table.grids(fixed, items if is_loose else None)
+        if wanted != fixed:
+            grids = (grid._replace(cells=grid.cells[:, order]) for grid in grids)
+        grids = (grid for grid in grids if len(grid.lines))
+        if in_doubt:
+            grids = settle_empty_rows(grids, len(roles), table.name, self._job)
+        yield from (grid for grid in grids if len(grid.lines))
 
     def _keyed(self, grids: Iterable[Grid], width: int) -> Iterator[Grid]:
         """Without the rows that lack an id or a time, which are the first `width` columns."""

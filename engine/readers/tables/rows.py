@@ -31,8 +31,6 @@ def head_text(cell: bytes) -> str:
 class RowTable(Table):
     """Rows come with their numbers, and may lack empty cells at the end. Without `columns`, the table is raw."""
 
-    keeps_empty = False  # whether a row with no value at all is a record
-
     def __init__(
         self,
         name: str,
@@ -71,8 +69,9 @@ class RowTable(Table):
             except (UnicodeError, InputError):
                 deque(map(self._spelled, group), 0)  # to name the row
                 raise
-            if not (self.keeps_empty or self.is_lists):
-                grid = grid.take(self._filled(group, grid))
+            if not self.is_lists:
+                filled = self._filled(group, grid)
+                grid = grid._replace(empty_rows=int((~filled).sum())) if self.keeps_empty else grid.take(filled)
             if len(grid.lines):
                 yield grid
 

@@ -1,10 +1,24 @@
-"""Delimited text, as spreadsheets write it. Cells are trimmed, and a row whose cells are all empty is left out.
+"""Delimited text, as spreadsheets write it. Cells are trimmed, and blank lines are left out.
 
 Each column has a role. FIXED cells go to `sources`, row by row. LOOSE cells that are not empty go to `labels`, with
 `starts`. `times` has each row's line, from 0. A quoted cell that holds `""` keeps its quotes, for the caller to undo.
+A row whose cells are all empty is left out too, or else kept and counted in `state[SIGNAL]`.
 """
 
-from vatmine.vat.bulk.parse.scan import CR, LF, ONES, RECORDS, SPACE, TAB, Parsed, below, fail, is_break, trimmed
+from vatmine.vat.bulk.parse.scan import (
+    CR,
+    LF,
+    ONES,
+    RECORDS,
+    SIGNAL,
+    SPACE,
+    TAB,
+    Parsed,
+    below,
+    fail,
+    is_break,
+    trimmed,
+)
 from vatmine.vat.bulk.parse.table import Table, intern, word_at
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit
@@ -72,7 +86,9 @@ def _quoted(text: U8, opening: int, delimiter: int) -> tuple[int, int, int, int]
 
 
 @kernel
-def parse_delimited(text: U8, table: Table, out: Parsed, delimiter: int, roles: U8, width: int) -> int:
+def parse_delimited(
+    text: U8, table: Table, out: Parsed, delimiter: int, roles: U8, width: int, keeps_empty: bool
+) -> int:
     """The last role is that of all further columns. `width` is the number of FIXED ones."""
     at = line = rows = loose = 0
     while at < len(text):
@@ -104,7 +120,9 @@ def parse_delimited(text: U8, table: Table, out: Parsed, delimiter: int, roles: 
                 break
         at += text[stop] == CR and at < len(text) and text[at] == LF
         line += 1
-        if filled:
+        is_kept_empty = keeps_empty and not filled and column > 1 and fixed == (rows + 1) * width
+        if filled or is_kept_empty:
+            out.state[SIGNAL] += is_kept_empty
             rows += 1
             if fixed < rows * width:
                 return fail(out, TOO_FEW, first)

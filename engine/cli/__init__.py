@@ -63,6 +63,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread a core, for nothing
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it frees
     gc.set_threshold(10_000)  # imports and rows make many objects, and few of them are garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)

@@ -32,8 +32,6 @@ def extension_of(path: str) -> str:
 def arrow(module: str = "pyarrow") -> Any:
     """Import a part of Arrow, and give back the memory that loading it touched."""
     known = module in sys.modules
-    if "pyarrow" not in sys.modules:
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool keeps what it frees
     loaded = importlib.import_module(module)
     if not known:
         release_library_pages()

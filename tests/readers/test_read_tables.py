@@ -65,6 +65,7 @@ def test_every_carrier_gives_the_same_records(tmp_path, carrier):
 def test_files_are_read_without_pandas(tmp_path):
     ORDERS.assign(list=[["a"]] * 6, price=0.5).to_parquet(path := tmp_path / "a.parquet")
     code = f"import sys, reading; reading.read({str(path)!r}, format='table'); assert 'pandas' not in sys.modules"
+    code = f"import os; before = dict(os.environ); {code}; assert os.environ == before"
     subprocess.run([sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}; {code}"], check=True)
 
 
@@ -237,3 +238,11 @@ def test_first_contact(tmp_path):
     assert "read as baskets" in read(saved(tmp_path, "b.csv", "a\nb,c\nc,a\n")).notes
     assert read(saved(tmp_path, "c.csv", "a,b,c\nb,,\nc,a,\n")).records == [["a", "b", "c"], ["b"], ["c", "a"]]
     assert "--delimiter" in refusal(saved(tmp_path, "d.csv", "a,b;c\nd,e;f\n"), format="baskets")
+
+
+def test_reading_an_arrow_file_leaves_other_mappings_of_it_alone(tmp_path):
+    ORDERS.to_feather(path := tmp_path / "a.arrow", compression="uncompressed")
+    private = np.memmap(path, mode="c")
+    private[:] = 7
+    assert len(read(path, format="table").records) == len(ORDERS)
+    assert (private == 7).all()

@@ -3,14 +3,13 @@
 Arrays are read through their buffers, as Arrow's own conversions to NumPy import pandas.
 """
 
+import mmap
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vatmine.buffer import system
 from vatmine.options.labels import TYPED
 from vatmine.readers.files import arrow, reading_errors
 from vatmine.readers.source import Job
@@ -172,22 +171,21 @@ def parquet(path: str, job: Job) -> Table:
 
 def ipc(path: str, job: Job) -> Table:
     """The file is mapped, as one batch may be all of it. What has been read is given back slice by slice."""
-    with reading_errors(path, pa.ArrowException):
-        file = pa.memory_map(path)
-        is_stream = file.read(6) != b"ARROW1"
-        file.seek(0)
-        reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
-    names, mapped = _data_columns(reader.schema), system.mappings_of(Path(path).resolve())
+    with reading_errors(path, pa.ArrowException, ValueError), open(path, "rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        is_stream = mapped[:6] != b"ARROW1"
+        reader = (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(pa.py_buffer(mapped))
+    names = _data_columns(reader.schema)
 
     def batches() -> Iterator[Any]:
-        with reading_errors(path, pa.ArrowException, KeyError), file:
+        with reading_errors(path, pa.ArrowException, KeyError):
             for batch in reader if is_stream else map(reader.get_batch, range(reader.num_record_batches)):
                 batch.validate()
                 yield batch.select(names)
 
     def checked(column: Any) -> Any:
-        for addresses in mapped:
-            system.release(addresses)
+        if hasattr(mmap, "MADV_DONTNEED"):
+            mapped.madvise(mmap.MADV_DONTNEED)
         with reading_errors(path, pa.ArrowException):
             column.validate(full=True)
         return column

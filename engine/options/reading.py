@@ -11,6 +11,9 @@ FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "
 REPEATABLE = ("id", "item", "time", "missing", "ignore", "where")
 COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
+ADDRESS = re.compile(
+    r"^\s*(jdbc:|odbc:|[a-z][\w+.:-]+:/|[^\s/\\:]{2,}:.*@)|://|(password|passwd|pwd)\s*=", re.IGNORECASE
+)
 
 Several = str | Sequence[str]
 
@@ -27,7 +30,8 @@ def is_path(value: Any) -> bool:
 
 
 def is_url(value: Any) -> bool:
-    return isinstance(value, str) and re.match(r"[A-Za-z][\w+]+://", value) is not None
+    """Whether this names no file and looks like a database's address, in any form. It may hold a password."""
+    return is_path(value) and ADDRESS.search(os.fspath(value)) is not None and not os.path.exists(value)
 
 
 @dataclass(frozen=True)

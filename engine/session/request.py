@@ -81,7 +81,9 @@ class Request:
     def to_json(self, data: Any) -> dict[str, Any] | None:
         """What `resume` needs to read the input again; None unless that is files."""
         paths, reading = paths_of(data), self.reading.given()
-        if not paths or any(path == "-" or is_url(path) for path in paths) or self.query.predicate:
+        if not paths or self.reading.query is not None:
+            return None
+        if any(path == "-" or is_url(path) for path in paths) or self.query.predicate:
             return None
         for name in reading.keys() & {"map", "classes"}:
             if not isinstance(reading[name], str | os.PathLike):

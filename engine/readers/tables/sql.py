@@ -1,51 +1,66 @@
 """The result of a SQL query as a table, read through a server-side cursor where the database has them."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import unquote, unquote_plus
 
 from vatmine.errors import InputError, need
 from vatmine.readers.source import Job
 from vatmine.readers.tables.grids import Table
+from vatmine.readers.tables.read_only import check_query, connected
 from vatmine.readers.tables.rows import RowTable
 
-SECRET = re.compile("pass|pwd|token|secret|key|odbc_connect", re.IGNORECASE)
+SECRET = re.compile(r"(?:pass|pwd|token|secret|key|odbc_connect)\w*\s*=\s*([^&;]+)", re.IGNORECASE)
 
 
-def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
-    """The column names, then the rows. Nothing is committed, and no message holds the password."""
-    sqlalchemy = need("sqlalchemy", "sql")
+def _parsed(sqlalchemy: Any, address: str) -> Any:
+    """An address with a stray @ is refused, as a part of its password would be taken for the host."""
     try:
         url = sqlalchemy.make_url(address)
     except (sqlalchemy.exc.ArgumentError, ValueError):
         url = None
-    if url is None or address.partition("?")[0].count("@") > 1 or (url.host and "@" in (url.database or "")):
+    if url is None or (url.password and address.count("@") > 1) or (url.host and "@" in (url.database or "")):
         raise InputError(
             "the database URL is not of the form kind://user:password@host/name; "
-            "write @ and / in a password as %40 and %2F"
+            "leave out any jdbc:, and write every other @ as %40 and a / in a password as %2F"
         )
-    if url.get_backend_name() == "sqlite" and "uri" not in url.query and not os.path.isfile(url.database or ""):
-        raise InputError(
-            f"{url.database}: there is no such database; write sqlite:///relative.db or sqlite:////absolute.db"
-        )
+    return url
+
+
+def _without_secrets(message: str, address: str, url: Any) -> str:
+    spellings = (address, unquote(address), unquote_plus(address))
+    secrets = {url.password, *(secret for spelling in spellings for secret in SECRET.findall(spelling))}
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        message = message.replace(secret, "***")
+    return message
+
+
+def _fetched(result: Any, job: Job) -> Iterator[Sequence[Any]]:
+    while rows := result.fetchmany(2000):
+        yield from map(tuple, rows)
+
+
+def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
+    """The column names, then the rows. No message holds a password."""
+    sqlalchemy, query = need("sqlalchemy", "sql"), job.reading.query or ""
+    url = _parsed(sqlalchemy, address)
     try:
-        with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as connection:
-            streaming = connection.execution_options(stream_results=True, yield_per=2000, no_parameters=True)
-            result = streaming.exec_driver_sql(job.reading.query)
+        check_query(query, url.get_backend_name(), url.get_driver_name())
+        with connected(sqlalchemy, url) as connection:
+            streaming = connection.execution_options(stream_results=True, no_parameters=True)
+            result = streaming.exec_driver_sql(query)
             yield list(result.keys())
-            for rows in result.partitions():
-                yield from map(tuple, rows)
+            yield from _fetched(result, job)
     except ImportError as error:
         raise InputError(
             f"the driver for this database is missing; install {error.name}, or name another in the URL"
         ) from None
+    except InputError as error:
+        raise InputError(_without_secrets(str(error), address, url)) from None
     except (sqlalchemy.exc.SQLAlchemyError, ValueError, TypeError) as error:
-        cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
-        secrets = [part for key, parts in url.normalized_query.items() if SECRET.search(key) for part in parts]
-        for secret in filter(None, [url.password, *secrets]):
-            cause = cause.replace(secret, "***")
-        raise InputError(f"the query failed: {cause}; check the URL and --query") from None
+        cause = _without_secrets(str(getattr(error, "orig", None) or error), address, url).strip().partition("\n")[0]
+        raise InputError(f"the query failed: {cause}; check the URL and --query, which may only read") from None
 
 
 def query(address: str, job: Job) -> Table:

@@ -39,15 +39,17 @@ def shows_progress(quiet: bool) -> bool:
     return not quiet and sys.stderr.isatty()
 
 
-def _finish(family: "Family", errand: dict[str, Any], as_json: bool, quiet: bool) -> None:
+def _finish(family: "Family", errand: dict[str, Any], as_json: bool, quiet: bool, written: bool = False) -> None:
     from vatmine.cli.output import deliver
+    from vatmine.session.session import Session
     from vatmine.writers.files import make_durable
 
     session = family.run.session
-    deliver(family, errand["output"], errand["sort"], as_json, quiet)
+    assert isinstance(session, Session)
+    deliver(family, errand["output"], errand["sort"], as_json, quiet, written)
     if session.folder and errand["output"]:
         make_durable(errand["output"])
-    session.forget_errand()
+    session.forget_errand(family.run)
 
 
 def _errand(output: str | None, sort: bool, sort_by: str | None) -> dict[str, Any]:
@@ -86,7 +88,7 @@ def mine(
     with resumable(session_of(inputs, session)):
         chosen = given(options) | {"progress": shows_progress(quiet)}
         family = execute(list(inputs), session, chosen, keep, streamed, errand if output else None)
-        _finish(family, errand, as_json, quiet)
+        _finish(family, errand, as_json, quiet, bool(streamed and streamed.is_written))
 
 
 @click.command()

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from vatmine.run.run import Run
     from vatmine.vat.search.blocks import Block
 
-STREAMED = "streamed"
 RULE_COLUMNS = 6  # a terminal shows rules up to their lift
 
 
@@ -22,7 +21,7 @@ class Streamed:
     """A sink that writes a search's blocks as they come, to a file or else to standard output."""
 
     def __init__(self, output: str | None) -> None:
-        self._output = output
+        self._output, self.is_written = output, False
 
     @contextmanager
     def __call__(self, run: "Run") -> Iterator[Callable[["Block"], Iterator[None]]]:
@@ -30,7 +29,7 @@ class Streamed:
 
         with open_writer(self._output or sys.stdout, run) as writer:
             yield writer.block_steps
-        run.state[STREAMED] = True
+        self.is_written = True
 
 
 def _table(listing: "Listing[Any]") -> str:
@@ -72,17 +71,19 @@ def _closing_notes(listing: "Listing[Any]", output: str | None, shown: bool) -> 
         yield "these are large closed itemsets with exact counts, but the selection is not exhaustive"
 
 
-def deliver(listing: "Listing[Any]", output: str | None, sort: str | None, as_json: bool, quiet: bool) -> None:
+def deliver(
+    listing: "Listing[Any]", output: str | None, sort: str | None, as_json: bool, quiet: bool, written: bool = False
+) -> None:
     """`listing` is a family or a rule set; `sort` is a column."""
     listing = listing.sorted(sort) if sort else listing
     shown = not output and not as_json and sys.stdout.isatty()
     if not quiet:
-        for note in listing.run.session.notes:
+        for note in listing.run.session.input.notes:
             click.echo(f"vatmine: {note}", err=True)
     if shown:
         if listing:
             click.echo(_table(listing))
-    elif (output or not as_json) and not listing.run.state.get(STREAMED):
+    elif (output or not as_json) and not written:
         listing.write(output or sys.stdout)
     if as_json:
         click.echo(json.dumps(listing.summary.to_json() | _measures(listing)))

@@ -77,5 +77,4 @@ def rules(
             options.setdefault("only", "closed")
         with resumable(session_of(inputs, session)):
             family = execute(list(inputs), session, options)
-    with family.run.session:
-        deliver(Rules(family, demands), output, sort_by or ("count" if sort else None), as_json, quiet)
+    deliver(Rules(family, demands), output, sort_by or ("count" if sort else None), as_json, quiet)

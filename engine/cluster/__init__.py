@@ -13,7 +13,6 @@ from vatmine.run.run import Run
 from vatmine.search.checkpoints import Ledger
 from vatmine.search.frontier import Frontier, LevelFrontier
 from vatmine.search.plan import Plan
-from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.backends import open_storage
 from vatmine.storage.session import folder as vault
 from vatmine.storage.session.locks import temp_folder
@@ -41,7 +40,11 @@ def _shared_folder(run: Run) -> Iterator[Path]:
         with open_storage("flat", copy / "store", durable=False) as store:
             for key in run.data.keys():
                 store.put(key, run.data.storage.get(key))
-            store.commit(json.dumps(run.session.manifest | {"runs": []}).encode())
+            store.commit(
+                json.dumps(
+                    {"data": vars(run.data.facts), "input": vars(run.session.input), "pending": None, "runs": []}
+                ).encode()
+            )
         yield copy
 
 
@@ -52,7 +55,7 @@ def mine_on_cluster(plan: Plan, goal: Goal, ledger: Ledger) -> None:
         job = Job.of(run, goal, stack.enter_context(_shared_folder(run)))
         link = stack.enter_context(closing(Link(client, allowance, job)))
         db = stack.enter_context(closing(plan.database(goal)))
-        frontier = (LevelFrontier if job.level_wise else Frontier)(db, run.storage, frontier_prefix(run.state))
+        frontier = (LevelFrontier if job.level_wise else Frontier)(db, run.storage, run.state.frontier_prefix)
         miner = stack.enter_context(closing(Dispatcher(db, frontier, ledger, link, job, run)))
-        frontier.restore(run.state["frontier"]) if run.state["frontier"] else miner.begin()
+        frontier.restore(run.state.frontier) if run.state.frontier else miner.begin()
         miner.run(link.lanes, run.resources.deadline)

@@ -5,14 +5,16 @@ A call describes its own work in full, so any worker may serve it, and serving i
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from vatmine import __version__
 from vatmine.kinds import BUILT_IN
 from vatmine.kinds.base import Kind
-from vatmine.run.run import Run, State
+from vatmine.run.run import Run, RunHost
+from vatmine.run.state import RunState
+from vatmine.storage.session.dataset import Facts
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import Goal
 
@@ -25,8 +27,9 @@ class Job:
     owner: str  # a session has one writer, so a later job of the same owner ends the earlier ones
     version: str
     folder: str
-    data: State  # the facts of the data set that the folder must hold
-    state: State
+    open: Callable[..., RunHost]  # the folder, given the resource options
+    data: Facts  # the facts of the data set that the folder must hold
+    state: RunState
     goal: Goal
     level_wise: bool
     predicate: Callable[[Any], bool] | None  # only one that prunes; others are applied by the client
@@ -35,14 +38,14 @@ class Job:
     @classmethod
     def of(cls, run: Run, goal: Goal, folder: Path) -> "Job":
         name, session, query = os.urandom(8).hex(), run.session, run.query
-        wanted = ("prefix", "kind", "options", "query", "min_count", "alphabet_count")
         return cls(
             name=name,
             owner=str(session.folder.absolute()) if session.folder else name,
             version=__version__,
             folder=str(folder),
-            data=session.manifest["data"],
-            state={key: run.state[key] for key in wanted} | {"number": 0},
+            open=type(session),
+            data=run.data.facts,
+            state=replace(run.state.restarted(), number=0),
             goal=goal,
             level_wise=query.order == "breadth",
             predicate=query.predicate if query.anti_monotone else None,

@@ -18,8 +18,8 @@ from vatmine.errors import InputError, Stopped, need
 from vatmine.kinds import register_kind
 from vatmine.options.query import Query
 from vatmine.run.resources import DEFAULT_AT_LEAST, Allowance
+from vatmine.run.run import RunHost
 from vatmine.search.plan import Plan
-from vatmine.session.session import Session
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.search_db import SearchDB
 from vatmine.storage.session.folder import is_session
@@ -51,9 +51,9 @@ def _check_version(version: str, worker: Any) -> None:
         )
 
 
-def _session(job: Job, options: Options, worker: Any) -> Session:
-    session = Session(job.folder, **_allowed(options, worker)) if is_session(job.folder) else None
-    if session is None or session.manifest["data"] != job.data:
+def _session(job: Job, options: Options, worker: Any) -> RunHost:
+    session = job.open(job.folder, **_allowed(options, worker)) if is_session(job.folder) else None
+    if session is None or session.data.facts != job.data:
         raise InputError(
             f"the worker {worker.address} cannot see {job.folder};"
             " give --session a folder that every worker can read, at the same path"
@@ -67,7 +67,7 @@ class Search:
         if job.kind:
             register_kind(job.kind)
         self.owner, self.goal = job.owner, replace(job.goal)
-        self._run = _session(job, options, worker).run_of(job.state, Query.from_json(job.state["query"], job.predicate))
+        self._run = _session(job, options, worker).run_of(job.state, Query.from_json(job.state.query, job.predicate))
         self.db = Plan(self._run).database(self.goal)
         self._lanes = [Lane(self.db, job.level_wise) for _ in range(self._run.budget.threads)]
         self._free = list(self._lanes)

@@ -16,12 +16,10 @@ TIMED_OUT = 3
 
 def _highest_count(run: "Run", least: int) -> int:
     """The count of the most frequent pattern that the run's other options allow; 0 if there is none."""
-    from vatmine.session.stages import remine
-
     while least:
         query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, colossal=None)
-        lowered = run.session.run_of(run.state | {"alphabet_count": least}, query)
-        if highest := remine(lowered, query).log.header.highest:
+        lowered = run.session.run_of(replace(run.state, alphabet_count=least), query)
+        if highest := run.session.mine_again(lowered, query).header.highest:
             return highest
         least //= 2
     return 0

@@ -31,10 +31,10 @@ class Family(Listing[Found]):
 
     def __init__(self, run: "Run", log: BlockLog) -> None:
         super().__init__(Columns(run, log.columns), View(log.window))
-        self._log, self.cut_tie = log, bool(run.state.get("cut_tie"))
+        self._log, self.cut_tie = log, run.state.cut_tie
         self.counter = Counter(run, log)
         self._selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
-        self._remined: dict[Any, Family] = {}
+        self._remined: dict[Any, BlockLog] = {}
 
     @property
     def log(self) -> BlockLog:
@@ -141,7 +141,7 @@ class Family(Listing[Found]):
         run, query = self.run, self.run.query
         chosen = self._selection(only, min_size=query.min_size, max_size=query.max_size, include=query.include)
         implied = self._selected <= ({"closed"} if only == "maximal" else set())
-        if not (implied and run.complete) or query.top or query.colossal or run.state["query"]["predicate"]:
+        if not (implied and run.complete) or run.is_handpicked:
             log = temporary_log(run, run.kind.is_set, self.log.columns)
             intersect(run, self.view.scan(self.log), View(self.view.window).scan(chosen), log)
         elif chosen.columns != self.log.columns:
@@ -174,7 +174,7 @@ class Family(Listing[Found]):
         key = only, *limits.items()
         if key not in self._remined:
             self._remined[key] = run.remine(only=only, **limits)
-        return self._remined[key].log
+        return self._remined[key]
 
     # Other data, and other forms.
 

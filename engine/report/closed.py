@@ -87,7 +87,7 @@ class Closed:
     def _remine(self, **changes: Any) -> BlockLog:
         query = self.run.query
         limits = {"min_size": query.min_size, "max_size": query.max_size, "include": query.include}
-        return self.run.remine(only="closed", **limits | changes).log
+        return self.run.remine(only="closed", **limits | changes)
 
     def _searched(self, view: View, k: int) -> Head:
         """A top-k search raises its own threshold, however many patterns share a closure."""

@@ -39,7 +39,7 @@ class Content:
 
     def __init__(self, family: Family, limit: int, nodes: int, demands: Demands) -> None:
         self.family, self.run, self.limit, self.nodes, self.demands = family, family.run, limit, nodes, demands
-        self.has_minimal = self.run.kind.has_rules and self.run.kind.is_set and not self.run.session.taxonomy
+        self.has_minimal = self.run.kind.has_rules and self.run.kind.is_set and not self.run.taxonomy
         self.artist = Artist(self.run)
         # The compiler, if it is needed, runs before the layout libraries take their share of the budget.
         prepare_reading()
@@ -53,7 +53,7 @@ class Content:
 
     def _name(self, code: Code, count: int) -> str:
         """The page names patterns by these, so no kernel ever sees a code that came from outside."""
-        name = hashlib.blake2b(repr((self.run.state["alphabet_count"], code)).encode(), digest_size=6).hexdigest()
+        name = hashlib.blake2b(repr((self.run.state.alphabet_count, code)).encode(), digest_size=6).hexdigest()
         self.named[name] = code, count
         return name
 

@@ -53,7 +53,7 @@ def why_not(family: Family) -> str | None:
 class Lattice:
     def __init__(self, family: Family) -> None:
         self.family, self.run, self.closed = family, family.run, Closed(family)
-        self.has_faces = self.run.kind.is_set and self.run.kind.selects("closed") and not self.run.session.taxonomy
+        self.has_faces = self.run.kind.is_set and self.run.kind.selects("closed") and not self.run.taxonomy
         self._matcher = matcher_of_patterns(self.run)
         self._faces: LRUCache[Code, list[Code]] = LRUCache(1000)
         self._generators: LRUCache[Code, Generators] = LRUCache(1000)

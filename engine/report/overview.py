@@ -8,7 +8,7 @@ import numpy as np
 from vatmine.family import Family
 from vatmine.options.query import flag
 from vatmine.run.run import Run
-from vatmine.session.info import describe
+from vatmine.session.info import options_of
 
 SLIDER_STEPS = 100
 
@@ -19,9 +19,7 @@ def counted(number: int, noun: str) -> str:
 
 def _settings(run: Run) -> list[tuple[str, str]]:
     """The options of the search alone: those of reading may hold paths and queries, and a report is sent to others."""
-    options = describe(run.session.manifest | {"runs": [run.state]}, None)["runs"][0]["options"]
-    if run.query.min_support:
-        options = options | {"min_support": f"{float(run.query.min_support * 100):.10g}%"}
+    options = options_of(run.state)
     each = [(name, one) for name, value in options.items() for one in (value if isinstance(value, list) else [value])]
     return [(flag(name), "yes" if value is True else str(value)) for name, value in each if value]
 
@@ -39,7 +37,7 @@ def _notices(family: Family) -> list[str]:
     run, notices = family.run, []
     if not run.complete:
         notices.append(
-            f"This run is unfinished, about {run.state['progress']:.0%} done. These are the patterns found so far"
+            f"This run is unfinished, about {run.state.progress:.0%} done. These are the patterns found so far"
             + (", and some may be dropped at the end." if run.query.only or run.query.top else ".")
         )
     elif not family.log.totals.patterns:
@@ -58,7 +56,7 @@ def overview_of(family: Family) -> dict[str, Any]:
     most = max(by_size.values(), default=1)
     counts = np.geomspace(max(header.lowest, 1), max(header.highest, 1), SLIDER_STEPS) if by_size else np.zeros(1)
     return {
-        "title": PurePath(run.session.manifest["input"]["name"]).name,
+        "title": PurePath(run.session.input.name).name,
         "headline": f"{counted(family.total, f'{run.kind.name} pattern')} in {counted(run.records, 'record')}",
         "notices": _notices(family),
         "facts": _facts(run),
@@ -66,5 +64,5 @@ def overview_of(family: Family) -> dict[str, Any]:
         "counts": sorted({0 if header.lowest == 0 else round(counts[0]), *map(round, counts.tolist())}),
         "records": run.records,
         "complete": run.complete,
-        "version": f"{run.state['stage']} {run.state['progress']} {family.total}",
+        "version": f"{run.state.stage} {run.state.progress} {family.total}",
     }

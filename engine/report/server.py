@@ -87,7 +87,7 @@ class Explorer:
         old = self._content
         if not old.run.complete:
             self._content = self._read(old.run.number)
-            if self._content.run.state["alphabet_count"] == old.run.state["alphabet_count"]:
+            if self._content.run.state.alphabet_count == old.run.state.alphabet_count:
                 self._content.named = old.named
 
     def _view(self, query: Query) -> View:

@@ -105,7 +105,7 @@ class _Maker:
 
     @property
     def is_stored(self) -> bool:
-        return "log" in vars(self) or self._name in self.run.state["derived"]
+        return "log" in vars(self) or self._name in self.run.state.derived
 
     @cached_property
     def log(self) -> BlockLog:

@@ -1,52 +1,84 @@
-"""One run of a session, as the code that reads its family sees it."""
+"""One run: a kind and a query over stored records, with the state that it has reached."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from vatmine.errors import InputError
 from vatmine.kinds import make_kind
-from vatmine.kinds.base import Setting
+from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
-from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet, known_label, spellings
-from vatmine.session.manifest import sweep_run
+from vatmine.run.resources import Resources
+from vatmine.run.state import InputFacts, Json, RunState, Stage
 from vatmine.storage.base import Storage
 from vatmine.storage.db import DB
+from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I32
 from vatmine.vat.records import DROPPED
 from vatmine.vat.search.workspace import UNBOUNDED
 
-if TYPE_CHECKING:
-    from vatmine.family import Family
-    from vatmine.session.session import Session
+Build = Callable[[Storage, str], Json]
 
-State = dict[str, Any]
+
+class Derived(NamedTuple):
+    """Pages that follow from a family, such as its index."""
+
+    storage: Storage
+    prefix: str
+    state: Json
+
+
+class RunHost(Protocol):
+    """What a run asks of its session."""
+
+    folder: Path | None
+    storage: Storage
+    resources: Resources
+
+    @property
+    def data(self) -> Dataset: ...
+
+    @property
+    def input(self) -> InputFacts: ...
+
+    def close(self) -> None: ...
+
+    def commit(self, state: RunState) -> None: ...
+
+    def derive(self, run: "Run", name: str, build: Build) -> Derived: ...
+
+    def run_of(self, state: RunState, query: Query | None = None) -> "Run": ...
+
+    def mine_again(self, run: "Run", query: Query) -> BlockLog: ...
+
+    def read_aside(self, data: Any, kind: Kind, reading: Json) -> Dataset: ...
 
 
 class Run:
-    """`state` is the run's entry in the manifest. `min_count` is the threshold that the family is complete down to."""
-
-    def __init__(self, session: "Session", state: State, query: Query, data: Dataset, alphabet: Alphabet) -> None:
+    def __init__(
+        self, session: RunHost, state: RunState, query: Query, data: Dataset, alphabet: Alphabet, resources: Resources
+    ) -> None:
         self.session, self.state, self.query, self.data, self.alphabet = session, state, query, data, alphabet
-        self.number: int = state["number"]  # from 1; 0 for a run outside the session's list
+        self.number = state.number
         self.records = data.facts.records
-        self.resources = session.resources
+        self.taxonomy = session.input.taxonomy
+        self.resources = resources
         self.budget = self.resources.budget
         self.storage: Storage = session.storage if self.number else self.resources.buffered
         self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
-        self.kind = make_kind(state["kind"], state["options"])
+        self.kind = make_kind(state.kind, state.options)
         self.kind.bind(Setting(data.shape, data.clock, alphabet.counts, data.facts.longest, query.algorithm))
 
     @property
     def min_count(self) -> int:
-        return int(self.state["min_count"])
+        return self.state.min_count
 
     @property
     def max_size(self) -> int:
@@ -54,18 +86,30 @@ class Run:
 
     @property
     def complete(self) -> bool:
-        return bool(self.state["stage"] == "done")
+        return self.state.stage == Stage.DONE
+
+    @property
+    def is_handpicked(self) -> bool:
+        """Whether the family was chosen by something that no limit on counts, sizes or labels can say."""
+        return bool(self.query.top or self.query.colossal or self.state.query["predicate"])
 
     @property
     def holds_all(self) -> bool:
         """Whether the run's family is every frequent pattern."""
         query = self.query
-        chosen = query.only or query.top or query.colossal or query.include or self.state["query"]["predicate"]
-        return self.complete and not (chosen or query.max_size or query.min_size > 1 or self.session.taxonomy)
+        is_narrowed = query.only or query.include or query.max_size or query.min_size > 1
+        return self.complete and not (is_narrowed or self.is_handpicked or self.taxonomy)
 
-    def measures(self) -> State:
+    def measures(self) -> Json:
         """The `seconds`, `peak_memory`, `spilled_bytes` and `buffer` of the summary."""
-        return dict(self.state.get("measures") or self.resources.measures())
+        return dict(self.state.measures or self.resources.measures())
+
+    def log(self) -> BlockLog:
+        """The run's patterns as committed: all of them if it is done, else what the search has found so far."""
+        state = self.state
+        if not state.shape:
+            return BlockLog(self.storage, f"{state.prefix}search/", self.kind.is_set)
+        return BlockLog(self.storage, is_set=self.kind.is_set, state=state.log, **state.shape)
 
     @cached_property
     def db(self) -> DB:
@@ -77,46 +121,35 @@ class Run:
         spelled = [known_label(self.data, label, "--include") for label in self.query.include]
         return np.array(sorted({self.alphabet.find(value_of(label), DROPPED) for label in spelled}), np.int32)
 
-    def check(self) -> None:
-        """Refuse a run on stored records that could not be mined."""
-        self.required()
-        if self.session.taxonomy and not self.kind.takes_taxonomy:
-            raise InputError(f"a taxonomy applies to itemsets and sequences, not {self.kind.name}s; use groups")
-        checked = self.session.manifest["input"]["checked"] == [self.kind.name, self.state["options"]]
-        if not checked and self.kind.has_check and (refusal := self.db.first_refused(self.kind.check)):
-            raise InputError(f"record {refusal[0] + 1}: {refusal[1]}")
+    def commit(self, state: RunState) -> None:
+        """Take a new state, durably if the run belongs to a session on disk."""
+        self.state = state
+        if self.number:
+            self.session.commit(state)
 
-    def commit(self, **changes: Any) -> None:
-        """Change the state, durably if the run belongs to a session on disk."""
-        self.session.commit(self.state, **changes) if self.number else self.state.update(changes)
+    def derive(self, name: str, build: Build) -> Derived:
+        """On first use, `build(storage, prefix)` writes the pages and returns their state as plain JSON.
 
-    def sweep(self) -> None:
-        sweep_run(self.storage, self.state)
-
-    def derive(self, name: str, build: Callable[[Storage, str], State]) -> tuple[Storage, str, State]:
-        """Pages that follow from the family, such as its index: their store, their keys' prefix and their state.
-
-        On first use, `build(storage, prefix)` writes them and returns plain JSON. They are kept in the session if it
-        can be written and the run is complete, and in scratch otherwise.
+        They are kept in the session if it can be written and the run is complete, and in scratch otherwise.
         """
         return self.session.derive(self, name, build)
 
-    def remine(self, **changes: Any) -> "Family":
+    def remine(self, **changes: Any) -> BlockLog:
         """Mine the same data and kind, with the same alphabet and threshold, outside the session's list of runs.
 
         It is for all frequent patterns, but for the `Query` fields given.
         """
         plain = Query(min_count=self.min_count, exclude=self.query.exclude)
-        from vatmine.session.stages import remine
-
-        return remine(self, replace(plain, **changes))
+        return self.session.mine_again(self, replace(plain, **changes))
 
     def with_labels(self, labels: Iterable[Hashable]) -> "Run":
         """The same data under an alphabet of just these labels, however rare; one that the data lacks is left out."""
         wanted = {form for label in labels for form in spellings(label)}
-        return Run(self.session, self.state, self.query, self.data, Alphabet.of(self.data, 1, only=wanted))
+        return Run(
+            self.session, self.state, self.query, self.data, Alphabet.of(self.data, 1, only=wanted), self.resources
+        )
 
     def on(self, data: Any, **reading: Any) -> "Run":
         """The same kind and alphabet over other data, which is read into scratch."""
-        other = self.session.read_aside(data, self.kind, Reading(**reading))
-        return Run(self.session, self.state, self.query, other, self.alphabet.over(other))
+        other = self.session.read_aside(data, self.kind, reading)
+        return Run(self.session, self.state, self.query, other, self.alphabet.over(other), self.session.resources)

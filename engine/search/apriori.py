@@ -16,7 +16,6 @@ from vatmine.run.run import Run
 from vatmine.search.by_hand import singles_of
 from vatmine.search.checkpoints import Ledger
 from vatmine.search.plan import Plan
-from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.search_db import SearchDB
 from vatmine.storage.threads import in_order
@@ -143,7 +142,7 @@ class _Itemsets:
 class _Levels:
     def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: _AnyKind | _Itemsets) -> None:
         self._run, self._goal, self._ledger, self._steps = run, goal, ledger, steps
-        self._prefix = frontier_prefix(run.state)
+        self._prefix = run.state.frontier_prefix
 
     def _read(self, pages: range) -> Level:
         for page in pages:
@@ -187,7 +186,7 @@ class _Levels:
         return {"saved": level.stop, "queue": [level.start, level.stop]}
 
     def run(self) -> None:
-        state = self._run.state["frontier"]
+        state = self._run.state.frontier
         level = range(*state["queue"]) if state else self._count(self._steps.first(), 0)
         while level := self._count(self._with_frequent_parents(level), level.stop) if level else level:
             self._ledger.checkpoint(lambda: self._save(level))

@@ -3,13 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from vatmine.errors import Stopped
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
 from vatmine.search.top_k import TopK
-from vatmine.session.manifest import frontier_prefix
 from vatmine.storage.family.log import BlockLog, block_entries
 from vatmine.vat.search.blocks import Block
 
@@ -48,10 +48,10 @@ class Ledger:
         if not self._run.durable:
             return
         began, state = time.monotonic(), self._run.state
-        old, new = state["frontier"], frontier()
+        old, new = state.frontier, frontier()
         best = self._best.state() if self._best else []
-        self._run.commit(log=self._log.state(), frontier=new, best=best, progress=self._share)
-        prefix = frontier_prefix(state)
+        self._run.commit(replace(state, log=self._log.state(), frontier=new, best=best, progress=self._share))
+        prefix = state.frontier_prefix
         if old:
             self._run.storage.delete(set(Frontier.keys(prefix, old)) - set(Frontier.keys(prefix, new)))
         self.checkpoint_due = time.monotonic() + max(self._interval, RARITY * (time.monotonic() - began))

@@ -31,7 +31,7 @@ class Plan:
         self.most = self._worth_joining() if self.selects else 0  # past this many patterns, start again and select
         self.selects &= not self.most
         self.joins = bool(query.only) and not self.selects
-        self.reshapes = bool(run.session.taxonomy)
+        self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
         self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate)
         self.annotates = query.occurrences or bool(run.data.facts.classes)
@@ -42,7 +42,7 @@ class Plan:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
         is_narrowed = query.top or query.include or query.predicate or query.colossal
-        if run.durable or not run.number or run.state.get("too_many") or is_narrowed:
+        if run.durable or not run.number or run.state.too_many or is_narrowed:
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
         return most if most >= WORTH_TRYING else 0

@@ -12,6 +12,7 @@ from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.resources import Allowance
 from vatmine.run.run import Run
+from vatmine.run.state import RunState
 from vatmine.session.request import take_fields
 from vatmine.session.session import Session
 from vatmine.vat.bulk.family.batches import Patterns
@@ -21,7 +22,7 @@ from vatmine.writers.text import Formatter
 
 @dataclass
 class Features:
-    state: dict[str, Any]  # of a run outside any session's list
+    state: RunState  # of a run outside any session's list
     alphabet: Alphabet
     batches: list[Patterns]
     names: list[str]
@@ -32,7 +33,7 @@ class Features:
     def of(cls, family: Family, options: dict[str, Any]) -> "Features":
         """Other data will be read with the input and resource options among these."""
         run, batches, options = family.run, list(family.batches()), dict(options)
-        state = {"number": 0, "kind": run.state["kind"], "options": run.state["options"]}
+        state = RunState(0, "", run.state.kind, run.state.options, Query(min_count=1).to_json(), 1, 1)
         formatter = Formatter(run, Style.TEXT)
         names = [name for batch in batches for name in formatter.strings(batch.codes)]
         alphabet = Alphabet(run.alphabet.spelled, run.alphabet.counts, NO_WORDS)
@@ -40,10 +41,10 @@ class Features:
         return cls(state, alphabet, batches, names, take_fields(options, Reading), take_fields(options, Allowance))
 
     def matrix(self, data: Any) -> Any:
-        session, kind = Session(None, **self.allowance), make_kind(self.state["kind"], self.state["options"])
+        session, kind = Session(None, **self.allowance), make_kind(self.state.kind, self.state.options)
         try:
-            records = session.read_aside(data, kind, Reading(**self.reading))
-            run = Run(session, self.state, Query(min_count=1), records, self.alphabet.over(records))
+            records = session.read_aside(data, kind, self.reading)
+            run = Run(session, self.state, Query(min_count=1), records, self.alphabet.over(records), session.resources)
             return matrix_of(run, self.batches)
         finally:
             session.resources.close()

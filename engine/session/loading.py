@@ -1,16 +1,22 @@
 """Read an input into a stored data set."""
 
 import copy
+import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from vatmine.errors import InputError, Stopped
 from vatmine.kinds.base import Kind, Setting
-from vatmine.readers import Reading, open_input
+from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.source import Source
 from vatmine.run.resources import Resources
+from vatmine.run.state import InputFacts
+from vatmine.session.manifest import DATA
+from vatmine.session.request import Request
+from vatmine.session.stored import StoredSession, aside_prefix
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.dictionary import count_records, intern
@@ -45,7 +51,7 @@ def load(
     resources: Resources,
     storage: Storage,
     prefix: str,
-) -> tuple[Dataset, dict[str, Any]]:
+) -> tuple[Dataset, InputFacts]:
     """The data set, and what the manifest records of its input."""
     prepare([intern, count_records])
     resources.tidy()
@@ -60,11 +66,35 @@ def load(
     finally:
         resources.progress.clear()
     resources.tidy()
-    facts: dict[str, Any] = {
-        "name": source.name,
-        "kind": source.kind,
-        "directed": source.directed,
-        "reading": reading.describe(),
-    }
-    facts["checked"] = [kind.name, kind.options]
-    return dataset, facts | {"notes": source.notes, "skipped": source.skipped, "taxonomy": source.taxonomy}
+    facts = InputFacts(
+        name=source.name,
+        kind=source.kind,
+        directed=source.directed,
+        reading=reading.describe(),
+        checked=[kind.name, json.loads(json.dumps(kind.options))],
+        notes=source.notes,
+        skipped=source.skipped,
+        taxonomy=source.taxonomy,
+    )
+    return dataset, facts
+
+
+def take_in(session: StoredSession, data: Any, request: Request) -> None:
+    """Read the input, unless the session holds it already. The next commit publishes it."""
+    identity = fingerprint(data, request.reading) if session.on_disk else None
+    identity = identity and f"{identity} {request.shapes}"
+    read = partial(load, data, request.reading, request.shapes, request.make_kind, session.resources)
+    if not session.manifest.data:
+        pending = request.to_json(data) if session.on_disk else None
+        session.publish(replace(session.manifest, pending=pending and pending | {"session": session.place}))
+        dataset, facts = read(session.storage, DATA)
+        session.manifest = replace(session.manifest, data=dataset.facts, input=replace(facts, fingerprint=identity))
+    elif identity is None or identity != session.input.fingerprint:
+        fresh, _ = read(session.resources.buffered, aside_prefix())
+        is_same = fresh.digest() == session.data.digest()
+        fresh.storage.delete(fresh.keys())
+        if not is_same:
+            raise InputError(
+                f"{session.folder}: the input, or how it is read, has changed since this session stored it;"
+                f" name a new --session, or mine the stored records with vatmine mine {session.folder}"
+            )

@@ -2,50 +2,70 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from vatmine.run.state import InputFacts, Json, RunState
 from vatmine.search.frontier import Frontier
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset, Facts
 
-State = dict[str, Any]
 DATA = "data/"
 
 
-def read_manifest(storage: Storage) -> State:
-    stored = storage.manifest()
-    return json.loads(stored) if stored else {"data": None, "input": {}, "pending": None, "runs": []}
+@dataclass(frozen=True)
+class Manifest:
+    data: Facts | None = None  # None until the input is read to its end
+    input: InputFacts = field(default_factory=InputFacts)
+    pending: Json | None = None  # while files are being read, the request
+    runs: tuple[RunState, ...] = ()
+    latest: int = 0  # the run that commands use unless they name another
+
+    @classmethod
+    def read(cls, storage: Storage) -> Self:
+        stored = storage.manifest()
+        if not stored:
+            return cls()
+        state = json.loads(stored)
+        if errand := state.get("errand"):  # version 0.1 kept one for the whole session
+            state["runs"][errand["run"] - 1]["errand"] = errand
+        return cls(
+            data=Facts(**state["data"]) if state["data"] else None,
+            input=InputFacts(**state["input"]),
+            pending=state["pending"],
+            runs=tuple(RunState(**run) for run in state["runs"]),
+            latest=state.get("latest", 0),
+        )
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self, default=vars).encode()
+
+    def with_run(self, state: RunState) -> Self:
+        """With this state in place of the run's last one, or as the next run."""
+        return replace(self, runs=(*self.runs[: state.number - 1], state, *self.runs[state.number :]))
 
 
-def dataset_of(storage: Storage, manifest: State) -> Dataset:
-    return Dataset(storage, DATA, Facts(**manifest["data"]))
-
-
-def frontier_prefix(run: State) -> str:
-    return f"{run['prefix']}frontier/"
-
-
-def _run_keys(storage: Storage, run: State) -> Iterator[str]:
-    if run["log"]:
-        yield from BlockLog(storage, run["shape"]["prefix"], False, state=run["log"]).keys()
-    if run["frontier"]:
-        yield from Frontier.keys(frontier_prefix(run), run["frontier"])
-    for derived in run["derived"].values():
+def _run_keys(storage: Storage, run: RunState) -> Iterator[str]:
+    if run.log and run.shape:
+        yield from BlockLog(storage, run.shape["prefix"], False, state=run.log).keys()
+    if run.frontier:
+        yield from Frontier.keys(run.frontier_prefix, run.frontier)
+    for derived in run.derived.values():
         yield from storage.keys(derived["prefix"])
 
 
-def referenced(storage: Storage, manifest: State) -> Iterator[str]:
-    if manifest["data"]:
-        yield from dataset_of(storage, manifest).keys()
-    for run in manifest["runs"]:
+def referenced(storage: Storage, manifest: Manifest) -> Iterator[str]:
+    if manifest.data:
+        yield from Dataset(storage, DATA, manifest.data).keys()
+    for run in manifest.runs:
         yield from _run_keys(storage, run)
 
 
-def sweep_run(storage: Storage, run: State) -> None:
-    storage.delete(set(storage.keys(run["prefix"])) - set(_run_keys(storage, run)))
+def sweep_run(storage: Storage, run: RunState) -> None:
+    storage.delete(set(storage.keys(run.prefix)) - set(_run_keys(storage, run)))
 
 
-def sweep(storage: Storage, manifest: State) -> None:
+def sweep(storage: Storage, manifest: Manifest) -> None:
     """Delete what a killed process wrote after its last commit."""
     storage.delete(set(storage.keys()) - set(referenced(storage, manifest)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from vatmine.family import Family, count_into, select, stored_columns
 from vatmine.family.listing import temporary_log
 from vatmine.run.run import Run
+from vatmine.run.state import RunState
 from vatmine.search.plan import Plan
 from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
@@ -57,13 +58,14 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
     return found
 
 
-def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, dict[str, Any]]:
-    """The run's family, cut to `top` and with its further columns, and what that changes in the run's state."""
-    log, facts = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run)), {}
+def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, RunState]:
+    """The run's family, cut to `top` and with its further columns, and the run's state as that leaves it."""
+    log = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run))
     log.delete()
     chosen = sifted.top(run.query.top, ties=run.query.ties) if run.query.top else sifted
     fill = count_into if log.columns else _copy
     fill(run, chosen.view.scan(chosen.log), log)
+    state = replace(run.state, cut_tie=chosen.cut_tie)
     if run.query.top and log.totals.patterns >= run.query.top and run.query.only != "maximal":
-        facts["min_count"] = log.header.lowest
-    return log, facts | {"cut_tie": chosen.cut_tie}
+        state = replace(state, min_count=log.header.lowest)
+    return log, state

@@ -1,74 +1,49 @@
 """Take a run from its last checkpoint to its end, through its stages: search, refine, done."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
-from typing import Any
+from dataclasses import replace
 
 from vatmine.family import Family
 from vatmine.options.query import Query
-from vatmine.run.run import Run, State
+from vatmine.run.run import Run
+from vatmine.run.state import Json, RunState, Stage
 from vatmine.search.checkpoints import Ledger, TooMany
 from vatmine.search.frontier import Frontier, LevelFrontier
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, most_searched, next_threshold
-from vatmine.session.manifest import frontier_prefix
+from vatmine.session.manifest import sweep_run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import Goal
 
 Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]]
-FRESH: State = {"stage": "search", "log": None, "frontier": None, "best": [], "progress": 0.0}
-_remined = itertools.count()
 
 
-def new_state(number: int, prefix: str, kind: str, options: dict[str, Any], query: Query, data: Dataset) -> State:
+def first_state(number: int, prefix: str, kind: str, options: Json, query: Query, data: Dataset) -> RunState:
     least = query.least_count(data.facts.records)
     if query.top and query.only != "maximal":
         least = max(least, first_threshold(data, query.top))
-    asked = {"kind": kind, "options": options, "query": query.to_json()}
-    return {
-        "number": number,
-        "prefix": prefix,
-        **asked,
-        "min_count": least,
-        "alphabet_count": least,
-        "attempts": [],
-        "derived": {},
-    } | FRESH
-
-
-def log_of(run: Run) -> BlockLog:
-    """The run's patterns as committed: all of them if it is done, else what the search has found so far."""
-    state = run.state
-    if not state.get("shape"):
-        return BlockLog(run.storage, f"{state['prefix']}search/", run.kind.is_set)
-    return BlockLog(run.storage, is_set=run.kind.is_set, state=state["log"], **state["shape"])
+    return RunState(number, prefix, kind, options, query.to_json(), min_count=least, alphabet_count=least)
 
 
 def family_of(run: Run) -> Family:
-    family = Family(run, log_of(run))
-    family.cut_tie = run.state.get("cut_tie", False)
-    return family
+    return Family(run, run.log())
 
 
-def _shape(log: BlockLog) -> State:
-    return {
-        "prefix": log.prefix,
-        "min_size": log.window.min_size,
-        "max_size": log.window.max_size,
-        "columns": log.columns,
-    }
+def _shape(log: BlockLog) -> Json:
+    window = log.window
+    return {"prefix": log.prefix, "min_size": window.min_size, "max_size": window.max_size, "columns": log.columns}
 
 
 def _mine(plan: Plan, goal: Goal, ledger: Ledger) -> None:
     run, level_wise = plan.run, plan.run.query.order == "breadth"
     with closing(plan.database(goal)) as db:
-        frontier = (LevelFrontier if level_wise else Frontier)(db, run.storage, frontier_prefix(run.state))
+        frontier = (LevelFrontier if level_wise else Frontier)(db, run.storage, run.state.frontier_prefix)
         miner = Miner(db, frontier, ledger, level_wise)
-        frontier.restore(run.state["frontier"]) if run.state["frontier"] else miner.begin()
+        frontier.restore(run.state.frontier) if run.state.frontier else miner.begin()
         miner.run(run.budget.threads, run.resources.deadline)
 
 
@@ -89,30 +64,30 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
     return _mine
 
 
-def _best(plan: Plan, goal: Goal) -> TopK | None:
+def _top_k(plan: Plan, goal: Goal) -> TopK | None:
     query, state = plan.run.query, plan.run.state
     if query.top and plan.exact:
-        return TopK(query.top, goal, state["best"], bool(query.ties))
-    if query.top and query.only != "maximal" and state["number"]:
-        return TopK(most_searched(state["attempts"], query.top), goal, state["best"], margin=1)
+        return TopK(query.top, goal, state.best, bool(query.ties))
+    if query.top and query.only != "maximal" and state.number:
+        return TopK(most_searched(state.attempts, query.top), goal, state.best, margin=1)
     return None
 
 
 def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
-    state, resources = run.state, run.resources
-    goal = plan.goal(storing=keep or sink is not None)
-    prefix = f"{state['prefix']}search/"
-    log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, state=state["log"])
-    state["shape"] = _shape(log)
-    best = _best(plan, goal)
+    resources, goal = run.resources, plan.goal(storing=keep or sink is not None)
+    prefix = f"{run.state.prefix}search/"
+    log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, state=run.state.log)
+    run.state = replace(run.state, shape=_shape(log))
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final else None
-        _strategy(run)(plan, goal, Ledger(run, log, best, write, plan.most))
-    ended: State = {"stage": "done", "measures": resources.measures()} if plan.final else {"stage": "refine"}
+        _strategy(run)(plan, goal, Ledger(run, log, _top_k(plan, goal), write, plan.most))
+    state = replace(run.state, stage=Stage.REFINE, log=log.state(), frontier=None, best=[], progress=1.0)
+    if plan.final:
+        state = replace(state, stage=Stage.DONE, measures=resources.measures())
     if not plan.exact:
-        ended["min_count"] = max(run.min_count, goal.cut[0])
-    run.commit(log=log.state(), frontier=None, best=[], progress=1.0, **ended)
+        state = replace(state, min_count=max(run.min_count, goal.cut[0]))
+    run.commit(state)
     resources.tidy()
 
 
@@ -123,17 +98,17 @@ def _refine(run: Run, plan: Plan) -> bool:
     query, state = run.query, run.state
     with ExitStack() as scratch:
         scratch.callback(run.resources.progress.clear)
-        searched = Family(run, log_of(run))
+        searched = Family(run, run.log())
         family = sift(plan, searched.where(min_count=run.min_count), scratch)
         least = query.least_count(run.records)
-        if query.top and family.total < query.top and run.min_count > least and state["number"]:
-            effort = min(searched.total, most_searched(state["attempts"], query.top))
-            attempts = [*state["attempts"], [run.min_count, family.total, effort]]
+        if query.top and family.total < query.top and run.min_count > least and state.number:
+            effort = min(searched.total, most_searched(state.attempts, query.top))
+            attempts = [*state.attempts, [run.min_count, family.total, effort]]
             lower = max(least, next_threshold(attempts, query.top * (2 if plan.exact else 1.3)))
-            run.commit(attempts=attempts, min_count=lower, alphabet_count=lower, shape=None, **FRESH)
+            run.commit(replace(state.restarted(), attempts=attempts, min_count=lower, alphabet_count=lower))
             return False
-        log, facts = finish(run, family, f"{state['prefix']}family/")
-    run.commit(stage="done", log=log.state(), shape=_shape(log), measures=run.resources.measures(), **facts)
+        log, state = finish(run, family, f"{state.prefix}family/")
+    run.commit(replace(state, stage=Stage.DONE, log=log.state(), shape=_shape(log), measures=run.resources.measures()))
     return True
 
 
@@ -141,18 +116,19 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     """Without `keep`, patterns are only counted, and handed to `sink` if there is one, wherever that is enough."""
     while not run.complete:
         plan = Plan(run)
-        if run.state["stage"] == "search":
+        if run.state.stage == Stage.SEARCH:
             try:
                 _search(run, plan, keep, sink)
             except TooMany:
-                run.commit(too_many=True, shape=None, **FRESH)
+                run.commit(replace(run.state.restarted(), too_many=True))
         elif not _refine(run, plan):
             run = run.session.run_of(run.state, run.query)
-        run.sweep()
+        sweep_run(run.storage, run.state)
     return family_of(run)
 
 
-def remine(run: Run, query: Query) -> Family:
-    state = new_state(0, f"aside/{next(_remined)}/", run.state["kind"], run.state["options"], query, run.data)
-    state["min_count"] = query.least_count(run.records)
-    return complete(Run(run.session, state, query, run.data, run.alphabet))
+def mine_aside(run: Run, query: Query, prefix: str) -> BlockLog:
+    """Another query on the run's data, kind and alphabet, outside the session's list of runs."""
+    least = query.least_count(run.records)
+    state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, run.state.alphabet_count)
+    return complete(Run(run.session, state, query, run.data, run.alphabet, run.resources)).log

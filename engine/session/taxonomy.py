@@ -11,7 +11,7 @@ from vatmine.vat.sequence.layout import JOIN
 
 class Taxonomy:
     def __init__(self, run: Run) -> None:
-        parents, alphabet = run.session.taxonomy, run.alphabet
+        parents, alphabet = run.taxonomy, run.alphabet
         lineages = []
         for label in alphabet.values:
             above, fresh = set[str](), {str(label)}

@@ -68,7 +68,7 @@ def test_searches_that_pause_and_share(client, short_turns, asked):
 def test_the_join_is_tried_first_as_on_one_machine(client, monkeypatch, most):
     records, options = sample("itemset")
     wanted = mined(records, **options, only="closed")
-    monkeypatch.setattr(Plan, "_worth_joining", lambda plan: 0 if plan.run.state.get("too_many") else most)
+    monkeypatch.setattr(Plan, "_worth_joining", lambda plan: 0 if plan.run.state.too_many else most)
     assert mined(records, **options, only="closed", quantum=25, client=client) == wanted
 
 

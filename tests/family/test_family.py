@@ -133,7 +133,7 @@ def test_many_pages_and_a_sort_that_spills(monkeypatch):
 def test_the_index_is_kept_in_the_session(tmp_path):
     assert vatmine.mine(SHOP, min_count=2, session=tmp_path / "s").count("ab"[:1]) == 4
     with vatmine.open(tmp_path / "s") as session:
-        assert "index" in session.family().run.state["derived"]
+        assert "index" in session.family().run.state.derived
         assert [session.family().count(list(pattern)) for pattern in ["ab", "acd", "be", "az", ""]] == [4, 1, 1, 0, 6]
         assert session.verify() == []
 

@@ -137,14 +137,14 @@ def test_streamed_and_stored_rules_are_the_same(tmp_path):
     rules = family.rules(0.5)
     for name in "streamed.csv", "streamed.jsonl", "streamed.txt":
         rules.write(tmp_path / name)
-    assert not family.run.state["derived"]
+    assert not family.run.state.derived
     lines = list(map(json.loads, (tmp_path / "streamed.jsonl").read_text().splitlines()))
     for rule in rules:
         row = rule._asdict() | {"antecedent": list(rule.antecedent), "consequent": list(rule.consequent)}
         assert row | ({"conviction": None} if rule.confidence == 1 else {}) in lines
     assert "a ==> b #SUP: 4 #CONF: 1.0 #LIFT: 1.0\n" in (tmp_path / "streamed.txt").read_text()
     with vatmine.open(tmp_path / "s") as session:
-        assert session.family().run.state["derived"]
+        assert session.family().run.state.derived
         session.family().rules(0.5).sorted("lift").write(tmp_path / "stored.csv")
     streamed, stored = (
         list(csv.reader((tmp_path / n).read_text().splitlines())) for n in ("streamed.csv", "stored.csv")

@@ -85,7 +85,7 @@ def test_top_stops_short_of_an_explosion():
 def test_trying_the_join_first_changes_no_answer(kind, only, most, monkeypatch):
     records, options = sample(kind)
     wanted = mined(records, **options, only=only, min_size=2, max_size=3)
-    monkeypatch.setattr(searching.Plan, "_worth_joining", lambda plan: 0 if plan.run.state.get("too_many") else most)
+    monkeypatch.setattr(searching.Plan, "_worth_joining", lambda plan: 0 if plan.run.state.too_many else most)
     family = vatmine.mine(records, **options, only=only, min_size=2, max_size=3, quantum=3)
     assert counts_of(family) == wanted
-    assert family.run.state.get("too_many", False) == (most == 5)
+    assert family.run.state.too_many == (most == 5)

@@ -1,0 +1,34 @@
+"""From a request to its run: the one that was asked for before, or else a new one in the session's list."""
+
+import json
+
+from vatmine.errors import InputError
+from vatmine.run.run import Run, RunHost
+from vatmine.run.state import RunState
+from vatmine.session.loading import check_shape
+from vatmine.session.request import Request
+from vatmine.session.stages import first_state
+
+
+def new_state(session: RunHost, number: int, request: Request) -> RunState:
+    data = session.data
+    kind = request.make_kind(session.input.kind, session.input.directed)
+    check_shape(kind, data.shape, session.folder)
+    options = json.loads(json.dumps(kind.options))
+    return first_state(number, f"run/{number}/", kind.name, options, request.query, data)
+
+
+def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None:
+    """A predicate is not stored, so a run with one is never the same as another."""
+    same = [run for run in runs if (run.kind, run.options, run.query) == (state.kind, state.options, state.query)]
+    return same[-1] if same and not state.query["predicate"] else None
+
+
+def check_run(run: Run) -> None:
+    """Refuse a run on stored records that could not be mined."""
+    run.required()
+    if run.taxonomy and not run.kind.takes_taxonomy:
+        raise InputError(f"a taxonomy applies to itemsets and sequences, not {run.kind.name}s; use groups")
+    checked = run.session.input.checked == [run.kind.name, run.state.options]
+    if not checked and run.kind.has_check and (refusal := run.db.first_refused(run.kind.check)):
+        raise InputError(f"record {refusal[0] + 1}: {refusal[1]}")

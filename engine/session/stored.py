@@ -1,0 +1,152 @@
+"""What a session holds: its folder, its manifest and the pages derived from its runs, and who may change them."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from vatmine.errors import DamageError, InputError
+from vatmine.run.resources import Allowance, Resources
+from vatmine.run.run import Build, Derived, Run
+from vatmine.run.state import InputFacts, RunState
+from vatmine.session.manifest import DATA, Manifest, referenced, sweep
+from vatmine.storage.base import Storage
+from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.folder import SessionFolder, create, is_session
+
+_asides = itertools.count()
+
+
+def aside_prefix() -> str:
+    """For pages that no manifest will refer to."""
+    return f"aside/{next(_asides)}/"
+
+
+class StoredSession:
+    """It holds the writer's lock only inside `writing`. Without a folder, it lasts as long as its families do."""
+
+    def __init__(self, folder: str | PathLike[str] | None, allowance: Allowance, creating: bool) -> None:
+        self.allowance = allowance
+        self.resources = Resources(allowance)
+        self.folder = None if folder is None else Path(folder)
+        self.on_disk: SessionFolder | None = None
+        if self.folder:
+            if creating and not is_session(self.folder):
+                create(self.folder, allowance.store or "lmdb")
+            self.on_disk = SessionFolder(self.folder)
+            self.allow({})
+        self.storage: Storage = self.on_disk or self.resources.buffered
+        self.manifest = Manifest.read(self.storage)
+        self._derived_aside: dict[str, Derived] = {}
+
+    def close(self) -> None:
+        """Let go of the files. Families of a session on disk open them again if they are used."""
+        if self.on_disk:
+            self.on_disk.close()
+
+    def allow(self, changes: dict[str, Any]) -> None:
+        """Begin a call, with its own resources, clock and counters."""
+        if self.on_disk:
+            allowance, store = replace(self.allowance, **changes), self.on_disk.store
+            if allowance.store not in (None, store):
+                raise InputError(f"{self.folder}: this session uses --store {store}; leave --store out")
+            self.resources = Resources(replace(allowance, store=store))
+
+    @property
+    def place(self) -> str | None:
+        return str(self.folder.resolve()) if self.folder else None
+
+    @property
+    def data(self) -> Dataset:
+        if not self.manifest.data:
+            remedy = f"run vatmine resume {self.folder}" if self.manifest.pending else "repeat the mine command"
+            raise InputError(f"{self.folder}: the input was not read to its end; {remedy}")
+        return Dataset(self.storage, DATA, self.manifest.data)
+
+    @property
+    def input(self) -> InputFacts:
+        return self.manifest.input
+
+    def state_of(self, run: int | None) -> RunState:
+        """By default, that of the latest run."""
+        runs = self.manifest.runs
+        if not runs and self.data:
+            raise InputError(f"{self.folder}: there is no run yet; add one with vatmine mine {self.folder}")
+        if run is not None and not 1 <= run <= len(runs):
+            raise InputError(f"{self.folder}: there is no run {run}; give 1 to {len(runs)}")
+        return runs[(run or self.manifest.latest) - 1]
+
+    # Changes.
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if not self.on_disk or self.on_disk.writable:
+            yield
+            return
+        with self.on_disk.writing():
+            self.refresh()
+            sweep(self.storage, self.manifest)
+            yield
+
+    @contextmanager
+    def writing_if_possible(self) -> Iterator[bool]:
+        """Yields False if the session is read-only, or another process is writing it."""
+        with ExitStack() as stack:
+            may_write = not self.resources.allowance.read_only
+            try:
+                if may_write:
+                    stack.enter_context(self.writing())
+            except InputError:
+                may_write = False
+            yield may_write
+
+    def refresh(self) -> None:
+        """See what another process has committed since."""
+        if self.on_disk:
+            self.manifest = Manifest.read(self.storage)
+
+    def publish(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        if self.on_disk:
+            self.storage.commit(manifest.to_bytes())
+
+    def commit(self, state: RunState) -> None:
+        self.publish(self.manifest.with_run(state))
+
+    def derive(self, run: Run, name: str, build: Build) -> Derived:
+        prefix = f"{run.state.prefix}derived/{hashlib.sha256(name.encode()).hexdigest()[:16]}/"
+        if prefix in self._derived_aside:
+            return self._derived_aside[prefix]
+        if name not in run.state.derived and run.durable and run.complete:
+            with self.writing_if_possible() as may_write:
+                if may_write:
+                    self._store_derived(run, name, prefix, build)
+        if name in run.state.derived:
+            return Derived(self.storage, prefix, run.state.derived[name]["state"])
+        storage, aside = run.resources.buffered, aside_prefix()
+        derived = Derived(storage, aside, build(storage, aside))
+        if run.complete:
+            self._derived_aside[prefix] = derived
+        return derived
+
+    def _store_derived(self, run: Run, name: str, prefix: str, build: Build) -> None:
+        if name not in self.state_of(run.number).derived:
+            entry = {"prefix": prefix, "state": build(self.storage, prefix)}
+            stored = self.state_of(run.number)  # building may have derived something else
+            self.commit(replace(stored, derived=stored.derived | {name: entry}))
+        run.state = replace(run.state, derived=self.state_of(run.number).derived)
+
+    def verify(self) -> list[str]:
+        """Read every stored page, and say what is damaged."""
+        self.refresh()
+        damage = []
+        for key in referenced(self.storage, self.manifest):
+            try:
+                self.storage.get(key)
+            except DamageError as error:
+                damage.append(str(error))
+        return damage

@@ -111,7 +111,7 @@ class Matcher:
                     done = kernel(search, scan, codes, start)
                     if search.registers[frames.STOP]:
                         raise Stopped("stopped")
-                    if done == match.FULL:
+                    if done == match.NO_ROOM:
                         raise BudgetError(TOO_LARGE)
                     if before is not None:
                         patterns = np.repeat(np.arange(start, codes.number), figures[start:, match.RECORDS] - before)

@@ -9,12 +9,12 @@ from vatmine.kinds.base import Kind
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
+from vatmine.vat.itemset.hooks import DRIVER
 from vatmine.vat.itemset.layout import SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
-from vatmine.vat.itemset.search import DRIVER
 from vatmine.vat.itemset.sieve import sift_rows
-from vatmine.vat.itemset.stretch import stretch_words
+from vatmine.vat.itemset.staging import staging_words
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
@@ -51,7 +51,7 @@ class Itemset(Kind):
 
     def scratch_words(self) -> int:
         labels = len(self.setting.label_counts)
-        return 2 * labels + SPARE_NOTES + stretch_words(labels)
+        return 2 * labels + SPARE_NOTES + staging_words(labels)
 
     def search_limit(self, arena_words: int) -> int:
         return min(arena_words * 2 // 5, CACHED_WORDS)

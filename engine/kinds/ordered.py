@@ -12,10 +12,10 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
-from vatmine.vat.sequence import plain
+from vatmine.vat.sequence import hooks
 from vatmine.vat.sequence.codes import list_parents, parents_of
+from vatmine.vat.sequence.counter import counter_words
 from vatmine.vat.sequence.layout import OPTIONS
-from vatmine.vat.sequence.tally import tally_words
 
 SHARED_FROM = 6 << 20  # words; a larger class is faster a page at a time, as all threads then work on it
 
@@ -34,13 +34,13 @@ class Ordered(Kind):
         return True
 
     def driver(self) -> Driver:
-        return plain.DRIVER
+        return hooks.DRIVER
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
-        return plain.contains
+        return hooks.contains
 
     def scratch_words(self) -> int:
-        return tally_words(self.slots_a_label * len(self.setting.label_counts))
+        return counter_words(self.slots_a_label * len(self.setting.label_counts))
 
     def search_limit(self, arena_words: int) -> int:
         return min(arena_words // 6 if self.is_plain else arena_words // 2, SHARED_FROM)

@@ -15,10 +15,10 @@ from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records, Shape
 from vatmine.vat.tree import codes as bulk
 from vatmine.vat.tree.canonical import sort_siblings
+from vatmine.vat.tree.hooks import DRIVER
 from vatmine.vat.tree.layout import NODE
 from vatmine.vat.tree.listing import embeddings, insertions, last_descendants
 from vatmine.vat.tree.matcher import contains
-from vatmine.vat.tree.search import DRIVER
 
 JSON_MIDDLE = ~np.frombuffer(b'],"parents":[-1', np.uint8).astype(np.int32)
 FORM = 'give {"labels": [...], "parents": [-1, 0, ...]} with the nodes in preorder'

@@ -17,7 +17,7 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 from vatmine.vat.sequence.codes import parents_of
 from vatmine.vat.sequence.layout import TRAIL
-from vatmine.vat.walk import search
+from vatmine.vat.walk import hooks
 
 NOTATIONS = {
     Style.TEXT: Notation("", " -> "),
@@ -47,10 +47,10 @@ class Walk(Ordered):
         return hasattr(self, "setting") and self.setting.shape is not Shape.EDGES
 
     def driver(self) -> Driver:
-        return super().driver() if self.is_plain else search.DRIVER
+        return super().driver() if self.is_plain else hooks.DRIVER
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
-        return super().contains() if self.is_plain else search.contains
+        return super().contains() if self.is_plain else hooks.contains
 
     def kernel_options(self) -> I64:
         return options_of({TRAIL: True})

@@ -13,7 +13,7 @@ from vatmine.vat.jit import I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
 
 SIGN = -(1 << 63)
-LAST = (1 << 63) - 1
+HIGHEST = (1 << 63) - 1
 LONG = 255
 FEW = 16
 SCATTER = 0x2545F491
@@ -221,7 +221,7 @@ def _row(merge: Merge, run: int) -> tuple[int, int]:
 @inline
 def _key(merge: Merge, run: int) -> int:
     if merge.at[run] == merge.end[run]:
-        return LAST
+        return HIGHEST
     start, size = _row(merge, run)
     return _eight(merge.pool, start + merge.common, size - merge.common) ^ SIGN
 

@@ -1,4 +1,4 @@
-"""Fill a class's tally: from its parent's rows, or, at the bottom of the stack, from the records of a page.
+"""Fill a class's slot table: from its parent's rows, or, at the bottom of the stack, from the records of a page.
 
 A page holds only records, so rows are listed anew when it is loaded. A record whose rows would exceed the cap has marks
 in their place: an occurrence whose first word is `~entry`, which means "search the record".
@@ -34,7 +34,7 @@ from vatmine.vat.frames import (
     top,
 )
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
-from vatmine.vat.graph.extend import Step, extend_rows, list_rows
+from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
 from vatmine.vat.graph.keys import (
     CLIQUE,
     CYCLES,
@@ -63,20 +63,20 @@ from vatmine.vat.graph.slots import (
     OPEN,
     ROOT_RANK,
     USELESS,
-    Tally,
+    SlotTable,
     add_slot,
     key_in,
     link,
     slot_of,
-    take_tally,
-    tally_at,
+    slot_table_at,
+    take_slot_table,
     unlink,
 )
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
 
 FEW_CHILDREN = 2  # to project no more, finding one match of each is quicker than listing all of the parent
-TALLY = OWN  # the offset of the frame's tally; each member's SPARE is its slot there
+SLOT_TABLE = OWN  # the offset of the frame's slot table; each member's SPARE is its slot there
 
 
 @inline
@@ -91,18 +91,18 @@ def sketch_of(s: Search, frame: int) -> tuple[Sketch, int, int]:
 def chain_of(s: Search, frame: int, member: int) -> int:
     """The last occurrence of a member."""
     slot = s.arena[member_at(s, frame, member) + SPARE]
-    return int(tally_at(s.arena, s.arena[frame + TALLY]).slots[slot * MEMBER + SPARE])
+    return int(slot_table_at(s.arena, s.arena[frame + SLOT_TABLE]).slots[slot * MEMBER + SPARE])
 
 
 @inline
-def _mark(s: Search, t: Tally, slot: int, entry: int, first: int, out: int) -> int:
+def _mark(s: Search, t: SlotTable, slot: int, entry: int, first: int, out: int) -> int:
     s.arena[out] = ~entry
     link(s.arena, t.slots, slot, out, first, s.arena[entry + WEIGHT])
     return out + 2
 
 
 @inline
-def _index_labels(s: Search, t: Tally, entry: int, first: int) -> int:
+def _index_labels(s: Search, t: SlotTable, entry: int, first: int) -> int:
     g, out = adjacency(s.arena, entry), first
     for x in range(g.vertices):
         slot = slot_of(t, label_of(s.options, rank_at(g, x)))
@@ -112,7 +112,7 @@ def _index_labels(s: Search, t: Tally, entry: int, first: int) -> int:
 
 
 @inline
-def _index_record(s: Search, frame: int, t: Tally, p: Sketch, vertices: int, entry: int, first: int) -> int:
+def _index_record(s: Search, frame: int, t: SlotTable, p: Sketch, vertices: int, entry: int, first: int) -> int:
     listing = t.facts[FILLED] <= MOST_SLOTS and not 0 < s.registers[PROJECTED] <= FEW_CHILDREN
     out = list_rows(s, t, p, vertices, entry, first) if listing else TOO_MANY
     if out == TOO_MANY:
@@ -128,10 +128,10 @@ def index(s: Search, frame: int) -> bool:
     if s.arena[frame + PARENT] != NONE:
         return True
     width = s.arena[frame + WIDTH]
-    s.arena[frame + TALLY] = take_tally(s, width)
-    if s.arena[frame + TALLY] == NONE:
+    s.arena[frame + SLOT_TABLE] = take_slot_table(s, width)
+    if s.arena[frame + SLOT_TABLE] == NONE:
         return False
-    t = tally_at(s.arena, s.arena[frame + TALLY])
+    t = slot_table_at(s.arena, s.arena[frame + SLOT_TABLE])
     for member in range(width):
         s.arena[member_at(s, frame, member) + SPARE] = add_slot(t, key_of(s, frame, member), True)
     p, vertices = sketch_in(s.scratch[SKETCH:], 0), 0
@@ -150,34 +150,34 @@ def index(s: Search, frame: int) -> bool:
 
 
 @inline
-def _propose(t: Tally, g: Adjacency, p: Sketch, step: Step) -> None:
+def _propose(t: SlotTable, g: Adjacency, p: Sketch, growth: Growth) -> None:
     """Give a slot to each extension at the newest vertex that the record might hold."""
-    rank = p.rank[step.newest]
-    for old in range(len(step.heirs)):
-        key = key_in(step.old_slots, old)
-        if step.heirs[old] != USELESS and key > step.key and far_of(key) == rank:
-            slot_of(t, closing_key(step.newest, source_of(key), tag_of(key)))
+    rank = p.rank[growth.newest]
+    for old in range(len(growth.heirs)):
+        key = key_in(growth.old_slots, old)
+        if growth.heirs[old] != USELESS and key > growth.key and far_of(key) == rank:
+            slot_of(t, closing_key(growth.newest, source_of(key), tag_of(key)))
     for x in range(g.vertices):
         if rank_at(g, x) == rank:
             for arc in range(first_arc(g, x), first_arc(g, x + 1)):
-                loop = closing_key(step.newest, step.newest, tag_at(g, arc))
-                slot_of(t, loop if target_at(g, arc) == x else forward_key(step.newest, type_at(g, arc)))
+                loop = closing_key(growth.newest, growth.newest, tag_at(g, arc))
+                slot_of(t, loop if target_at(g, arc) == x else forward_key(growth.newest, type_at(g, arc)))
 
 
 @kernel
-def _search_record(s: Search, t: Tally, p: Sketch, step: Step, entry: int, first: int) -> int:
+def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: int, first: int) -> int:
     """Mark each extension that the record holds. Returns the end of the marks, or NONE."""
-    g, vertices, out = adjacency(s.arena, entry), step.newest + 1, first
+    g, vertices, out = adjacency(s.arena, entry), growth.newest + 1, first
     unlink(s.arena, t, first, s.arena[entry + WEIGHT])
-    if step.key >= FORWARD:
-        _propose(t, g, p, step)
+    if growth.key >= FORWARD:
+        _propose(t, g, p, growth)
     fits, last = first + 2 * t.facts[FILLED], p.step[vertices]
     if fits + FIT_WORDS * g.vertices > len(s.arena):
         return NONE
     for slot in range(1, t.facts[FILLED]):
         key, outcome = key_in(t.slots, slot), FOUND
         # A step that a clique cannot take yet is never searched from this class, so its count may be too high.
-        if not s.options[CLIQUE] or builds_clique(step.key, vertices, key):
+        if not s.options[CLIQUE] or builds_clique(growth.key, vertices, key):
             outcome = find(s, g, p, s.arena[fits:], push(p, s.options[DIRECTED], last, vertices, key))
             pop(p, last, vertices, key)
         if outcome == GAVE_UP:
@@ -188,20 +188,20 @@ def _search_record(s: Search, t: Tally, p: Sketch, step: Step, entry: int, first
 
 
 @kernel
-def _fill(s: Search, t: Tally, p: Sketch, step: Step, at: int) -> bool:
-    """Follow a chain of the parent's occurrences, a record at a time, until it ends or the tally is crowded."""
+def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
+    """Follow a chain of the parent's occurrences, a record at a time, until it ends or the slot table is crowded."""
     first, limit = top(s), len(s.arena) - 4 * allowance(s)
     while at and not t.facts[CROWDED]:
         if first > limit or stopping(s):
             return False
         entry = entry_of(s.arena, at)
         if s.arena[at] >= 0:
-            out, at = extend_rows(s, t, step, entry, at, first)
+            out, at = extend_rows(s, t, growth, entry, at, first)
         else:
-            out = list_rows(s, t, p, 1, entry, first) if len(step.heirs) == 0 else TOO_MANY
+            out = list_rows(s, t, p, 1, entry, first) if len(growth.heirs) == 0 else TOO_MANY
             at = ~s.arena[at + 1]
         if out == TOO_MANY or t.facts[FILLED] > MOST_SLOTS:
-            out = _search_record(s, t, p, step, entry, first)
+            out = _search_record(s, t, p, growth, entry, first)
             if out == NONE:
                 return False
         first = out
@@ -210,25 +210,25 @@ def _fill(s: Search, t: Tally, p: Sketch, step: Step, at: int) -> bool:
 
 
 @inline
-def _inherit(s: Search, frame: int, t: Tally, step: Step) -> None:
+def _inherit(s: Search, frame: int, t: SlotTable, growth: Growth) -> None:
     """Steps ascend, so the child keeps the members after its own, and its own again if that leads to a new vertex."""
-    clear(step.heirs, 0, len(step.heirs))
-    for member in range(s.arena[frame + WIDTH] if len(step.heirs) else 0):
+    clear(growth.heirs, 0, len(growth.heirs))
+    for member in range(s.arena[frame + WIDTH] if len(growth.heirs) else 0):
         key = key_of(s, frame, member)
-        if key > step.key or (key == step.key and key >= FORWARD):
+        if key > growth.key or (key == growth.key and key >= FORWARD):
             slot = min(add_slot(t, key, True), MOST_SLOTS - 1)
-            step.heirs[s.arena[member_at(s, frame, member) + SPARE]] = slot << TARGET_BITS
+            growth.heirs[s.arena[member_at(s, frame, member) + SPARE]] = slot << TARGET_BITS
 
 
 @inline
-def _open(s: Search, t: Tally, p: Sketch, vertices: int, edges: int) -> None:
+def _open(s: Search, t: SlotTable, p: Sketch, vertices: int, edges: int) -> None:
     t.facts[OPEN], t.facts[ROOT_RANK], t.facts[NEW_RANK] = 1, p.rank[0], p.rank[vertices - 1]
     t.facts[FIRST_TYPE] = type_of(p.keys[1]) if edges and p.keys[1] >= FORWARD else 0
     t.facts[FLIP], t.facts[CLOSES] = s.options[DIRECTED], s.options[CYCLES]
 
 
 @inline
-def _list_members(s: Search, child: int, t: Tally) -> bool:
+def _list_members(s: Search, child: int, t: SlotTable) -> bool:
     if not take_members(s, child, t.facts[FILLED]):
         return False
     for slot in range(1, t.facts[FILLED]):
@@ -243,22 +243,22 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
     if SKETCH + sketch_words(s.arena[child + LENGTH] // STEP) > len(s.scratch):
         return False
     p, vertices, edges = sketch_of(s, child)
-    old = tally_at(s.arena, s.arena[frame + TALLY])
+    old = slot_table_at(s.arena, s.arena[frame + SLOT_TABLE])
     slots = old.facts[FILLED] if edges else 0
     heirs = take(s, slots)
     if heirs == NONE:
         return False
-    step = Step(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + slots])
+    growth = Growth(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + slots])
     most = 15 + min(count_of(s, frame, member), len(s.arena) >> 10, 1024) + (s.arena[frame + WIDTH] if edges else 0)
     while True:
         set_top(s, heirs + slots)
-        s.arena[child + TALLY] = take_tally(s, most)
-        if s.arena[child + TALLY] == NONE:
+        s.arena[child + SLOT_TABLE] = take_slot_table(s, most)
+        if s.arena[child + SLOT_TABLE] == NONE:
             return False
-        t = tally_at(s.arena, s.arena[child + TALLY])
+        t = slot_table_at(s.arena, s.arena[child + SLOT_TABLE])
         _open(s, t, p, vertices, edges)
-        _inherit(s, frame, t, step)
-        if not _fill(s, t, p, step, chain_of(s, frame, member)):
+        _inherit(s, frame, t, growth)
+        if not _fill(s, t, p, growth, chain_of(s, frame, member)):
             return False
         if not t.facts[CROWDED]:
             return _list_members(s, child, t)

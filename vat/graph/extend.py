@@ -15,7 +15,7 @@ from vatmine.vat.graph.rows import (
     TARGET_BITS,
     TARGETS,
     TOO_MANY,
-    Writer,
+    RowWriter,
     allowance,
     finish,
     holds,
@@ -26,13 +26,13 @@ from vatmine.vat.graph.rows import (
     writer_for,
 )
 from vatmine.vat.graph.sketch import Sketch, column
-from vatmine.vat.graph.slots import USELESS, Tally, key_in, slot_of
+from vatmine.vat.graph.slots import USELESS, SlotTable, key_in, slot_of
 from vatmine.vat.graph.symmetry import forget_symmetry
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import as_i64, clear, copy
 
 
-class Step(NamedTuple):
+class Growth(NamedTuple):
     """The step from a class to its child."""
 
     key: int
@@ -42,7 +42,7 @@ class Step(NamedTuple):
 
 
 @kernel
-def _insert_closing(arena: I32, t: Tally, at: int, out: int, key: int) -> int:
+def _insert_closing(arena: I32, t: SlotTable, at: int, out: int, key: int) -> int:
     """Returns the words by which the row grew."""
     slot = slot_of(t, key)
     if slot == USELESS:
@@ -70,19 +70,19 @@ def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, 
 
 
 @inline
-def _extend(w: Writer, t: Tally, g: Adjacency, step: Step, at: int, start: int, clique: bool) -> int:
+def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, start: int, clique: bool) -> int:
     """Write at `start` the row that the occurrence at `at` becomes."""
     arena, chosen = w.arena, w.arena[at]
-    vertex = chosen & TARGETS if step.key >= FORWARD else NONE
+    vertex = chosen & TARGETS if growth.key >= FORWARD else NONE
     while arena[at + 1] == at - 2:
         at -= 2
     out = forwards = start
     while arena[at] >= 0:
         word = arena[at]
-        heir, x = step.heirs[word >> TARGET_BITS], word & TARGETS
+        heir, x = growth.heirs[word >> TARGET_BITS], word & TARGETS
         if (x == vertex) & (word != chosen) & (heir != USELESS):
-            key = key_in(step.old_slots, word >> TARGET_BITS)
-            grown = _insert_closing(arena, t, forwards, out, closing_key(step.newest, source_of(key), tag_of(key)))
+            key = key_in(growth.old_slots, word >> TARGET_BITS)
+            grown = _insert_closing(arena, t, forwards, out, closing_key(growth.newest, source_of(key), tag_of(key)))
             out, forwards = out + grown, forwards + grown
         arena[out] = heir | x
         out += 2 * ((heir != USELESS) & (x != vertex))
@@ -92,10 +92,12 @@ def _extend(w: Writer, t: Tally, g: Adjacency, step: Step, at: int, start: int, 
         for arc in range(first_arc(g, vertex), first_arc(g, vertex + 1)):
             x = target_at(g, arc)
             if x == vertex:
-                grown = _insert_closing(arena, t, forwards, out, closing_key(step.newest, step.newest, tag_at(g, arc)))
+                grown = _insert_closing(
+                    arena, t, forwards, out, closing_key(growth.newest, growth.newest, tag_at(g, arc))
+                )
                 out, forwards = out + grown, forwards + grown
             else:
-                slot = slot_of(t, forward_key(step.newest, type_at(g, arc)))
+                slot = slot_of(t, forward_key(growth.newest, type_at(g, arc)))
                 out = put(arena, out, slot, x, not holds(used, x))
     now_used = as_i64(arena[out + 1 :])
     now_used[0] = used[0]
@@ -109,14 +111,14 @@ def _extend(w: Writer, t: Tally, g: Adjacency, step: Step, at: int, start: int, 
 
 
 @inline
-def extend_rows(s: Search, t: Tally, step: Step, entry: int, at: int, first: int) -> tuple[int, int]:
+def extend_rows(s: Search, t: SlotTable, growth: Growth, entry: int, at: int, first: int) -> tuple[int, int]:
     """Extend one record's occurrences. Returns the end of its rows or TOO_MANY, and the next record's occurrence."""
     arena, g, clique = s.arena, adjacency(s.arena, entry), s.options[CLIQUE] != 0
     w, out = writer_for(s, t, g, entry, first, arena[at + 1] >= 0), first
     while at >= 0:
         # Of two free twins, the record's symmetry lets the first stand for both.
         if not (arena[at + 1] == at - 2 and arena[at - 2] == arena[at] - 1 and is_twin(g, arena[at] & TARGETS)):
-            out = _extend(w, t, g, step, at, out, clique)
+            out = _extend(w, t, g, growth, at, out, clique)
             if out > w.limit:
                 return TOO_MANY, next_record(arena, at)
         at = arena[at + 1]
@@ -124,7 +126,7 @@ def extend_rows(s: Search, t: Tally, step: Step, entry: int, at: int, first: int
 
 
 @inline
-def _write_match(w: Writer, t: Tally, g: Adjacency, p: Sketch, fits: I32, vertices: int, start: int) -> int:
+def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, start: int) -> int:
     image, newest, out = column(p, IMAGE), vertices - 1, start
     frontier = source_of(p.keys[p.step[newest]])
     for v in range(frontier, vertices):
@@ -143,7 +145,7 @@ def _write_match(w: Writer, t: Tally, g: Adjacency, p: Sketch, fits: I32, vertic
 
 
 @kernel
-def list_rows(s: Search, t: Tally, p: Sketch, vertices: int, entry: int, first: int) -> int:
+def list_rows(s: Search, t: SlotTable, p: Sketch, vertices: int, entry: int, first: int) -> int:
     """Write a record's rows by searching it. Returns their end, or TOO_MANY."""
     g, fits = adjacency(s.arena, entry), s.arena[first + 3 * allowance(s) :]
     if not is_listable(s, g):

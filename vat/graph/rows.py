@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vatmine.vat.frames import WEIGHT, Search
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, target_at
 from vatmine.vat.graph.keys import CAP, PRUNE_MAPPINGS
-from vatmine.vat.graph.slots import GOLDEN, USELESS, Tally, link
+from vatmine.vat.graph.slots import GOLDEN, USELESS, SlotTable, link
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, copy, lowest_bit
 
@@ -27,7 +27,7 @@ _RECENT_MASK = 2 * 512 - 2
 SKETCH = 2 * (_RECENT + _RECENT_MASK + 2)
 
 
-class Writer(NamedTuple):
+class RowWriter(NamedTuple):
     """What the rows of one record share."""
 
     arena: I32
@@ -53,11 +53,13 @@ def is_listable(s: Search, g: Adjacency) -> bool:
 
 
 @inline
-def writer_for(s: Search, t: Tally, g: Adjacency, entry: int, first: int, several: bool) -> Writer:
+def writer_for(s: Search, t: SlotTable, g: Adjacency, entry: int, first: int, several: bool) -> RowWriter:
     notes, limit = as_i64(s.scratch), first + min(s.options[CAP], allowance(s))
     notes[VISITS] += 1
     seed = notes[VISITS] * GOLDEN if several and s.options[PRUNE_MAPPINGS] else 0
-    return Writer(s.arena, t.slots, notes, entry, s.arena[entry + WEIGHT], first, limit, (g.vertices + 63) >> 6, seed)
+    return RowWriter(
+        s.arena, t.slots, notes, entry, s.arena[entry + WEIGHT], first, limit, (g.vertices + 63) >> 6, seed
+    )
 
 
 @inline
@@ -95,7 +97,7 @@ def _covers(arena: I32, start: int, end: int, words: int, better: I64, worse: I6
 
 
 @inline
-def _is_needless(w: Writer, start: int, end: int) -> bool:
+def _is_needless(w: RowWriter, start: int, end: int) -> bool:
     """Canonical-mapping pruning: one row serves for two with the same extensions, if it can reach all that both can.
 
     Mappings that extend different vertices of an orbit differ in their extensions, so they are all kept."""
@@ -120,7 +122,7 @@ def _is_needless(w: Writer, start: int, end: int) -> bool:
 
 
 @inline
-def finish(w: Writer, start: int, end: int) -> int:
+def finish(w: RowWriter, start: int, end: int) -> int:
     """Given a row's extensions and its set of vertices, count it. Returns where the next row starts."""
     w.arena[end] = ~w.entry
     if start == end or (w.seed != 0 and _is_needless(w, start, end)):

@@ -1,4 +1,4 @@
-"""The tally of one class: a slot for each extension met so far, found by its key.
+"""The slot table of one class: a slot for each extension met so far, found by its key.
 
 A slot is laid out as a member. Its spare word heads the chain of that extension's occurrences, newest first. An
 occurrence is two words, of which the second is the link: the offset of the occurrence before it, inverted if that
@@ -20,16 +20,16 @@ FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES = ra
 _FACTS = 9
 
 
-class Tally(NamedTuple):
+class SlotTable(NamedTuple):
     slots: I32
-    table: I64  # open addressing: a key plus 1, then its slot
+    hashed: I64  # open addressing: a key plus 1, then its slot
     facts: I64
     mask: int
 
 
 @inline
-def take_tally(s: Search, most: int) -> int:
-    """Reserve an empty tally for at least this many keys, and return its offset or NONE."""
+def take_slot_table(s: Search, most: int) -> int:
+    """Reserve an empty slot table for at least this many keys, and return its offset or NONE."""
     size = 1 << bit_length(most)
     at = take(s, 1 + 2 * _FACTS + (8 + MEMBER) * size)
     if at != NONE:
@@ -41,9 +41,9 @@ def take_tally(s: Search, most: int) -> int:
 
 
 @inline
-def tally_at(arena: I32, at: int) -> Tally:
+def slot_table_at(arena: I32, at: int) -> SlotTable:
     size, table = arena[at], at + 1 + 2 * _FACTS
-    return Tally(arena[table + 8 * size :], as_i64(arena[table:]), as_i64(arena[at + 1 :]), 4 * size - 2)
+    return SlotTable(arena[table + 8 * size :], as_i64(arena[table:]), as_i64(arena[at + 1 :]), 4 * size - 2)
 
 
 @inline
@@ -63,20 +63,20 @@ def _is_useful(facts: I64, key: int) -> bool:
 
 
 @inline
-def _home(t: Tally, key: int) -> int:
+def _home(t: SlotTable, key: int) -> int:
     return (key ^ key >> 29) * GOLDEN >> 35 & t.mask
 
 
 @kernel
-def add_slot(t: Tally, key: int, useful: bool) -> int:
-    """For a key that is not there yet. A tally without room becomes CROWDED, and its counts are then void."""
+def add_slot(t: SlotTable, key: int, useful: bool) -> int:
+    """For a key that is not there yet. A slot table without room becomes CROWDED, and its counts are then void."""
     if 4 * t.facts[KNOWN] > t.mask:
         t.facts[CROWDED] = 1
         return USELESS
     at, slot = _home(t, key), t.facts[FILLED] if useful else USELESS
-    while t.table[at]:
+    while t.hashed[at]:
         at = at + 2 & t.mask
-    t.table[at], t.table[at + 1] = key + 1, slot
+    t.hashed[at], t.hashed[at + 1] = key + 1, slot
     t.facts[KNOWN] += 1
     if useful:
         t.facts[FILLED] += 1
@@ -85,19 +85,19 @@ def add_slot(t: Tally, key: int, useful: bool) -> int:
 
 
 @kernel
-def _meet(t: Tally, key: int) -> int:
+def _meet(t: SlotTable, key: int) -> int:
     return add_slot(t, key, _is_useful(t.facts, key)) if t.facts[OPEN] else USELESS
 
 
 @inline
-def slot_of(t: Tally, key: int) -> int:
-    """Only an OPEN tally takes new keys."""
+def slot_of(t: SlotTable, key: int) -> int:
+    """Only an OPEN slot table takes new keys."""
     at = _home(t, key)
-    while t.table[at] != key + 1:
-        if t.table[at] == 0:
+    while t.hashed[at] != key + 1:
+        if t.hashed[at] == 0:
             return _meet(t, key)
         at = at + 2 & t.mask
-    return int(t.table[at + 1])
+    return int(t.hashed[at + 1])
 
 
 @inline
@@ -110,7 +110,7 @@ def link(arena: I32, slots: I32, slot: int, at: int, first: int, weight: int) ->
 
 
 @kernel
-def unlink(arena: I32, t: Tally, first: int, weight: int) -> None:
+def unlink(arena: I32, t: SlotTable, first: int, weight: int) -> None:
     """Take back the occurrences of the last record."""
     for slot in range(t.facts[FILLED]):
         at = t.slots[slot * MEMBER + SPARE]

@@ -5,11 +5,11 @@ from vatmine.vat.frames import PARTIAL, WIDTH, Search, count_of
 from vatmine.vat.itemset.choose import choose, grow
 from vatmine.vat.itemset.columns import columns_from_rows, columns_pay
 from vatmine.vat.itemset.fptree import count_paths, rows_from_paths, tree_from_page
+from vatmine.vat.itemset.hooks import count, from_packed, select, shortcut
 from vatmine.vat.itemset.layout import ENCODING, LISTS, MASKS, ROWS, judging
 from vatmine.vat.itemset.lists import count_lists, lists_from_lists, lists_from_rows, masks_from_lists
 from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows
 from vatmine.vat.itemset.rows import deliver, enter, mark_members, rows_from_rows
-from vatmine.vat.itemset.search import count, from_packed, select, shortcut
 from vatmine.vat.jit import inline, kernel
 
 TREE_MASKS, LIST_MASKS = 16, 32  # members

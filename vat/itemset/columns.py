@@ -34,7 +34,7 @@ from vatmine.vat.itemset.layout import (
     total_count,
 )
 from vatmine.vat.itemset.rows import occurrences
-from vatmine.vat.itemset.stretch import marked_row
+from vatmine.vat.itemset.staging import marked_row
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import (
     LANES,
@@ -48,7 +48,7 @@ from vatmine.vat.jit.ops import (
     shift_right,
 )
 
-STRETCH = 64  # members that are tested without a branch
+AT_ONCE = 64  # members that are tested without a branch
 
 
 @inline
@@ -141,12 +141,12 @@ def _first_covering(s: Search, frame: int, member: int, start: int, end: int) ->
         p += 1
     plane = _plane(s, frame, p)
     records = plane[member]
-    for low in range(start, end, STRETCH):
-        stretch, hits = plane[low : min(end, low + STRETCH)], 0
-        for i in range(len(stretch)):
-            hits += stretch[i] & records == records
-        for i in range(len(stretch) if hits else 0):
-            if stretch[i] & records == records and _covers(s, frame, low + i, member):
+    for low in range(start, end, AT_ONCE):
+        others, hits = plane[low : min(end, low + AT_ONCE)], 0
+        for i in range(len(others)):
+            hits += others[i] & records == records
+        for i in range(len(others) if hits else 0):
+            if others[i] & records == records and _covers(s, frame, low + i, member):
                 return low + i
     return NONE
 

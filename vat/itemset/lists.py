@@ -20,7 +20,7 @@ from vatmine.vat.frames import (
 from vatmine.vat.itemset.layout import CHOSEN, ENCODING, HEIGHT, LISTS, SIDE, add_extension, judging, source_of
 from vatmine.vat.itemset.masks import add_mask, close_masks, masks_have_room, open_masks
 from vatmine.vat.itemset.rows import occurrences
-from vatmine.vat.itemset.stretch import marked_row
+from vatmine.vat.itemset.staging import marked_row
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear
 

@@ -28,7 +28,7 @@ from vatmine.vat.itemset.layout import (
     source_of,
 )  # fmt: skip
 from vatmine.vat.itemset.rows import occurrences
-from vatmine.vat.itemset.stretch import marked_mask
+from vatmine.vat.itemset.staging import marked_mask
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import (
     LANES,

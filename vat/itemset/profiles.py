@@ -35,11 +35,11 @@ from vatmine.vat.itemset.layout import (
 )  # fmt: skip
 from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, renumbered, renumbering, seen_bits
 from vatmine.vat.itemset.rows import occurrences
-from vatmine.vat.itemset.stretch import marked_mask, marked_row
+from vatmine.vat.itemset.staging import marked_mask, marked_row
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import LANES, as_i64, clear, keep_lanes, load_lanes, shift_right, splat, store_lanes
 
-SPARSEST = 8  # members for each one that an average row holds
+SPARSEST_ROWS = 8  # members for each one that an average row holds
 
 
 @inline
@@ -78,7 +78,7 @@ def profiles_pay(s: Search, child: int, records: int) -> bool:
     width = s.arena[child + WIDTH]
     if width <= NARROW or s.arena[child + ACTIVE] > NARROW:
         return bool(width <= NARROW)
-    return bool(SPARSEST * total_count(s, child) > width * records)
+    return bool(SPARSEST_ROWS * total_count(s, child) > width * records)
 
 
 @inline

@@ -20,7 +20,7 @@ from vatmine.vat.frames import (
 )  # fmt: skip
 from vatmine.vat.itemset.layout import RANKS, SIDE, add_extension, judging, notes, source_of, zeros
 from vatmine.vat.itemset.sorting import sort_items
-from vatmine.vat.itemset.stretch import LAST, marked_span, read_stretch, stretch_of
+from vatmine.vat.itemset.staging import END_ROW, marked_span, stage_rows, staged_rows
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import LANES, clear, copy, load_lanes, store_lanes
 from vatmine.vat.records import Records
@@ -99,19 +99,19 @@ def list_counted(s: Search, frame: int, member: int, child: int, number: int, to
 
 @kernel
 def count_rows(s: Search, frame: int, member: int, child: int) -> bool:
-    entries, counts, touched, t = occurrences(s, frame, member), zeros(s), notes(s), stretch_of(s)
+    entries, counts, touched, staged = occurrences(s, frame, member), zeros(s), notes(s), staged_rows(s)
     reach = s.arena[frame + WIDTH] if judging(s) else member + 1
     if not take_members(s, child, reach):
         return False
     sparse, found, k = 8 * len(entries) < reach, 0, 0
     while k < len(entries):
-        for i in range(read_stretch(s, entries, k, member)):
-            item = t.items[i]
+        for i in range(stage_rows(s, entries, k, member)):
+            item = staged.items[i]
             if sparse:
                 touched[found] = item
                 found += counts[item] == 0
-            counts[item] += t.beside[i]
-        k = t.bounds[LAST]
+            counts[item] += staged.beside[i]
+        k = staged.bounds[END_ROW]
     list_counted(s, frame, member, child, found if sparse else reach, sparse)
     return True
 
@@ -157,7 +157,7 @@ def rows_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
         in_order &= source_of(s, child, i - 1) < source_of(s, child, i)
     for k in range(len(entries)):
         start, end = marked_span(s, entries, k, member)
-        items, weight = stretch_of(s).items[start:], s.arena[entries[k] + WEIGHT]
+        items, weight = staged_rows(s).items[start:], s.arena[entries[k] + WEIGHT]
         if not in_order:
             copy(notes(s), 0, items, 0, end - start)
         if not (_add_sorted(s, items, end - start, weight) if in_order else add_row(s, end - start, weight)):

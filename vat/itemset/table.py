@@ -38,7 +38,7 @@ from vatmine.vat.jit.ops import (
     sum_lanes,
 )  # fmt: skip
 
-MOST = 12  # members; `emit.SLACK` allows for every subset of them
+MOST_MEMBERS = 12  # members; `emit.SLACK` allows for every subset of them
 LANE_LIMIT = (1 << 31) // 70  # a lane sums at most 70 counts: 8 choose 4
 SIZED = (0x0001, 0x0116, 0x1668, 0x6880, 0x8000)  # the lanes whose subset has 0, 1, 2, 3 and 4 members
 
@@ -65,7 +65,7 @@ def _fill(s: Search, frame: int, table: I32) -> None:
 
 
 @inline
-def _tally(s: Search, frame: int, table: I32, members: int) -> None:
+def _add_totals(s: Search, frame: int, table: I32, members: int) -> None:
     """Add the frequent subsets to the totals, size by size, without visiting them."""
     sums, least = notes(s), s.registers[MIN_COUNT]
     clear(sums, 0, 2 * LANES * (members + 5))
@@ -111,7 +111,7 @@ def _visit(s: Search, frame: int, table: I32, subset: int, candidates: int, leng
 @kernel
 def finish_first(s: Search, frame: int) -> None:
     """For a new frame of masks: report all below its first members, and leave only the others to be searched."""
-    members = min(s.arena[frame + WIDTH], MOST, 6 + bit_length(s.arena[frame + HEIGHT]))
+    members = min(s.arena[frame + WIDTH], MOST_MEMBERS, 6 + bit_length(s.arena[frame + HEIGHT]))
     words = max(LANES, 1 << members)
     if not room(s, words + LANES):
         return
@@ -123,7 +123,7 @@ def finish_first(s: Search, frame: int) -> None:
     if s.registers[STORING] or count_of(s, frame, 0) > LANE_LIMIT:
         _visit(s, frame, table, 0, (1 << members) - 1, s.arena[frame + LENGTH], s.arena[frame + FOLDED])
     else:
-        _tally(s, frame, table, members)
+        _add_totals(s, frame, table, members)
     s.arena[frame + NEXT] = members
     if members == s.arena[frame + LAST]:
         s.arena[frame + LAST] = 0

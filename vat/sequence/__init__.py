@@ -1,1 +1,1 @@
-"""Kernels for sequences. `plain` searches without bounds on time, and `timed` with them."""
+"""Kernels for sequences. `hooks` searches without bounds on time, and `timed` with them."""

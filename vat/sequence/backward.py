@@ -31,10 +31,10 @@ from vatmine.vat.frames import (
     take,
 )
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.sequence.events import end_of, event_before, event_from, find, find_last, start_of
+from vatmine.vat.sequence.counter import ItemCounter, counter_of, forget, note
+from vatmine.vat.sequence.events import event_before, event_end, event_from, event_start, find, find_last
 from vatmine.vat.sequence.layout import JOIN, JOINING, LOW
 from vatmine.vat.sequence.suffixes import ending_after, whole_record
-from vatmine.vat.sequence.tally import Tally, forget, note, tally_of
 
 BACKSCAN = 1 << JOINING
 LONG_PERIOD = 1024  # longer ones are left for a second sweep, which is seldom needed
@@ -63,10 +63,10 @@ def _locate(items: I32, code: I32, events: int, row: I32) -> None:
     for i in range(events):
         event = event_from(code, start)
         at = find(items, row[PLACES * i + AFTER], event)
-        row[PLACES * (i + 1) + AFTER] = end_of(items, at)
+        row[PLACES * (i + 1) + AFTER] = event_end(items, at)
         start += len(event)
     latest = row[PLACES * events + LATEST] = row[PLACES * events + EARLY] = len(items)
-    early = end_of(items, at)
+    early = event_end(items, at)
     for i in range(events - 1, -1, -1):
         event = event_before(code, start)
         latest = row[PLACES * i + LATEST] = find_last(items, latest, event)
@@ -79,8 +79,8 @@ def _always_with(items: I32, event: I32, label: int) -> bool:
     """Whether every one of these events that holds the given one has the label."""
     at = find(items, 0, event)
     while at != NONE:
-        end, present = end_of(items, at), False
-        for i in range(start_of(items, at), end):
+        end, present = event_end(items, at), False
+        for i in range(event_start(items, at), end):
             present |= items[i] >> 2 == label
         if not present:
             return False
@@ -89,17 +89,19 @@ def _always_with(items: I32, event: I32, label: int) -> bool:
 
 
 @kernel
-def _note_companions(tally: Tally, used: int, items: I32, event: I32, record: int, weight: int, always: bool) -> int:
+def _note_companions(
+    counter: ItemCounter, used: int, items: I32, event: I32, record: int, weight: int, always: bool
+) -> int:
     """Count the other items of the events that hold this one."""
     at = find(items, 0, event)
     while at != NONE:
-        end, own = end_of(items, at), 0
-        for i in range(start_of(items, at), end):
+        end, own = event_end(items, at), 0
+        for i in range(event_start(items, at), end):
             label = items[i] >> 2
             if own < len(event) and label == event[own]:
                 own += 2
             elif not always or (own < len(event) and _always_with(items[end:], event, label)):
-                used = note(tally, used, label, record, weight)
+                used = note(counter, used, label, record, weight)
         at = NONE if always else find(items, end, event)
     return used
 
@@ -116,9 +118,9 @@ def _period(s: Search, matches: Matches, i: int, site: int, backscan: bool) -> I
 
 
 @inline
-def _tally_site(s: Search, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
+def _count_site(s: Search, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
     """Count what fits the site, until it is plain whether anything reaches `need`. Returns the slots in use."""
-    tally, used, left = tally_of(s), 0, matches.weight
+    counter, used, left = counter_of(s), 0, matches.weight
     for sweep in range(2):
         for i in range(len(matches.spots)):
             items, weight = _period(s, matches, i, site, backscan), matches.spots[i] & LOW
@@ -126,40 +128,40 @@ def _tally_site(s: Search, matches: Matches, site: int, event: I32, backscan: bo
                 continue
             if site & 1:
                 always = backscan and site == 2 * matches.events - 1
-                used = _note_companions(tally, used, items, event, i + 1, weight, always)
+                used = _note_companions(counter, used, items, event, i + 1, weight, always)
             else:
                 for at in range(len(items)):
-                    used = note(tally, used, items[at] >> 2, i + 1, weight)
+                    used = note(counter, used, items[at] >> 2, i + 1, weight)
             left -= weight
-            if left < need and not _any_reach(tally, used, need - left):
+            if left < need and not _any_reach(counter, used, need - left):
                 return used
-        if not left or (not s.registers[PARTIAL] and _any_reach(tally, used, need)):
+        if not left or (not s.registers[PARTIAL] and _any_reach(counter, used, need)):
             break
     return used
 
 
 @inline
-def _any_reach(tally: Tally, used: int, need: int) -> bool:
+def _any_reach(counter: ItemCounter, used: int, need: int) -> bool:
     at = 0
-    while at < used and tally.counts[tally.touched[at]] < need:
+    while at < used and counter.counts[counter.touched[at]] < need:
         at += 1
     if at < used:  # in front, it is likely to end the next search at once
-        tally.touched[0], tally.touched[at] = tally.touched[at], tally.touched[0]
+        counter.touched[0], counter.touched[at] = counter.touched[at], counter.touched[0]
     return at < used
 
 
 @kernel
 def _list_site(s: Search, child: int, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
     """List the insertions that at least `need` records allow. Returns how many, or NONE if the arena is full."""
-    tally, used, found = tally_of(s), _tally_site(s, matches, site, event, backscan, need), 0
+    counter, used, found = counter_of(s), _count_site(s, matches, site, event, backscan, need), 0
     fits = room(s, used * MEMBER + len(matches.rows))
     for i in range(used * fits):
-        label = tally.touched[i]
-        if tally.counts[label] >= need:
+        label = counter.touched[i]
+        if counter.counts[label] >= need:
             take(s, MEMBER)
-            add_member(s, child, ~site << 32 | BACKSCAN * backscan | label, tally.counts[label])
+            add_member(s, child, ~site << 32 | BACKSCAN * backscan | label, counter.counts[label])
             found += 1
-    forget(tally, used)
+    forget(counter, used)
     return found if fits else NONE
 
 

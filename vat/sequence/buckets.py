@@ -15,7 +15,7 @@ from vatmine.vat.jit.ops import as_i64, bit_length, clear, copy, popcount
 from vatmine.vat.sequence.layout import CONTINUES, LOW
 from vatmine.vat.sequence.suffixes import GROUPED, SOURCE, SUFFIXES, SUFFIXES_END, fewest_items, load
 
-TABLES, SPOTS, BANDS, LANES = range(OWN + 3, OWN + 7)  # SPOTS and BANDS say how many there are
+TABLES, SPOTS, BANDS, LANE_COUNT = range(OWN + 3, OWN + 7)  # SPOTS and BANDS say how many there are
 BAND = 60
 MEMBERS_AN_ITEM = 24  # masks beat a scan of the suffixes while the members are at most this many times a suffix's items
 MOST_BANDS = 6
@@ -124,7 +124,7 @@ def _deliver(s: Search, frame: int, band: int, masked: bool, grouped: bool) -> N
 
 @inline
 def _deal_bits(s: Search, frame: int, band: int) -> None:
-    bits, lanes = buckets_of(s, frame).bits, s.arena[frame + LANES]
+    bits, lanes = buckets_of(s, frame).bits, s.arena[frame + LANE_COUNT]
     clear(bits, 0, len(bits))
     lane = row = 0
     for member in range(band * BAND, min(band * BAND + BAND, s.arena[frame + WIDTH])):
@@ -143,7 +143,7 @@ def _lay_out(s: Search, frame: int) -> int:
         total, most = total + count, max(most, count)
     if total > 2 * len(words) or s.arena[frame + PARENT] == NONE:
         _measure(words, buckets.cursors)
-    s.arena[frame + LANES] = LANES_FOR_BITS[bit_length(most)]
+    s.arena[frame + LANE_COUNT] = LANES_FOR_BITS[bit_length(most)]
     spots = buckets.starts[0] = 0
     for place in range(1, len(buckets.starts)):
         buckets.starts[place] = spots

@@ -71,14 +71,14 @@ def event_before(code: I32, end: int) -> I32:
 
 
 @inline
-def start_of(items: I32, at: int) -> int:
+def event_start(items: I32, at: int) -> int:
     while items[at] & CONTINUES:
         at -= 1
     return at
 
 
 @inline
-def end_of(items: I32, at: int) -> int:
+def event_end(items: I32, at: int) -> int:
     at += 1
     while at < len(items) and items[at] & CONTINUES:
         at += 1
@@ -112,4 +112,4 @@ def find_last(items: I32, end: int, event: I32) -> int:
     at = end - 1
     while not holds(items, at, event):
         at -= 1
-    return start_of(items, at)
+    return event_start(items, at)

@@ -3,10 +3,10 @@
 from vatmine.vat.frames import LEAST, MEMBER, MEMBERS, WIDTH, Search, add_member, key_of, set_top, take_members
 from vatmine.vat.jit import I64, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit, popcount
-from vatmine.vat.sequence.buckets import BAND, BANDS, LANE_BITS, LANES, ONES, bucket, mask_column
+from vatmine.vat.sequence.buckets import BAND, BANDS, LANE_BITS, LANE_COUNT, ONES, bucket, mask_column
+from vatmine.vat.sequence.counter import counter_of, forget, note
 from vatmine.vat.sequence.layout import CONTINUES, LOW, continues, key_for, slot_in
 from vatmine.vat.sequence.suffixes import GROUPED, SOURCE
-from vatmine.vat.sequence.tally import forget, note, tally_of
 
 
 @inline
@@ -20,7 +20,7 @@ def _add(s: Search, frame: int, child: int, source: int, count: int) -> None:
 @inline
 def _count_band(s: Search, frame: int, member: int, child: int, band: int, joins: int) -> None:
     spots, masks = bucket(s, frame, member, 0), bucket(s, frame, member, mask_column(s, frame, band, joins))
-    lanes = s.arena[frame + LANES]
+    lanes = s.arena[frame + LANE_COUNT]
     bits, ones = LANE_BITS[lanes], ONES[lanes]
     half = 1 << bits - 1
     lift = (half - min(half, s.registers[LEAST])) * ones  # carries into the top bit of each lane that has LEAST
@@ -39,26 +39,26 @@ def _count_band(s: Search, frame: int, member: int, child: int, band: int, joins
 
 @kernel
 def _count_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) -> bool:
-    arena, tally, used = s.arena, tally_of(s), 0
+    arena, counter, used = s.arena, counter_of(s), 0
     for i in range(len(spots)):
         at, weight = (spots[i] >> 32) + 1, spots[i] & LOW
         while continues(arena[at]):
-            used = note(tally, used, arena[at] >> 1 | 1, i + 1, weight)
+            used = note(counter, used, arena[at] >> 1 | 1, i + 1, weight)
             at += 1
         joining = False
         while arena[at] >= 0:
             word = arena[at]
-            used = note(tally, used, word >> 2 << 1, i + 1, weight)
+            used = note(counter, used, word >> 2 << 1, i + 1, weight)
             if joining and word & CONTINUES:
-                used = note(tally, used, word >> 1 | 1, i + 1, weight)
+                used = note(counter, used, word >> 1 | 1, i + 1, weight)
             else:
                 joining = word >> 2 == member
             at += 1
     fits = take_members(s, child, used)
     for i in range(used * fits):
-        if tally.counts[tally.touched[i]] >= s.registers[LEAST]:
-            _add(s, frame, child, tally.touched[i], tally.counts[tally.touched[i]])
-    forget(tally, used)
+        if counter.counts[counter.touched[i]] >= s.registers[LEAST]:
+            _add(s, frame, child, counter.touched[i], counter.counts[counter.touched[i]])
+    forget(counter, used)
     return fits
 
 

@@ -25,8 +25,8 @@ from vatmine.vat.frames import (
 )
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear, copy
+from vatmine.vat.sequence.counter import counter_of, list_slots, note
 from vatmine.vat.sequence.layout import CLOSES, CONTINUES, JOIN, OPENS, REACH, STRIDE, choose_all, grow, select, slot_in
-from vatmine.vat.sequence.tally import list_slots, note, tally_of
 from vatmine.vat.sequence.windows import ITEMS, enter
 
 PLACE, LIMIT = 1, 2
@@ -142,19 +142,19 @@ def index(s: Search, frame: int) -> bool:
 
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    arena, stride, tally, used = s.arena, s.options[STRIDE], tally_of(s), 0
+    arena, stride, counter, used = s.arena, s.options[STRIDE], counter_of(s), 0
     ends = _bucket(s, arena[frame + BUCKETS], member)
     for at in range(0, len(ends), MATCH):
         entry, joining = ends[at], ends[at + PLACE] + stride
         after, place, stop = _window(s, ends, at)
         weight = arena[entry + WEIGHT]
         while joining < after:
-            used = note(tally, used, arena[joining] >> 1 | 1, entry, weight)
+            used = note(counter, used, arena[joining] >> 1 | 1, entry, weight)
             joining += stride
         while place < stop:
-            used = note(tally, used, arena[place] >> 1, entry, weight)
+            used = note(counter, used, arena[place] >> 1, entry, weight)
             place += stride
-    return list_slots(s, child, tally, used)
+    return list_slots(s, child, counter, used)
 
 
 @inline

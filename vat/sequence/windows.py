@@ -29,7 +29,7 @@ from vatmine.vat.sequence.layout import (
 )
 
 ITEMS = ENTRY + 1
-ROW = 1  # until its distances are known, an item holds the first row of its event
+EVENT_ROW = 1  # until its distances are known, an item holds the first row of its event
 
 
 @inline
@@ -40,7 +40,7 @@ def _time(records: Records, row: int) -> int:
 @inline
 def _beyond(records: Records, items: I32, stride: int, at: int, time: int, bound: int) -> int:
     """The first item from `at` on that comes more than `bound` after this time."""
-    while at < len(items) and _time(records, items[at + ROW]) - time <= bound:
+    while at < len(items) and _time(records, items[at + EVENT_ROW]) - time <= bound:
         at += stride
     return at
 
@@ -57,13 +57,13 @@ def _set_distances(s: Search, items: I32, at: int, opens: int, closes: int, reac
 def _measure(s: Search, records: Records, end: int, items: I32) -> None:
     stride, induced = s.options[STRIDE], s.options[INDUCED]
     min_gap, max_gap, max_span = max(1, s.options[MIN_GAP]), s.options[MAX_GAP], s.options[MAX_SPAN]
-    if _time(records, items[stride + ROW]) <= PATTERN_TIME + LOW:
+    if _time(records, items[stride + EVENT_ROW]) <= PATTERN_TIME + LOW:
         min_gap, max_gap, max_span, induced = 1, NO_BOUND, NO_BOUND, s.options[CLOSES]
     opens = closes = reach = stride
     _set_distances(s, items, 0, stride, len(items), len(items))
     for at in range(stride, len(items), stride):
         if not items[at] & CONTINUES:
-            time, after = _time(records, items[at + ROW]), next_event_row(records, items[at + ROW], end)
+            time, after = _time(records, items[at + EVENT_ROW]), next_event_row(records, items[at + EVENT_ROW], end)
             gap = min(max_gap, _time(records, after) - time) if induced and after < end else max_gap
             opens = _beyond(records, items, stride, opens, time, min_gap - 1)
             closes = _beyond(records, items, stride, closes, time, gap)
@@ -83,7 +83,7 @@ def enter(s: Search, records: Records, i: int) -> bool:
         if not take_items(s, records.labels[row:after], stride):
             return False
         for at in range(first, top(s), stride):
-            s.arena[at + ROW] = row
+            s.arena[at + EVENT_ROW] = row
         row = after
     items = s.arena[start + 1 : top(s)]
     if len(items) == stride:

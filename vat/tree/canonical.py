@@ -20,7 +20,7 @@ from vatmine.vat.tree.layout import (
     subtree_end,
 )
 
-UNBOUNDED = -(1 << 62)
+ANY_NODE = -(1 << 62)
 
 
 @inline
@@ -59,7 +59,7 @@ def _least_next(code: I32) -> int:
 
     A subtree on the rightmost path that so far repeats its left sibling must not go on with less than the sibling does.
     """
-    size, bound = len(code) // NODE, UNBOUNDED
+    size, bound = len(code) // NODE, ANY_NODE
     node = size - 1
     while node > 0:
         depth = depth_at(code, node)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from vatmine.vat.frames import NONE, WIDTH, Search, key_of, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.tree.counter import LeafCounter, counter_of, note, reset
 from vatmine.vat.tree.layout import (
     BUCKETS,
     CANDIDATE,
@@ -28,12 +29,11 @@ from vatmine.vat.tree.layout import (
     state_end,
 )
 from vatmine.vat.tree.marks import mark_record
-from vatmine.vat.tree.tally import Tally, note, reset, tally_of
 
 STATE_WORDS = 64  # a record's states may take this much for each one that CAP allows, besides the size of its rows
 
 
-class Step(NamedTuple):
+class NewLeaf(NamedTuple):
     """What is fixed while one record is extended by one member."""
 
     frame: int
@@ -41,87 +41,87 @@ class Step(NamedTuple):
     depth: int
     induced: bool
     unordered: bool
-    tally: Tally
+    counter: LeafCounter
     record: int
     weight: int
 
 
 @inline
-def _put(s: Search, step: Step, out: int, node: int, slot: int) -> int:
+def _put(s: Search, leaf: NewLeaf, out: int, node: int, slot: int) -> int:
     s.arena[out], s.arena[out + TAG] = node, slot
-    note(step.tally, slot, step.record, step.weight)
+    note(leaf.counter, slot, leaf.record, leaf.weight)
     return out + CANDIDATE
 
 
 @inline
-def _put_earlier(s: Search, step: Step, state: int, chosen: int, out: int) -> int:
+def _put_earlier(s: Search, leaf: NewLeaf, state: int, chosen: int, out: int) -> int:
     """Without an order, the candidates before the chosen one may be its siblings too, unless they are above it."""
     for at in range(state + STATE, chosen, CANDIDATE):
         node, member = s.arena[at], s.arena[at + TAG]
-        beside = step.induced or past_below(s, node) <= s.arena[chosen]
-        if beside and depth_in(key_of(s, step.frame, member)) == step.depth:
-            out = _put(s, step, out, node, member)
+        beside = leaf.induced or past_below(s, node) <= s.arena[chosen]
+        if beside and depth_in(key_of(s, leaf.frame, member)) == leaf.depth:
+            out = _put(s, leaf, out, node, member)
     return out
 
 
 @inline
-def _put_state(s: Search, step: Step, state: int, chosen: int, start: int) -> int:
+def _put_state(s: Search, leaf: NewLeaf, state: int, chosen: int, start: int) -> int:
     """The state that follows from mapping the new leaf to a candidate: what lies below it, then what stays."""
     node, at, end, out = s.arena[chosen], chosen + CANDIDATE, state_end(s, state), start + STATE
     past = past_below(s, node)
-    if step.induced:
+    if leaf.induced:
         for below in range(first_below(s, node), past, ROW):
-            out = _put(s, step, out, below, step.width + s.arena[below + LABEL])
-    elif step.unordered or step.depth == 0:
+            out = _put(s, leaf, out, below, leaf.width + s.arena[below + LABEL])
+    elif leaf.unordered or leaf.depth == 0:
         while at < end and node < s.arena[at] < past:
-            out = _put(s, step, out, s.arena[at], step.width + s.arena[at + TAG])
+            out = _put(s, leaf, out, s.arena[at], leaf.width + s.arena[at + TAG])
             at += CANDIDATE
     else:  # the common case, in one loop without a branch
         while at < end:
-            out = _put(s, step, out, s.arena[at], step.width * (s.arena[at] < past) + s.arena[at + TAG])
+            out = _put(s, leaf, out, s.arena[at], leaf.width * (s.arena[at] < past) + s.arena[at + TAG])
             at += CANDIDATE
-    if step.depth:
-        if step.unordered:
-            out = _put_earlier(s, step, state, chosen, out)
+    if leaf.depth:
+        if leaf.unordered:
+            out = _put_earlier(s, leaf, state, chosen, out)
         while at < end:
-            out = _put(s, step, out, s.arena[at], s.arena[at + TAG])
+            out = _put(s, leaf, out, s.arena[at], s.arena[at + TAG])
             at += CANDIDATE
-    return close_state(s, start, out, step.record, step.weight)
+    return close_state(s, start, out, leaf.record, leaf.weight)
 
 
 @inline
-def _is_needless(s: Search, step: Step, state: int, chosen: int, earlier: int) -> bool:
+def _is_needless(s: Search, leaf: NewLeaf, state: int, chosen: int, earlier: int) -> bool:
     """Whether an earlier choice in the same state leaves all that this one would.
 
     An embedded root does, for a root inside it. In order, so does any node before one with nothing below it. Without
     order, two induced leaves are interchangeable.
     """
     node = s.arena[chosen]
-    if step.induced:
+    if leaf.induced:
         bare = first_below(s, node) == past_below(s, node)
-        return bare and (not step.unordered or first_below(s, earlier) == past_below(s, earlier))
-    if step.depth == 0:
+        return bare and (not leaf.unordered or first_below(s, earlier) == past_below(s, earlier))
+    if leaf.depth == 0:
         return bool(node < past_below(s, earlier))
     bare = chosen + CANDIDATE == state_end(s, state) or s.arena[chosen + CANDIDATE] >= past_below(s, node)
-    return bool(bare and not step.unordered and node >= past_below(s, earlier))
+    return bool(bare and not leaf.unordered and node >= past_below(s, earlier))
 
 
 @inline
-def _put_states(s: Search, step: Step, occurrences: I32, out: int) -> int:
+def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
     """Returns the end of the record's new states, or NONE if it is marked or has too many."""
-    limit = min(len(s.arena), out + row_words(s, step.record) + s.options[CAP] * STATE_WORDS)
+    limit = min(len(s.arena), out + row_words(s, leaf.record) + s.options[CAP] * STATE_WORDS)
     allowed, previous, earlier = s.options[CAP], NONE, NONE
     for i in range(0, len(occurrences), OCCURRENCE):
         state, chosen = occurrences[i], occurrences[i + 1]
         node = s.arena[chosen]
-        if state == previous and _is_needless(s, step, state, chosen, earlier):
+        if state == previous and _is_needless(s, leaf, state, chosen, earlier):
             continue
         if node == NONE or allowed == 0:
             return NONE
-        children = past_below(s, node) - first_below(s, node) if step.induced else 0
+        children = past_below(s, node) - first_below(s, node) if leaf.induced else 0
         if out + s.arena[state + WORDS] + children > limit:
             return NONE
-        end = _put_state(s, step, state, chosen, out)
+        end = _put_state(s, leaf, state, chosen, out)
         allowed -= end > out
         out, previous, earlier = end, state, node
     return out
@@ -129,8 +129,8 @@ def _put_states(s: Search, step: Step, occurrences: I32, out: int) -> int:
 
 @kernel
 def select(s: Search, frame: int, member: int, child: int) -> bool:
-    tally = tally_of(s, frame)
-    reset(tally)
+    counter = counter_of(s, frame)
+    reset(counter)
     width, depth = s.arena[frame + WIDTH], depth_in(key_of(s, frame, member))
     induced, unordered = s.options[INDUCED] != 0, s.options[UNORDERED] != 0
     bucket = s.arena[frame + BUCKETS] + 2 * member
@@ -140,8 +140,8 @@ def select(s: Search, frame: int, member: int, child: int) -> bool:
         record, past = s.arena[s.arena[at] + RECORD], at + OCCURRENCE
         while past < stop and s.arena[s.arena[past] + RECORD] == record:
             past += OCCURRENCE
-        step = Step(frame, width, depth, induced, unordered, tally, record, s.arena[s.arena[at] + RECORDS])
-        end = _put_states(s, step, s.arena[at:past], out)
+        leaf = NewLeaf(frame, width, depth, induced, unordered, counter, record, s.arena[s.arena[at] + RECORDS])
+        end = _put_states(s, leaf, s.arena[at:past], out)
         if end == NONE:
             set_top(s, out)
             end = mark_record(s, frame, member, child, s.arena[at:past])

@@ -26,11 +26,11 @@ LABEL, FIRST, PAST, DIGEST, ROW = range(5)  # DIGEST is a hash of the descendant
 
 # A state: a header, then candidates. SIGNATURE has a bit for each of them. Its record stands for RECORDS of them.
 RECORD, RECORDS, WORDS, SIGNATURE, STATE = range(5)
-TAG = 1  # a candidate's member; between `select` and `project`, its slot in the tally
+TAG = 1  # a candidate's member; between `select` and `project`, its slot in the counter
 CANDIDATE = 2
 
 # A frame's own words. BUCKETS has, for each member, the bounds of its occurrences: pairs of a state and a candidate.
-STATES, STATES_END, BUCKETS, TALLY = range(OWN, OWN + 4)
+STATES, STATES_END, BUCKETS, COUNTER = range(OWN, OWN + 4)
 OCCURRENCE = 2
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from vatmine.vat.frames import LENGTH, NONE, WIDTH, Search, key_of, room, take
 from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.tree.counter import CELL, SEEN, counter_of, note, slot_key, slots_of
 from vatmine.vat.tree.layout import (
     CANDIDATE,
     INDUCED,
@@ -24,8 +25,7 @@ from vatmine.vat.tree.layout import (
     row_words,
     state_end,
 )
-from vatmine.vat.tree.matcher import Matcher, close_matcher, match, match_extension, matcher_words, open_matcher
-from vatmine.vat.tree.tally import CELL, SEEN, note, slot_key, slots_of, tally_of
+from vatmine.vat.tree.matcher import TreeMatcher, close_matcher, match, match_extension, matcher_words, open_matcher
 
 
 class Probe(NamedTuple):
@@ -33,22 +33,22 @@ class Probe(NamedTuple):
     member: int
     mark: int
     weight: int
-    matcher: Matcher
+    matcher: TreeMatcher
 
 
 @kernel
 def _try_slot(s: Search, probe: Probe, slot: int) -> bool:
     """Add the slot to the mark if the record has it. A slot that is settled has seen `~record`."""
-    tally, record = tally_of(s, probe.frame), probe.matcher.record
-    seen = tally.cells[slot * CELL + SEEN]
+    counter, record = counter_of(s, probe.frame), probe.matcher.record
+    seen = counter.cells[slot * CELL + SEEN]
     if seen == ~record:
         return True
     key = slot_key(s, probe.frame, probe.member, slot)
     found = 1 if seen == record else match_extension(s, probe.matcher, depth_in(key), label_in(key))
     if found == NONE:
         return False
-    note(tally, slot, record, found * probe.weight)
-    tally.cells[slot * CELL + SEEN] = ~record
+    note(counter, slot, record, found * probe.weight)
+    counter.cells[slot * CELL + SEEN] = ~record
     if found:
         at = state_end(s, probe.mark)
         s.arena[at], s.arena[at + TAG] = NONE, slot

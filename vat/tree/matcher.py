@@ -26,7 +26,7 @@ from vatmine.vat.tree.layout import (
 from vatmine.vat.tree.siblings import CHOICE, fit_in_any_order, fit_in_order, share_equal_lists
 
 
-class Matcher(NamedTuple):
+class TreeMatcher(NamedTuple):
     code: I32
     record: int
     namesakes: I32  # for each row, the one before it with the same label, or 0
@@ -41,24 +41,24 @@ def matcher_words(s: Search, code: I32, record: int) -> int:
 
 
 @inline
-def open_matcher(s: Search, code: I32, record: int) -> Matcher:
+def open_matcher(s: Search, code: I32, record: int) -> TreeMatcher:
     """There must be room for `matcher_words`."""
     size, at = len(code) // NODE, take(s, matcher_words(s, code, record))
     namesakes = s.arena[at + (2 + CHOICE) * size :]
     for row in range(row_words(s, record) // ROW):
         label = s.arena[record + row * ROW + LABEL]
         namesakes[row], s.scratch[label] = s.scratch[label], record + row * ROW
-    return Matcher(code, record, namesakes, s.arena[at:], s.arena[at + size :], s.arena[at + 2 * size :])
+    return TreeMatcher(code, record, namesakes, s.arena[at:], s.arena[at + size :], s.arena[at + 2 * size :])
 
 
 @inline
-def close_matcher(s: Search, m: Matcher) -> None:
+def close_matcher(s: Search, m: TreeMatcher) -> None:
     for node in range(m.record, m.record + row_words(s, m.record), ROW):
         s.scratch[s.arena[node + LABEL]] = 0
 
 
 @inline
-def _gather(m: Matcher, parent: int) -> int:
+def _gather(m: TreeMatcher, parent: int) -> int:
     """Put the lists of a node's children in `children`, and return their number."""
     number = 0
     for node in range(parent + 1, subtree_end(m.code, parent)):
@@ -69,7 +69,7 @@ def _gather(m: Matcher, parent: int) -> int:
 
 
 @kernel
-def _list_matches(s: Search, m: Matcher, label: int, number: int, one: bool) -> int:
+def _list_matches(s: Search, m: TreeMatcher, label: int, number: int, one: bool) -> int:
     """List the nodes with this label, or just one, below which the first `number` of `children` fit; NONE if full."""
     if not room(s, 1 + row_words(s, m.record) // ROW):
         return NONE
@@ -98,7 +98,7 @@ def _verdict(s: Search, found: int) -> int:
 
 
 @kernel
-def match(s: Search, m: Matcher) -> int:
+def match(s: Search, m: TreeMatcher) -> int:
     """1 if the record holds the pattern, and `lists` is then filled; 0 if not; NONE if full or stopping."""
     for node in range(len(m.code) // NODE - 1, -1, -1):
         m.lists[node] = _list_matches(s, m, label_at(m.code, node), _gather(m, node), node == 0 and len(m.code) > NODE)
@@ -108,7 +108,7 @@ def match(s: Search, m: Matcher) -> int:
 
 
 @kernel
-def match_extension(s: Search, m: Matcher, depth: int, label: int) -> int:
+def match_extension(s: Search, m: TreeMatcher, depth: int, label: int) -> int:
     """After `match`, the same for the pattern with one more leaf. Only the lists on the path to it change."""
     free, node = top(s), len(m.code) // NODE
     found = _list_matches(s, m, label, 0, False)

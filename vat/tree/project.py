@@ -20,6 +20,7 @@ from vatmine.vat.frames import (
 )
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import copy
+from vatmine.vat.tree.counter import CELL, SUM, counter_of, provide_counter, slot_key
 from vatmine.vat.tree.layout import (
     BUCKETS,
     CANDIDATE,
@@ -33,18 +34,17 @@ from vatmine.vat.tree.layout import (
 from vatmine.vat.tree.members import member_with, take_table
 from vatmine.vat.tree.pages import read_page, write_page
 from vatmine.vat.tree.reduce import recent_words, reduce_states
-from vatmine.vat.tree.tally import CELL, SUM, provide_tally, slot_key, tally_of
 
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    table, tally = take_table(s, child), tally_of(s, frame)
+    table, counter = take_table(s, child), counter_of(s, frame)
     if len(table) == 0 or not room(s, recent_words(s, child)):
         return False
-    for i in range(1, tally.touched[0] + 1):
-        slot = tally.touched[i]
-        tally.cells[slot * CELL + SUM] = member_with(s, child, table, slot_key(s, frame, member, slot))
-    end = reduce_states(s, child, tally.cells, s.arena[top(s) : top(s) + recent_words(s, child)])
+    for i in range(1, counter.touched[0] + 1):
+        slot = counter.touched[i]
+        counter.cells[slot * CELL + SUM] = member_with(s, child, table, slot_key(s, frame, member, slot))
+    end = reduce_states(s, child, counter.cells, s.arena[top(s) : top(s) + recent_words(s, child)])
     words = s.arena[child + WIDTH] * MEMBER
     copy(s.arena, end, s.arena, s.arena[child + MEMBERS], words)
     set_top(s, end + words)
@@ -71,7 +71,7 @@ def _take_buckets(s: Search, frame: int) -> bool:
 def index(s: Search, frame: int) -> bool:
     if s.arena[frame + PARENT] == NONE and not read_page(s, frame):
         return False
-    if not (provide_tally(s, frame) and _take_buckets(s, frame)):
+    if not (provide_counter(s, frame) and _take_buckets(s, frame)):
         return False
     ends, low, high = s.arena[s.arena[frame + BUCKETS] + 1 :], s.arena[frame + NEXT], s.arena[frame + LAST]
     state, stop = s.arena[frame + STATES], s.arena[frame + STATES_END]

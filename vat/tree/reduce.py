@@ -3,6 +3,7 @@
 from vatmine.vat.frames import MEMBER, MEMBERS, NONE, SPARE, Search
 from vatmine.vat.jit import I32, inline
 from vatmine.vat.jit.ops import bit_length, clear, copy
+from vatmine.vat.tree.counter import CELL, SUM
 from vatmine.vat.tree.layout import (
     CANDIDATE,
     DIGEST,
@@ -25,7 +26,6 @@ from vatmine.vat.tree.layout import (
     past_below,
     state_end,
 )
-from vatmine.vat.tree.tally import CELL, SUM
 
 MOST_RECENT = 1 << 14  # places in the table of states that later records may join
 LONGEST_JOINED = STATE + 32 * CANDIDATE

@@ -8,7 +8,9 @@ from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.tree.layout import after, first_below, past_below
 
-LOW, HIGH, PICK, CHOICE = range(4)  # the part of a sibling's list that is open to it, and the place being tried
+FIRST_PLACE, END_PLACE, PICK, CHOICE = range(
+    4
+)  # the part of a sibling's list that is open to it, and the place being tried
 
 
 @inline
@@ -62,19 +64,22 @@ def _rank_choices(s: Search, lists: I32, parent: int, choices: I32) -> bool:
         if low == high:
             return False
         at = i * CHOICE
-        while at and (choices[at - CHOICE + HIGH] - choices[at - CHOICE + LOW], choices[at - CHOICE + LOW]) > (
+        while at and (
+            choices[at - CHOICE + END_PLACE] - choices[at - CHOICE + FIRST_PLACE],
+            choices[at - CHOICE + FIRST_PLACE],
+        ) > (
             high - low,
             low,
         ):
             copy(choices, at, choices, at - CHOICE, CHOICE)
             at -= CHOICE
-        choices[at + LOW], choices[at + HIGH] = low, high
+        choices[at + FIRST_PLACE], choices[at + END_PLACE] = low, high
     return True
 
 
 @inline
 def _has_twin_before(choices: I32, at: int) -> bool:
-    return bool(at > 0 and choices[at + LOW] == choices[at - CHOICE + LOW])
+    return bool(at > 0 and choices[at + FIRST_PLACE] == choices[at - CHOICE + FIRST_PLACE])
 
 
 @inline
@@ -100,16 +105,16 @@ def fit_in_any_order(s: Search, lists: I32, parent: int, choices: I32) -> bool:
         last_twins -= CHOICE
     for at in range(end - CHOICE, 0, -CHOICE):
         if _has_twin_before(choices, at):
-            choices[at - CHOICE + HIGH] = choices[at + HIGH] - 1
-    at, pick = 0, choices[LOW]
+            choices[at - CHOICE + END_PLACE] = choices[at + END_PLACE] - 1
+    at, pick = 0, choices[FIRST_PLACE]
     while at < end:
-        while pick < choices[at + HIGH] and _is_taken(s, choices, at, s.arena[pick]):
+        while pick < choices[at + END_PLACE] and _is_taken(s, choices, at, s.arena[pick]):
             pick += 1
-        if pick < choices[at + HIGH]:
+        if pick < choices[at + END_PLACE]:
             choices[at + PICK] = pick
             at += CHOICE
             if at < end:
-                pick = pick + 1 if _has_twin_before(choices, at) else choices[at + LOW]
+                pick = pick + 1 if _has_twin_before(choices, at) else choices[at + FIRST_PLACE]
         else:
             at = min(at, last_twins) - CHOICE
             if at < 0 or stopping(s):

@@ -17,7 +17,7 @@ from vatmine.vat.records import Records
 
 Enter = Kernel[[Search, Records, int], int]
 Contains = Kernel[[Search, I32, int], int]
-NOT_ENTERED, LEFT_OUT, FULL = -1, -2, -1
+NOT_ENTERED, LEFT_OUT, NO_ROOM = -1, -2, -1
 RECORDS, OCCURRENCES, CLASSES = range(3)  # a pattern's figures
 
 
@@ -62,7 +62,7 @@ def _candidates(scan: Scan, code: I32, shared: int) -> I64:
 def _matcher(verify: Kernel[[Search, Scan, I32, int], int], is_set: bool) -> Kernel[[Search, Scan, Codes, int], int]:
     @kernel
     def match(s: Search, scan: Scan, codes: Codes, first: int) -> int:
-        """Match the patterns from `first` on. Returns the first one left for want of room in `found`, or FULL."""
+        """Match the patterns from `first` on. Returns the first one left for want of room in `found`, or NO_ROOM."""
         number, listed = len(codes.starts) - 1, 0
         for i in range(first, number):
             if 0 < len(scan.found) < listed + len(scan.entries):
@@ -80,8 +80,8 @@ def _matcher(verify: Kernel[[Search, Scan, I32, int], int], is_set: bool) -> Ker
                 while bits:
                     record, bits = word << 6 | lowest_bit(bits), bits & bits - 1
                     occurrences = verify(s, scan, code, record)
-                    if occurrences == FULL:
-                        return FULL
+                    if occurrences == NO_ROOM:
+                        return NO_ROOM
                     if occurrences:
                         listed = _note(scan, figures, record, occurrences, listed)
         return number
@@ -114,7 +114,7 @@ def _specialised(enter: Enter, contains: Contains) -> Kernel[[Search, Scan, Code
         if scan.entries[record] == NOT_ENTERED:
             at, r = top(s), scan.records
             if enter(s, Records(r.starts[: record + 2], r.labels, r.times, r.sources, r.targets), record) == record:
-                return FULL
+                return NO_ROOM
             scan.entries[record] = at if top(s) > at else LEFT_OUT
         if scan.entries[record] == LEFT_OUT:
             return 0
@@ -128,12 +128,12 @@ def _specialised(enter: Enter, contains: Contains) -> Kernel[[Search, Scan, Code
         """Records stay in the arena until it is full."""
         for _ in range(2):
             occurrences = search(s, scan, code, record)
-            if occurrences != FULL:
+            if occurrences != NO_ROOM:
                 return occurrences
             set_top(s, 0)
             for i in range(len(scan.entries)):
                 scan.entries[i] = NOT_ENTERED
-        return FULL
+        return NO_ROOM
 
     return _matcher(verify, False)
 

@@ -24,8 +24,8 @@ from vatmine.vat.frames import (
 )
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
+from vatmine.vat.sequence.counter import counter_of, forget, list_slots, note
 from vatmine.vat.sequence.layout import choose_all, grow, select
-from vatmine.vat.sequence.tally import forget, list_slots, note, tally_of
 from vatmine.vat.walk.edges import EDGE, EDGES, LABEL, LATER, VERTICES, edges_after, enter, follow, followed
 
 VIA, FOLLOWING = 1, 2
@@ -65,20 +65,20 @@ def index(s: Search, frame: int) -> bool:
 
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    arena, tally, used = s.arena, tally_of(s), 0
+    arena, counter, used = s.arena, counter_of(s), 0
     at = arena[member_at(s, frame, member) + SPARE]
     while at != NONE:
         entry, edge = arena[at], arena[at + VIA]
         number = follow(s, entry, edge, 0)
         if number == NONE:
-            forget(tally, used)
+            forget(counter, used)
             return False
         edges = followed(s, entry, edge, number)
         for i in range(number):
             if arena[edges[i] + LABEL] >= 0:
-                used = note(tally, used, arena[edges[i] + LABEL] << 1, entry, arena[entry + WEIGHT])
+                used = note(counter, used, arena[edges[i] + LABEL] << 1, entry, arena[entry + WEIGHT])
         at = arena[at + FOLLOWING]
-    return list_slots(s, child, tally, used)
+    return list_slots(s, child, counter, used)
 
 
 @inline

@@ -4,11 +4,11 @@ from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import SIZE, Search, append_word, key_of
 from vatmine.vat.jit import inline
 from vatmine.vat.tree.canonical import choose
+from vatmine.vat.tree.counter import count
 from vatmine.vat.tree.extend import select
 from vatmine.vat.tree.layout import depth_in, label_in
 from vatmine.vat.tree.project import index, project
 from vatmine.vat.tree.rows import enter
-from vatmine.vat.tree.tally import count
 
 
 @inline

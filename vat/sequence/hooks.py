@@ -21,7 +21,7 @@ from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.backward import count_backward, judge
 from vatmine.vat.sequence.buckets import bucket, index, useful_spots
-from vatmine.vat.sequence.events import end_of, event_from, find, next_event_row, take_items
+from vatmine.vat.sequence.events import event_end, event_from, find, next_event_row, take_items
 from vatmine.vat.sequence.forward import count_forward
 from vatmine.vat.sequence.layout import BAG, choose_all, grow, label_in, select
 from vatmine.vat.sequence.suffixes import copy_suffixes, whole_record, write_page
@@ -86,11 +86,11 @@ def contains(s: Search, code: I32, entry: int) -> int:
         at = find(items, at, event)
         if at == NONE:
             return 0
-        at, start = end_of(items, at), start + len(event)
+        at, start = event_end(items, at), start + len(event)
         event = event_from(code, start)
     ends, at = 0, find(items, at, event)
     while at != NONE:
-        ends, at = ends + 1, find(items, end_of(items, at), event)
+        ends, at = ends + 1, find(items, event_end(items, at), event)
     return min(ends, 1) if s.options[BAG] else ends
 
 

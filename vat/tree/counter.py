@@ -4,7 +4,7 @@ A frequent extension of the child, less the child's last node, is frequent too. 
 stays at its depth, with the member's number for a slot, or else it hangs below that last node. Then its slot is the
 frame's WIDTH plus the member's number or, as induced patterns cannot lose an inner node, plus its label.
 
-Frames share a tally while it is large enough. It is cleared before use, by the list of slots that were touched.
+Frames share a counter while it is large enough. It is cleared before use, by the list of slots that were touched.
 """
 
 from typing import NamedTuple
@@ -12,12 +12,12 @@ from typing import NamedTuple
 from vatmine.vat.frames import LABELS, LEAST, NONE, PARENT, WIDTH, Search, add_member, key_of, take, take_members
 from vatmine.vat.jit import I32, inline
 from vatmine.vat.jit.ops import clear
-from vatmine.vat.tree.layout import INDUCED, TALLY, depth_in, key_for, label_in
+from vatmine.vat.tree.layout import COUNTER, INDUCED, depth_in, key_for, label_in
 
 SUM, SEEN, CELL = range(3)  # SEEN is the last record met, or 0
 
 
-class Tally(NamedTuple):
+class LeafCounter(NamedTuple):
     touched: I32  # how many, and then the slots
     cells: I32
 
@@ -28,42 +28,42 @@ def slots_of(s: Search, frame: int) -> int:
 
 
 @inline
-def provide_tally(s: Search, frame: int) -> bool:
+def provide_counter(s: Search, frame: int) -> bool:
     parent = s.arena[frame + PARENT]
-    if parent != NONE and s.arena[s.arena[parent + TALLY]] >= slots_of(s, frame):
-        s.arena[frame + TALLY] = s.arena[parent + TALLY]
+    if parent != NONE and s.arena[s.arena[parent + COUNTER]] >= slots_of(s, frame):
+        s.arena[frame + COUNTER] = s.arena[parent + COUNTER]
         return True
     slots = slots_of(s, frame) + 2 * min(s.arena[frame + WIDTH], 32)
     at = take(s, 2 + slots * (1 + CELL))
     if at != NONE:
         clear(s.arena, at, 2 + slots * (1 + CELL))
-        s.arena[at], s.arena[frame + TALLY] = slots, at
+        s.arena[at], s.arena[frame + COUNTER] = slots, at
     return at != NONE
 
 
 @inline
-def tally_of(s: Search, frame: int) -> Tally:
-    at = s.arena[frame + TALLY]
-    return Tally(s.arena[at + 1 :], s.arena[at + 2 + s.arena[at] :])
+def counter_of(s: Search, frame: int) -> LeafCounter:
+    at = s.arena[frame + COUNTER]
+    return LeafCounter(s.arena[at + 1 :], s.arena[at + 2 + s.arena[at] :])
 
 
 @inline
-def reset(tally: Tally) -> None:
-    for i in range(1, tally.touched[0] + 1):
-        cell = tally.touched[i] * CELL
-        tally.cells[cell + SUM], tally.cells[cell + SEEN] = 0, 0
-    tally.touched[0] = 0
+def reset(counter: LeafCounter) -> None:
+    for i in range(1, counter.touched[0] + 1):
+        cell = counter.touched[i] * CELL
+        counter.cells[cell + SUM], counter.cells[cell + SEEN] = 0, 0
+    counter.touched[0] = 0
 
 
 @inline
-def note(tally: Tally, slot: int, record: int, weight: int) -> None:
+def note(counter: LeafCounter, slot: int, record: int, weight: int) -> None:
     """Count the record, unless it has just been counted here."""
-    seen = tally.cells[slot * CELL + SEEN]
+    seen = counter.cells[slot * CELL + SEEN]
     if seen == 0:
-        tally.touched[0] += 1
-        tally.touched[tally.touched[0]] = slot
-    tally.cells[slot * CELL + SUM] += weight * (seen != record)
-    tally.cells[slot * CELL + SEEN] = record
+        counter.touched[0] += 1
+        counter.touched[counter.touched[0]] = slot
+    counter.cells[slot * CELL + SUM] += weight * (seen != record)
+    counter.cells[slot * CELL + SEEN] = record
 
 
 @inline
@@ -77,11 +77,11 @@ def slot_key(s: Search, frame: int, member: int, slot: int) -> int:
 
 @inline
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    tally = tally_of(s, frame)
-    if not take_members(s, child, tally.touched[0]):
+    counter = counter_of(s, frame)
+    if not take_members(s, child, counter.touched[0]):
         return False
-    for i in range(1, tally.touched[0] + 1):
-        slot = tally.touched[i]
-        if tally.cells[slot * CELL + SUM] >= s.registers[LEAST]:
-            add_member(s, child, slot_key(s, frame, member, slot), tally.cells[slot * CELL + SUM])
+    for i in range(1, counter.touched[0] + 1):
+        slot = counter.touched[i]
+        if counter.cells[slot * CELL + SUM] >= s.registers[LEAST]:
+            add_member(s, child, slot_key(s, frame, member, slot), counter.cells[slot * CELL + SUM])
     return True

@@ -1,21 +1,27 @@
 """Patterns and records drawn as what they are. A pattern is drawn as the record that its kind makes of it."""
 
 import itertools
+import zlib
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from vatmine.kinds.durations import in_units
 from vatmine.options.labels import text_of
 from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
+from vatmine.run.run import Run
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
-
 MOST_VERTICES = 150  # a graph with more is listed, not laid out
+LONGEST_LABEL = 300  # characters
 Namer = Callable[[int], str]
+
+
+def shortened(spelled: bytes) -> str:
+    """A label as it is drawn. One that is cut ends in its checksum, which tells it from others that begin alike."""
+    text = text_of(spelled)
+    return text if len(text) <= LONGEST_LABEL else f"{text[:LONGEST_LABEL]}… [{zlib.crc32(spelled):08x}]"
 
 
 def listing(form: str, groups: Sequence[Sequence[str]], times: Sequence[str] = ()) -> Drawing:
@@ -32,12 +38,10 @@ def network(vertices: Sequence[str], edges: Sequence[Edge], directed: bool) -> D
 
 
 class Artist:
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Run) -> None:
         self.run, self.kind = run, run.kind
         self.unordered = self.kind.is_set or (self.kind.shapes[0] is Shape.ITEMS)
-
-    def label(self, number: int) -> str:
-        return text_of(self.run.alphabet.spelled[number])
+        self.label = lru_cache(1 << 14)(lambda number: shortened(run.alphabet.spelled[number]))
 
     def patterns(self, codes: Codes) -> list[Drawing]:
         if self.kind.shapes[0] is Shape.EDGES:

@@ -44,5 +44,5 @@ def write_report(
     check_target(path, "txt")
     content = Content(family, limit, nodes, Demands(min_confidence, min_lift)).of_report(rules)
     with whole_file(path) as file, writing(path):
-        file.write(page_of(content).encode())
+        file.writelines(page_of(content))
     return Path(path)

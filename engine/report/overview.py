@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from vatmine.family import Family
+from vatmine.options.labels import text_of
 from vatmine.options.query import flag
+from vatmine.report.drawing import LONGEST_LABEL
 from vatmine.run.run import Run
 from vatmine.session.info import options_of
 
@@ -44,6 +46,8 @@ def _notices(family: Family) -> list[str]:
         notices.append("This family is empty: no pattern passes the run's options. Try a lower threshold.")
     elif not family.total:
         notices.append("This family is empty: no pattern of the run is in this selection.")
+    if any(len(text_of(label)) > LONGEST_LABEL for label in run.alphabet.spelled if len(label) > LONGEST_LABEL):
+        notices.append(f"Labels of over {LONGEST_LABEL} characters are cut short here; an export has them whole.")
     if run.query.colossal:
         notices.append("Colossal patterns are a sample: their counts are exact, but others may exist.")
     return notices + ["The last pattern ties with others that were left out."] * family.cut_tie

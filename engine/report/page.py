@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Iterator
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -19,16 +20,34 @@ def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def to_json(value: Any) -> str:
+def _json(value: Any) -> bytes:
     """With no `<`, nothing in it can end the element that holds it."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c").encode()
 
 
-def page_of(content: dict[str, Any]) -> str:
+def json_pieces(value: Any) -> Iterator[bytes]:
+    """A row at a time: rows share their labels, so their text may be far larger than they are."""
+    if not (value and isinstance(value, dict | list)):
+        yield _json(value)
+    elif isinstance(value, dict):
+        for i, (key, part) in enumerate(value.items()):
+            yield (b"," if i else b"{") + _json(key) + b":"
+            yield from json_pieces(part)
+        yield b"}"
+    else:
+        for i, row in enumerate(value):
+            yield (b"," if i else b"[") + _json(row)
+        yield b"]"
+
+
+def page_of(content: dict[str, Any]) -> Iterator[bytes]:
     script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
     style = "\n".join(_asset(f"{name}.css") for name in STYLES)
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:;"
         " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     ) + "; connect-src 'self'" * content["live"]
-    return Template(_asset("page.html")).substitute(policy=policy, style=style, script=script, content=to_json(content))
+    before, after = _asset("page.html").split("$content")
+    yield Template(before).substitute(policy=policy, style=style).encode()
+    yield from json_pieces(content)
+    yield Template(after).substitute(script=script).encode()

@@ -11,7 +11,7 @@ import re
 import secrets
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from socketserver import ThreadingMixIn
 from typing import Any
@@ -20,11 +20,10 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 from vatmine.errors import DamageError, InputError, VatmineError, need
 from vatmine.family.view import View
 from vatmine.report.content import Content
-from vatmine.report.page import page_of, to_json
+from vatmine.report.page import json_pieces, page_of
 from vatmine.report.search import searched
 from vatmine.rules import Demands
 from vatmine.session.session import Session
-from vatmine.storage.session.locks import disk_folder
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 
 LOOPBACK = "127.0.0.1"
@@ -100,7 +99,7 @@ class Explorer:
             view = view.counts(least)
         return searched(view, family.run.alphabet, query.get("search", ""))
 
-    def _answer(self, query: Query, question: str) -> str:
+    def _answer(self, query: Query, question: str) -> Iterator[bytes]:
         if question == "overview":
             self._follow()
         content, names = self._content, query.getall("id")
@@ -116,17 +115,17 @@ class Explorer:
             "records": lambda: content.records(query.get("id", ""), _number(query, "skip", 0)),
         }
         self._bottle.response.content_type = "application/json"
-        return to_json(answers[question]())
+        return json_pieces(answers[question]())
 
-    def _page(self, _query: Query) -> str:
+    def _page(self, _query: Query) -> Iterator[bytes]:
         self._follow()
         return page_of(self._content.of_explorer())
 
     def _export(self, query: Query, format: str) -> Any:
         """Through a nameless file, so that a failure is an error and not a short download."""
-        family, parent = self._content.family, self._session.resources.allowance.temp_dir
+        family, parent = self._content.family, self._session.resources.allowance.temp_parent()
         with ExitStack() as stack:
-            file = stack.enter_context(tempfile.TemporaryFile(dir=parent or disk_folder()))
+            file = stack.enter_context(tempfile.TemporaryFile(dir=parent))
             family._with(self._view(query)).write(file, format)
             self._bottle.response.content_length = file.tell()
             self._bottle.response.content_type = "application/octet-stream"

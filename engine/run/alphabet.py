@@ -1,7 +1,7 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
 import difflib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,14 +12,31 @@ from vatmine.options.labels import TYPED, order_key, spell, text_of, value_of
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.records import DROPPED
+from vatmine.vat.records import DROPPED, NO_WORDS
 
-BYTES_A_LABEL = 250
+BYTES_A_LABEL = 200  # beside its text
+COPIES = 4  # of the text: as spelled, as files show it, as Python's values, and in a writer's notation
+LONGEST_HINT = 500  # bytes; comparing longer labels takes too long
+
+
+class _Values(Sequence[Any]):
+    """Decodes each label when it is asked for."""
+
+    def __init__(self, spelled: list[bytes]) -> None:
+        self._spelled = spelled
+
+    def __len__(self) -> int:
+        return len(self._spelled)
+
+    def __getitem__(self, number: Any) -> Any:
+        return value_of(self._spelled[number])
 
 
 class Alphabet:
-    def __init__(self, spelled: list[bytes], counts: I64, recode: I32) -> None:
-        self.spelled = spelled
+    """If it is not `roomy`, the labels' text fits in the budget only once, and no copy of all of it may be made."""
+
+    def __init__(self, spelled: list[bytes], counts: I64, recode: I32, roomy: bool = True) -> None:
+        self.spelled, self.roomy = spelled, roomy
         self.counts = counts  # the records that hold each label
         self.recode = recode  # for each label of the data set's dictionary, its number here or DROPPED
 
@@ -38,26 +55,46 @@ class Alphabet:
         """The labels in at least `min_count` records, which may take `most` bytes."""
         banned = set(excluded)
         found: list[tuple[bytes, int, int]] = []
+        text = 0
         for first, texts, counts in data.labels():
             for i in np.flatnonzero(counts >= min_count).tolist():
                 if (label := texts.at(i)) not in banned and (only is None or label in only):
                     found.append((label, first + i, counts[i]))
-            if len(found) * BYTES_A_LABEL > most:
-                raise BudgetError(
-                    f"over {most // BYTES_A_LABEL:,} labels are frequent; raise --memory or the threshold"
-                )
+                    text += len(label)
+                if len(found) * BYTES_A_LABEL + text > most:
+                    raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
         recode = np.full(data.facts.labels, DROPPED, np.int32)
         recode[[number for _, number, _ in found]] = np.arange(len(found))
-        return cls([label for label, _, _ in found], np.array([count for _, _, count in found], np.int64), recode)
+        spelled, counts = [label for label, _, _ in found], np.array([count for _, _, count in found], np.int64)
+        return cls(spelled, counts, recode, roomy=len(found) * BYTES_A_LABEL + COPIES * text <= most)
 
     def over(self, data: Dataset) -> "Alphabet":
         """The same labels, numbers and counts, for reading another data set."""
         recode = np.full(data.facts.labels, DROPPED, np.int32)
         for first, texts, _ in data.labels():
             recode[first : first + texts.number] = [self.find(value_of(label), DROPPED) for label in texts.tolist()]
-        return Alphabet(self.spelled, self.counts, recode)
+        return Alphabet(self.spelled, self.counts, recode, self.roomy)
+
+    def narrowed(self, words: I32) -> tuple["Alphabet", I32]:
+        """An alphabet that may be copied and has the labels among these words, and the words in its numbers."""
+        if self.roomy:
+            return self, words
+        used = np.unique(words[words >= 0])
+        narrow = Alphabet([self.spelled[number] for number in used.tolist()], self.counts[used], NO_WORDS)
+        return narrow, np.where(words >= 0, np.searchsorted(used, words), words).astype(np.int32)
+
+    @cached_property
+    def lengths(self) -> I64:
+        """The bytes of each label."""
+        return np.fromiter(map(len, self.spelled), np.int64, len(self))
+
+    @property
+    def nbytes(self) -> int:
+        """What it takes of the budget's share for labels."""
+        copies = COPIES if self.roomy else 1
+        return len(self) * BYTES_A_LABEL + copies * int(self.lengths.sum()) + self.recode.nbytes
 
     @cached_property
     def texts(self) -> Texts:
@@ -65,9 +102,9 @@ class Alphabet:
         return texts_of(text_of(label).encode() if label.startswith(TYPED) else label for label in self.spelled)
 
     @cached_property
-    def values(self) -> list[Any]:
+    def values(self) -> Sequence[Any]:
         """The labels as they were given."""
-        return list(map(value_of, self.spelled))
+        return list(map(value_of, self.spelled)) if self.roomy else _Values(self.spelled)
 
     @cached_property
     def _numbers(self) -> dict[bytes, int]:
@@ -85,15 +122,20 @@ def spellings(label: Hashable) -> list[bytes]:
     return [spell(label), TYPED + label.encode()]
 
 
+def _holds(texts: Texts, label: bytes) -> bool:
+    return any(texts.at(i) == label for i in np.flatnonzero(np.diff(texts.starts) == len(label)).tolist())
+
+
 def known_label(data: Dataset, label: Hashable, option: str) -> bytes:
     """The spelling that a label has in the data. If it is not there, the error suggests the nearest one."""
     forms = spellings(label)
-    present = [form for _, texts, _ in data.labels() for form in set(texts.tolist()).intersection(forms)]
+    present = [form for _, texts, _ in data.labels() for form in forms if _holds(texts, form)]
     if present:
         return min(present, key=forms.index)
     nearest: dict[str, str] = {}
     for _, texts, _ in data.labels():
-        nearest |= {text.casefold(): text for text in map(text_of, texts.tolist())}
+        short = texts.take(np.flatnonzero(np.diff(texts.starts) <= LONGEST_HINT))
+        nearest |= {text.casefold(): text for text in map(text_of, short.tolist())}
         nearest = {key: nearest[key] for key in difflib.get_close_matches(str(label).casefold(), nearest, 1, 0.0)}
     hint = "".join(f"; the nearest is {text!r}" for text in nearest.values())
     raise InputError(f"{option}: the label {label!r} is not in the data{hint}")

@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from vatmine.storage.backends import STORES, open_storage
 from vatmine.storage.base import Storage
 from vatmine.storage.buffered import Buffered
 from vatmine.storage.placement import Persistence
-from vatmine.storage.session.locks import temp_folder
+from vatmine.storage.session.locks import disk_folder, temp_folder
 from vatmine.vat.jit.kernels import before_compiling
 
 SMALLEST = 192 * MB
@@ -70,6 +70,10 @@ class Allowance:
     def size(self, name: str, default: int) -> int:
         return default if getattr(self, name) is None else size_in_bytes(getattr(self, name), name)
 
+    def temp_parent(self) -> Path:
+        """Where temporary files go."""
+        return Path(self.temp_dir or disk_folder())
+
     def budget(self) -> Budget:
         total = self.size("memory", max(system.available() // 2, DEFAULT_AT_LEAST))
         if total < SMALLEST:
@@ -98,10 +102,10 @@ class _Scratch:
     def __call__(self) -> Storage:
         with self._lock:
             if self._storage is None:
-                name, parent = self._allowance.store or "lmdb", self._allowance.temp_dir
+                name = self._allowance.store or "lmdb"
                 folder = None
                 if name != "memory":
-                    folder = self.cleanup.enter_context(temp_folder(Path(parent) if parent else None)) / "pages"
+                    folder = self.cleanup.enter_context(temp_folder(self._allowance.temp_parent())) / "pages"
                 limit = (self._budget.total - FIXED) // 6
                 self._storage = self.cleanup.enter_context(open_storage(name, folder, durable=False, limit=limit))
             return self._storage
@@ -114,6 +118,7 @@ class Resources:
         self.began = time.monotonic()
         self.allowance, self.budget = allowance, allowance.budget()
         self.deadline = self.began + (allowance.time_limit or math.inf)
+        self._charged: set[str] = set()
         self.progress = Progress(allowance.progress)
         self.scratch = _Scratch(allowance, self.budget)
         self.volatile_bytes = 0 if allowance.buffer_size is not None else self.budget.cache // 4
@@ -123,6 +128,13 @@ class Resources:
         if self.budget.total < ROOMY:
             before_compiling.update([system.release_library_pages, system.trim])
         self.close = weakref.finalize(self, self.scratch.cleanup.close)
+
+    def charge(self, library: str, size: int) -> None:
+        """Take what a heavy library holds out of the work memory. It stays loaded, so it is charged once, for good."""
+        if library not in self._charged:
+            self._charged.add(library)
+            self.budget = replace(self.budget, work=max(self.budget.work - size, self.budget.work // 2))
+        self.tidy()
 
     def tidy(self) -> None:
         """Between phases, under a budget small enough for it to matter: give back what libraries hold."""

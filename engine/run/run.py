@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from vatmine.buffer.budget import Budget
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
@@ -69,12 +70,15 @@ class Run:
         self.records = data.facts.records
         self.taxonomy = session.input.taxonomy
         self.resources = resources
-        self.budget = self.resources.budget
         self.storage: Storage = session.storage if self.number else self.resources.buffered
         self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
         self.kind = make_kind(state.kind, state.options)
         self.kind.bind(Setting(data.shape, data.clock, alphabet.counts, data.facts.longest, query.algorithm))
+
+    @property
+    def budget(self) -> Budget:
+        return self.resources.budget
 
     @property
     def min_count(self) -> int:

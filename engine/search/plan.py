@@ -1,7 +1,6 @@
 """Set up one search: what its kernels are to report, and the DB that it runs on."""
 
 from vatmine.options.query import SELECTIONS
-from vatmine.run.alphabet import BYTES_A_LABEL
 from vatmine.run.run import Run
 from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.storage.search_db import Limits, SearchDB
@@ -70,7 +69,7 @@ class Plan:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
         prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
         run.resources.tidy()
-        unused = budget.labels - len(run.alphabet) * BYTES_A_LABEL - run.alphabet.recode.nbytes
+        unused = budget.labels - run.alphabet.nbytes
         thread = (budget.work + max(0, unused) // 2) // budget.threads - BESIDE_THE_ARENA * budget.page
         memory = int(thread * ARENA_SHARE)
         words = run.kind.arena_words(memory)

@@ -1,17 +1,15 @@
-"""Arrow tables, data frames and Parquet files.
+"""Arrow tables and data frames.
 
 Arrays are made from buffers, because `pyarrow.array` would import pandas.
 """
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any, BinaryIO
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from vatmine.buffer.budget import MB
 from vatmine.errors import need
 from vatmine.family.columns import Columns
 from vatmine.kinds.base import Kind, Style
@@ -19,14 +17,11 @@ from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.patterns import Codes
-from vatmine.writers.base import Writer
 from vatmine.writers.text import Formatter
-
-ROW_GROUP_BYTES = 8 * MB
 
 
 def _numbers(values: np.ndarray) -> Any:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    buffer = pa.py_buffer(values.copy())  # a view would keep its whole batch in memory
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
@@ -65,7 +60,8 @@ class Tabulator:
         if self._integers is not None:
             labels = _numbers(self._integers[codes.words])
         else:
-            labels = _strings(self.columns.run.alphabet.texts.take(codes.words))
+            alphabet, words = self.columns.run.alphabet.narrowed(codes.words)
+            labels = _strings(alphabet.texts.take(words))
         return pa.ListArray.from_arrays(_numbers(codes.starts.astype(np.int32)), labels)
 
     def _cells(self, codes: Codes) -> Any:
@@ -115,43 +111,3 @@ def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
         numbers.append(columns.numbers(batch))
     objects = {name: np.fromiter(column, object, len(column)) for name, column in cells.items()}
     return pandas.DataFrame(objects | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]})
-
-
-class ParquetWriter(Writer):
-    def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
-        super().__init__(file, columns, name)
-        self._tabulator = Tabulator(columns, typed=False)
-        self._writer: Any = None
-        self._held: list[Any] = []
-        self._bytes = 0
-
-    def render(self, batch: Patterns) -> Iterator[Any]:
-        for first in range(0, batch.number, step := self.batch_rows):
-            yield self._tabulator.batch(batch.part(first, first + step))
-
-    def store(self, piece: Any) -> None:
-        self._held.append(piece)
-        self._bytes += piece.get_total_buffer_size()
-        if self._bytes >= ROW_GROUP_BYTES:
-            self._write_group()
-
-    def _write_group(self) -> None:
-        from pyarrow import parquet
-
-        table = pa.Table.from_batches(self._held)
-        if self._writer is None:
-            self._writer = parquet.ParquetWriter(self.file, table.schema, memory_pool=pa.system_memory_pool())
-        self._writer.write_table(table)
-        self._held, self._bytes = [], 0
-
-    def finish(self) -> None:
-        if self._writer is None and not self._held:
-            self._held = [self._tabulator.batch(self.columns.blank)]
-        if self._held:
-            self._write_group()
-        self._writer.close()
-
-    def abandon(self) -> None:
-        if self._writer is not None:
-            with suppress(OSError):
-                self._writer.close()

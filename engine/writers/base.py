@@ -14,6 +14,7 @@ from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of
 from vatmine.vat.search.blocks import Block
 from vatmine.writers.files import writing
+from vatmine.writers.parts import Cutter
 
 
 class Writer(ABC):
@@ -23,11 +24,12 @@ class Writer(ABC):
 
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         self.file, self.columns, self.name = file, columns, name
+        self.cutter = Cutter(columns)
         self._lock = threading.Lock()
 
     @abstractmethod
-    def render(self, batch: Patterns) -> Iterator[Any]:
-        """The batch in pieces for `store`. Each is good until the next is asked for."""
+    def render(self, part: Patterns) -> Iterator[Any]:
+        """A part of a batch in pieces for `store`. Each is good until the next is asked for."""
 
     @abstractmethod
     def store(self, piece: Any) -> None: ...
@@ -49,9 +51,13 @@ class Writer(ABC):
                 " keep fewer with --top, or write .csv or .parquet"
             )
 
+    def _rendered(self, batch: Patterns) -> Iterator[Any]:
+        for part in self.cutter.parts(batch):
+            yield from self.render(part)
+
     def _pieces(self, cursor: Cursor, view: View) -> Iterator[Any]:
         for batch in view.read(cursor):
-            yield from self.render(batch)
+            yield from self._rendered(batch)
 
     def _put(self, piece: Any) -> None:
         with self._lock, writing(self.name):
@@ -71,18 +77,11 @@ class Writer(ABC):
         deque(self.block_steps(block), 0)
 
     def write_batch(self, batch: Patterns) -> None:
-        for piece in self.render(batch):
+        for piece in self._rendered(batch):
             self._put(piece)
 
     def write_in_order(self, batches: Iterable[Patterns], threads: int) -> None:
-        step = self.batch_rows
-        parts = (batch.part(first, first + step) for batch in batches for first in range(0, batch.number, step))
+        parts = (part for batch in batches for part in self.cutter.parts(batch))
         for pieces in in_order(lambda part: list(map(self.keep, self.render(part))), parts, threads):
             for piece in pieces:
                 self._put(piece)
-
-    @property
-    def batch_rows(self) -> int:
-        """How many rows may be held in rendered form, judging by the longest label."""
-        starts = self.columns.run.alphabet.texts.starts
-        return max(1, (1 << 19) // int((starts[1:] - starts[:-1]).max(initial=32)))

@@ -6,15 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, BinaryIO, cast
+from typing import IO, Any, BinaryIO, cast
 
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
+from vatmine.run.run import Run
 from vatmine.writers.base import Writer
 from vatmine.writers.files import is_special, whole_file, writing
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 Target = str | os.PathLike[str] | IO[Any]
 FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")
@@ -63,7 +61,7 @@ def _stream(stream: IO[Any], format: str) -> Iterator[BinaryIO]:
 
 def _writer(format: str, file: BinaryIO, columns: Columns, name: str) -> Writer:
     if format == "parquet":
-        from vatmine.writers.arrow import ParquetWriter
+        from vatmine.writers.parquet import ParquetWriter
 
         return ParquetWriter(file, columns, name)
     if format == "xlsx":
@@ -77,7 +75,7 @@ def _writer(format: str, file: BinaryIO, columns: Columns, name: str) -> Writer:
 
 @contextmanager
 def open_writer(
-    target: Target, run: "Run", format: str | None = None, columns: Columns | None = None
+    target: Target, run: Run, format: str | None = None, columns: Columns | None = None
 ) -> Iterator[Writer]:
     """The output is complete when the `with` block ends; after a failure, no file is left."""
     format = check_target(target, format)

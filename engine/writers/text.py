@@ -6,13 +6,16 @@ import json
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from vatmine.family.columns import Columns
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
+from vatmine.options.labels import text_of
+from vatmine.run.alphabet import Alphabet
+from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
@@ -22,11 +25,10 @@ from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
 from vatmine.writers.base import Writer
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
+from vatmine.writers.parts import Cutter
 
 DIGITS = 10  # significant ones, in TSV, CSV and SPMF's notation
+LONGEST_SHOWN = 10_000  # characters of a cell in a preview
 DELIMITERS = {"tsv": "\t", "csv": ","}
 # What a notation uses, or a spreadsheet takes for the start of a formula.
 _NOT_BARE = re.compile(r"""^$|^[-=+@#]|[\s'"\\,;(){}\[\]<>|]""")
@@ -62,7 +64,7 @@ class Formatter:
 
     def __init__(
         self,
-        run: "Run",
+        run: Run,
         style: Style,
         fixed: Sequence[str] = ("", "\n"),
         digits: Sequence[int] = (),
@@ -71,19 +73,24 @@ class Formatter:
     ) -> None:
         prepare([*STORING, *WRITING])
         self.run, self.style, self._buffers = run, style, _Buffers()
-        notation, spelling = run.kind.notation(style), spelling or (json_string if style is Style.JSON else quoted)
-        labels = _padded(spelling(text.decode()) + notation.between for text in run.alphabet.texts.tolist())
-        marks = [notation.opening, notation.closing, "null" if style is Style.JSON else "inf"]
-        self.bare = type(run.kind).tokens is Kind.tokens  # a pattern's tokens are its code
+        self._fixed, self._digits, self._delimiter = fixed, digits, delimiter
+        self._spelling = spelling or (json_string if style is Style.JSON else quoted)
+        self._bare = type(run.kind).tokens is Kind.tokens  # a pattern's tokens are its code
+        self._whole = self._layout(run.alphabet) if run.alphabet.roomy else None
+
+    def _layout(self, alphabet: Alphabet) -> Layout:
+        notation, delimiter = self.run.kind.notation(self.style), self._delimiter
+        labels = _padded(self._spelling(text_of(label)) + notation.between for label in alphabet.spelled)
+        marks = [notation.opening, notation.closing, "null" if self.style is Style.JSON else "inf"]
         seen = labels.data.tobytes() + "".join(marks).encode()
-        risky = delimiter and (b'"' in seen or delimiter.encode() in seen or not self.bare)
-        self.layout = Layout(
+        risky = delimiter and (b'"' in seen or delimiter.encode() in seen or not self._bare)
+        return Layout(
             labels=labels,
             between=len(notation.between.encode()),
             widest=int(np.diff(labels.starts).max(initial=1)),
-            fixed=_padded([*fixed, *marks]),
-            cells=len(fixed) - len(digits) - 1,
-            digits=np.array(digits, np.int64),
+            fixed=_padded([*self._fixed, *marks]),
+            cells=len(self._fixed) - len(self._digits) - 1,
+            digits=np.array(self._digits, np.int64),
             powers=POWERS,
             special=ord(delimiter) if risky else 0,
         )
@@ -99,15 +106,21 @@ class Formatter:
     def rows(self, codes: Codes, numbers: Sequence[np.ndarray] = ()) -> Iterator[memoryview]:
         """Whole rows, in chunks that are each good until the next."""
         tokens, table = self.run.kind.tokens(codes, self.style), np.array(numbers, np.float64).ravel()
+        alphabet, words = self.run.alphabet.narrowed(tokens.words)
+        layout, tokens = self._whole or self._layout(alphabet), tokens._replace(words=words)
         place = np.zeros(1, np.int64)
         return self._chunks(
-            lambda buffers: write_rows(self.layout, tokens, table, buffers.recent, place, buffers.out),
-            lambda: bool(place[0] * self.layout.cells == codes.number),
+            lambda buffers: write_rows(layout, tokens, table, buffers.recent, place, buffers.out),
+            lambda: bool(place[0] * layout.cells == codes.number),
         )
 
-    def sets(self, cursor: Cursor, view: View) -> Iterator[memoryview]:
+    def sets(self, cursor: Cursor, view: View) -> Iterator[memoryview] | None:
+        """A block's sets straight as text; None if they have to be unfolded first."""
+        layout = self._whole
+        if not (layout and self._bare and view.window.is_set and view.folds) or layout.special:
+            return None
         return self._chunks(
-            lambda buffers: write_sets(cursor, view.window, self.layout, self.run.records, buffers.pieces, buffers.out),
+            lambda buffers: write_sets(cursor, view.window, layout, self.run.records, buffers.pieces, buffers.out),
             lambda: finished(cursor),
         )
 
@@ -135,14 +148,18 @@ class TextWriter(Writer):
         fraction = EXACT if format == "jsonl" else DIGITS
         digits = [fraction if columns.types[name].kind == "f" else INTEGER for name in self._numbers]
         self._formatter = Formatter(columns.run, style, _fixed(columns, format), digits, DELIMITERS.get(format, ""))
+        # Sets go straight to text many rows at a time, so the longest possible must be short.
+        run = columns.run
+        longest = np.sort(run.alphabet.lengths)[::-1][: run.data.facts.longest].sum()
+        self._direct = not columns.stored and longest << SPLIT <= self.cutter.most
         if format in DELIMITERS:
             header = io.StringIO()
             csv.writer(header, delimiter=DELIMITERS[format]).writerow(columns.names)
             file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
 
-    def render(self, batch: Patterns) -> Iterator[memoryview]:
-        numbers = self.columns.numbers(batch)
-        return self._formatter.rows(self.columns.codes(batch), [numbers[name] for name in self._numbers])
+    def render(self, part: Patterns) -> Iterator[memoryview]:
+        numbers = self.columns.numbers(part)
+        return self._formatter.rows(self.columns.codes(part), [numbers[name] for name in self._numbers])
 
     def store(self, piece: memoryview) -> None:
         self.file.write(piece)
@@ -151,23 +168,20 @@ class TextWriter(Writer):
         return bytes(piece)
 
     def _pieces(self, cursor: Cursor, view: View) -> Iterator[Any]:
-        formatter = self._formatter
-        if (
-            view.window.is_set
-            and view.folds
-            and formatter.bare
-            and not (self.columns.stored or formatter.layout.special)
-        ):
-            return formatter.sets(cursor, view)
-        return super()._pieces(cursor, view)
+        sets = self._formatter.sets(cursor, view) if self._direct else None
+        return sets or super()._pieces(cursor, view)
+
+
+def _shown(cell: str) -> str:
+    return cell if len(cell) <= LONGEST_SHOWN else cell[:LONGEST_SHOWN] + "…"
 
 
 def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[str]]:
-    formatter = Formatter(columns.run, Style.TEXT)
+    formatter, cutter = Formatter(columns.run, Style.TEXT), Cutter(columns)
     rows = [[name if name.isprintable() else repr(name) for name in columns.names]]
-    for batch in batches:
-        cells, numbers = formatter.strings(columns.codes(batch)), columns.numbers(batch).values()
-        for i in range(batch.number):
+    for part in (part for batch in batches for part in cutter.parts(batch)):
+        cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part).values()
+        for i in range(part.number):
             figures = [f"{column[i]:.4g}" if column.dtype.kind == "f" else f"{column[i]:,}" for column in numbers]
-            rows.append([*cells[i :: batch.number], *figures])
+            rows.append([*map(_shown, cells[i :: part.number]), *figures])
     return rows

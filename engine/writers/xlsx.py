@@ -8,7 +8,6 @@ from typing import Any, BinaryIO
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.kinds.base import Style
-from vatmine.storage.session.locks import disk_folder
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.base import Writer
 from vatmine.writers.text import Formatter
@@ -22,7 +21,7 @@ class SheetWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         super().__init__(file, columns, name)
         self._formatter, self._rows = Formatter(columns.run, Style.TEXT), 0
-        parent = columns.run.resources.allowance.temp_dir or disk_folder()
+        parent = columns.run.resources.allowance.temp_parent()
         self._folder = tempfile.TemporaryDirectory(dir=parent, prefix="vatmine-")
         options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
         self._book = need("xlsxwriter", "xlsx").Workbook(file, options)
@@ -34,8 +33,8 @@ class SheetWriter(Writer):
         for column, title in enumerate(columns.names):
             self._sheet.write_string(0, column, title, bold)
 
-    def render(self, batch: Patterns) -> Iterator[Patterns]:
-        yield batch
+    def render(self, part: Patterns) -> Iterator[Patterns]:
+        yield part
 
     def store(self, piece: Patterns) -> None:
         self.check_room(self._rows + piece.number)

@@ -9,12 +9,13 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 from vatmine.vat.jit import ops
+from vatmine.vat.jit.machine import BOUNDS_CHECKED
 
 WORD = ir.IntType(64)
 Lowering = Callable[[Any, Any, Any, Any], Any]
@@ -59,7 +60,7 @@ def _define(function: Any, *kinds: Any, typed: Callable[..., Any]) -> Callable[[
 
 
 def _check(context: Any, builder: Any, start: Any, count: Any, span: Any) -> None:
-    if config.BOUNDSCHECK:
+    if BOUNDS_CHECKED:
         size = builder.extract_value(span, 1)
         late = builder.icmp_unsigned(">", start, size)
         with cgutils.if_unlikely(

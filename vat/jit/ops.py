@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vatmine.vat.jit.kernels import I16, I32, I64, U8
+from vatmine.vat.jit.convention import I16, I32, I64, U8
 
 _ALL = (1 << 64) - 1
 

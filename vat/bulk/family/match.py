@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from vatmine.vat.bulk.family.codes import code_at, common_prefix
 from vatmine.vat.frames import Search, set_top, top
 from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
+from vatmine.vat.jit.naming import address_of
 from vatmine.vat.jit.ops import lowest_bit, popcount
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
@@ -141,9 +142,7 @@ def _specialised(enter: Enter, contains: Contains) -> Kernel[[Search, Scan, Code
 @functools.cache
 def matcher_of(enter: Enter, contains: Contains) -> Kernel[[Search, Scan, Codes, int], int]:
     """The matcher for one kind. It becomes a global whose name tells the compiling process how to make it again."""
-    from vatmine.vat.jit.cache import _address
-
-    match, addresses = _specialised(enter, contains), [_address(enter), _address(contains)]
+    match, addresses = _specialised(enter, contains), [address_of(enter), address_of(contains)]
     if None not in addresses:
         globals()["+".join(map(str, addresses)).replace(".", "/")] = match
     return match

@@ -11,20 +11,31 @@ from vatmine.vat.jit import I32
 from vatmine.vat.search.classes import Class
 from vatmine.vat.search.pages import cut_near
 
+STEM_WORDS = 128  # at the least, in each part of a stem
+
 
 class MetaTable:
     """The frequent extensions of one prefix, and the pages that hold their VATs.
 
     The pages are a cache: the DB builds them from the parent's when they are first needed.
+
+    The codes along a path each repeat the one before, so a long code is kept in parts that descendants share: its
+    *stem*. `outline` is the class with only the rest of the code, and so is quicker to ask for anything else.
     """
 
     def __init__(
         self, number: int, cls: Class, parent: "MetaTable | None", placement: PagePlacement, records: int
     ) -> None:
-        self.number, self.cls, self.parent = number, cls, parent
+        self.number, self.parent, self.length = number, parent, len(cls.code)
+        self._stem: tuple[I32, ...] = parent._stem if parent and parent._is_stem_of(cls.code) else ()
+        self.inherited = sum(map(len, self._stem))  # words of the code that are the parent's
+        rest = cls.code[self.inherited :]
+        if len(rest) >= STEM_WORDS:
+            self._stem, rest = (*self._stem, rest.copy()), rest[:0]
+        self.outline = cls.with_code(rest) if self._stem else cls
         self.records = records  # the count of the prefix
         self.depth: int = parent.depth + 1 if parent else 0
-        self.share: float = parent.share / parent.cls.active if parent else 1.0  # of the whole search, at a guess
+        self.share: float = parent.share / parent.outline.active if parent else 1.0  # of the whole search, at a guess
         self.persistence = Persistence.VOLATILE  # the most durable that any of its pages has
         self.sizes, self._bundles, self._starts = array("q"), array("q"), array("q")  # of each page
         self.index: dict[tuple[int, ...], range] = {}  # the pages of each VAT that is held by itself
@@ -34,6 +45,13 @@ class MetaTable:
         self.scans = 0  # made for those so far
         self._placement = placement
         self._lock = threading.Lock()
+
+    def _is_stem_of(self, code: I32) -> bool:
+        return not self._stem or np.array_equal(stem := np.concatenate(self._stem), code[: len(stem)])
+
+    @property
+    def cls(self) -> Class:
+        return self.outline.with_code(*self._stem, self.outline.code) if self._stem else self.outline
 
     @property
     def words(self) -> int:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from vatmine.cluster.dispatch import Dispatcher
@@ -11,7 +12,6 @@ from vatmine.cluster.messages import Job
 from vatmine.run.resources import Allowance
 from vatmine.run.run import Run
 from vatmine.search.checkpoints import Ledger
-from vatmine.search.frontier import Frontier, LevelFrontier
 from vatmine.search.plan import Plan
 from vatmine.storage.backends import open_storage
 from vatmine.storage.session import folder as vault
@@ -54,8 +54,5 @@ def mine_on_cluster(plan: Plan, goal: Goal, ledger: Ledger) -> None:
         client = stack.enter_context(connected(allowance))
         job = Job.of(run, goal, stack.enter_context(_shared_folder(run)))
         link = stack.enter_context(closing(Link(client, allowance, job)))
-        db = stack.enter_context(closing(plan.database(goal)))
-        frontier = (LevelFrontier if job.level_wise else Frontier)(db, run.storage, run.state.frontier_prefix)
-        miner = stack.enter_context(closing(Dispatcher(db, frontier, ledger, link, job, run)))
-        frontier.restore(run.state.frontier) if run.state.frontier else miner.begin()
-        miner.run(link.lanes, run.resources.deadline)
+        miner = stack.enter_context(closing(Dispatcher(run, partial(plan.database, goal), ledger, link, goal)))
+        miner.run(link.lanes)

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from vatmine.cluster.messages import Reply, Turn
 from vatmine.search.frontier import QUEUE_PAGE
-from vatmine.storage.search_db import SearchDB, Step
-from vatmine.storage.tables import IDs
+from vatmine.storage.search.db import SearchDB, Step
+from vatmine.storage.search.tables import IDs
 from vatmine.vat.search.blocks import Block
 
 T = TypeVar("T")
@@ -35,6 +35,7 @@ class Lane:
         self._waiting: list[IDs] = []
         self._held: list[IDs] = []
         self._steps: Iterator[Step] = iter(())
+        self._hungry = False  # whether other lanes want work
         self.token: str | None = None  # of the last reply, if that left work here
 
     def close(self) -> None:
@@ -46,7 +47,7 @@ class Lane:
         return self._thread.submit(work).result()
 
     def take(self, turn: Turn, address: str) -> Reply:
-        token, self.token = self.token, None
+        token, self.token, self._hungry = self.token, None, turn.hungry
         if turn.follows is None or turn.follows != token:
             self._db.tables.retire(self._waiting + self._held)
             self._waiting, self._held = restore(self._db, turn.entries), []
@@ -87,7 +88,7 @@ class Lane:
         db = self._db
         if not self._held:
             self._held = [ids := self._waiting.pop()]
-            self._steps = db.steps(ids, self._level_wise)
+            self._steps = db.steps(ids, self._level_wise, lambda: self._hungry)
         step = next(self._steps)
         finished, self._held = self._held, step.held
         db.tables.retire(finished)

@@ -21,7 +21,8 @@ from vatmine.run.resources import DEFAULT_AT_LEAST, Allowance
 from vatmine.run.run import RunHost
 from vatmine.search.plan import Plan
 from vatmine.storage.placement import PagePlacement
-from vatmine.storage.search_db import SearchDB
+from vatmine.storage.search.db import SearchDB
+from vatmine.storage.search.scan_pool import ScanPool
 from vatmine.storage.session.folder import is_session
 from vatmine.vat.jit import I32
 
@@ -68,7 +69,7 @@ class Search:
             register_kind(job.kind)
         self.owner, self.goal = job.owner, replace(job.goal)
         self._run = _session(job, options, worker).run_of(job.state, Query.from_json(job.state.query, job.predicate))
-        self.db = Plan(self._run).database(self.goal)
+        self.db = Plan(self._run).database(self.goal, ScanPool())
         self._lanes = [Lane(self.db, job.level_wise) for _ in range(self._run.budget.threads)]
         self._free = list(self._lanes)
         self._shards: dict[tuple[int, int], SearchDB] = {}
@@ -104,7 +105,7 @@ class Search:
             _searches.pop(key, None)
 
     @contextmanager
-    def lane(self, token: str | None, hungry: bool = False) -> Iterator[Lane]:
+    def lane(self, token: str | None) -> Iterator[Lane]:
         """The lane that gave this token; else one with nothing paused; else the one unused for longest."""
         with self._changed:
             self._changed.wait_for(lambda: self._free)
@@ -112,12 +113,10 @@ class Search:
                 raise Stopped("a worker ended this search, as another has taken its place", 1)
             lane = min(self._free, key=lambda lane: (lane.token != token, lane.token is not None))
             self._free.remove(lane)
-            self.db.idle += hungry
         try:
             yield lane
         finally:
             with self._changed:
-                self.db.idle -= hungry
                 self._free.append(lane)
                 self._used = time.monotonic()
                 self._changed.notify_all()
@@ -126,11 +125,8 @@ class Search:
         """A DB over a part of the records, which works in the lanes' arenas."""
         with self._changed:
             if (number, shards) not in self._shards:
-                whole, buffered = self.db.source, self._run.resources.buffered
-                source = replace(whole, pages=whole.pages[number::shards])
-                placement = PagePlacement(buffered, buffered, 0, None)
-                db = SearchDB(source, self.db.workspace, placement, self.db.limits)
-                self._shards[number, shards] = db
+                buffered = self._run.resources.buffered
+                self._shards[number, shards] = self.db.shard(number, shards, PagePlacement(buffered, buffered, 0, None))
             return self._shards[number, shards]
 
 
@@ -158,7 +154,7 @@ def probe(version: str, options: Options, job: Job | None, dask_worker: Any) -> 
 def search(job: Job, options: Options, turn: Turn) -> Reply:
     opened, address = _search_for(job, options)
     opened.goal.cut = turn.cut
-    with opened.lane(turn.follows, turn.hungry) as lane:
+    with opened.lane(turn.follows) as lane:
         return lane.take(turn, address)
 
 

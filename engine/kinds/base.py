@@ -2,17 +2,19 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from vatmine.buffer.budget import MB
 from vatmine.errors import BudgetError
 from vatmine.storage.matcher import Match
+from vatmine.storage.search.db import SearchDB
 from vatmine.vat.bulk.family import match
+from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel, prepare
@@ -47,6 +49,18 @@ class Setting:
     label_counts: I64  # for each label of the alphabet, which is in text order, the records that hold it
     longest: int  # rows in the longest record
     algorithm: str = "auto"
+
+
+class LevelSteps(Protocol):
+    """Apriori's steps. The codes of a level are the steps' own affair, but for the kind's `parents`."""
+
+    def first(self) -> Iterable[Codes]: ...
+
+    def candidates(self, level: Iterable[Codes]) -> Iterable[Codes]: ...
+
+    def counts(self, codes: Codes) -> I64: ...
+
+    def patterns(self, codes: Codes, counts: I64) -> Patterns: ...
 
 
 class Kind(ABC):
@@ -104,6 +118,10 @@ class Kind(ABC):
         """The words of pages up to which a class is searched in the arena rather than expanded a page at a time."""
         return arena_words // 4
 
+    def level_steps(self, db: SearchDB, threads: int) -> LevelSteps | None:
+        """Quicker steps for Apriori than `candidates` and `contains` give, if the kind has them."""
+        return None
+
     def check(self, records: Records) -> tuple[int, str] | None:  # noqa: B027
         """The first of these records that the kind cannot mine, with the cause and the remedy."""
 
@@ -150,7 +168,10 @@ class Kind(ABC):
 
     @abstractmethod
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
-        """The code of a pattern, given in the form that `decode` returns or in its JSON form."""
+        """The code of a pattern, given in the form that `decode` returns or in its JSON form.
+
+        A label that the alphabet lacks is numbered after its own. Such a code serves only `size` and `as_records`.
+        """
 
     @abstractmethod
     def decode(self, code: Sequence[int], labels: Sequence[Any]) -> Any:

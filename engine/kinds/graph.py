@@ -163,7 +163,10 @@ class Graph(Kind):
         given = pattern_of(pattern, self.directed)
         edges = [(a, b, number_of(label)) for a, b, label in given.edges]
         numbered = pattern_of((list(map(number_of, given.labels)), edges), self.directed)
-        return self._shrink(codes_of([_code_of(numbered)]), whole=True)[0].tolist()[0]
+        code = _code_of(numbered)
+        if max(code) >= len(self.setting.label_counts):  # such a label has no rank, and so no canonical place
+            return code
+        return self._shrink(codes_of([code]), whole=True)[0].tolist()[0]
 
     def decode(self, code: Sequence[int], labels: Sequence[Any]) -> GraphPattern:
         vertices, edges = [labels[code[0]]], []

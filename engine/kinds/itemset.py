@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.kinds.base import Kind
+from vatmine.kinds.base import Kind, LevelSteps
+from vatmine.storage.search.db import SearchDB
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
@@ -13,7 +14,7 @@ from vatmine.vat.itemset.hooks import DRIVER
 from vatmine.vat.itemset.layout import SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
-from vatmine.vat.itemset.sieve import sift_rows
+from vatmine.vat.itemset.sieve import fitting, sift_rows
 from vatmine.vat.itemset.staging import staging_words
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
@@ -46,15 +47,23 @@ class Itemset(Kind):
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]
-        ranks = np.argsort(np.argsort(-self.setting.label_counts, kind="stable"))
-        return np.concatenate([subsets, ranks], dtype=np.int64)
+        return np.concatenate([subsets, np.argsort(self._by_rank())], dtype=np.int64)
+
+    def _by_rank(self) -> I32:
+        """The labels, most frequent first: the items of the root's rows."""
+        return np.argsort(-self.setting.label_counts, kind="stable").astype(np.int32)
 
     def scratch_words(self) -> int:
         labels = len(self.setting.label_counts)
         return 2 * labels + SPARE_NOTES + staging_words(labels)
 
     def search_limit(self, arena_words: int) -> int:
-        return min(arena_words * 2 // 5, CACHED_WORDS)
+        return min(fitting(arena_words), CACHED_WORDS)
+
+    def level_steps(self, db: SearchDB, threads: int) -> LevelSteps:
+        from vatmine.kinds.itemset_levels import ItemsetLevels
+
+        return ItemsetLevels(db, self._by_rank(), self.setting.label_counts, threads)
 
     def selects(self, only: str) -> bool:
         return only != "generators"

@@ -95,14 +95,14 @@ class PlainWorkspace(Workspace):
         for member, key, count in zip(
             range(first, last), cls.keys[first:].tolist(), cls.counts[first:].tolist(), strict=False
         ):
-            self._heed_stop()
+            self.heed_stop()
             code = self._kind.grow(prefix, key) if count >= self.min_count else None
             if code is not None and (count > floor or self._kind.size(code) <= tie_size):
                 yield member, code, count
 
     def _holders(self, code: Code, page: I32) -> Iterator[I32]:
         for entry in _entries(page):
-            self._heed_stop()
+            self.heed_stop()
             if self._kind.holds(code, entry[f.ENTRY :]):
                 yield entry
 

@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,26 +13,23 @@ import numpy as np
 from vatmine.errors import Stopped
 from vatmine.family.figures import gathered
 from vatmine.family.view import in_code_order
+from vatmine.kinds.base import LevelSteps
 from vatmine.run.run import Run
 from vatmine.search.by_hand import singles_of
 from vatmine.search.checkpoints import Ledger
 from vatmine.search.plan import Plan
 from vatmine.storage.arrays import pack, unpack
-from vatmine.storage.search_db import SearchDB
-from vatmine.storage.threads import in_order
+from vatmine.storage.search.scan_pool import ScanPool
 from vatmine.vat.bulk.bloom import recall, remember
 from vatmine.vat.bulk.family.batches import Patterns, block_of, plain
 from vatmine.vat.bulk.family.codes import holding, paired, part_of, sides, take_codes
 from vatmine.vat.bulk.texts import starts_of
-from vatmine.vat.frames import MEMBER, SPARE
-from vatmine.vat.itemset.layout import RANKS
-from vatmine.vat.itemset.levels import Stripe, count_in_tree, join_sets, prefix_tree
-from vatmine.vat.jit import I32, I64, prepare
+from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.search.workspace import Goal
 
 Level = Iterable[Codes]
-STRIPE = 64  # words
+FILTER_BYTES = 1 << 24  # the most for the Bloom filter of a level
 
 
 class _AnyKind:
@@ -73,76 +71,11 @@ class _AnyKind:
         return Patterns(codes, np.array(list(map(self._kind.size, codes.tolist())), np.int64), counts)
 
 
-class _Itemsets:
-    """Compiled. Items are numbered as in the root's rows, and a set lists its rarest first."""
-
-    def __init__(self, run: Run, db: SearchDB) -> None:
-        prepare([join_sets, count_in_tree])
-        self._run, self._db, self._root = run, db, db.root().released
-        self._labels = np.argsort(run.kind.kernel_options()[RANKS:]).astype(np.int32)
-
-    def first(self) -> Level:
-        items = np.arange(len(self._labels), dtype=np.int32)
-        return [Codes(np.arange(len(items) + 1), items) for _ in self._root]
-
-    def _pairs(self) -> Level:
-        """Every pair is a candidate, so the second level is first counted as a whole, with no tree."""
-        (ids,), least = self._root, self._db.workspace().min_count
-        while ids.first < ids.last:
-            sums = self._db.count(ids, least)
-            rows = sums.frequent(least)[0].reshape(-1, MEMBER)
-            items, others = rows[:, SPARE], (rows.view(np.int64)[:, 0] >> 32).astype(np.int32)
-            if len(rows):
-                words = np.column_stack([items, others])[np.lexsort((-others, items))].ravel()
-                yield Codes(np.arange(0, len(words) + 1, 2), words)
-            ids = ids._replace(first=sums.last)
-
-    def candidates(self, level: Level) -> Level:
-        held = None
-        for codes in itertools.chain(level, [None]):
-            parts = [*([] if held is None else [held]), *([codes.words.reshape(codes.number, -1)] if codes else [])]
-            sets = np.concatenate(parts)
-            if sets.shape[1] == 1:
-                yield from self._pairs()
-                return
-            firsts = np.flatnonzero(np.r_[True, (sets[1:, :-1] != sets[:-1, :-1]).any(axis=1)])
-            whole = firsts[-1] if codes else len(sets)
-            ends = np.repeat(np.r_[firsts[1:], len(sets)], np.diff(firsts, append=len(sets)))[:whole]
-            held, size, cursor = sets[whole:], sets.shape[1], np.array([0, 1])
-            while cursor[0] < len(ends):
-                joined = np.empty(self._db.limits.page_words + 2 * size, np.int32)
-                if words := join_sets(sets.ravel(), size, ends, cursor, joined):
-                    yield Codes(np.arange(0, words + 1, size + 1), joined[:words])
-
-    def counts(self, codes: Codes) -> I64:
-        sets, threads = codes.words.reshape(codes.number, -1), self._run.budget.threads
-        if sets.shape[1] == 1:
-            return self._run.alphabet.counts[self._labels[codes.words]].astype(np.int64)
-        width = max(1, min(STRIPE, self._db.limits.page_words // len(self._labels), -(-self._run.records // 64)))
-        step = -(-len(sets) // threads)
-        trees = {first: prefix_tree(sets[first : first + step]) for first in range(0, len(sets), step)}
-
-        def count(job: tuple[np.ndarray, int]) -> tuple[int, I32]:
-            (page, first), size = job, sets.shape[1]
-            stripe = Stripe(width, np.zeros(width * len(self._labels), np.int64), np.full(width * (size + 1), -1))
-            counts = np.zeros(min(step, len(sets) - first), np.int32)
-            count_in_tree(trees[first], size, page.astype(np.int32), stripe, counts)
-            return first, counts
-
-        total = np.zeros(len(sets), np.int64)
-        jobs = ((page, first) for page in self._db.pages(self._root[0]) for first in trees)
-        for first, counts in in_order(count, jobs, threads):
-            total[first : first + step] += counts
-        return total
-
-    def patterns(self, codes: Codes, counts: I64) -> Patterns:
-        return Patterns(codes._replace(words=self._labels[codes.words]), np.diff(codes.starts), counts)
-
-
 class _Levels:
-    def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: _AnyKind | _Itemsets) -> None:
+    def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: LevelSteps) -> None:
         self._run, self._goal, self._ledger, self._steps = run, goal, ledger, steps
         self._prefix = run.state.frontier_prefix
+        self._kept = FILTER_BYTES if run.state.frontier else 0  # patterns in the last level; a resume assumes many
 
     def _read(self, pages: range) -> Level:
         for page in pages:
@@ -150,8 +83,9 @@ class _Levels:
             yield Codes(starts_of(lengths), words.astype(np.int32))
 
     def _with_frequent_parents(self, pages: range) -> Level:
-        room = min(8 * sum(codes.number for codes in self._read(pages)), self._run.budget.work // 16, 1 << 24)
+        room = min(8 * self._kept, self._run.budget.work // 16, FILTER_BYTES)
         bits = np.zeros(1 << room.bit_length() - 1, np.uint8)
+        self._kept = 0
         for codes in self._read(pages):
             remember(bits, codes)
         for codes in self._steps.candidates(self._read(pages)):
@@ -178,6 +112,7 @@ class _Levels:
             growing = (found.sizes < goal.max_size) & ((found.counts > goal.cut[0]) | (found.sizes < goal.cut[1]))
             if (codes := take_codes(codes, np.flatnonzero(growing))).number:
                 run.storage.put(f"{self._prefix}queue/{end}", pack([np.diff(codes.starts), codes.words]))
+                self._kept += codes.number
                 end += 1
         return range(first, end)
 
@@ -188,12 +123,14 @@ class _Levels:
     def run(self) -> None:
         state = self._run.state.frontier
         level = range(*state["queue"]) if state else self._count(self._steps.first(), 0)
-        while level := self._count(self._with_frequent_parents(level), level.stop) if level else level:
-            self._ledger.checkpoint(lambda: self._save(level))
+        while level:
+            level = self._count(self._with_frequent_parents(level), level.stop)
+            if level:
+                self._ledger.checkpoint(partial(self._save, level))
 
 
 def count_levels(plan: Plan, goal: Goal, ledger: Ledger) -> None:
     run = plan.run
     prepare([remember, recall])
-    with closing(plan.database(goal)) as db:
-        _Levels(run, goal, ledger, _Itemsets(run, db) if run.kind.name == "itemset" else _AnyKind(run)).run()
+    with closing(plan.database(goal, ScanPool())) as db:
+        _Levels(run, goal, ledger, run.kind.level_steps(db, run.budget.threads) or _AnyKind(run)).run()

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from vatmine.storage.base import Storage
-from vatmine.storage.search_db import SearchDB
-from vatmine.storage.tables import IDs
+from vatmine.storage.search.db import SearchDB
+from vatmine.storage.search.tables import IDs
 
 QUEUE_PAGE = 2048  # entries
 

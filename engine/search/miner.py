@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from vatmine.errors import Stopped
-from vatmine.search.frontier import Frontier
-from vatmine.storage.search_db import SearchDB, Step
-from vatmine.storage.tables import IDs
+from vatmine.run.run import Run
+from vatmine.search.frontier import Frontier, LevelFrontier
+from vatmine.storage.search.db import SearchDB, Step
+from vatmine.storage.search.scan_pool import ScanPool
+from vatmine.storage.search.tables import IDs
 
 QUANTUM = 0.25  # seconds
 
@@ -32,11 +34,20 @@ class Ledger(Protocol):
 
 
 class Miner:
+    """It owns the threads, and shares the work among them: an idle one helps with scans, or is given entries.
+
+    To take the steps elsewhere, override `first_step`, `steps` and `interrupt`.
+    """
+
     patience = 0.003  # how long an idle thread waits before it asks the others for work
 
-    def __init__(self, db: SearchDB, frontier: Frontier, ledger: Ledger, level_wise: bool = False) -> None:
-        self._db, self._frontier, self._ledger, self._level_wise = db, frontier, ledger, level_wise
-        self._changed = db.scans.changed
+    def __init__(self, run: Run, open_db: Callable[[ScanPool], SearchDB], ledger: Ledger) -> None:
+        self._run, self._ledger, self._pool = run, ledger, ScanPool()
+        self._changed = self._pool.changed
+        self.db, self.level_wise = open_db(self._pool), run.query.order == "breadth"
+        queue = LevelFrontier if self.level_wise else Frontier
+        self.frontier = queue(self.db, run.storage, run.state.frontier_prefix)
+        self.idle = 0  # threads with nothing to do
         self._held: dict[int, list[IDs]] = {}
         self._accepting = 0
         self._frozen = False
@@ -44,17 +55,41 @@ class Miner:
         self._sound = True
         self._over = threading.Event()
 
-    def begin(self) -> None:
-        """Start from the empty pattern, not from a restored frontier."""
-        step = self._db.root()
-        self._ledger.accept(step.blocks)
-        self._frontier.push(step.released)
+    def close(self) -> None:
+        self.db.close()
 
-    def run(self, threads: int, deadline: float) -> None:
+    def first_step(self) -> Step:
+        return self.db.root()
+
+    def steps(self, thread: int, ids: IDs) -> Iterator[Step]:
+        """Work on the entry that this thread has taken. Each step is accepted before the next is asked for."""
+        return self.db.steps(ids, self.level_wise, lambda: self.idle > 0)
+
+    def interrupt(self) -> None:
+        """Make every step that is under way end soon, for good."""
+        self.db.interrupt(stop=True)
+
+    def take_more(self, thread: int, parts: int, most: int) -> list[IDs]:
+        """Add entries to the thread's one, until they are one of this many parts of the frontier. Returns them all."""
+        with self._changed:
+            held = self._held[thread]
+            wanted = self.frontier.share() / parts - self.db.share(held[0])
+            while wanted > 0 and len(held) < most and (ids := self.frontier.pop(held[:1])):
+                held.append(ids)
+                wanted -= self.db.share(ids)
+            return held
+
+    def run(self, threads: int) -> None:
         """Search to the end. If the deadline, a signal or a failure comes first, make a checkpoint and raise it."""
+        if saved := self._run.state.frontier:
+            self.frontier.restore(saved)
+        else:
+            step = self.first_step()
+            self._ledger.accept(step.blocks)
+            self.frontier.push(step.released)
         # Signals arrive in the calling thread, so it does nothing that must not be cut short.
         finished = threading.Event()
-        threading.Thread(target=self._supervise, args=(threads, deadline, finished), name="vatmine").start()
+        threading.Thread(target=self._supervise, args=(threads, finished), name="vatmine").start()
         while not finished.is_set():
             try:
                 finished.wait()
@@ -66,11 +101,12 @@ class Miner:
     def _end(self, cause: BaseException) -> None:
         with self._changed:
             self._ending, self._ledger.ending = self._ending or cause, True
-            self._db.interrupt(stop=True)
+            self.interrupt()
             self._changed.notify_all()
         self._over.set()
 
-    def _supervise(self, threads: int, deadline: float, finished: threading.Event) -> None:
+    def _supervise(self, threads: int, finished: threading.Event) -> None:
+        deadline = self._run.resources.deadline
         workers = [threading.Thread(target=self._work, args=(n,), name=f"vatmine-{n}") for n in range(threads)]
         try:
             for worker in workers:
@@ -98,9 +134,9 @@ class Miner:
             self._end(Stopped("stopped at the time limit"))
         elif self._until_due() <= 0:
             self._checkpoint()
-        self._db.interrupt()
+        self.db.interrupt()
         with self._changed:
-            left = self._frontier.share() + sum(map(self._db.share, self._running()))
+            left = self.frontier.share() + sum(map(self.db.share, self._running()))
         self._ledger.show(1 - left)
 
     def _running(self) -> Iterator[IDs]:
@@ -109,7 +145,7 @@ class Miner:
     def _checkpoint(self) -> None:
         def save() -> dict[str, Any]:
             with self._changed:
-                return self._frontier.save(self._running())
+                return self.frontier.save(self._running())
 
         with self._changed:
             self._frozen = True
@@ -125,21 +161,21 @@ class Miner:
     def _work(self, worker: int) -> None:
         try:
             while ids := self._take(worker):
-                for step in self._db.steps(ids, self._level_wise):
+                for step in self.steps(worker, ids):
                     self._accept(worker, step)
         except BaseException as failure:
             self._end(failure)
 
     def _take(self, worker: int) -> IDs | None:
         with self._changed:
-            while not self._ending and (self._frontier or any(self._held.values())):
-                if ids := self._frontier.pop(self._running()):
+            while not self._ending and (self.frontier or any(self._held.values())):
+                if ids := self.frontier.pop(self._running()):
                     self._held[worker] = [ids]
                     return ids
-                self._db.idle += 1
-                if not self._db.scans.wait(self.patience) and not self._level_wise:
-                    self._db.interrupt()
-                self._db.idle -= 1
+                self.idle += 1
+                if not self._pool.wait(self.patience) and not self.level_wise:
+                    self.db.interrupt()
+                self.idle -= 1
         self._over.set()
         return None
 
@@ -151,9 +187,9 @@ class Miner:
         try:
             self._ledger.accept(step.blocks)
             with self._changed:
-                self._frontier.push(step.released)
+                self.frontier.push(step.released)
                 finished, self._held[worker] = self._held[worker], step.held
-                self._db.tables.retire(finished)
+                self.db.tables.retire(finished)
             accepted = True
         finally:
             with self._changed:

@@ -3,7 +3,9 @@
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
 from vatmine.storage.placement import PagePlacement, Persistence
-from vatmine.storage.search_db import Limits, SearchDB
+from vatmine.storage.search.db import SearchDB
+from vatmine.storage.search.scan_pool import ScanPool
+from vatmine.storage.search.scans import Limits, Scanner, Workspaces
 from vatmine.vat.bulk.dictionary import count_records
 from vatmine.vat.bulk.family.entries import survey
 from vatmine.vat.frames import ALL
@@ -15,6 +17,7 @@ from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
+BYTES_A_TABLE = 1000  # on the path to a pattern
 WORTH_TRYING = 20_000  # patterns
 BESIDE_THE_ARENA = 6  # pages that a thread holds while it reads and stores
 
@@ -65,7 +68,7 @@ class Plan:
         predicate = run.query.predicate
         return not predicate or not run.kind.size(plain) or predicate(run.kind.decode(plain, run.alphabet.values))
 
-    def database(self, goal: Goal) -> SearchDB:
+    def database(self, goal: Goal, pool: ScanPool) -> SearchDB:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
         prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
         run.resources.tidy()
@@ -78,11 +81,12 @@ class Plan:
             limit = min(limit, allowance.size("arena_size", 0) // 16)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
-        limits = Limits(budget.page // 4, limit, thread - memory)
+        limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // budget.threads // BYTES_A_TABLE)
         viable = self._viable if prunes else None
         # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
         source = run.db.source(NO_WORDS if run.query.only == "generators" else self.required)
-        return SearchDB(source, lambda: run.kind.workspace(goal, words), placement_for(run), limits, viable)
+        scanner = Scanner(pool, Workspaces(lambda: run.kind.workspace(goal, words)), limits)
+        return SearchDB(source, scanner, placement_for(run), viable)
 
 
 def placement_for(run: Run) -> PagePlacement:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
+from functools import partial
 
 from vatmine.family import Family
 from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
 from vatmine.search.checkpoints import Ledger, TooMany
-from vatmine.search.frontier import Frontier, LevelFrontier
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, most_searched, next_threshold
@@ -39,12 +39,8 @@ def _shape(log: BlockLog) -> Json:
 
 
 def _mine(plan: Plan, goal: Goal, ledger: Ledger) -> None:
-    run, level_wise = plan.run, plan.run.query.order == "breadth"
-    with closing(plan.database(goal)) as db:
-        frontier = (LevelFrontier if level_wise else Frontier)(db, run.storage, run.state.frontier_prefix)
-        miner = Miner(db, frontier, ledger, level_wise)
-        frontier.restore(run.state.frontier) if run.state.frontier else miner.begin()
-        miner.run(run.budget.threads, run.resources.deadline)
+    with closing(Miner(plan.run, partial(plan.database, goal), ledger)) as miner:
+        miner.run(plan.run.budget.threads)
 
 
 def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:

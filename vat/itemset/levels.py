@@ -3,6 +3,7 @@
 Sets of one size are rows of items in one fixed order, and those with a common prefix are adjacent and in order.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -98,3 +99,16 @@ def count_in_tree(tree: PrefixTree, size: int, page: I32, stripe: Stripe, counts
         entry += page[entry + SPAN]
     if record:
         _finish(tree, stripe, counts)
+
+
+def counter_of(sets: np.ndarray, items: int, width: int) -> Callable[[np.ndarray], I32]:
+    """What counts these sets in a page of rows, `width` words of records at a time."""
+    tree, size = prefix_tree(sets), sets.shape[1]
+
+    def count(page: np.ndarray) -> I32:
+        stripe = Stripe(width, np.zeros(width * items, np.int64), np.full(width * (size + 1), -1))
+        counts = np.zeros(len(sets), np.int32)
+        count_in_tree(tree, size, page.astype(np.int32), stripe, counts)
+        return counts
+
+    return count

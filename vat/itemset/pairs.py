@@ -1,5 +1,6 @@
 """Scans of a class that is too large for an arena, done row by row where that beats listing occurrences first."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,14 +8,14 @@ import numpy as np
 
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import ends_search
-from vatmine.vat.frames import CLOSED, COUNT, ENTRY, MAXIMAL, MEMBER, SPAN, SPARE, WEIGHT
+from vatmine.vat.frames import CLOSED, COUNT, ENTRY, EXTENDS, MAXIMAL, MEMBER, SPAN, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
-from vatmine.vat.itemset.sieve import sieve_for
+from vatmine.vat.itemset.sieve import fitting, sifted
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, popcount
 from vatmine.vat.search.classes import Class
-from vatmine.vat.search.sums import Dense
-from vatmine.vat.search.workspace import Sieve, Workspace
+from vatmine.vat.search.sums import Sums
+from vatmine.vat.search.workspace import Portion, Scannable, Workspace
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
 MOST_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker
@@ -53,7 +54,7 @@ def list_pairs(pairs: Pairs, cells: I32, first: int, last: int, least: int, out:
         for other in range(len(counts)):
             if counts[other] >= least and other != member:
                 as_i64(out[at:])[0] = other << 32 | pairs.keys[other] & 0xFFFFFFFF
-                out[at + COUNT], out[at + SPARE] = counts[other], member
+                out[at + COUNT], out[at + EXTENDS] = counts[other], member
                 at += MEMBER
     return at
 
@@ -82,18 +83,28 @@ def trim_rows(page: I32, signatures: I64) -> int:
     return kept
 
 
-class PairCounts(Dense):
-    def __init__(self, pairs: Pairs) -> None:
-        self._pairs, self.last, self.cells = pairs, pairs.last, int(pairs.starts[-1])
+def _count_pairs(pairs: Pairs, pages: Scannable) -> I32:
+    total, lock = np.zeros(pairs.starts[-1], np.int32), threading.Lock()
 
-    def add(self, page: I32, cells: I32) -> None:
-        add_pairs(self._pairs, page, cells)
+    def count(workspace: Workspace, share: Iterator[I32]) -> None:
+        cells = workspace.arena[: len(total)]
+        cells.fill(0)
+        for page in share:
+            workspace.heed_stop()
+            add_pairs(pairs, page, cells)
+        with lock:
+            np.add(total, cells, out=total)
 
-    def listed(self, cells: I32, least: int) -> Iterator[I32]:
-        step = max(1, LISTED // MEMBER // len(self._pairs.keys))
-        out = np.empty(MEMBER * step * len(self._pairs.keys), np.int32)
-        for first in range(self._pairs.first, self.last, step):
-            yield out[: list_pairs(self._pairs, cells, first, min(self.last, first + step), least, out)]
+    pages.scan(count)
+    return total
+
+
+def _sums_of(pairs: Pairs, cells: I32, least: int, memory: int) -> Sums:
+    sums, step = Sums(pairs.first, pairs.last, memory), max(1, LISTED // MEMBER // len(pairs.keys))
+    out = np.empty(MEMBER * step * len(pairs.keys), np.int32)
+    for first in range(pairs.first, pairs.last, step):
+        sums.add(out[: list_pairs(pairs, cells, first, min(pairs.last, first + step), least, out)])
+    return sums
 
 
 class RowWorkspace(Workspace):
@@ -101,17 +112,20 @@ class RowWorkspace(Workspace):
     def _whole(self) -> bool:
         return self.goal.only in (CLOSED, MAXIMAL)
 
-    def sieve(self, cls: Class, first: int, last: int, entry_words: float, cached: int) -> Sieve | None:
-        return sieve_for(cls, first, last, entry_words, range(cached, len(self.arena) * 2 // 5), self._whole)
+    def portion(self, cls: Class, first: int, last: int, words: int, records: int, limit: int) -> Portion | None:
+        whole_class = super().portion(cls, first, last, words, records, limit)
+        return whole_class or sifted(cls, first, last, words / records, limit, fitting(len(self.arena)), self._whole)
 
-    def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
-        keys, whole = cls.keys, self._whole
+    def count_whole(self, cls: Class, first: int, last: int, least: int, pages: Scannable) -> Sums | None:
+        """With a cell for each pair, if those are few enough."""
+        keys, whole, most = cls.keys, self._whole, pages.memory // 8
         starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
         members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
         are_leaves = ends_search.function(cls.size + 1, self.goal.only, self.goal.max_size)
-        if are_leaves or not members or starts[-1] > min(SPARSEST * words, MOST_SCANS * most, MOST_CELLS):
+        if are_leaves or not members or starts[-1] > min(SPARSEST * pages.words, MOST_SCANS * most, MOST_CELLS):
             return None
-        return PairCounts(Pairs(first, first + members, whole, keys, starts[: members + 1]))
+        pairs = Pairs(first, first + members, whole, keys, starts[: members + 1])
+        return _sums_of(pairs, _count_pairs(pairs, pages), least, pages.memory // 2)
 
     def project_all(
         self, cls: Class, children: Sequence[Class], pages: Iterable[I32]

@@ -9,7 +9,7 @@ from vatmine.vat.frames import ENTRY, SPAN
 from vatmine.vat.jit import I32, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.search.classes import Class
-from vatmine.vat.search.workspace import Sieve
+from vatmine.vat.search.workspace import Portion
 
 WIDE = 2000  # members
 FEW_SCANS, MOST_SCANS = 12, 64  # as many are worth it if each then stays in the cache; with more, expanding is quicker
@@ -32,15 +32,20 @@ def sift_rows(page: I32, first: int, last: int, whole: bool) -> int:
     return kept
 
 
-def sieve_for(cls: Class, first: int, last: int, row_words: float, room: range, whole: bool) -> Sieve | None:
-    """`room` runs from the words that stay in the cache to those that fit the arena."""
+def fitting(arena_words: int) -> int:
+    """The words of rows that leave room in an arena to search them."""
+    return arena_words * 2 // 5
+
+
+def sifted(cls: Class, first: int, last: int, row_words: float, cached: int, most: int, whole: bool) -> Portion | None:
+    """The first members whose rows take about `cached` words, or else up to `most`; None if expanding is quicker."""
     if len(cls.counts) < WIDE:
         return None
     # A member is likelier to be in a long row. One that does not fit even alone is expanded afterwards.
     lengths = np.minimum(1.5 * row_words, ENTRY + 1 + np.arange(len(cls.counts)) + whole * len(cls.counts))
     words = cls.counts * lengths
-    load = min(room.stop, max(room.start, words.sum() / FEW_SCANS))
+    load = min(most, max(cached, words.sum() / FEW_SCANS))
     if words[first:last].sum() > MOST_SCANS * load:
         return None
     end = first + max(1, int(np.searchsorted(np.cumsum(words[first:last]), load, "right")))
-    return Sieve(end, lambda page: page[: sift_rows(page, first, end, whole)])
+    return Portion(end, lambda page: page[: sift_rows(page, first, end, whole)])

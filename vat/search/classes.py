@@ -10,7 +10,7 @@ from vatmine.vat.frames import ACTIVE, COUNT, LENGTH, MEMBER, ORIGIN, SIZE, WIDT
 from vatmine.vat.jit import I32, I64
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Class:
     """The words are the frame's header from ORIGIN to WIDTH, then the prefix's code, then the members."""
 
@@ -34,6 +34,11 @@ class Class:
     @property
     def code(self) -> I32:
         return self.words[DESCRIBED : DESCRIBED + self._field(LENGTH)]
+
+    def with_code(self, *parts: I32) -> "Class":
+        words = np.concatenate([self.words[:DESCRIBED], *parts, self.members])
+        words[LENGTH - ORIGIN] = sum(map(len, parts))
+        return Class(words)
 
     @property
     def members(self) -> I32:

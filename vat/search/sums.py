@@ -1,14 +1,13 @@
 """Add up, over the pages of a class, the count of each extension of each member."""
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from vatmine.errors import BudgetError
-from vatmine.vat.frames import COUNT, MEMBER, SPARE
+from vatmine.vat.frames import COUNT, EXTENDS, MEMBER
 from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
@@ -25,11 +24,11 @@ def accumulate(slots: I32, used: I64, counted: I32, at: int, last: int, least: i
     capacity = len(slots) // MEMBER
     shift = 65 - bit_length(capacity)
     while at < len(counted):
-        member = counted[at + SPARE]
+        member = counted[at + EXTENDS]
         if counted[at + COUNT] >= least and member < last:
             key = as_i64(counted[at:])[0]
             slot = shift_right((key + (member << 32) + member) * GOLDEN, shift) * MEMBER
-            while slots[slot + COUNT] and (slots[slot + SPARE] != member or as_i64(slots[slot:])[0] != key):
+            while slots[slot + COUNT] and (slots[slot + EXTENDS] != member or as_i64(slots[slot:])[0] != key):
                 slot = slot + MEMBER & len(slots) - 1
             if slots[slot + COUNT]:
                 slots[slot + COUNT] += counted[at + COUNT]
@@ -40,20 +39,6 @@ def accumulate(slots: I32, used: I64, counted: I32, at: int, last: int, least: i
                 used[0] += 1
         at += MEMBER
     return at
-
-
-class Dense(ABC):
-    """Sums for a class with so few possible extensions that each has a cell of an array."""
-
-    last: int  # the members up to this one are counted
-    cells: int
-
-    @abstractmethod
-    def add(self, page: I32, cells: I32) -> None: ...
-
-    @abstractmethod
-    def listed(self, cells: I32, least: int) -> Iterator[I32]:
-        """The extensions with at least this count, as `Sums.add` takes them."""
 
 
 class Sums:
@@ -102,5 +87,5 @@ class Sums:
         """The frequent extensions in order of member and key, and where those of each member start."""
         rows = self._slots.reshape(-1, MEMBER)
         rows = rows[rows[:, COUNT] >= min_count]
-        rows = rows[np.lexsort((rows.view(np.int64)[:, 0], rows[:, SPARE]))]
-        return rows.ravel(), np.searchsorted(rows[:, SPARE], np.arange(self.last + 1)).astype(np.int64)
+        rows = rows[np.lexsort((rows.view(np.int64)[:, 0], rows[:, EXTENDS]))]
+        return rows.ravel(), np.searchsorted(rows[:, EXTENDS], np.arange(self.last + 1)).astype(np.int64)

@@ -15,7 +15,7 @@ from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.classes import Class, class_of, members_of, split_classes
 from vatmine.vat.search.pages import cut_near, merge_equal
-from vatmine.vat.search.sums import Dense
+from vatmine.vat.search.sums import Sums
 
 UNBOUNDED = (1 << 31) - 1
 BLOCK_BYTES = 1 << 19
@@ -52,11 +52,19 @@ class Level(NamedTuple):
     last: int
 
 
-class Sieve(NamedTuple):
-    """Leaves of a page only what the members up to `last` need, so that they fit an arena."""
+class Portion(NamedTuple):
+    """The members up to `last` of a class fit an arena, once `cut` has left of each page only what they need."""
 
     last: int
-    sift: Callable[[I32], I32]
+    cut: Callable[[I32], I32] | None = None
+
+
+class Scannable(NamedTuple):
+    """The pages of a class. `scan` calls its argument on each free thread, with its workspace and some of the pages."""
+
+    words: int
+    memory: int  # bytes for what the scan adds up
+    scan: "Callable[[Callable[[Workspace, Iterator[I32]], None]], None]"
 
 
 class Workspace:
@@ -99,13 +107,13 @@ class Workspace:
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
 
-    def _heed_stop(self) -> None:
+    def heed_stop(self) -> None:
         if self.registers[f.STOP]:
             raise Stopped("stopped")
 
     def _run(self, job: int, words: I32 = NO_WORDS, numbers: I64 = NO_TIMES) -> int:
         self.registers[f.PAUSE] = 0
-        self._heed_stop()
+        self.heed_stop()
         status = self.driver.run(self.search, job, words, numbers)
         if status == jobs.LONG_CODE:
             self._fit_code(int(self.registers[f.NEEDED]))
@@ -127,7 +135,7 @@ class Workspace:
         while done < records.number:
             self.registers[f.TOP] = 0
             first, done = done, self.driver.enter(self.search, records, done)
-            self._heed_stop()
+            self.heed_stop()
             if done == first:
                 raise BudgetError(TOO_LARGE)
             end = int(self.registers[f.TOP])
@@ -171,22 +179,13 @@ class Workspace:
             raise BudgetError(TOO_LARGE)
         return [page[:middle], page[middle:]]
 
-    def dense(self, cls: Class, first: int, last: int, words: int, most: int) -> Dense | None:
-        """A quicker way, if the kind has one, to count a class of this many words in at most `most` cells."""
-        return None
+    def portion(self, cls: Class, first: int, last: int, words: int, records: int, limit: int) -> Portion | None:
+        """Which of these members to search in the arena; None to expand them. A class of `limit` words always fits."""
+        return Portion(last) if words <= limit else None
 
-    def sieve(self, cls: Class, first: int, last: int, entry_words: float, cached: int) -> Sieve | None:
-        """For the first of these members, if the kind has one and it beats expanding. `cached` words always fit."""
+    def count_whole(self, cls: Class, first: int, last: int, least: int, pages: Scannable) -> Sums | None:
+        """The sums for the first of these members, if the kind has a quicker way than `count` for each page."""
         return None
-
-    def count_dense(self, dense: Dense, pages: Iterable[I32]) -> I32:
-        """The cells for these pages; a view of the arena."""
-        cells = self.arena[: dense.cells]
-        cells.fill(0)
-        for page in pages:
-            self._heed_stop()
-            dense.add(page, cells)
-        return cells
 
     def project_all(
         self, cls: Class, children: Sequence[Class], pages: Iterable[I32]

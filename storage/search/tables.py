@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vatmine.errors import BudgetError
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
+from vatmine.vat.jit import I32
 from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.classes import Class, split_classes
 
@@ -28,8 +30,8 @@ class IDs(NamedTuple):
 
 
 class Tables:
-    def __init__(self, placement: PagePlacement, lock: threading.Condition, records: int) -> None:
-        self._placement, self._lock, self._records = placement, lock, records
+    def __init__(self, placement: PagePlacement, lock: threading.Condition, records: int, deepest: int) -> None:
+        self.placement, self._lock, self._records, self._deepest = placement, lock, records, deepest
         self._live: dict[int, MetaTable] = {}
         self._numbers = itertools.count()
 
@@ -37,8 +39,10 @@ class Tables:
         return self._live[number]
 
     def new(self, cls: Class, parent: MetaTable | None) -> MetaTable:
-        records = int(parent.cls.counts[cls.origin]) if parent else self._records
-        return MetaTable(next(self._numbers), cls, parent, self._placement, records)
+        if parent and parent.depth >= self._deepest:
+            raise BudgetError(f"patterns grow past a size of {self._deepest:,}; give --max-size or raise --memory")
+        records = int(parent.outline.counts[cls.origin]) if parent else self._records
+        return MetaTable(next(self._numbers), cls, parent, self.placement, records)
 
     def claim(self, table: MetaTable, first: int, last: int, *, large: bool = False, soon: bool = False) -> IDs:
         """IDs that keep the table alive until they are retired. With `soon`, it is built along with its siblings."""
@@ -75,7 +79,7 @@ class Tables:
         self._live.clear()
 
     def save(self, entries: Iterable[IDs]) -> Bytes:
-        """The entries with the classes of all their ancestors: each class's parent, the classes, and the entries."""
+        """The entries with the classes of all their ancestors, as docs/format.md describes a frontier's page."""
         places: dict[int, int] = {}
         tables: list[MetaTable] = []
         rows: list[int] = []
@@ -86,15 +90,25 @@ class Tables:
                 tables.append(table)
             rows += places[ids.table], ids.first, ids.last
         parents = [places[table.parent.number] if table.parent else -1 for table in tables]
-        return pack([np.array(parents), np.concatenate([NO_WORDS, *(t.cls.words for t in tables)]), np.array(rows)])
+        inherited = [table.inherited for table in tables]
+        words = np.concatenate([NO_WORDS, *map(_own_words, tables)])
+        return pack([np.array(parents), words, np.array(rows), *([np.array(inherited)] if any(inherited) else [])])
 
     def restore(self, page: Bytes) -> list[IDs]:
-        parents, words, rows = unpack(page)
+        parents, words, rows, *inherited = unpack(page)
         tables: list[MetaTable] = []
         with self._lock:
             roots = [table for table in self._live.values() if not table.parent]
             for parent, cls in zip(parents.tolist(), split_classes(words.astype(np.int32)), strict=True):
-                tables.append(
-                    self.new(cls, tables[parent]) if parent >= 0 else roots[0] if roots else self.new(cls, None)
-                )
+                if parent < 0:
+                    tables.append(roots[0] if roots else self.new(cls, None))
+                elif inherited and (length := inherited[0][len(tables)]):
+                    tables.append(self.new(cls.with_code(tables[parent].cls.code[:length], cls.code), tables[parent]))
+                else:
+                    tables.append(self.new(cls, tables[parent]))
             return [self.claim(tables[at], first, last, soon=True) for at, first, last in rows.reshape(-1, 3).tolist()]
+
+
+def _own_words(table: MetaTable) -> I32:
+    cls = table.cls
+    return cls.with_code(cls.code[table.inherited :]).words if table.inherited else cls.words

@@ -35,7 +35,7 @@ class Labels(Protocol):
 
 
 @dataclass(frozen=True)
-class Source:
+class RootRecords:
     """The records that a search starts from."""
 
     pages: range
@@ -162,10 +162,10 @@ class DB:
                 return self._data.first_record(page) + refusal[0], refusal[1]
         return None
 
-    def source(self, required: I32 = NO_WORDS) -> Source:
+    def source(self, required: I32 = NO_WORDS) -> RootRecords:
         """The records that hold all these labels."""
         if not len(required):
-            return Source(self._pages, self._read, self._data.facts.records, self._alphabet.counts)
+            return RootRecords(self._pages, self._read, self._data.facts.records, self._alphabet.counts)
 
         def read(page: int) -> Records:
             return _holding(self._read(page), required)
@@ -174,7 +174,7 @@ class DB:
         for kept in map(read, self._pages if DROPPED not in required else ()):
             counts += record_counts(kept.starts, kept.labels, len(counts))
             records += kept.number
-        return Source(self._pages, read, records, counts)
+        return RootRecords(self._pages, read, records, counts)
 
 
 def _holding(records: Records, labels: I32) -> Records:

@@ -11,7 +11,7 @@ from vatmine.cluster.link import Link, connected
 from vatmine.cluster.messages import Job
 from vatmine.run.resources import Allowance
 from vatmine.run.run import Run
-from vatmine.search.checkpoints import Ledger
+from vatmine.search.checkpoints import Checkpointer
 from vatmine.search.plan import Plan
 from vatmine.storage.backends import open_storage
 from vatmine.storage.session import folder as vault
@@ -48,11 +48,11 @@ def _shared_folder(run: Run) -> Iterator[Path]:
         yield copy
 
 
-def mine_on_cluster(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+def mine_on_cluster(plan: Plan, goal: Goal, results: Checkpointer) -> None:
     run, allowance = plan.run, plan.run.resources.allowance
     with ExitStack() as stack:
         client = stack.enter_context(connected(allowance))
         job = Job.of(run, goal, stack.enter_context(_shared_folder(run)))
         link = stack.enter_context(closing(Link(client, allowance, job)))
-        miner = stack.enter_context(closing(Dispatcher(run, partial(plan.database, goal), ledger, link, goal)))
+        miner = stack.enter_context(closing(Dispatcher(run, partial(plan.database, goal), results, link, goal)))
         miner.run(link.lanes)

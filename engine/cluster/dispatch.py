@@ -11,9 +11,9 @@ from itertools import pairwise
 from vatmine.buffer.budget import MB
 from vatmine.cluster import worker
 from vatmine.cluster.link import Link
-from vatmine.cluster.messages import Reply, Tally, Turn
+from vatmine.cluster.messages import Reply, ShardCount, Turn
 from vatmine.run.run import Run
-from vatmine.search.miner import Ledger, Miner
+from vatmine.search.miner import Miner, Results
 from vatmine.storage.search.db import SearchDB, Step
 from vatmine.storage.search.scan_pool import ScanPool
 from vatmine.storage.search.tables import IDs
@@ -29,9 +29,9 @@ class Dispatcher(Miner):
     patience = 0.25
 
     def __init__(
-        self, run: Run, open_db: Callable[[ScanPool], SearchDB], ledger: Ledger, link: Link, goal: Goal
+        self, run: Run, open_db: Callable[[ScanPool], SearchDB], results: Results, link: Link, goal: Goal
     ) -> None:
-        super().__init__(run, open_db, ledger)
+        super().__init__(run, open_db, results)
         self._link, self._goal, self._facts = link, goal, run.data.facts
         self._most_bytes = min(8 * MB, run.budget.work // (4 * link.lanes))
         self._began = time.monotonic()
@@ -87,7 +87,7 @@ class Dispatcher(Miner):
         """Counts add up over pages, so each lane counts its own; what is frequent is decided here, on the sum."""
         link, entries = self._link, bytes(self.db.tables.save([ids]))
         seats, shards = link.seats() or [""], min(link.lanes, self._facts.pages)
-        calls = [link.call(worker.count, Tally(entries, n, shards), seats[n % len(seats)]) for n in range(shards)]
+        calls = [link.call(worker.count, ShardCount(entries, n, shards), seats[n % len(seats)]) for n in range(shards)]
         sums = Sums(ids.first, ids.last, self.db.limits.scan_bytes)
         for call in calls:
             last, counted = link.result(call)

@@ -77,7 +77,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ShardCount:
     """Count the extensions of one entry in every `shards`-th root page, starting from `shard`."""
 
     entries: bytes

@@ -13,7 +13,7 @@ from typing import Any
 import vatmine
 from vatmine.buffer import system
 from vatmine.cluster.lane import Lane, restore
-from vatmine.cluster.messages import Job, Reply, Tally, Turn
+from vatmine.cluster.messages import Job, Reply, ShardCount, Turn
 from vatmine.errors import InputError, Stopped, need
 from vatmine.kinds import register_kind
 from vatmine.options.query import Query
@@ -30,7 +30,7 @@ LEASE = 60.0  # seconds without a call
 STALE = 5.0  # as many, when another search wants the memory
 
 Options = dict[str, Any]
-_searches: dict[tuple[str, str], "Search"] = {}
+_searches: dict[tuple[str, str], "OpenSearch"] = {}
 _opening = threading.RLock()
 
 
@@ -62,7 +62,7 @@ def _session(job: Job, options: Options, worker: Any) -> RunHost:
     return session
 
 
-class Search:
+class OpenSearch:
     def __init__(self, job: Job, options: Options, worker: Any) -> None:
         _check_version(job.version, worker)
         if job.kind:
@@ -130,7 +130,7 @@ class Search:
             return self._shards[number, shards]
 
 
-def _search_for(job: Job, options: Options) -> tuple[Search, str]:
+def _search_for(job: Job, options: Options) -> tuple[OpenSearch, str]:
     worker = need("distributed", "cluster").get_worker()
     key = worker.address, job.name
     with _opening:
@@ -139,7 +139,7 @@ def _search_for(job: Job, options: Options) -> tuple[Search, str]:
                 if address == worker.address and (other.owner == job.owner or other.unused_for(STALE)):
                     other.ended.set()
                     other.keeper.join()
-            _searches[key] = Search(job, options, worker)
+            _searches[key] = OpenSearch(job, options, worker)
         return _searches[key], worker.address
 
 
@@ -158,12 +158,12 @@ def search(job: Job, options: Options, turn: Turn) -> Reply:
         return lane.take(turn, address)
 
 
-def count(job: Job, options: Options, tally: Tally) -> tuple[int, I32]:
+def count(job: Job, options: Options, asked: ShardCount) -> tuple[int, I32]:
     """How far it got, and the counts as `Sums.add` takes them."""
     opened, _ = _search_for(job, options)
-    db = opened.shard(tally.shard, tally.shards)
+    db = opened.shard(asked.shard, asked.shards)
     with opened.lane(None) as lane:
-        entries = restore(db, tally.entries)
+        entries = restore(db, asked.entries)
         sums = lane.borrow(lambda: db.count(entries[0]))
         db.tables.retire(entries)
     return sums.last, sums.frequent(1)[0]

@@ -10,7 +10,7 @@ from vatmine.family.advice import threshold_advice
 from vatmine.family.columns import Columns, Found, stored_columns
 from vatmine.family.figures import count_into, matrix_of
 from vatmine.family.listing import Listing, temporary_log
-from vatmine.family.lookup import Counter, Encoded
+from vatmine.family.lookup import CountLookup, Encoded
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
 from vatmine.options.labels import value_of
@@ -32,7 +32,7 @@ class Family(Listing[Found]):
     def __init__(self, run: "Run", log: BlockLog) -> None:
         super().__init__(Columns(run, log.columns), View(log.window))
         self._log, self.cut_tie = log, run.state.cut_tie
-        self.counter = Counter(run, log)
+        self.counter = CountLookup(run, log)
         self._selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
         self._remined: dict[Any, BlockLog] = {}
 
@@ -184,7 +184,7 @@ class Family(Listing[Found]):
         log = temporary_log(run, run.kind.is_set, stored_columns(run))
         count_into(run, self.batches(), log)
         other = Family(run, log)
-        other.counter, other._selected = Counter(run, None), frozenset()
+        other.counter, other._selected = CountLookup(run, None), frozenset()
         return other
 
     def matrix(self, data: Any = None, **reading: Any) -> Any:

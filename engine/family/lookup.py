@@ -65,7 +65,7 @@ class Encoded:
         return record._replace(labels=labels)
 
 
-class Counter:
+class CountLookup:
     """`log` is the run's own family, or None if counts come from the records alone."""
 
     def __init__(self, run: Run, log: BlockLog | None) -> None:
@@ -93,11 +93,11 @@ class Counter:
             counts[absent] = self.run.db.counts(take_codes(codes, absent), threads)
         return counts
 
-    def located(self, pattern: Any) -> tuple["Counter", Codes] | None:
+    def located(self, pattern: Any) -> tuple["CountLookup", Codes] | None:
         """A counter whose alphabet has the pattern's labels, however rare, and its code. None if the data lacks one."""
         counter, encoded = self, Encoded(self.run, pattern)
         if encoded.strangers:
-            counter = Counter(self.run.with_labels(encoded.labels), None)
+            counter = CountLookup(self.run.with_labels(encoded.labels), None)
             encoded = Encoded(counter.run, pattern)
         return None if encoded.strangers else (counter, encoded.codes)
 

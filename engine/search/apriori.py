@@ -16,7 +16,7 @@ from vatmine.family.view import in_code_order
 from vatmine.kinds.base import LevelSteps
 from vatmine.run.run import Run
 from vatmine.search.by_hand import singles_of
-from vatmine.search.checkpoints import Ledger
+from vatmine.search.checkpoints import Checkpointer
 from vatmine.search.plan import Plan
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.search.scan_pool import ScanPool
@@ -72,8 +72,8 @@ class _AnyKind:
 
 
 class _Levels:
-    def __init__(self, run: Run, goal: Goal, ledger: Ledger, steps: LevelSteps) -> None:
-        self._run, self._goal, self._ledger, self._steps = run, goal, ledger, steps
+    def __init__(self, run: Run, goal: Goal, results: Checkpointer, steps: LevelSteps) -> None:
+        self._run, self._goal, self._results, self._steps = run, goal, results, steps
         self._prefix = run.state.frontier_prefix
         self._kept = FILTER_BYTES if run.state.frontier else 0  # patterns in the last level; a resume assumes many
 
@@ -107,8 +107,8 @@ class _Levels:
             codes = take_codes(batch.codes, frequent)
             found = self._steps.patterns(codes, counts[frequent])
             sized = (goal.min_size <= found.sizes) & (found.sizes <= goal.max_size)
-            self._ledger.accept([block_of(found.take(sized & holding(found.codes, goal.required)))])
-            self._ledger.show(0.0)
+            self._results.accept([block_of(found.take(sized & holding(found.codes, goal.required)))])
+            self._results.show(0.0)
             growing = (found.sizes < goal.max_size) & ((found.counts > goal.cut[0]) | (found.sizes < goal.cut[1]))
             if (codes := take_codes(codes, np.flatnonzero(growing))).number:
                 run.storage.put(f"{self._prefix}queue/{end}", pack([np.diff(codes.starts), codes.words]))
@@ -126,11 +126,11 @@ class _Levels:
         while level:
             level = self._count(self._with_frequent_parents(level), level.stop)
             if level:
-                self._ledger.checkpoint(partial(self._save, level))
+                self._results.checkpoint(partial(self._save, level))
 
 
-def count_levels(plan: Plan, goal: Goal, ledger: Ledger) -> None:
+def count_levels(plan: Plan, goal: Goal, results: Checkpointer) -> None:
     run = plan.run
     prepare([remember, recall])
     with closing(plan.database(goal, ScanPool())) as db:
-        _Levels(run, goal, ledger, run.kind.level_steps(db, run.budget.threads) or _AnyKind(run)).run()
+        _Levels(run, goal, results, run.kind.level_steps(db, run.budget.threads) or _AnyKind(run)).run()

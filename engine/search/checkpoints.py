@@ -20,7 +20,7 @@ class TooMany(Exception):
     """The search has found more patterns than it was to."""
 
 
-class Ledger:
+class Checkpointer:
     def __init__(
         self, run: Run, log: BlockLog, best: TopK | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
     ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vatmine.run.run import Run
-from vatmine.search.checkpoints import Ledger
+from vatmine.search.checkpoints import Checkpointer
 from vatmine.search.plan import Plan
 from vatmine.storage.family.log import Patterns, block_of
 from vatmine.vat.itemset.fusion import fuse, ones
@@ -43,5 +43,5 @@ def _colossal(run: Run) -> Patterns:
     )
 
 
-def fuse_patterns(plan: Plan, goal: Goal, ledger: Ledger) -> None:
-    ledger.accept([block_of(_colossal(plan.run))])
+def fuse_patterns(plan: Plan, goal: Goal, results: Checkpointer) -> None:
+    results.accept([block_of(_colossal(plan.run))])

@@ -19,7 +19,7 @@ from vatmine.storage.search.tables import IDs
 QUANTUM = 0.25  # seconds
 
 
-class Ledger(Protocol):
+class Results(Protocol):
     """Where the results go."""
 
     checkpoint_due: float  # on the monotonic clock
@@ -41,8 +41,8 @@ class Miner:
 
     patience = 0.003  # how long an idle thread waits before it asks the others for work
 
-    def __init__(self, run: Run, open_db: Callable[[ScanPool], SearchDB], ledger: Ledger) -> None:
-        self._run, self._ledger, self._pool = run, ledger, ScanPool()
+    def __init__(self, run: Run, open_db: Callable[[ScanPool], SearchDB], results: Results) -> None:
+        self._run, self._results, self._pool = run, results, ScanPool()
         self._changed = self._pool.changed
         self.db, self.level_wise = open_db(self._pool), run.query.order == "breadth"
         queue = LevelFrontier if self.level_wise else Frontier
@@ -85,7 +85,7 @@ class Miner:
             self.frontier.restore(saved)
         else:
             step = self.first_step()
-            self._ledger.accept(step.blocks)
+            self._results.accept(step.blocks)
             self.frontier.push(step.released)
         # Signals arrive in the calling thread, so it does nothing that must not be cut short.
         finished = threading.Event()
@@ -100,7 +100,7 @@ class Miner:
 
     def _end(self, cause: BaseException) -> None:
         with self._changed:
-            self._ending, self._ledger.ending = self._ending or cause, True
+            self._ending, self._results.ending = self._ending or cause, True
             self.interrupt()
             self._changed.notify_all()
         self._over.set()
@@ -127,7 +127,7 @@ class Miner:
             finished.set()
 
     def _until_due(self) -> float:
-        return self._ledger.checkpoint_due - time.monotonic()
+        return self._results.checkpoint_due - time.monotonic()
 
     def _tick(self, deadline: float) -> None:
         if time.monotonic() >= deadline:
@@ -137,7 +137,7 @@ class Miner:
         self.db.interrupt()
         with self._changed:
             left = self.frontier.share() + sum(map(self.db.share, self._running()))
-        self._ledger.show(1 - left)
+        self._results.show(1 - left)
 
     def _running(self) -> Iterator[IDs]:
         return (ids for held in self._held.values() for ids in held)
@@ -152,7 +152,7 @@ class Miner:
             self._changed.wait_for(lambda: not self._accepting)
         try:
             if self._sound:
-                self._ledger.checkpoint(save)
+                self._results.checkpoint(save)
         finally:
             with self._changed:
                 self._frozen = False
@@ -185,7 +185,7 @@ class Miner:
             self._accepting += 1
         accepted = False
         try:
-            self._ledger.accept(step.blocks)
+            self._results.accept(step.blocks)
             with self._changed:
                 self.frontier.push(step.released)
                 finished, self._held[worker] = self._held[worker], step.held

@@ -9,7 +9,7 @@ from vatmine.family import Family
 from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
-from vatmine.search.checkpoints import Ledger, TooMany
+from vatmine.search.checkpoints import Checkpointer, TooMany
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, most_searched, next_threshold
@@ -38,12 +38,12 @@ def _shape(log: BlockLog) -> Json:
     return {"prefix": log.prefix, "min_size": window.min_size, "max_size": window.max_size, "columns": log.columns}
 
 
-def _mine(plan: Plan, goal: Goal, ledger: Ledger) -> None:
-    with closing(Miner(plan.run, partial(plan.database, goal), ledger)) as miner:
+def _mine(plan: Plan, goal: Goal, results: Checkpointer) -> None:
+    with closing(Miner(plan.run, partial(plan.database, goal), results)) as miner:
         miner.run(plan.run.budget.threads)
 
 
-def _strategy(run: Run) -> Callable[[Plan, Goal, Ledger], None]:
+def _strategy(run: Run) -> Callable[[Plan, Goal, Checkpointer], None]:
     allowance = run.resources.allowance
     if run.query.colossal:
         from vatmine.search.colossal import fuse_patterns
@@ -77,7 +77,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final else None
-        _strategy(run)(plan, goal, Ledger(run, log, _top_k(plan, goal), write, plan.most))
+        _strategy(run)(plan, goal, Checkpointer(run, log, _top_k(plan, goal), write, plan.most))
     state = replace(run.state, stage=Stage.REFINE, log=log.state(), frontier=None, best=[], progress=1.0)
     if plan.final:
         state = replace(state, stage=Stage.DONE, measures=resources.measures())

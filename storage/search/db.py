@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.storage.db import Source
+from vatmine.storage.db import RootRecords
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.search import counting
@@ -37,7 +37,11 @@ class Step(NamedTuple):
 
 class SearchDB:
     def __init__(
-        self, source: Source, scanner: Scanner, placement: PagePlacement, viable: Callable[[I32], bool] | None = None
+        self,
+        source: RootRecords,
+        scanner: Scanner,
+        placement: PagePlacement,
+        viable: Callable[[I32], bool] | None = None,
     ) -> None:
         """`viable`, if given, says from a pattern's code whether anything that extends it can be wanted."""
         self.source, self.limits = source, scanner.limits

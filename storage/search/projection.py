@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from vatmine.storage.db import Source
+from vatmine.storage.db import RootRecords
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.search.gather import Gatherer
 from vatmine.storage.search.scans import Scanner
@@ -15,7 +15,7 @@ FAN_OUT = 16  # one scan projects about this many times the parent's size, or a 
 
 
 class Projector:
-    def __init__(self, source: Source, tables: Tables, scanner: Scanner) -> None:
+    def __init__(self, source: RootRecords, tables: Tables, scanner: Scanner) -> None:
         self._source, self._tables, self._scanner = source, tables, scanner
         self._pool, self._workspaces, self._limits = scanner.pool, scanner.workspaces, scanner.limits
 

@@ -81,9 +81,9 @@ def test_a_turn_needs_nothing_from_the_last(client, short_turns, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["itemset", "sequence", "tree", "graph"])
 def test_many_records_are_counted_on_all_the_workers(client, kind, monkeypatch):
-    shards, tally = set(), dispatch.Tally
+    shards, asked = set(), dispatch.ShardCount
     monkeypatch.setattr(dispatch, "CROWD", 0)
-    monkeypatch.setattr(dispatch, "Tally", lambda *fields: shards.add(fields[1]) or tally(*fields))
+    monkeypatch.setattr(dispatch, "ShardCount", lambda *fields: shards.add(fields[1]) or asked(*fields))
     records, options = sample(kind)
     options["max_size"] = 2
     assert mined(records, **options, page_size=256, client=client) == mined(records, **options)
@@ -119,15 +119,15 @@ def test_a_killed_client(client, tmp_path):
         import os, sys, vatmine
         from samples import sample
         from vatmine.cluster import dispatch
-        from vatmine.search.checkpoints import Ledger
+        from vatmine.search.checkpoints import Checkpointer
         dispatch.SHORTEST = dispatch.LONGEST = 0
-        checkpoint = Ledger.checkpoint
+        checkpoint = Checkpointer.checkpoint
         def fatal(self, frontier):
             checkpoint(self, frontier)
             if self._log.totals.patterns > 100:
                 os.kill(os.getpid(), 9)
             self.checkpoint_due = 0
-        Ledger.checkpoint = fatal
+        Checkpointer.checkpoint = fatal
         records, options = sample("itemset")
         vatmine.mine(records, **options, session=sys.argv[1], cluster=sys.argv[2], quantum=2, checkpoint_interval=0.01)
     """

@@ -19,16 +19,16 @@ import vatmine, vatmine.search.checkpoints
 from samples import sample
 
 folder, store, kind, steps, delay = sys.argv[1:]
-accept, left = vatmine.search.checkpoints.Ledger.accept, [int(steps)]
+accept, left = vatmine.search.checkpoints.Checkpointer.accept, [int(steps)]
 
-def slow(ledger, blocks):
-    accept(ledger, blocks)
+def slow(results, blocks):
+    accept(results, blocks)
     time.sleep(0.003 if left[0] > 0 else 0.01)
     left[0] -= 1
     if left[0] == 0:
         threading.Timer(float(delay), os.kill, (os.getpid(), 9)).start()
 
-vatmine.search.checkpoints.Ledger.accept, vatmine.search.checkpoints.RARITY = slow, 1
+vatmine.search.checkpoints.Checkpointer.accept, vatmine.search.checkpoints.RARITY = slow, 1
 records, options = sample(kind)
 vatmine.mine(records, **options, session=folder, store=store, quantum=2, arena_size=6000, checkpoint_interval=0)
 """

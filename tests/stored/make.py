@@ -13,12 +13,12 @@ from unittest import mock
 from samples import KINDS, sample
 
 import vatmine
-from vatmine.search.checkpoints import Ledger
+from vatmine.search.checkpoints import Checkpointer
 from vatmine.storage.session.folder import FORMAT
 
 
-def slowly(ledger, blocks, accept=Ledger.accept):
-    accept(ledger, blocks)
+def slowly(results, blocks, accept=Checkpointer.accept):
+    accept(results, blocks)
     time.sleep(0.06)
 
 
@@ -30,7 +30,7 @@ def make(folder, kind, store):
     finished.count(next(iter(finished)).pattern)
     options |= {"min_count": 2, "max_size": 4}
     vatmine.mine(records, **options).sorted().write(folder / "2.jsonl")
-    with mock.patch.object(Ledger, "accept", slowly), suppress(vatmine.Stopped):
+    with mock.patch.object(Checkpointer, "accept", slowly), suppress(vatmine.Stopped):
         vatmine.mine(folder / "session", **options, quantum=3, threads=1, time_limit=0.3)
     for name in ("writer.lock", "store/lock.mdb"):
         (folder / "session" / name).unlink(missing_ok=True)

@@ -43,7 +43,7 @@ class Goal:
         return max(self.min_count, self.cut[0])
 
 
-class Level(NamedTuple):
+class PausedFrame(NamedTuple):
     """A frame of a paused search."""
 
     at: int
@@ -268,19 +268,19 @@ class Workspace:
         self._set_goal(partial=False)
         return self._run(jobs.SEARCH) != jobs.FULL
 
-    def stack(self) -> list[Level]:
-        levels, frame = [], int(self.registers[f.FRAME])
+    def stack(self) -> list[PausedFrame]:
+        paused, frame = [], int(self.registers[f.FRAME])
         while frame != f.NONE:
             header = self.arena[frame : frame + f.HEADER].tolist()
-            levels.append(Level(frame, header[f.ORIGIN], header[f.NEXT], header[f.LAST]))
+            paused.append(PausedFrame(frame, header[f.ORIGIN], header[f.NEXT], header[f.LAST]))
             frame = header[f.PARENT]
-        return levels[::-1]
+        return paused[::-1]
 
-    def describe(self, level: Level) -> Class:
-        header = self.arena[level.at : level.at + f.HEADER]
+    def describe(self, paused: PausedFrame) -> Class:
+        header = self.arena[paused.at : paused.at + f.HEADER]
         members = self.arena[header[f.MEMBERS] :][: header[f.WIDTH] * f.MEMBER]
         return Class(np.concatenate([header[f.ORIGIN : f.WIDTH + 1], self.search.code[: header[f.LENGTH]], members]))
 
-    def give_up(self, level: Level, first: int) -> None:
+    def give_up(self, paused: PausedFrame, first: int) -> None:
         """Leave the frame's members from `first` on to someone else."""
-        self.arena[level.at + f.LAST] = first
+        self.arena[paused.at + f.LAST] = first

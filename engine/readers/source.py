@@ -16,6 +16,7 @@ KINDS = {
     Shape.TREE: "tree",
     Shape.GRAPH: "graph",
 }
+READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
 
 
 @dataclass
@@ -47,6 +48,13 @@ class Job:
 
     def too_long(self, where: str, hint: str = "") -> BudgetError:
         return BudgetError(f"{where}: a record takes over {self.longest // MB} MB{hint}; split it, or raise --memory")
+
+    def require(self, size: int, what: str, remedy: str) -> None:
+        """Refuse a file of which a library must hold more at once than the budget has room for."""
+        room = max(self.budget.work, self.longest)
+        if size > room:
+            more = int((size - room) / READERS_PART) // MB + 1
+            raise BudgetError(f"{what} take {size // MB:,} MB at once; add {more}M to --memory, or {remedy}")
 
     def note(self, text: str) -> None:
         if text not in self.notes:

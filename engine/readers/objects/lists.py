@@ -1,31 +1,54 @@
 """Python iterables of records: lists of labels, lists of events, lists of timed edges, trees and graphs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.objects import structures
+from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import COLLECTIONS, Speller, as_label, flatten, number_lists
 from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.records import Batch, Records, Shape
 
+MOST_UNSEEN = 256  # records that are taken before any of them is measured
 PEEK = 1000  # records that may be empty before one shows what they all are
 
 
 def _groups(records: Iterator[Any], job: Job) -> Iterator[list[Any]]:
-    """Lists of records with about a page of labels in each."""
-    step, seen = 1, 0
-    while group := list(islice(records, step)):
-        if not set(map(type, group)) <= {list, tuple, set, frozenset}:
-            group = [_collection(record, f"{job.name}, record {i}") for i, record in enumerate(group, seen + 1)]
-        seen += len(group)
-        size = len(group) + sum(map(len, group))
-        step = max(1, min(8 * step, len(group) * job.batch_rows // size))
+    """Lists of records with about a page of labels in each. The text of one record in each step is measured."""
+    group: list[Any] = []
+    step, seen, size = 1, 0, 0
+    while part := _collections(list(islice(records, step)), seen, job):
+        seen += len(part)
+        per_label = max(VALUE, size_of(part[-1]) // (len(part[-1]) + 1) // 2)
+        added = (len(part) + sum(map(len, part))) * per_label
+        step = max(1, min(8 * step, MOST_UNSEEN, len(part) * job.budget.page // added))
+        group += part
+        size += added
+        if size >= job.budget.page:
+            yield group
+            group, size = [], 0
+    if group:
         yield group
+
+
+def _collections(records: list[Any], seen: int, job: Job) -> list[Any]:
+    if set(map(type, records)) <= {list, tuple, set, frozenset}:
+        return records
+    return [_collection(record, f"{job.name}, record {i}") for i, record in enumerate(records, seen + 1)]
+
+
+def checked(groups: Iterable[list[Any]], job: Job) -> Iterator[list[Any]]:
+    """Groups of values that must each be a record."""
+    seen = 0
+    for group in groups:
+        yield _collections(group, seen, job)
+        seen += len(group)
 
 
 def _collection(record: Any, where: str) -> list[Any]:
@@ -72,18 +95,22 @@ def is_structure(record: Any) -> bool:
 
 
 def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
-    """The first record that is not empty, and the kind, say what the records are."""
-    records, head, first = iter(data), list[Any](), None
-    for record in islice(records, PEEK):
-        if not head and is_structure(record):
-            from vatmine.readers.objects import structures
+    records = iter(data)
+    head = list(islice(records, 1))
+    if head and is_structure(head[0]):
+        return structures.read(head[0], records, job, speller)
+    return read_groups(_groups(chain(head, records), job), job, speller)
 
-            return structures.read(record, records, job, speller)
-        head.append(record if isinstance(record, Sized) else _collection(record, f"{job.name}, record {len(head) + 1}"))
-        if len(head[-1]):
-            first = next(iter(head[-1]))
-            break
-    groups = _groups(chain(head, records), job)
+
+def read_groups(groups: Iterator[list[Any]], job: Job, speller: Speller) -> Stream:
+    """The first record that is not empty, and the kind, say what the records are."""
+    head: list[list[Any]] = []
+    filled = None
+    while filled is None and sum(map(len, head)) < PEEK and (group := next(groups, None)):
+        head.append(group)
+        filled = next(filter(len, group), None)
+    first = None if filled is None else next(iter(filled))
+    groups = chain(head, groups)
     is_edge = job.wanted is Shape.EDGES and isinstance(first, list | tuple) and len(first) == 3
     is_label = (
         isinstance(first, tuple)

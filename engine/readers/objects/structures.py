@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.sizes import groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import Speller, as_label, number_values
 from vatmine.vat.bulk.texts import starts_of, texts_of
 from vatmine.vat.records import Batch, Records, Shape
+
+ROW = 28  # what a node or an edge counts for beside its label, as its Python objects are large
 
 
 class Structure(NamedTuple):
@@ -112,17 +115,13 @@ def _batch(group: list[Structure], first: int, has_ids: bool, speller: Speller) 
 
 
 def batches_of(structures: Iterable[Structure], job: Job, speller: Speller = as_label) -> Iterator[Batch]:
-    group: list[Structure] = []
-    rows, first, has_ids = 0, 0, False
-    for structure in structures:
-        if not first and not group:  # the first record says whether ids are given or are positions
-            has_ids = structure.id is not None
-        group.append(structure)
-        rows += len(structure.labels) + 4
-        if 8 * rows >= job.batch_rows:  # a row of Python objects is far larger than its label's number
-            yield _batch(group, first, has_ids, speller)
-            group, rows, first = [], 0, first + len(group)
-    yield _batch(group, first, has_ids, speller)
+    sized = ((each, ROW * len(each.labels) + size_of([each.labels, each.id])) for each in structures)
+    first, has_ids = 0, False
+    for group in groups_of(sized, job.budget.page, 4 * ROW):
+        if not first:  # the first record says whether ids are given or are positions
+            has_ids = group[0].id is not None
+        yield _batch(group, first, has_ids, speller)
+        first += len(group)
 
 
 def read(first: Any, rest: Iterator[Any], job: Job, speller: Speller) -> Stream:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
+from vatmine.readers.sizes import VALUE
 from vatmine.readers.source import Job
 from vatmine.readers.tables.grids import Table
-from vatmine.readers.tables.rows import Numbered, RowTable
+from vatmine.readers.tables.rows import RowTable, Sized
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -62,14 +63,14 @@ def table(file: TextFile, job: Job) -> Table:
     lines = ((number, line) for number, line in file.lines(job.longest // 8) if line[0] != "%")
     attributes: list[tuple[str, str]] = []
 
-    def rows() -> Iterator[Numbered]:
+    def rows() -> Iterator[Sized]:
         defaults = None
         for number, line in lines:
             try:
                 if defaults is not None:
                     if line[0] == "{":
                         job.note(f"{file.name}: {SPARSE}")
-                    yield number, _row(line, defaults)
+                    yield (number, _row(line, defaults)), len(line) + VALUE * len(defaults)
                 elif line.lower().startswith("@data"):
                     defaults = [default for _, default in attributes]
                 elif not line.lower().startswith("@relation"):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from vatmine.errors import InputError
@@ -41,6 +42,16 @@ def named_columns(reading: Reading) -> list[str]:
 
 def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def may_be_read(columns: list[str], reading: Reading) -> list[int]:
+    """The columns that the options do not rule out; at least one, if there is any."""
+    if reading.item or reading.source is not None:
+        named = set(map(folded, named_columns(replace(reading, ignore=()))))
+        found = [i for i, column in enumerate(columns) if folded(column) in named]
+    else:
+        found = [i for i, column in enumerate(columns) if column not in reading.ignore]
+    return found or list(range(len(columns)))[:1]
 
 
 def listing(names: Iterable[str], most: int = 30) -> str:

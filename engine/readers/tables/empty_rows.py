@@ -25,7 +25,7 @@ def settle_empty_rows(grids: Iterable[Grid], first_item: int, name: str, job: Jo
     are_records, empty_rows = False, 0
     for grid in grids:
         empty_rows += grid.empty_rows
-        are_records = are_records or np.count_nonzero(_has_gap(grid, first_item)) > grid.empty_rows
+        are_records = are_records or int(_has_gap(grid, first_item).sum()) > grid.empty_rows
         if empty_rows and not are_records:
             waiting.add(grid)
         else:

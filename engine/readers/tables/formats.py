@@ -1,6 +1,5 @@
 """Choose the carrier of a table: by its file's extension, or by what Python gave."""
 
-import importlib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile, extension_of
 from vatmine.readers.objects import lists
+from vatmine.readers.sizes import VALUE, groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.tables import arff, rows
 from vatmine.readers.tables import records as tables
@@ -15,11 +15,7 @@ from vatmine.readers.tables.delimited import Delimited
 from vatmine.readers.tables.grids import Table
 from vatmine.readers.values import as_cell, as_text
 
-BINARY = {
-    **dict.fromkeys([".parquet", ".pq"], ("arrow", "parquet")),
-    **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], ("arrow", "ipc")),
-    **dict.fromkeys([".xlsx", ".xlsm"], ("workbooks", "workbook")),
-}
+PARQUET, IPC, WORKBOOKS = (".parquet", ".pq"), (".arrow", ".arrows", ".feather", ".ipc"), (".xlsx", ".xlsm")
 JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -27,16 +23,28 @@ def _is_json(path: str, file: TextFile) -> bool:
     return extension_of(path) in JSON_LINES or (path == "-" and file.head.lstrip().startswith((b'{"', b'["', b"[[")))
 
 
+def _binary_table(path: str, extension: str, job: Job) -> Table:
+    if not path.lower().endswith(extension):
+        raise InputError(f"{path}: {extension} files cannot be read while compressed; unpack it")
+    if extension in PARQUET:
+        from vatmine.readers.tables import parquet
+
+        return parquet.table(path, job)
+    if extension in IPC:
+        from vatmine.readers.tables import ipc
+
+        return ipc.table(path, job)
+    from vatmine.readers.tables import workbooks
+
+    return workbooks.table(path, job)
+
+
 def _table(path: str, file: TextFile | None, job: Job) -> Table:
     extension = extension_of(path)
     if extension == ".xls":
         raise InputError(f"{path}: the old Excel format cannot be read; save it as .xlsx or .csv")
-    if extension in BINARY:
-        if not path.lower().endswith(extension):
-            raise InputError(f"{path}: {extension} files cannot be read while compressed; unpack it")
-        module, name = BINARY[extension]
-        table: Table = getattr(importlib.import_module(f"vatmine.readers.tables.{module}"), name)(path, job)
-        return table
+    if extension in (*PARQUET, *IPC, *WORKBOOKS):
+        return _binary_table(path, extension, job)
     file = file or TextFile(path, job.reading.encoding)
     if extension == ".arff" or job.reading.format == "arff":
         return arff.table(file, job)
@@ -54,7 +62,8 @@ def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
     lines = rows.json_lines(first, job)
     head = list(islice(lines, 1))
     lines = chain(head, lines)
-    if head and isinstance(head[0][1], Mapping) and (job.reading.names_columns or not lists.is_structure(head[0][1])):
+    value = head[0][0][1] if head else None
+    if isinstance(value, Mapping) and (job.reading.names_columns or not lists.is_structure(value)):
         others = (_table(path, None, job) for path in paths[1:])
         return tables.read(chain([rows.mappings(first.name, "line", lines, job, as_text)], others), job)
     lines = chain(
@@ -62,14 +71,18 @@ def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
     )
     if job.reading.names_columns:
         return tables.read([rows.RowTable(job.name, "line", None, _sequences(lines, job), job)], job)
-    return lists.read((record for _, record in lines), job, as_text)
+    if lists.is_structure(value):
+        return lists.read((record for (_, record), _ in lines), job, as_text)
+    records = ((record, size) for (_, record), size in lines)
+    return lists.read_groups(lists.checked(groups_of(records, job.budget.page // 2, VALUE), job), job, as_text)
 
 
-def _sequences(numbered: Iterable[tuple[int, Any]], job: Job) -> Iterator[rows.Numbered]:
-    for number, row in numbered:
+def _sequences(numbered: Iterable[rows.Sized], job: Job) -> Iterator[rows.Sized]:
+    for (number, row), size in numbered:
         if isinstance(row, str | bytes | Mapping) or not isinstance(row, Iterable):
             raise InputError(f"{job.name}, row {number}: {row!r:.40} is not a list of cells; mend it")
-        yield number, list(row)
+        cells = list(row)
+        yield (number, cells), size or size_of(cells)
 
 
 def read_query(address: str, job: Job) -> Stream:
@@ -80,12 +93,11 @@ def read_query(address: str, job: Job) -> Stream:
 
 def read_rows(data: Iterable[Any], job: Job) -> Stream:
     """Rows from Python: dictionaries, named tuples, or lists after a header."""
-    numbered = enumerate(data, 1)
-    head = list(islice(numbered, 1))
+    rest = enumerate(data, 1)
+    head = list(islice(rest, 1))
     first = head[0][1] if head else None
+    numbered = ((row, size_of(row[1]) if isinstance(row[1], Mapping) else 0) for row in chain(head, rest))
     if isinstance(first, Mapping):
-        return tables.read([rows.mappings(job.name, "row", chain(head, numbered), job, as_cell)], job)
+        return tables.read([rows.mappings(job.name, "row", numbered, job, as_cell)], job)
     columns = list(getattr(first, "_fields", ())) or None
-    return tables.read(
-        [rows.RowTable(job.name, "row", columns, _sequences(chain(head, numbered), job), job, as_cell)], job
-    )
+    return tables.read([rows.RowTable(job.name, "row", columns, _sequences(numbered, job), job, as_cell)], job)

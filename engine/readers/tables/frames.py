@@ -68,7 +68,8 @@ def _is_plain_onehot(job: Job) -> bool:
 
 def _by_columns(names: list[Any], length: int, cut: Callable[[int, int, int], Any], job: Job) -> Table:
     """A table whose `cut` gives a column's rows from a start to a stop."""
-    from vatmine.readers.tables.arrow import ArrowTable, head_rows, pa
+    from vatmine.readers.tables.arrow import ArrowTable, head_rows
+    from vatmine.readers.tables.arrow_columns import pa
 
     def array(column: int, start: int, stop: int) -> Any:
         part = cut(column, start, stop)
@@ -129,7 +130,8 @@ def _matrix(array: Any, job: Job) -> Stream:
 
 
 def _arrow_stream(data: Any, job: Job) -> Table:
-    from vatmine.readers.tables.arrow import from_batches, pa
+    from vatmine.readers.tables.arrow import from_batches
+    from vatmine.readers.tables.arrow_columns import pa
 
     if hasattr(data, "collect_schema"):  # Polars, eager or lazy
         rows = max(job.batch_rows // 4, 1)

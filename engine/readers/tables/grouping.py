@@ -37,13 +37,25 @@ NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
 
 
-def _pieces(rows: Rows, first: int) -> Texts:
+def _part(rows: Rows, start: int, stop: int) -> Rows:
+    ids, classes = (Coded(each.codes[start:stop], each.texts) for each in (rows.ids, rows.classes))
+    starts = rows.starts[start : stop + 1]
+    items = Coded(rows.items.codes[starts[0] : starts[-1]], rows.items.texts)
+    return Rows(ids, classes, starts - starts[0], items, rows.whole[start:stop], rows.nanos[start:stop])
+
+
+def _pieces(rows: Rows, first: int, enough: int) -> Iterator[Texts]:
+    """A piece spells out each label, so rows whose labels are long are halved until they take `enough` bytes."""
     count = len(rows.ids.codes)
     size = sum(int(np.diff(part.texts.starts)[part.codes].sum()) for part in (rows.ids, rows.classes, rows.items))
+    if size > enough and count > 1:
+        yield from _pieces(_part(rows, 0, count // 2), first, enough)
+        yield from _pieces(_part(rows, count // 2, count), first + count // 2, enough)
+        return
     size += count * (NUMBER + 2 * LENGTH) + len(rows.items.codes) * (LENGTH + TIME * bool(len(rows.whole))) + 8
     pieces = Texts(np.empty(count + 1, np.int64), np.empty(size, np.uint8))
     count = pack(rows, first, pieces)
-    return Texts(pieces.starts[: count + 1], pieces.data[: pieces.starts[count]])
+    yield Texts(pieces.starts[: count + 1], pieces.data[: pieces.starts[count]])
 
 
 class Grouper:
@@ -67,10 +79,10 @@ class Grouper:
 
             added = beside(sorter.add, texts_of([]))
             for rows in parts:
-                pieces = _pieces(rows, self._rows)
+                for pieces in _pieces(rows, self._rows, 2 * job.budget.page):
+                    added()
+                    added = beside(sorter.add, pieces)
                 self._observe(rows)
-                added()
-                added = beside(sorter.add, pieces)
             added()
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")

@@ -2,8 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.options.labels import TYPED
 from vatmine.readers.files import TextFile
+from vatmine.readers.sizes import HEAD_SIZE, VALUE, groups_of, size_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table
 from vatmine.readers.tables.columns import listing
@@ -21,7 +21,29 @@ from vatmine.vat.bulk.parse.delimited import FAULTS, TOO_MANY
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.records import Records
 
-Numbered = tuple[int, Sequence[Any]]
+Numbered = tuple[int, Any]  # a row or a line, after its number
+Sized = tuple[Numbered, int]  # and about its bytes as text
+ROW = 32  # what a row counts for beside its text
+
+
+def sized(rows: Iterable[Numbered]) -> Iterator[Sized]:
+    return ((row, size_of(row[1])) for row in rows)
+
+
+def _head(rows: Iterator[Sized]) -> deque[Sized]:
+    """Take the first rows."""
+    head: deque[Sized] = deque()
+    size = 0
+    while len(head) < HEAD_ROWS and size < HEAD_SIZE and (row := next(rows, None)):
+        head.append(row)
+        size += row[1]
+    return head
+
+
+def _drained(head: deque[Sized], rest: Iterator[Sized]) -> Iterator[Sized]:
+    while head:
+        yield head.popleft()
+    yield from rest
 
 
 def head_text(cell: bytes) -> str:
@@ -36,18 +58,14 @@ class RowTable(Table):
         name: str,
         unit: str,
         columns: list[str] | None,
-        rows: Iterable[Numbered],
+        rows: Iterable[Sized],
         job: Job,
         speller: Speller = as_text,
     ) -> None:
         self._place, self._job, self.raw = f"{name}, {unit}", job, columns is None
         self._rows, self._speller = iter(rows), speller
-        self._first: list[Numbered] = []
-        cells = 0
-        while len(self._first) < HEAD_ROWS and cells < 400 * HEAD_ROWS and (row := next(self._rows, None)):
-            self._first.append(row)
-            cells += len(row[1])
-        head = list(map(self._spelled, self._first))
+        self._first = _head(self._rows)
+        head = [self._spelled(row) for row, _ in self._first]
         self.is_lists = len(columns or ()) == 1 and any(row[0].startswith(MEMBER) for row in head if row)
         super().__init__(name, columns or [], [list(map(head_text, row)) for row in head])
 
@@ -58,12 +76,13 @@ class RowTable(Table):
             raise InputError(f"{self._place} {row[0]}: a cell is not valid text; mend it or leave it out") from None
 
     def skip(self, rows: int) -> None:
-        del self._first[:rows]
+        for _ in range(rows):
+            self._first.popleft()
         super().skip(rows)
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
-        rows = chain(self._first, self._rows)
-        while group := list(islice(rows, max(1, self._job.batch_rows // (8 * max(len(self.columns), 8))))):
+        least = ROW + VALUE * len(self.columns)  # as short rows are padded
+        for group in groups_of(_drained(self._first, self._rows), self._job.budget.page // 2, least):
             try:
                 grid = self._grid(group, fixed, loose)
             except (UnicodeError, InputError):
@@ -101,28 +120,30 @@ class RowTable(Table):
         return filled
 
 
-def mappings(name: str, unit: str, rows: Iterable[tuple[int, Any]], job: Job, speller: Speller) -> Table:
+def mappings(name: str, unit: str, rows: Iterable[Sized], job: Job, speller: Speller) -> Table:
     """A table of dictionaries, whose columns are the keys of the first rows."""
     rows = iter(rows)
-    first = list(islice(rows, HEAD_ROWS))
-    keys = dict.fromkeys(key for _, row in first if isinstance(row, Mapping) for key in row)
+    first = _head(rows)
+    seen = len(first)
+    keys = dict.fromkeys(key for (_, row), _ in first if isinstance(row, Mapping) for key in row)
+    width = VALUE * len(keys)
     takes_all = not (job.reading.item or job.reading.source)
 
-    def cells() -> Iterator[Numbered]:
-        for number, row in chain(first, rows):
+    def cells() -> Iterator[Sized]:
+        for (number, row), size in _drained(first, rows):
             if type(row) is not dict and not isinstance(row, Mapping):
                 raise InputError(f"{name}, {unit} {number}: this is not an object like those before; mend it")
             if takes_all and not row.keys() <= keys.keys():
                 late = listing(map(str, row.keys() - keys.keys()))
                 raise InputError(
-                    f"{name}, {unit} {number}: the key {late} is new; put it in one of the first {HEAD_ROWS} rows"
+                    f"{name}, {unit} {number}: the key {late} is new; put it in one of the first {seen} rows"
                 )
-            yield number, tuple(map(row.get, keys))
+            yield (number, tuple(map(row.get, keys))), size + width
 
     return RowTable(name, unit, list(map(str, keys)), cells(), job, speller)
 
 
-def json_lines(file: TextFile, job: Job) -> Iterator[tuple[int, Any]]:
+def json_lines(file: TextFile, job: Job) -> Iterator[Sized]:
     decode = json.JSONDecoder().raw_decode  # `loads` spends as long on the blanks around a value, and there are none
     for number, line in file.lines(job.longest // 8):
         try:
@@ -134,4 +155,4 @@ def json_lines(file: TextFile, job: Job) -> Iterator[tuple[int, Any]]:
             raise InputError(
                 f"{file.name}, line {number}: this is not JSON ({cause}); write one value a line"
             ) from None
-        yield number, value
+        yield (number, value), len(line)

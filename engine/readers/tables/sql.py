@@ -6,11 +6,14 @@ from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from vatmine.errors import InputError, need
+from vatmine.options.labels import LONGEST
+from vatmine.readers.sizes import size_of
 from vatmine.readers.source import Job
 from vatmine.readers.tables.grids import Table
 from vatmine.readers.tables.read_only import check_query, connected
-from vatmine.readers.tables.rows import RowTable
+from vatmine.readers.tables.rows import RowTable, sized
 
+MOST_FETCHED = 2000
 SECRET = re.compile(r"(?:pass|pwd|token|secret|key|odbc_connect)\w*\s*=\s*([^&;]+)", re.IGNORECASE)
 
 
@@ -36,8 +39,15 @@ def _without_secrets(message: str, address: str, url: Any) -> str:
     return message
 
 
-def _fetched(result: Any, job: Job) -> Iterator[Sequence[Any]]:
-    while rows := result.fetchmany(2000):
+def _fetched(result: Any, is_local: bool, job: Job) -> Iterator[Sequence[Any]]:
+    """A server is asked for as many rows as fit if they are like the last, and as fit if each has a longest label."""
+    if is_local:
+        yield from map(tuple, result)
+        return
+    count, most = 1, min(job.longest // LONGEST, MOST_FETCHED)
+    while rows := result.fetchmany(count):
+        size = max(size_of(tuple(rows[0])), size_of(tuple(rows[-1])), 1)
+        count = max(1, min(4 * count, most, job.budget.page // size))
         yield from map(tuple, rows)
 
 
@@ -48,10 +58,10 @@ def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
     try:
         check_query(query, url.get_backend_name(), url.get_driver_name())
         with connected(sqlalchemy, url) as connection:
-            streaming = connection.execution_options(stream_results=True, no_parameters=True)
+            streaming = connection.execution_options(stream_results=True, max_row_buffer=1, no_parameters=True)
             result = streaming.exec_driver_sql(query)
             yield list(result.keys())
-            yield from _fetched(result, job)
+            yield from _fetched(result, url.get_backend_name() == "sqlite", job)
     except ImportError as error:
         raise InputError(
             f"the driver for this database is missing; install {error.name}, or name another in the URL"
@@ -65,4 +75,4 @@ def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
 
 def query(address: str, job: Job) -> Table:
     rows = _query_rows(address, job)
-    return RowTable(job.name, "row", list(map(str, next(rows))), enumerate(rows, 1), job)
+    return RowTable(job.name, "row", list(map(str, next(rows))), sized(enumerate(rows, 1)), job)

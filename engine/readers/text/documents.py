@@ -6,14 +6,15 @@ from itertools import chain
 from typing import Any
 from xml.parsers import expat
 
+from vatmine.buffer.budget import MB
 from vatmine.buffer.system import release_library_pages
-from vatmine.errors import InputError, need
+from vatmine.errors import BudgetError, InputError, need
 from vatmine.readers.files import TextFile
 from vatmine.readers.objects.structures import Structure, batches_of, graph
 from vatmine.readers.source import Job, Stream
 from vatmine.vat.records import Shape
 
-NODE = 32  # bytes that a node counts for against the limit on a record
+NODE = 32  # bytes that a node counts for, at least, against the limit on a record
 NEWICK = re.compile(r"\[[^\]]*+\]?|'(?:[^']|'')*+'|:[^,();\[]*+|[(),;']|[^(),:;\['\s][^(),:;\[]*+")
 BONDS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "QUADRUPLE": "$", "AROMATIC": ":"}
 
@@ -24,21 +25,30 @@ class _Growing:
     def __init__(self, name: str, job: Job) -> None:
         self.labels: list[Any] = []
         self.parents: list[int] = []
-        self.node, self._name, self._job, self._most = -1, name, job, job.longest // NODE
+        self.node, self._name, self._job = -1, name, job
+        self._room = self._longest = job.longest
 
     def enter(self, label: str) -> None:
-        if len(self.labels) == self._most:
-            raise self._job.too_long(self._name)
+        self._take(max(NODE, len(label)))
         self.labels.append(label)
         self.parents.append(self.node)
         self.node = len(self.labels) - 1
+
+    def rename(self, label: str) -> None:
+        self._take(max(0, len(label) - NODE))
+        self.labels[self.node] = label
+
+    def _take(self, size: int) -> None:
+        self._room -= size
+        if self._room < 0:
+            raise self._job.too_long(self._name)
 
     def leave(self) -> None:
         self.node = self.parents[self.node]
 
     def finish(self, id: str | None = None) -> Structure:
         made = Structure(self.labels, self.parents, [], id)
-        self.labels, self.parents, self.node = [], [], -1
+        self.labels, self.parents, self.node, self._room = [], [], -1, self._longest
         return made
 
 
@@ -63,7 +73,15 @@ def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
 
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, entity
     with file:
+        held = reached = 0
         for data in chain(iter(lambda: file.read(1 << 16), b""), [b""]):
+            held = held + len(data) if parser.CurrentByteIndex in (reached, -1) else 0
+            reached = max(reached, parser.CurrentByteIndex) if held else parser.CurrentByteIndex
+            if held > job.longest // 2:  # the parser holds a tag or a comment until its end
+                raise BudgetError(
+                    f"{file.name}, line {parser.CurrentLineNumber}: a tag or a comment takes over "
+                    f"{job.longest // 2 // MB} MB; shorten it, or raise --memory"
+                )
             try:
                 parser.Parse(data, not data)
             except expat.ExpatError as error:
@@ -103,7 +121,7 @@ def _newick(file: TextFile, job: Job) -> Iterator[Structure]:
         elif token == ";" and tree.node == 0 and previous != ";":
             yield tree.finish()
         elif token not in "(),;'" and previous in ("(", ",", ")", ";"):
-            tree.labels[tree.node] = token[1:-1].replace("''", "'") if token[0] == "'" else token
+            tree.rename(token[1:-1].replace("''", "'") if token[0] == "'" else token)
         else:
             raise InputError(
                 f"{file.name}, line {number}: {token[:40]!r} is out of place; balance the brackets and quotes"

@@ -4,15 +4,12 @@ import codecs
 import importlib
 import io
 import lzma
-import mmap
 import os
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
-
-import numpy as np
 
 from vatmine.buffer.system import release_library_pages
 from vatmine.errors import InputError
@@ -64,20 +61,6 @@ def open_bytes(path: str, closing: ExitStack) -> Any:
     if module == "pyarrow":
         return closing.enter_context(arrow().CompressedInputStream(file, "zstd"))
     return closing.enter_context(importlib.import_module(module).open(file)) if module else file
-
-
-class MappedFile:
-    """A file's bytes, through a read-only mapping of our own that lasts as long as anything refers to `data`."""
-
-    def __init__(self, path: str) -> None:
-        with open(path, "rb") as file:
-            self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self.data = np.frombuffer(self._mapping, np.uint8)
-
-    def release(self) -> None:
-        """Stop counting what has been read as resident. What is used again comes back from the file."""
-        if hasattr(mmap, "MADV_DONTNEED"):
-            self._mapping.madvise(mmap.MADV_DONTNEED)
 
 
 class TextFile(io.RawIOBase):

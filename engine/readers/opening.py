@@ -1,6 +1,8 @@
-"""Choose the reader of an input, and check that the options and the kind suit it."""
+"""Choose the reader of an input, and check that the options and the kind suit it.
 
-import importlib
+Each reader is imported where it is chosen, so that a command loads only the one that it needs.
+"""
+
 import os
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
@@ -13,6 +15,7 @@ from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
 from vatmine.readers.source import KINDS, Job, Source, Stream
+from vatmine.readers.text.recognising import may_be_native, native_format
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Shape
 
@@ -20,13 +23,7 @@ EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
     ".nwk": "newick", ".newick": "newick", ".smi": "smiles",
 }  # fmt: skip
-MODULES = dict.fromkeys(["fimi", "spmf", "quest", "trees", "gspan"], "text.native") | dict.fromkeys(
-    ["xml", "newick", "smiles"], "text.documents"
-)
-
-
-def _reader(name: str) -> Any:
-    return importlib.import_module(f"vatmine.readers.{name}")
+NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick", "smiles")
 
 
 def _refuse(job: Job, options: Iterable[str], what: str) -> None:
@@ -37,8 +34,13 @@ def _refuse(job: Job, options: Iterable[str], what: str) -> None:
 
 def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
     _refuse(job, TABLE_OPTIONS if name == "xml" else [*TABLE_OPTIONS, "record"], f"the {name} format")
-    stream: Stream = _reader(MODULES[name]).read(name, files, job)
-    return stream
+    if name in DOCUMENTS:
+        from vatmine.readers.text import documents
+
+        return documents.read(name, files, job)
+    from vatmine.readers.text import native
+
+    return native.read(name, files, job)
 
 
 def _read_paths(paths: list[str], job: Job) -> Stream:
@@ -52,29 +54,44 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
         raise InputError(f"{job.name}: the files have different formats; name one with --format, or mine them apart")
     name = names.pop()
     files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)
-    if name in MODULES:
+    if name in (*NATIVE, *DOCUMENTS):
         return _read_format(name, files, job)
     first = None
-    if name is None and _reader("offers").may_be_native(paths[0], job):
+    if name is None and may_be_native(paths[0], job):
         first = next(iter(files))
-        if name := _reader("offers").native_format(first, job):
+        if name := native_format(first, job):
             return _read_format(name, chain([first], files), job)
-    stream: Stream = _reader("tables.formats").read_files(paths, first, job)
-    return stream
+    from vatmine.readers.tables.formats import read_files
+
+    return read_files(paths, first, job)
 
 
 def _read_python(data: Any, job: Job) -> Stream:
     if isinstance(data, Mapping) or any(
         hasattr(data, name) for name in ("shape", "__arrow_c_stream__", "collect_schema")
     ):
-        stream: Stream = _reader("tables.frames").read(data, job)
-    elif hasattr(data, "adj") or not isinstance(data, Iterable):
+        from vatmine.readers.tables import frames
+
+        return frames.read(data, job)
+    if hasattr(data, "adj") or not isinstance(data, Iterable):
         raise InputError(f"a {type(data).__name__} cannot be mined; give a path, a table or a list of records")
-    elif job.reading.names_columns or (job.reading.map and job.reading.map.columns):
-        stream = _reader("tables.formats").read_rows(data, job)
-    else:
-        stream = _reader("objects.lists").read(data, job)
-    return stream
+    if job.reading.names_columns or (job.reading.map and job.reading.map.columns):
+        from vatmine.readers.tables.formats import read_rows
+
+        return read_rows(data, job)
+    from vatmine.readers.objects import lists
+
+    return lists.read(data, job)
+
+
+def _read(data: Any, paths: list[str] | None, job: Job) -> Stream:
+    if paths is None:
+        return _read_python(data, job)
+    if job.reading.query is None:
+        return _read_paths(paths, job)
+    from vatmine.readers.tables.formats import read_query
+
+    return read_query(paths[0], job)
 
 
 def _name(paths: list[str] | None) -> str:
@@ -99,16 +116,15 @@ def open_source(
     data: Any, reading: Reading, shapes: tuple[Shape, ...] | None, budget: Budget, scratch: Callable[[], Storage]
 ) -> Source:
     paths = paths_of(data)
-    mapper = None if reading.map is None else _reader("mapping.mapfile").mapper_of(reading.map)
-    reading = mapper.applied_to(reading) if mapper else reading
+    mapper = None
+    if reading.map is not None:
+        from vatmine.readers.mapping.mapfile import mapper_of
+
+        mapper = mapper_of(reading.map)
+        reading = mapper.applied_to(reading)
     _check(reading, paths)
     job = Job(_name(paths), reading, shapes, budget, scratch)
-    if paths is None:
-        shape, batches = _read_python(data, job)
-    elif reading.query is not None:
-        shape, batches = _reader("tables.formats").read_query(paths[0], job)
-    else:
-        shape, batches = _read_paths(paths, job)
+    shape, batches = _read(data, paths, job)
     if shapes and shape not in shapes:
         found, needed = KINDS[shape], KINDS[shapes[0]]
         raise InputError(f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format")
@@ -119,7 +135,9 @@ def open_source(
     elif not job.tabular:
         _refuse(job, ["missing"], f"{KINDS[shape]}s")
     if mapper:
-        batches = _reader("mapping.taxonomy").relabelled(batches, shape, mapper, job)
+        from vatmine.readers.mapping.taxonomy import relabelled
+
+        batches = relabelled(batches, shape, mapper, job)
     if reading.classes is not None:
         batches = relabel.with_classes(batches, job)
     return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

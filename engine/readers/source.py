@@ -61,6 +61,10 @@ class Job:
             self.notes.append(text)
 
 
+def taxonomy_refusal(kind: str) -> InputError:
+    return InputError(f"a taxonomy applies to itemsets and sequences, not {kind}s; use groups")
+
+
 Stream = tuple[Shape, Iterator[Batch]]
 
 

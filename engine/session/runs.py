@@ -3,6 +3,7 @@
 import json
 
 from vatmine.errors import InputError
+from vatmine.readers.source import taxonomy_refusal
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState
 from vatmine.session.loading import check_shape
@@ -28,7 +29,7 @@ def check_run(run: Run) -> None:
     """Refuse a run on stored records that could not be mined."""
     run.required()
     if run.taxonomy and not run.kind.takes_taxonomy:
-        raise InputError(f"a taxonomy applies to itemsets and sequences, not {run.kind.name}s; use groups")
+        raise taxonomy_refusal(run.kind.name)
     checked = run.session.input.checked == [run.kind.name, run.state.options]
     if not checked and run.kind.has_check and (refusal := run.db.first_refused(run.kind.check)):
         raise InputError(f"record {refusal[0] + 1}: {refusal[1]}")

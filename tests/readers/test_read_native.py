@@ -20,6 +20,7 @@ from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.text.chunks import _room
 from vatmine.vat.bulk.parse.fimi import parse_fimi
 from vatmine.vat.bulk.parse.table import Labeller
+from vatmine.vat.bulk.texts import texts_of
 
 BASKETS = [["1", "twelve_bytes", "8_bytes_"], ["é", "1", "1"], ["007"]]
 TEXT = "\ufeff1 twelve_bytes\t8_bytes_ \r\n\r\n  é 1 1\n007".encode()
@@ -218,3 +219,10 @@ def test_equal_numbers_of_other_types_are_other_labels_in_any_batch(page_size):
     family = vatmine.mine([[1], [1.0], [True]] * 40 + [[1]], min_count=1, page_size=page_size)
     assert {repr(found.pattern): found.count for found in family} == {"(1,)": 41, "(1.0,)": 40, "(True,)": 40}
     assert [family.count([label]) for label in (1, 1.0, True)] == [41, 40, 40]
+
+
+def test_a_negative_row_is_no_string():
+    texts = texts_of([b"a", b"b"])
+    assert texts.take(np.array([1, 1])).tolist() == [b"b", b"b"] and texts.take(np.array([True, False])).number == 1
+    with pytest.raises(IndexError):
+        texts.take(np.array([0, -1]))

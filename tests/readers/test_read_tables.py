@@ -1,4 +1,4 @@
-"""Layouts, carriers, times and first contact."""
+"""Layouts, sources of rows, times, and tables given with no options."""
 
 import datetime
 import json
@@ -33,7 +33,7 @@ def _sqlite(path):
     return f"sqlite:///{path}"
 
 
-CARRIERS = {
+SOURCES = {
     "csv": lambda path: ORDERS.to_csv(path, index=False),
     "tsv": lambda path: ORDERS.to_csv(path, sep="\t"),
     "parquet": ORDERS.to_parquet,
@@ -52,11 +52,11 @@ CARRIERS = {
 }
 
 
-@pytest.mark.parametrize("carrier", CARRIERS)
-def test_every_carrier_gives_the_same_records(tmp_path, carrier):
-    path = tmp_path / f"orders.{carrier}"
-    data = CARRIERS[carrier](path)
-    options = {"query": "SELECT * FROM orders WHERE day LIKE '19%'"} if carrier == "db" else {}
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_source_gives_the_same_records(tmp_path, source):
+    path = tmp_path / f"orders.{source}"
+    data = SOURCES[source](path)
+    options = {"query": "SELECT * FROM orders WHERE day LIKE '19%'"} if source == "db" else {}
     found = read(path if data is None else data, id="Order", item="ITEM", time="day", where="amount>0", **options)
     assert found.by_id() == {"7": [('a "b", c', DAY)], "8": [], "007": [("jam", DAY), ("tea", 2 * DAY)]}
     assert found.source.skipped == 1 and found.clock.dates and found.source.kind == "sequence"
@@ -230,7 +230,7 @@ def test_the_whole_column_says_whether_the_day_comes_first(tmp_path):
             _times(tmp_path, cells)
 
 
-def test_first_contact(tmp_path):
+def test_tables_given_with_no_options(tmp_path):
     rows = "".join(f"{i},tea,2024-01-01\n" for i in range(20))
     for text in (f"OrderID,Product,Date\n{rows}", f"Report\n\nOrderID,Product,Date\n{rows}"):
         message = refusal(saved(tmp_path, "a.csv", text))

@@ -23,6 +23,9 @@ class Texts(NamedTuple):
         return self.data[self.starts[i] : self.starts[i + 1]].tobytes()
 
     def take(self, chosen: np.ndarray) -> "Texts":
+        """By a mask, or by rows, of which none may be negative: that would wrap round to another string."""
+        if len(chosen) and chosen.min() < 0:
+            raise IndexError(f"there is no string {chosen.min()}")
         return gather(self.data, np.column_stack([self.starts[:-1][chosen], self.starts[1:][chosen]]).ravel())
 
     def tolist(self) -> list[bytes]:

@@ -1,1 +1,1 @@
-"""Mappings: the roles of columns, bins, groups and taxonomies."""
+"""Mappings: the roles of columns, their bins, and the groups and taxonomies of labels."""

@@ -9,7 +9,7 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.readers.mapping.mapper import Mapper, names_of
 from vatmine.readers.relabel import bounded, substitute
-from vatmine.readers.source import KINDS, Job
+from vatmine.readers.source import KINDS, Job, taxonomy_refusal
 from vatmine.readers.strings import concatenate, renamed, words
 from vatmine.vat.bulk.texts import starts_of, texts_of
 from vatmine.vat.records import Batch, Shape
@@ -37,7 +37,7 @@ def _completed(batch: Batch, ancestors: dict[str, list[str]]) -> Batch:
 
 def relabelled(batches: Iterable[Batch], shape: Shape, mapper: Mapper, job: Job) -> Iterator[Batch]:
     if mapper.taxonomy and shape not in (Shape.ITEMS, Shape.EVENTS):
-        raise InputError(f"{job.name}: a taxonomy applies to itemsets and sequences, not {KINDS[shape]}s; use groups")
+        raise taxonomy_refusal(KINDS[shape])
     if mapper.columns and not job.tabular:
         raise InputError(
             f"{job.name}: the mapping changes columns, and this is not a table; name a layout with --format"

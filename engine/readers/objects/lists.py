@@ -8,6 +8,7 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.readers.objects import structures
+from vatmine.readers.objects.events import as_events, is_timed
 from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import COLLECTIONS, Speller, as_label, flatten, number_lists
@@ -64,13 +65,6 @@ def _itemsets(groups: Iterable[list[Any]], speller: Speller) -> Iterator[Batch]:
         yield Batch(Records(starts, labels), texts)
 
 
-def as_events(events: list[Any]) -> list[Any]:
-    """A bare label is an event of one item."""
-    if set(map(type, events)) <= {list, tuple, set, frozenset}:
-        return events
-    return [event if isinstance(event, COLLECTIONS) else (event,) for event in events]
-
-
 def _sequences(groups: Iterable[list[Any]], speller: Speller) -> Iterator[Batch]:
     labeller = Labeller()
     for group in groups:
@@ -81,12 +75,6 @@ def _sequences(groups: Iterable[list[Any]], speller: Speller) -> Iterator[Batch]
             starts, (_, labels, texts) = np.arange(len(events) + 1), number_lists(group, labeller, speller)
         places = np.arange(1, len(events) + 1) - np.repeat(firsts[:-1], np.diff(firsts))
         yield Batch(Records(starts[firsts], labels, np.repeat(places, np.diff(starts))), texts)
-
-
-def is_timed(event: Any) -> bool:
-    if isinstance(event, Mapping):
-        return True
-    return isinstance(event, list | tuple) and len(event) == 2 and isinstance(event[1], COLLECTIONS)
 
 
 def is_structure(record: Any) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.readers.objects.lists import as_events, is_timed
+from vatmine.readers.grids.grid import Grid
+from vatmine.readers.grids.grouping import NO_CLASSES, Grouper
+from vatmine.readers.grids.times import TimeColumn
+from vatmine.readers.objects.events import as_events, is_timed
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import concatenate, used_only
-from vatmine.readers.tables.grids import Grid
-from vatmine.readers.tables.grouping import NO_CLASSES, Grouper
-from vatmine.readers.tables.times import TimeColumn
 from vatmine.readers.values import Speller, as_text, flatten, number_lists, number_values
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
 from vatmine.vat.bulk.parse.table import Labeller

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.sizes import VALUE
 from vatmine.readers.source import Job
-from vatmine.readers.tables.grids import Table
 from vatmine.readers.tables.rows import RowTable, Sized
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

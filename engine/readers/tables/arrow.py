@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from vatmine.readers.files import reading_errors
+from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table, words
 from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa
 from vatmine.readers.tables.columns import may_be_read
-from vatmine.readers.tables.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.values import MEMBER, as_cell
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from vatmine.errors import InputError
 from vatmine.options.reading import Reading
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
-from vatmine.readers.tables.grids import Table
 
 TEST = re.compile(r"\s*(.+?)\s*(>=|<=|!=|<>|==|!~|[=<>~])\s*(.*?)\s*", re.DOTALL)
 TITLE_ROWS = 20

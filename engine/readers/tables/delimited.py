@@ -9,10 +9,10 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import opening_with, patched
 from vatmine.readers.tables.columns import folded, named_columns
-from vatmine.readers.tables.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.text.chunks import Parser, last_line, parse_file
 from vatmine.vat.bulk.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSED, SKIPPED, last_row, parse_delimited
 from vatmine.vat.bulk.parse.scan import CR, RECORDS, SIGNAL, Parsed

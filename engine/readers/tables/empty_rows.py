@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from vatmine.readers.grids.grid import Grid, Spool
 from vatmine.readers.source import Job
-from vatmine.readers.tables.grids import Grid, Spool
 
 
 def _has_gap(grid: Grid, first_item: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Choose the carrier of a table: by its file's extension, or by what Python gave."""
+"""Choose the reader of a table: by its file's extension, or by what Python gave."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -6,13 +6,13 @@ from typing import Any
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.objects import lists
 from vatmine.readers.sizes import VALUE, groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.tables import arff, rows
 from vatmine.readers.tables import records as tables
 from vatmine.readers.tables.delimited import Delimited
-from vatmine.readers.tables.grids import Table
 from vatmine.readers.values import as_cell, as_text
 
 PARQUET, IPC, WORKBOOKS = (".parquet", ".pq"), (".arrow", ".arrows", ".feather", ".ipc"), (".xlsx", ".xlsm")

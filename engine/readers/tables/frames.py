@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.objects import lists
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import used_only
 from vatmine.readers.tables import records as tables
 from vatmine.readers.tables.columns import folded, named_columns
-from vatmine.readers.tables.grids import Table
 from vatmine.readers.tables.layouts import marked
 from vatmine.readers.values import as_label
 from vatmine.vat.bulk.texts import Texts, starts_of, texts_of

@@ -7,11 +7,12 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from vatmine.readers.files import MappedFile, reading_errors
+from vatmine.readers.files import reading_errors
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
 from vatmine.readers.tables.arrow import data_columns, from_batches
 from vatmine.readers.tables.arrow_columns import pa, validate
-from vatmine.readers.tables.grids import Table
+from vatmine.readers.tables.mapped import MappedFile
 
 ERRORS = (pa.ArrowException, LookupError, ValueError, struct.error)
 MAGIC = b"ARROW1"

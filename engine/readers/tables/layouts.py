@@ -1,4 +1,4 @@
-"""The layouts: which items each row of a grid holds. Each is written once, for every carrier."""
+"""The layouts: which items each row of a grid holds. Each is written once, for tables of every format."""
 
 import ast
 import json
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.grids.grid import Grid, shown
 from vatmine.readers.relabel import substitute, without
 from vatmine.readers.source import Job
 from vatmine.readers.strings import (
@@ -22,7 +23,6 @@ from vatmine.readers.strings import (
     words,
 )
 from vatmine.readers.tables.delimited import character
-from vatmine.readers.tables.grids import Grid, shown
 from vatmine.readers.values import ABSENT, PRESENT, as_text, number_of
 from vatmine.vat.bulk.parse.cells import MEMBER, split_cells
 from vatmine.vat.bulk.parse.table import Labeller

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from vatmine.options.labels import LONGEST
-from vatmine.readers.files import MappedFile, arrow, reading_errors
+from vatmine.readers.files import arrow, reading_errors
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
 from vatmine.readers.tables.arrow import ArrowTable, data_columns, head_rows
 from vatmine.readers.tables.arrow_columns import pa
 from vatmine.readers.tables.columns import may_be_read
-from vatmine.readers.tables.grids import Table
+from vatmine.readers.tables.mapped import MappedFile
 from vatmine.readers.tables.parquet_metadata import Page, footers, pages
 from vatmine.vat.bulk.parse.thrift import longest_plain
 

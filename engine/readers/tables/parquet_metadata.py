@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.buffer.budget import MB
-from vatmine.readers.files import MappedFile
+from vatmine.readers.tables.mapped import MappedFile
 from vatmine.vat.bulk.parse import thrift
 from vatmine.vat.jit import U8
 

@@ -11,16 +11,16 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.options.labels import LONGEST, TYPED, value_of
 from vatmine.options.reading import LAYOUTS
-from vatmine.readers import offers
-from vatmine.readers.mapping.binning import recoded
+from vatmine.readers.grids import grouping
+from vatmine.readers.grids.grid import Grid, Table
+from vatmine.readers.grids.times import TimeColumn, Times
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
-from vatmine.readers.tables import grouping
+from vatmine.readers.tables import offers
+from vatmine.readers.tables.binning import recoded
 from vatmine.readers.tables.columns import find_column, listing, parse_test, role_columns, settle_header
 from vatmine.readers.tables.empty_rows import settle_empty_rows
-from vatmine.readers.tables.grids import Grid, Table
 from vatmine.readers.tables.layouts import Layout, find_separator
-from vatmine.readers.tables.times import TimeColumn, Times
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
 from vatmine.vat.bulk.parse.cells import number_rows, split_cells

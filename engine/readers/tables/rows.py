@@ -1,4 +1,4 @@
-"""Carriers that give their rows as Python values: JSON Lines and lists, and the base of workbooks and queries."""
+"""Tables that give their rows as Python values: JSON Lines and lists, and the base of workbooks and queries."""
 
 import json
 from collections import deque
@@ -11,11 +11,11 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.options.labels import TYPED
 from vatmine.readers.files import TextFile
+from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.sizes import HEAD_SIZE, VALUE, groups_of, size_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table
 from vatmine.readers.tables.columns import listing
-from vatmine.readers.tables.grids import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells
 from vatmine.vat.bulk.parse.delimited import FAULTS, TOO_MANY
 from vatmine.vat.bulk.texts import starts_of

@@ -7,9 +7,9 @@ from urllib.parse import unquote, unquote_plus
 
 from vatmine.errors import InputError, need
 from vatmine.options.labels import LONGEST
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.sizes import size_of
 from vatmine.readers.source import Job
-from vatmine.readers.tables.grids import Table
 from vatmine.readers.tables.read_only import check_query, connected
 from vatmine.readers.tables.rows import RowTable, sized
 

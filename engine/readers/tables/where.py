@@ -8,11 +8,11 @@ from decimal import Decimal
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.grids.grid import Grid, shown
+from vatmine.readers.grids.times import TimeColumn, parse
 from vatmine.readers.source import Job
 from vatmine.readers.strings import among, words
 from vatmine.readers.tables.columns import Test
-from vatmine.readers.tables.grids import Grid, shown
-from vatmine.readers.tables.times import TimeColumn, parse
 from vatmine.readers.values import number_of
 from vatmine.vat.bulk.parse.times import DATE, DAY_FIRST, HOUR
 from vatmine.vat.bulk.texts import texts_of

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import iterparse
 
 from vatmine.errors import BudgetError, InputError, need
 from vatmine.readers.files import reading_errors
+from vatmine.readers.grids.grid import HEAD_ROWS, Table
 from vatmine.readers.source import Job
 from vatmine.readers.tables.columns import listing
-from vatmine.readers.tables.grids import HEAD_ROWS, Table
 from vatmine.readers.tables.rows import Numbered, RowTable, sized
 
 MOST_ROWS = 1 << 24  # 16 times those of Excel

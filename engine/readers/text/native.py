@@ -93,7 +93,7 @@ def _quest(files: Iterable[TextFile], job: Job) -> Stream:
     lines = chain.from_iterable(_quest_lines(file, job) for file in files)
     if job.wanted in (None, Shape.ITEMS):
         return Shape.ITEMS, (batch for batch, _ in lines)
-    from vatmine.readers.tables.grouping import sequences_of
+    from vatmine.readers.grids.grouping import sequences_of
 
     return Shape.EVENTS, sequences_of(lines, job)
 

@@ -1,35 +1,16 @@
-"""First contact: with no format given, read the input in the evident way and say so, or ask."""
+"""With no layout given, read a table in the evident way and say so, or refuse it and offer commands."""
 
 import re
 import shlex
 from collections import Counter
 
 from vatmine.errors import InputError
-from vatmine.options.reading import TABLE_OPTIONS
-from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.files import extension_of
+from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
 from vatmine.readers.tables.columns import extent, filled, folded, header_row, listing, named_columns
-from vatmine.readers.tables.grids import HEAD_ROWS, Table
 from vatmine.readers.values import ABSENT, PRESENT, number_of
-from vatmine.vat.records import Shape
 
-TABLES = {
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".parquet",
-    ".pq",
-    ".arrow",
-    ".feather",
-    ".ipc",
-    ".arrows",
-    ".jsonl",
-    ".ndjson",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".arff",
-}
 ID = re.compile(r"invoice|order|transaction|basket|session|receipt|member|customer|user|^t?id$|id$")
 ITEM = re.compile(r"item|product|description|article|page|sku|event|name")
 TIME = re.compile(r"date|time|day|^at$")
@@ -37,52 +18,6 @@ WAYS = {
     "baskets": "baskets, a record a row, with no header",
     "onehot": "onehot, a column an item",
 }
-
-
-def may_be_native(path: str, job: Job) -> bool:
-    reading = job.reading
-    return not (extension_of(path) in TABLES or reading.format or set(reading.given()) & {*TABLE_OPTIONS})
-
-
-def _is_counted(tokens: list[str]) -> bool:
-    return len(tokens) > 3 and tokens[2] == str(len(tokens) - 3)
-
-
-def native_format(file: TextFile, job: Job) -> str | None:
-    """The format of text with no telling extension; None for a table."""
-    lines = [line.strip() for line in file.head_lines()[:HEAD_ROWS] if line.strip()]
-    rows = [line.split() for line in lines if line[0] not in "#%@"]
-    if not rows or b"\0" in file.head:
-        return "fimi"  # which reports an empty or binary file
-    if rows[0][:2] == ["t", "#"]:
-        name = "gspan"
-    elif rows[0][-1] == "-2":
-        name = "spmf"
-    elif all(map(_is_counted, rows)):
-        is_tree = job.wanted is Shape.TREE or any("-1" in row for row in rows)
-        if not is_tree:
-            raise InputError(
-                f"{file.name}: each line's third number counts the rest; give --format quest or --format fimi"
-            )
-        name = "trees"
-    elif any(re.search("[,;|]", line) for line in lines) or lines[0][0] in "[{":
-        return None
-    elif (
-        all(token.isdigit() for line in lines for token in line.split())
-        or job.wanted is not None
-        or file.name == "standard input"
-    ):
-        if any(" " in line and "\t" in line for line in lines):
-            return None
-        name = "fimi"
-    elif any("\t" in line for line in lines):
-        return None
-    else:
-        raise InputError(
-            f"{file.name}: give --format fimi if blanks separate the items, or --format baskets if each line is one"
-        )
-    job.note(f"{file.name}: read as {name} (--format)")
-    return name
 
 
 def _is_flag(cell: str) -> bool:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.grids.grid import Grid, Spool, shown
 from vatmine.readers.source import Job
 from vatmine.readers.strings import words
-from vatmine.readers.tables.grids import Grid, Spool, shown
 from vatmine.readers.values import number_of
 from vatmine.vat.bulk.parse.times import BAD, BILLION, DATE, DAY_FIRST, MONTH_FIRST, NUMBER, YEAR_FIRST, parse_times
 from vatmine.vat.bulk.texts import Texts

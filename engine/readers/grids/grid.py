@@ -1,4 +1,4 @@
-"""The form in which every carrier hands rows to the layouts: dictionary-encoded cells, in Arrow's memory layout."""
+"""The form in which every table hands rows to the layouts: dictionary-encoded cells, in Arrow's memory layout."""
 
 import os
 from abc import ABC, abstractmethod
@@ -52,10 +52,13 @@ def shown(texts: Texts, code: int) -> str:
 
 
 class Table(ABC):
-    """A carrier's rows. `head` has the first of them as text. With `raw`, nothing says yet which row is the header."""
+    """The rows of a file, a query or a frame. `head` has the first of them as text.
+
+    With `raw`, nothing says yet which row is the header.
+    """
 
     raw = False
-    is_attributes = False  # the carrier itself says that each cell is column=value
+    is_attributes = False  # the format itself says that each cell is column=value
     keeps_empty = False  # whether its grids hold the rows that have no value at all
     is_lists = False  # its one column holds lists
     names: Sequence[bytes] | None = None  # the columns as labels, where those are not just their text

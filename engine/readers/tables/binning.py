@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.grids.grid import Grid, Spool, Table
 from vatmine.readers.mapping.mapper import Bins, Mapper, names_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, renamed
 from vatmine.readers.tables.columns import find_column
-from vatmine.readers.tables.grids import Grid, Spool, Table
 from vatmine.readers.tables.where import numbers_in
 from vatmine.readers.values import as_text
 from vatmine.storage.sort import Sorter

@@ -1,0 +1,61 @@
+"""Tell the format of a text file whose extension does not, from its first lines."""
+
+import re
+
+from vatmine.errors import InputError
+from vatmine.options.reading import TABLE_OPTIONS
+from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.source import Job
+from vatmine.vat.records import Shape
+
+HEAD_LINES = 500
+TABLES = {
+    ".csv", ".tsv", ".tab", ".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows", ".jsonl", ".ndjson", ".xlsx",
+    ".xlsm", ".xls", ".arff",
+}  # fmt: skip
+
+
+def may_be_native(path: str, job: Job) -> bool:
+    reading = job.reading
+    return not (extension_of(path) in TABLES or reading.format or set(reading.given()) & {*TABLE_OPTIONS})
+
+
+def _is_counted(tokens: list[str]) -> bool:
+    return len(tokens) > 3 and tokens[2] == str(len(tokens) - 3)
+
+
+def native_format(file: TextFile, job: Job) -> str | None:
+    """The format of text with no telling extension; None for a table."""
+    lines = [line.strip() for line in file.head_lines()[:HEAD_LINES] if line.strip()]
+    rows = [line.split() for line in lines if line[0] not in "#%@"]
+    if not rows or b"\0" in file.head:
+        return "fimi"  # which reports an empty or binary file
+    if rows[0][:2] == ["t", "#"]:
+        name = "gspan"
+    elif rows[0][-1] == "-2":
+        name = "spmf"
+    elif all(map(_is_counted, rows)):
+        is_tree = job.wanted is Shape.TREE or any("-1" in row for row in rows)
+        if not is_tree:
+            raise InputError(
+                f"{file.name}: each line's third number counts the rest; give --format quest or --format fimi"
+            )
+        name = "trees"
+    elif any(re.search("[,;|]", line) for line in lines) or lines[0][0] in "[{":
+        return None
+    elif (
+        all(token.isdigit() for line in lines for token in line.split())
+        or job.wanted is not None
+        or file.name == "standard input"
+    ):
+        if any(" " in line and "\t" in line for line in lines):
+            return None
+        name = "fimi"
+    elif any("\t" in line for line in lines):
+        return None
+    else:
+        raise InputError(
+            f"{file.name}: give --format fimi if blanks separate the items, or --format baskets if each line is one"
+        )
+    job.note(f"{file.name}: read as {name} (--format)")
+    return name

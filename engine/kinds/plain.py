@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,13 +11,16 @@ from vatmine.kinds.lists import Code, ListKind
 from vatmine.storage.matcher import Match
 from vatmine.vat import frames as f
 from vatmine.vat.bulk.family import match
-from vatmine.vat.bulk.family.batches import Patterns, block_of
-from vatmine.vat.jit import I32, I64, Kernel
-from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.driver import Driver, Hooks, ends_search, specialise
+from vatmine.vat.emit import put_entry
+from vatmine.vat.jit import I32, Kernel
+from vatmine.vat.patterns import Codes
 from vatmine.vat.records import NO_WORDS, Records
-from vatmine.vat.search.blocks import Block
-from vatmine.vat.search.classes import Class, class_of, members_of
-from vatmine.vat.search.workspace import Goal, Workspace
+from vatmine.vat.search.classes import members_of
+from vatmine.vat.search.interpreter import interpreted
+
+HAS_GROWN = f.OWN  # of a frame: its code has been noted, as a child's may overwrite any of it
+_take = interpreted(f.take)
 
 
 class PlainKind(ListKind):
@@ -35,14 +38,17 @@ class PlainKind(ListKind):
         """The integers that stand for one record."""
         return record.labels
 
-    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
-        return PlainWorkspace(self, goal)
+    def driver(self) -> Driver:
+        own = _Hooks(self)
+        hooks: list[Any] = [getattr(own, name) for name in Hooks._fields]
+        return Driver(*map(interpreted, specialise(Hooks(*hooks))))
 
     def search_limit(self, arena_words: int) -> int:
+        """Always a page at a time, as a code need not begin with its parent's."""
         return -1
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
-        return []
+        return [put_entry, ends_search]
 
     def matching_kernel(self) -> Match:
         return self._match_plainly
@@ -63,77 +69,69 @@ class PlainKind(ListKind):
                 listed += len(held)
         return codes.number
 
-    def driver(self) -> NoReturn:
-        raise TypeError("a plain kind has no kernels")
-
     def contains(self) -> NoReturn:
-        raise TypeError("a plain kind has no kernels")
+        raise TypeError("a plain kind is matched by `holds`")
 
 
-def _entries(page: I32) -> Iterator[I32]:
-    at = 0
-    while at < len(page):
-        yield page[at : at + page[at + f.SPAN]]
-        at += int(page[at + f.SPAN])
+def _put(s: f.Search, words: np.ndarray) -> int:
+    """Where they now are in the arena; NONE if it is full."""
+    at: int = _take(s, len(words))
+    if at != f.NONE:
+        s.arena[at : at + len(words)] = words
+    return at
 
 
-class PlainWorkspace(Workspace):
-    """The page-at-a-time calls, in Python. A class's pages are the records that contain its prefix."""
+class _Hooks:
+    """Those of one workspace. A class's pages are the entries of the records that contain its prefix."""
 
-    def __init__(self, kind: PlainKind, goal: Goal) -> None:
-        self._kind, self.goal = kind, goal
-        self.registers = np.zeros(f.REGISTERS, np.int64)
-        self.search = f.Search(NO_WORDS, self.registers, *[NO_WORDS] * 6)  # type: ignore[arg-type]
+    def __init__(self, kind: PlainKind) -> None:
+        self._kind = kind
+        self._prefix: Code = ()  # of the frame
+        self._code: Code = ()  # of the child
+        self._holders: list[I32] = []  # the entries that contain that
 
-    def enter(self, records: Records, merge: bool = True) -> Iterator[I32]:
-        entries = (self._kind.entry(records.take(np.array([i]))) for i in range(records.number))
-        parts = [part for entry in entries for part in ([f.ENTRY + len(entry), 1], entry)]
-        yield np.concatenate([NO_WORDS, *parts], dtype=np.int32, casting="unsafe")
+    def enter(self, s: f.Search, records: Records, i: int) -> bool:
+        return _put(s, np.asarray(self._kind.entry(records.take(np.array([i]))))) != f.NONE
 
-    def _members(self, cls: Class, first: int, last: int) -> Iterator[tuple[int, Code, int]]:
-        prefix, (floor, tie_size) = tuple(cls.code.tolist()), self.goal.cut
-        for member, key, count in zip(
-            range(first, last), cls.keys[first:].tolist(), cls.counts[first:].tolist(), strict=False
-        ):
-            self.heed_stop()
-            code = self._kind.grow(prefix, key) if count >= self.min_count else None
-            if code is not None and (count > floor or self._kind.size(code) <= tie_size):
-                yield member, code, count
+    def index(self, s: f.Search, frame: int) -> bool:
+        return True
 
-    def _holders(self, code: Code, page: I32) -> Iterator[I32]:
-        for entry in _entries(page):
-            self.heed_stop()
-            if self._kind.holds(code, entry[f.ENTRY :]):
-                yield entry
+    def grow(self, s: f.Search, frame: int, member: int, child: int) -> bool:
+        if not s.arena[frame + HAS_GROWN]:
+            self._prefix = tuple(s.code[: s.arena[frame + f.LENGTH]].tolist())
+            s.arena[frame + HAS_GROWN] = True
+        key = s.arena[s.arena[frame + f.MEMBERS] + member * f.MEMBER :][: f.COUNT].view(np.int64)[0]
+        if (code := self._kind.grow(self._prefix, int(key))) is None:
+            return False
+        s.code[: len(code)] = self._code = code
+        s.arena[child + f.LENGTH], s.arena[child + f.SIZE] = len(code), self._kind.size(code)
+        s.registers[f.SHARED] = 0
+        return True
 
-    def count(self, cls: Class, first: int, last: int, page: I32) -> Iterator[tuple[I32, int]]:
-        for member, code, _ in self._members(cls, first, last):
-            counts: Counter[int] = Counter()
-            if self._kind.size(code) < self.goal.max_size:
-                for entry in self._holders(code, page):
-                    counts.update(set(map(int, self._kind.keys(code, entry[f.ENTRY :]))))
-            members = members_of(np.array(list(counts)), np.array(list(counts.values())))
-            members[f.SPARE :: f.MEMBER] = member
-            yield members, len(page)
+    def select(self, s: f.Search, frame: int, member: int, child: int) -> bool:
+        at, self._holders = int(s.arena[frame + f.BODY]), []
+        while at < s.arena[frame + f.END] and not s.registers[f.STOP]:
+            entry = s.arena[at : at + s.arena[at + f.SPAN]]
+            if self._kind.holds(self._code, entry[f.ENTRY :]):
+                self._holders.append(entry)
+            at += len(entry)
+        return not s.registers[f.STOP]
 
-    def project(self, cls: Class, children: Sequence[Class], page: I32) -> Iterator[tuple[int, I64, I32]]:
-        for i, child in enumerate(children):
-            part = np.concatenate([NO_WORDS, *self._holders(tuple(child.code.tolist()), page)])
-            yield i, np.array([len(part)], np.int64), part
+    def count(self, s: f.Search, frame: int, member: int, child: int) -> bool:
+        counts: Counter[int] = Counter()
+        for entry in self._holders:
+            if s.registers[f.STOP]:
+                return False
+            keys = map(int, self._kind.keys(self._code, entry[f.ENTRY :]))
+            counts.update(dict.fromkeys(keys, int(entry[f.WEIGHT])))
+        at = _put(s, members_of(np.array(list(counts)), np.array(list(counts.values()))))
+        s.arena[child + f.MEMBERS], s.arena[child + f.WIDTH] = at, len(counts)
+        return at != f.NONE
 
-    def choose(
-        self, cls: Class, first: int, last: int, sums: I32, starts: I64, job: int = 0
-    ) -> tuple[list[Class], list[Block]]:
-        goal, children, reported = self.goal, [], []
-        for member, code, count in self._members(cls, first, last):
-            size, members = self._kind.size(code), sums[starts[member] * f.MEMBER : starts[member + 1] * f.MEMBER]
-            if len(members):
-                children.append(class_of(member, np.array(code), size, members))
-            if goal.min_size <= size <= goal.max_size and set(goal.required.tolist()) <= set(code):
-                reported.append((code, size, count))
-        sizes, counts = (np.array([each[column] for each in reported], np.int64) for column in (1, 2))
-        return children, [block_of(Patterns(codes_of(code for code, _, _ in reported), sizes, counts))]
+    def choose(self, s: f.Search, child: int, records: int) -> bool:
+        return True
 
-    def root(self, label_counts: I64, records: int) -> tuple[list[Class], list[Block]]:
-        members = members_of(np.arange(len(label_counts)), label_counts)
-        return [class_of(0, NO_WORDS, 0, members)] if len(members) else [], []
+    def project(self, s: f.Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+        at = _put(s, np.concatenate([NO_WORDS, *self._holders]))
+        s.arena[child + f.BODY], s.arena[child + f.END] = at, s.registers[f.TOP]
+        return at != f.NONE

@@ -1,4 +1,4 @@
-"""A kind from outside the package, found through its entry point."""
+"""Kinds from outside the package: one found through its entry point, and one passed as a class."""
 
 import json
 import os
@@ -6,7 +6,11 @@ import random
 from collections import Counter
 
 import pytest
-from support import command, summary_of
+from oracles import itemset as oracle
+from support import TINY, command, mined, summary_of
+
+import vatmine
+from vatmine.kinds.plain import PlainKind
 
 MODULE = """
 import os, time
@@ -68,3 +72,44 @@ def test_a_session_never_makes_its_kind_be_imported(installed, tmp_path):
     (tmp_path / "substrings-1.dist-info/entry_points.txt").unlink()
     assert "'substring' is unknown" in command("show", run, status=2, env=installed).stderr
     assert not (tmp_path / "imported").exists()
+
+
+class Bag(PlainKind):
+    """Sets whose codes grow at the front, so that none begins with its parent's."""
+
+    name = "front"
+
+    def holds(self, code, entry):
+        return set(code) <= set(entry.tolist())
+
+    def keys(self, code, entry):
+        return [label for label in entry if 0 <= label < code[0]]
+
+    def grow(self, code, key):
+        return (key, *code)
+
+    def join(self, a, b):
+        return [sorted({*a, *b})] if len({*a, *b}) == len(a) + 1 else []
+
+
+BAGS = [_chance.sample("abcdefg", 4) for _ in range(12)] * 2 + [[], ["rare"]]
+
+
+@pytest.mark.parametrize("tuning", [{}, TINY, {"order": "breadth"}, {"algorithm": "apriori"}])
+@pytest.mark.parametrize("asked", [{}, {"only": "closed"}, {"min_size": 2, "max_size": 3, "include": ["b"]}])
+def test_a_plain_kind_is_mined_as_a_compiled_one_is(asked, tuning):
+    assert mined(BAGS, kind=Bag, min_count=4, **asked, **tuning) == oracle.answer(BAGS, 4, **asked)
+
+
+def test_a_plain_kind_has_top_k_classes_and_vats(tmp_path):
+    classes = ["x", "y"] * 13
+    family = vatmine.mine(BAGS, kind=Bag, top=9, classes=classes, session=tmp_path)
+    assert [(each.pattern, each.count) for each in family.sorted()] == oracle.in_order(oracle.answer(BAGS, 1))[:9]
+    with vatmine.open(tmp_path) as session:
+        db = session.db()
+        for each in family:
+            holders = [i for i, bag in enumerate(BAGS) if set(each.pattern) <= set(bag)]
+            assert list(db.vat(db.id_of(each.pattern))) == [(i,) for i in holders]
+            assert Counter(each.class_counts) == Counter(classes[i] for i in holders)
+        (a, _), (b, _), *_ = db.singles()
+        assert db.join(a, b) == [((*a, *b), family.count(db.pattern((*a, *b))))]

@@ -4,7 +4,6 @@ A seed and a shape give the same bytes on every machine, and the first n records
 The shape options are those of `vatmine.generate.shapes.SHAPES`.
 """
 
-import importlib
 from collections.abc import Iterator
 
 from vatmine.generate.shapes import Option, check, settle
@@ -16,9 +15,9 @@ def generate(model: str, records: int, seed: int, shape: dict[str, float]) -> It
     """Options are checked now; records are drawn as the blocks are read."""
     check("records", records, Option(0, 0, 10**15, "", ""))
     check("seed", seed, Option(0, 0, 2**64 - 1, "", ""))
-    models = importlib.import_module("vatmine.generate.models")
-    blocks: Iterator[bytes] = models.stream(model, int(records), int(seed), settle(model, shape))
-    return blocks
+    from vatmine.generate.models import stream  # it loads NumPy, which the command's help does not need
+
+    return stream(model, int(records), int(seed), settle(model, shape))
 
 
 def itemsets(records: int, seed: int = 0, **shape: float) -> Iterator[bytes]:

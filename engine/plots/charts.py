@@ -1,6 +1,6 @@
 """The four plots."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, why_not
 from vatmine.report.overview import counted
 from vatmine.report.scenes import Drawing, Line, tree_scene, width_of
+from vatmine.rules import Rules
 from vatmine.vat.patterns import codes_of
-
-if TYPE_CHECKING:
-    from vatmine.rules import Rules
 
 BAR, BETWEEN, BETWEEN_ROWS, CAPTION = 220, 14, 56, 20  # pixels
 
@@ -29,11 +27,9 @@ def _drawing_of(pattern: Any, kind: str | None) -> Drawing:
         return network([*map(str, pattern.labels)], edges, pattern.directed)
     if kind == "sequence" or (kind is None and all(isinstance(event, tuple) for event in pattern)):
         return listing("timeline", [[*map(str, event)] for event in pattern])
-    return (
-        listing("timeline", [[str(step)] for step in pattern])
-        if kind == "walk"
-        else listing("set", [[*map(str, pattern)]])
-    )
+    if kind == "walk":
+        return listing("timeline", [[str(step)] for step in pattern])
+    return listing("set", [[*map(str, pattern)]])
 
 
 def _figures(count: int, support: float) -> str:
@@ -103,7 +99,7 @@ def plot_lattice(family: Family, ax: Any = None, *, nodes: int = 20) -> Any:
     return canvas.paint(ax)
 
 
-def plot_rules(rules: "Rules", ax: Any = None, *, top: int = 5000) -> Any:
+def plot_rules(rules: Rules, ax: Any = None, *, top: int = 5000) -> Any:
     """Support against confidence, coloured by lift, for the `top` most frequent rules."""
     batch, ax = head_of(rules.log, rules.view, whole(top, "top")).patterns, new_axes(ax)
     numbers = rules.columns.numbers(batch)

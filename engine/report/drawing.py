@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from vatmine.buffer.budget import MB
 from vatmine.kinds.durations import in_units
 from vatmine.options.labels import text_of
 from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
@@ -14,6 +15,7 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 
 MOST_VERTICES = 150  # a graph with more is listed, not laid out
+LIBRARY_BYTES = 56 * MB  # NetworkX and SciPy, or RDKit
 LONGEST_LABEL = 300  # characters
 Namer = Callable[[int], str]
 
@@ -62,6 +64,7 @@ class Artist:
         if shape is Shape.TREE:
             return tree_scene(labels, sources)
         if shape is Shape.GRAPH:
+            self.run.resources.charge("layout", LIBRARY_BYTES)
             vertices, edges = sources.count(-1), list(zip(sources, targets, labels, strict=True))
             return network(labels[:vertices], edges[vertices:], self.kind.directed)
         if shape is Shape.EDGES:

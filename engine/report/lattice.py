@@ -90,7 +90,8 @@ class Lattice:
         for small, large in diagram.edges:
             below[large].append(small)
         for code, covers in below.items():
-            covers = covers or [()] * (diagram.counts[code] < self.run.records)
+            if not covers and diagram.counts[code] < self.run.records:
+                covers.append(())
             self._faces[code] = [tuple(sorted({*code} - {*small})) for small in covers]
 
     def _holding(self, counts: dict[Code, int], same_count: bool) -> Test:

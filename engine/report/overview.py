@@ -50,7 +50,9 @@ def _notices(family: Family) -> list[str]:
         notices.append(f"Labels of over {LONGEST_LABEL} characters are cut short here; an export has them whole.")
     if run.query.colossal:
         notices.append("Colossal patterns are a sample: their counts are exact, but others may exist.")
-    return notices + ["The last pattern ties with others that were left out."] * family.cut_tie
+    if family.cut_tie:
+        notices.append("The last pattern ties with others that were left out.")
+    return notices
 
 
 def overview_of(family: Family) -> dict[str, Any]:

@@ -46,7 +46,9 @@ def page_of(content: dict[str, Any]) -> Iterator[bytes]:
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:;"
         " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
-    ) + "; connect-src 'self'" * content["live"]
+    )
+    if content["live"]:
+        policy += "; connect-src 'self'"
     before, after = _asset("page.html").split("$content")
     yield Template(before).substitute(policy=policy, style=style).encode()
     yield from json_pieces(content)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vatmine.options.labels import text_of
-from vatmine.report.drawing import Artist
+from vatmine.report.drawing import Artist, shortened
 from vatmine.run.run import Run
 from vatmine.storage.db import Holders
 from vatmine.storage.session.dataset import Dataset
@@ -19,7 +19,7 @@ MOST_ROWS = 1000  # a record with more items, nodes or edges is only named
 def _names(data: Dataset, numbers: np.ndarray) -> dict[int, str]:
     wanted = np.unique(numbers)
     return {
-        number: text_of(texts.at(number - first))
+        number: shortened(texts.at(number - first))
         for first, texts, _ in data.labels()
         for number in wanted[(first <= wanted) & (wanted < first + texts.number)].tolist()
     }

@@ -98,7 +98,8 @@ def graph_scene(labels: Sequence[str], edges: Sequence[Edge], directed: bool) ->
                 ends = _between(nodes[low], nodes[high], 14 * (lane - (len(bundle) - 1) / 2))
                 lines.append(_line(ends if start == low else ends[::-1], "arrow" if directed else "solid"))
                 x, y = sum(ends).real / 2, sum(ends).imag / 2
-            texts += [Text(x, y, width_of(label, 1), label, "edge")] * bool(label)
+            if label:
+                texts.append(Text(x, y, width_of(label, 1), label, "edge"))
     return scene("graph", [*texts, *nodes], lines)
 
 

@@ -133,8 +133,9 @@ class Resources:
         """Take what a heavy library holds out of the work memory. It stays loaded, so it is charged once, for good."""
         if library not in self._charged:
             self._charged.add(library)
-            self.budget = replace(self.budget, work=max(self.budget.work - size, self.budget.work // 2))
-        self.tidy()
+            work = max(self.budget.work - size, self.budget.work // 2)
+            self.budget = replace(self.budget, work=work, threads=max(1, min(self.budget.threads, work // A_THREAD)))
+            self.tidy()
 
     def tidy(self) -> None:
         """Between phases, under a budget small enough for it to matter: give back what libraries hold."""

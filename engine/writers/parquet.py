@@ -13,7 +13,7 @@ from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.arrow import Tabulator
 from vatmine.writers.base import Writer
 
-LIBRARY_BYTES = 32 * MB  # the part of pyarrow that is in use, and its encoders
+LIBRARY_BYTES = 40 * MB  # the part of pyarrow that is in use, and its encoders
 ROW_GROUP_BYTES = 8 * MB
 MOST_PIECES = 64  # each takes kilobytes, however few its rows are
 
@@ -21,7 +21,7 @@ MOST_PIECES = 64  # each takes kilobytes, however few its rows are
 class ParquetWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         super().__init__(file, columns, name)
-        self._group_bytes = min(ROW_GROUP_BYTES, columns.run.budget.work // 16)
+        self._group_bytes = min(ROW_GROUP_BYTES, columns.run.budget.work // 32)
         columns.run.resources.charge("pyarrow", LIBRARY_BYTES)
         self._tabulator = Tabulator(columns, typed=False)
         self._writer: Any = None

@@ -11,7 +11,7 @@ from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64
 
-PART_BYTES = 2 * MB
+PART_BYTES = MB
 A_WORD, A_NUMBER = 4, 12  # bytes, for the marks around a label and for a number
 SHORT = 64  # bytes; labels that are all this short are not measured one by one
 

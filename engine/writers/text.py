@@ -21,7 +21,7 @@ from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
 from vatmine.vat.bulk.family.kernels import STORING, WRITING
 from vatmine.vat.bulk.family.text import CHUNK, INTEGER, SLOT, SLOTS, SPLIT, Layout, Pieces, write_rows, write_sets
-from vatmine.vat.bulk.texts import Texts, texts_of
+from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
 from vatmine.writers.base import Writer
@@ -44,8 +44,16 @@ def json_string(label: str) -> str:
 
 
 def _padded(strings: Iterable[str]) -> Texts:
-    texts = texts_of(string.encode() for string in strings)
-    return Texts(texts.starts, np.concatenate([texts.data, np.zeros(PADDING, np.uint8)]))
+    data, starts = bytearray(), [0]
+    for string in strings:
+        data += string.encode()
+        starts.append(len(data))
+    data += bytes(PADDING)
+    return Texts(np.array(starts, np.int64), np.frombuffer(data, np.uint8))
+
+
+def _needs_quotes(delimiter: str, *texts: Any) -> bool:
+    return any(re.search(f'["{delimiter}]'.encode(), text) for text in texts)
 
 
 class _Buffers(threading.local):
@@ -82,8 +90,7 @@ class Formatter:
         notation, delimiter = self.run.kind.notation(self.style), self._delimiter
         labels = _padded(self._spelling(text_of(label)) + notation.between for label in alphabet.spelled)
         marks = [notation.opening, notation.closing, "null" if self.style is Style.JSON else "inf"]
-        seen = labels.data.tobytes() + "".join(marks).encode()
-        risky = delimiter and (b'"' in seen or delimiter.encode() in seen or not self._bare)
+        risky = delimiter and (not self._bare or _needs_quotes(delimiter, labels.data, "".join(marks).encode()))
         return Layout(
             labels=labels,
             between=len(notation.between.encode()),

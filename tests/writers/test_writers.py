@@ -118,3 +118,22 @@ def test_frames_keep_labels_as_they_were_given():
 def test_a_notebook_shows_labels_as_text():
     page = vatmine.mine([["<script>"]], min_count=1, classes=["<i>"])._repr_html_()
     assert "&lt;script&gt;" in page and "<script>" not in page and "<i>" not in page
+
+
+@pytest.mark.parametrize("extension", ["tsv", "csv", "jsonl", "parquet", "txt", "xlsx"])
+def test_labels_that_are_spelled_a_part_at_a_time(tmp_path, monkeypatch, extension):
+    monkeypatch.setattr("vatmine.run.alphabet.COPIES", 1 << 50)
+    monkeypatch.setattr("vatmine.writers.parts.PART_BYTES", 200)
+    labels, chance, path = [*AWKWARD, "long " * 30 + "label"], random.Random(3), tmp_path / f"out.{extension}"
+    family = vatmine.mine([chance.sample(labels, 6) for _ in range(7)], min_count=1)
+    assert not family.run.alphabet.roomy
+    family.sorted().write(path)
+    assert read(path) == pairs(family.sorted())
+
+
+def test_a_row_beyond_the_budget_is_refused(tmp_path):
+    labels = [f"{i}{'x' * 60_000}" for i in range(160)]
+    family = vatmine.mine([labels], min_count=1, only="maximal", memory="192M")
+    with pytest.raises(vatmine.BudgetError, match="one row has 9 MB of labels; raise --memory"):
+        family.write(tmp_path / "out.tsv")
+    assert not list(tmp_path.iterdir())

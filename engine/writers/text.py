@@ -30,13 +30,14 @@ from vatmine.writers.parts import Cutter
 DIGITS = 10  # significant ones, in TSV, CSV and SPMF's notation
 LONGEST_SHOWN = 10_000  # characters of a cell in a preview
 DELIMITERS = {"tsv": "\t", "csv": ","}
-# What a notation uses, or a spreadsheet takes for the start of a formula.
-_NOT_BARE = re.compile(r"""^$|^[-=+@#]|[\s'"\\,;(){}\[\]<>|]""")
+_NOTATION = re.compile(r"""[\s'"\\,;(){}\[\]<>|]""")
+_FORMULA = ("-", "=", "+", "@", "#")  # a spreadsheet takes these for the start of one
 
 
 def quoted(label: str) -> str:
     """The label itself if that is unambiguous, and else a Python string literal."""
-    return repr(label) if _NOT_BARE.search(label) or not label.isprintable() else label
+    is_bare = label and label.isprintable() and not label.startswith(_FORMULA) and not _NOTATION.search(label)
+    return label if is_bare else repr(label)
 
 
 def json_string(label: str) -> str:

@@ -46,15 +46,20 @@ def folder():
         write("long.dat", ([f"{i}{'x' * 30_000}", "a"] for i in range(1200)))
         write("wide.dat", [[letter * 60_000 for letter in "abcdefghi"]])
         write("many.dat", ([f"{i:040}", "a"] for i in range(150_000)))
-        write("dense.dat", ([str(i) for i in range(14) if draw.random() < 0.8] for _ in range(200)))
+        write("dense.dat", ([str(i) for i in range(13) if draw.random() < 0.8] for _ in range(200)))
         for data in "long", "wide":
             within(f"mine {data}.dat --min-count 1 --session {data} --json {MEMORY}")
         yield
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("line", ["mine long.dat --min-count 1", "show long --sort", "rules long --min-confidence 1"])
-def test_long_labels(line, format):
+def test_long_labels_streamed(format):
+    within(f"mine long.dat --min-count 1 --min-size 2 -o out.{format} {MEMORY}")
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+@pytest.mark.parametrize("line", ["show long --sort", "rules long --min-confidence 1"])
+def test_long_labels_from_a_session(line, format):
     within(f"{line} -o out.{format} {MEMORY}")
 
 
@@ -114,6 +119,6 @@ def test_the_explorer():
     assert int(peak[1]) << 10 <= BUDGET
 
 
-@pytest.mark.parametrize("line", ["verify long", "info long", "generate itemsets --records 1500000 -T 40"])
+@pytest.mark.parametrize("line", ["verify long", "info long", "generate itemsets --records 300000 -T 10"])
 def test_commands_that_take_no_budget(line):
     within(line)

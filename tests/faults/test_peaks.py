@@ -46,7 +46,7 @@ def folder():
         write("long.dat", ([f"{i}{'x' * 30_000}", "a"] for i in range(1200)))
         write("wide.dat", [[letter * 60_000 for letter in "abcdefghi"]])
         write("many.dat", ([f"{i:040}", "a"] for i in range(150_000)))
-        write("dense.dat", ([str(i) for i in range(13) if draw.random() < 0.8] for _ in range(200)))
+        write("dense.dat", ([str(i) for i in range(14) if draw.random() < 0.8] for _ in range(200)))
         for data in "long", "wide":
             within(f"mine {data}.dat --min-count 1 --session {data} --json {MEMORY}")
         yield

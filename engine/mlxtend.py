@@ -2,6 +2,8 @@
 
 import bisect
 import itertools
+import math
+import numbers
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -18,7 +20,7 @@ from vatmine.vat.bulk.family.rules import fill_table, grow_rules, table_for
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
 
-__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax"]  # noqa: F822
+__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]  # noqa: F822
 
 METRICS = (
     "antecedent support", "consequent support", "support", "confidence", "lift", "representativity", "leverage",
@@ -47,7 +49,8 @@ def _checked(cells: np.ndarray) -> np.ndarray:
 
 def _cells(df: Any) -> Any:
     """The frame as a matrix whose labels are its column numbers, with no dense copy of a sparse one."""
-    if not hasattr(df, "sparse"):
+    fills = [getattr(dtype, "fill_value", None) for dtype in df.dtypes]
+    if not df.size or not all(isinstance(fill, numbers.Real | np.bool_) and fill == 0 for fill in fills):
         return _checked(df.to_numpy())
     matrix = df.sparse.to_coo().tocsr()
     matrix.data = _checked(matrix.data)
@@ -60,10 +63,10 @@ def _objects(values: Sequence[Any]) -> np.ndarray:
 
 def _itemsets(df: Any, min_support: float, use_colnames: bool, max_len: int | None, maximal: bool = False) -> Any:
     """By size, and then by columns."""
-    if not min_support > 0:
+    if not 0 < min_support <= 1:
         raise InputError(f"min_support {min_support} is out of range; give more than 0 and at most 1")
     found: list[tuple[list[int], int]] = []
-    if df.size and min_support <= 1:
+    if df.size:
         # A division is rounded correctly, so 0.07 admits 7 of 100, and the float 5 / 6 admits 5 of 6.
         least = bisect.bisect_left(range(len(df) + 1), min_support, key=lambda count: count / len(df))
         options: dict[str, Any] = {"min_count": least, "max_size": max_len or None}
@@ -104,6 +107,13 @@ def fpgrowth(
     return _itemsets(df, min_support, use_colnames, max_len)
 
 
+def hmine(
+    df: Any, min_support: float = 0.5, use_colnames: bool = False, max_len: int | None = None, verbose: int = 0
+) -> Any:
+    """The same as `apriori`."""
+    return _itemsets(df, min_support, use_colnames, max_len)
+
+
 def fpmax(
     df: Any,
     min_support: float = 0.5,
@@ -122,8 +132,8 @@ class _Rows:
     def __init__(self, itemsets: Iterable[Iterable[Any]], adding: bool) -> None:
         self.itemsets, self._adding = list(map(frozenset, itemsets)), adding
         self.labels = list(dict.fromkeys(itertools.chain.from_iterable(self.itemsets)))
-        numbers = {label: number for number, label in enumerate(self.labels)}
-        self.codes = codes_of(sorted(map(numbers.__getitem__, itemset)) for itemset in self.itemsets)
+        number_of = {label: number for number, label in enumerate(self.labels)}
+        self.codes = codes_of(sorted(map(number_of.__getitem__, itemset)) for itemset in self.itemsets)
 
     def fetch(self, codes: Codes) -> I64:
         missing = [frozenset(self.labels[label] for label in code) for code in codes.tolist()]
@@ -158,6 +168,19 @@ def _metrics(names: Iterable[str], supports: np.ndarray, rules: Sequence[I64], s
     return {name: metric(name) for name in names}
 
 
+def _check_records(num_itemsets: Any, df_orig: Any, null_values: bool) -> None:
+    """These matter only for cells without a value. A metric given in the place of one must not go unnoticed."""
+    if not isinstance(num_itemsets, numbers.Real | None):
+        raise TypeError(f"num_itemsets is the number of records, not {num_itemsets!r}; name a metric with metric=")
+    if null_values and (df_orig is None or num_itemsets == 1):
+        raise TypeError("null_values=True needs df_orig and num_itemsets")
+    if df_orig is None:
+        return
+    if not hasattr(df_orig, "dtypes"):
+        raise TypeError(f"df_orig is the one-hot frame, not {df_orig!r}; name a threshold with min_threshold=")
+    _cells(df_orig)
+
+
 def association_rules(
     df: Any,
     num_itemsets: int | None = 1,
@@ -169,19 +192,21 @@ def association_rules(
     return_metrics: Sequence[str] = METRICS,
 ) -> Any:
     """The rules whose `metric` is at least `min_threshold`, from a frame with `support` and `itemsets`."""
+    _check_records(num_itemsets, df_orig, null_values)
     metric = "support" if support_only else metric
     if not len(df) or not {"support", "itemsets"} <= set(df.columns):
         raise InputError("the frame of itemsets is empty, or lacks the column 'support' or 'itemsets'")
     if unknown := {metric, *return_metrics} - set(METRICS):
         raise InputError(f"the metric {unknown.pop()!r} is unknown; choose from {', '.join(METRICS)}")
-    if null_values and df_orig is not None and df_orig.isna().any(axis=None):
-        raise InputError(NO_NULLS)
+    slack = ROUNDING * max(abs(min_threshold), 1e-3) if math.isfinite(min_threshold) else 0
     rows, supports = _Rows(df["itemsets"], adding=support_only), df["support"].to_numpy(float)
     kept = [np.zeros((3, 0), np.int64)]
     for rules in rows.rules():
         scores = _metrics([metric], supports, rules, support_only)[metric]
-        kept.append(np.array(rules)[:, scores >= min_threshold - ROUNDING * max(abs(min_threshold), 1e-3)])
+        kept.append(np.array(rules)[:, scores >= min_threshold - slack])
     found = np.concatenate(kept, axis=1)
+    if not found.size:
+        return need("pandas", "pandas").DataFrame(columns=["antecedents", "consequents", *return_metrics])
     both, left, right = found[:, np.argsort(found[0], kind="stable")]
     itemsets = _objects(rows.itemsets)
     sides = {"antecedents": itemsets[left], "consequents": itemsets[right]}

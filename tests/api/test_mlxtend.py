@@ -27,7 +27,7 @@ def in_order(frame):
     return frame.iloc[order].reset_index(drop=True)
 
 
-@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "association_rules"])
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "hmine", "association_rules"])
 def test_signatures(name):
     mine, other = (inspect.signature(getattr(module, name)).parameters.values() for module in (ours, theirs))
     assert [(p.name, np.ravel(p.default).tolist()) for p in mine] == [
@@ -49,6 +49,7 @@ def test_itemsets(name, options, frame):
         {},
         {"metric": "lift", "min_threshold": 1.01},
         {"metric": "zhangs_metric", "min_threshold": -1, "return_metrics": ["conviction", "support"]},
+        {"metric": "conviction", "min_threshold": np.inf},
         {"support_only": True, "min_threshold": 0.3},
     ],
 )
@@ -56,6 +57,23 @@ def test_rules(options):
     itemsets = (ours.fpmax if "support_only" in options else ours.fpgrowth)(FRAME, 0.2, use_colnames=True)
     found, expected = (in_order(module.association_rules(itemsets, **options)) for module in (ours, theirs))
     assert len(found)
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_hmine():
+    found, expected = (module.hmine(FRAME, 0.25, True, 3) for module in (ours, theirs))
+    pd.testing.assert_frame_equal(in_order(found), in_order(expected.astype({"support": float})))
+
+
+def test_a_sparse_frame_may_have_any_fill_value_and_column_names():
+    numbered = FRAME.set_axis(range(1, 8), axis=1)
+    for fill in False, True:
+        found = ours.apriori(numbered.astype(pd.SparseDtype(bool, fill)), 0.25, use_colnames=True)
+        pd.testing.assert_frame_equal(found, theirs.apriori(numbered, 0.25, use_colnames=True))
+
+
+def test_no_rules_are_the_same_empty_frame():
+    found, expected = (module.association_rules(ours.apriori(FRAME), min_threshold=2) for module in (ours, theirs))
     pd.testing.assert_frame_equal(found, expected)
 
 
@@ -73,6 +91,12 @@ def test_bad_frames_raise_what_mlxtend_raises():
             module.association_rules(ours.fpmax(FRAME, 0.2))
         with pytest.raises(ValueError):
             module.association_rules(ours.apriori(FRAME[["a"]], 0.5))
+        with pytest.raises(ValueError, match="min_support"):
+            module.apriori(FRAME, 2)
+        with pytest.raises(TypeError):
+            module.association_rules(ours.apriori(FRAME), "lift")
+        with pytest.raises(TypeError, match="df_orig"):
+            module.association_rules(ours.apriori(FRAME), 64, null_values=True)
     with pytest.raises(ValueError, match="holds 2"):
         ours.apriori(FRAME * 2)
     with pytest.raises(ValueError, match="without a value"):

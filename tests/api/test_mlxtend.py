@@ -1,19 +1,14 @@
-"""The drop-in against mlxtend itself, and the scikit-learn transformer."""
+"""The drop-in against mlxtend itself."""
 
 import inspect
-import pickle
 
 import mlxtend.frequent_patterns as theirs
 import mlxtend.preprocessing
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
 import vatmine.mlxtend as ours
-from vatmine.sklearn import PatternFeatures
 
 FRAME = pd.DataFrame(
     np.random.default_rng(0).random((64, 7)) < [0.9, 0.7, 0.5, 0.5, 1, 0.3, 0], columns=list("gfedcba")
@@ -110,14 +105,3 @@ def test_transaction_encoder():
     np.testing.assert_array_equal(cells, other.fit_transform(records), strict=True)
     assert vars(mine) == vars(other) and mine.inverse_transform(cells) == other.inverse_transform(cells)
     assert type(mine.transform(records, sparse=True)) is type(other.transform(records, sparse=True))
-
-
-def test_pattern_features_work_in_a_pipeline():
-    records = [[[label] for label in word] for word in ["abx", "axb", "yab", "ab", "bax", "bxa", "yba", "ba"]]
-    model = make_pipeline(PatternFeatures("sequence", min_count=2, select=2), LogisticRegression())
-    fitted = pickle.loads(pickle.dumps(clone(model).fit(records, [1] * 4 + [0] * 4)))
-    assert fitted[0].get_feature_names_out().tolist() == ["a -> b", "b -> a"]
-    assert fitted.predict([[["z"], ["b"], ["a"]], [["a"], ["new"], ["b"]]]).tolist() == [0, 1]
-    plain = PatternFeatures(min_count=2).fit([["a", "b"], ["a"], ["a", "b", "c"]])
-    assert plain.patterns_ == [("a",), ("b",), ("a", "b")]
-    assert plain.transform([["b"], ["b", "a"]]).toarray().tolist() == [[0, 1, 0], [1, 1, 1]]

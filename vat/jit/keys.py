@@ -90,7 +90,7 @@ def _describe(value: Any, called: list[Definition]) -> Any:
     function = getattr(value, "py_func", value)  # that of a Numba dispatcher
     if isinstance(function, FunctionType) and not (function.__module__ or "").startswith(VERSIONED):
         return _describe(_helper(function), called), _describe(function.__defaults__, called)
-    return _describe_type(type(value)), getattr(value, "__module__", None), getattr(value, "__name__", None)
+    return _describe_type(value.__class__), getattr(value, "__module__", None), getattr(value, "__name__", None)
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results, Stand, Trial, alternate, measure, measure_vatmine
 from vatmine.experiment.measure import measure_warm
 from vatmine.experiment.results import median
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 
 from .peers import PEERS, Case, Peer
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vatmine.errors import need
 from vatmine.experiment.inputs import generated
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 
 from .cases import Known, known_cases
 from .contest import BASELINE, OURS, PEER, Bench, Contest, Figures, Program, flags_of

@@ -17,12 +17,22 @@ PROC = Path("/proc")
 CGROUPS = Path("/sys/fs/cgroup")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _DISKLESS = {"tmpfs", "ramfs"}
-# A read-only mapping of a shared library in smaps: its range, then its resident and its privately written kilobytes.
+# A read-only mapping of a shared library in smaps: its range, path, and resident, written and swapped kilobytes.
 _LIBRARY = re.compile(
-    r"^(\w+)-(\w+) r-[x-]p .* /.*\.so[.\d]*\n"
+    r"^(\w+)-(\w+) r-[x-]p .* (/.*\.so[.\d]*)\n"
     r"(?:.*\n)*?Rss: +(\d+).*\n(?:.*\n)*?Anonymous: +(\d+).*\n(?:.*\n)*?Swap: +(\d+)",
     re.MULTILINE,
 )
+
+
+_OUR_LIBRARIES = ("/llvmlite", "/pyarrow/")
+_owns_process = False
+
+
+def own_process() -> None:
+    """Say that nothing but vatmine runs in this process, so that all of it may be tuned."""
+    global _owns_process
+    _owns_process = True
 
 
 def _read(path: Path) -> str:
@@ -89,6 +99,22 @@ def available() -> int:
     return room
 
 
+def address_space() -> int:
+    """Bytes that this process may still map, under `ulimit -v` and `ulimit -d`."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    limits = {"VmSize": resource.RLIMIT_AS, "VmData": resource.RLIMIT_DATA}
+    most = {name: resource.getrlimit(limit)[0] for name, limit in limits.items()}
+    left = [
+        size - 1024 * _field(PROC / "self/status", name)
+        for name, size in most.items()
+        if size != resource.RLIM_INFINITY
+    ]
+    return min(left, default=sys.maxsize)
+
+
 def cores() -> int:
     """The cores that this process may use, by its affinity and its container's quota."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -120,15 +146,22 @@ def release(addresses: range) -> None:
 
 
 def release_library_pages() -> None:
-    """Give back the code and constants of big libraries. What is used again comes back from the file."""
-    for start, stop, held, written, swapped in _LIBRARY.findall(_read(PROC / "self/smaps")):
-        if int(held) >= 512 and written == swapped == "0":
+    """Give back the code and constants of big libraries. What is used again comes back from the file.
+
+    In another program's process, only those of the libraries that we keep loaded.
+    """
+    for start, stop, path, held, written, swapped in _LIBRARY.findall(_read(PROC / "self/smaps")):
+        is_ours = _owns_process or any(name in path for name in _OUR_LIBRARIES)
+        if is_ours and int(held) >= 512 and written == swapped == "0":
             release(range(int(start, 16), int(stop, 16)))
 
 
 def pin_allocator() -> None:
-    """Have glibc return blocks larger than a page as they are freed. Left alone, it keeps ever larger ones."""
-    if mallopt := _libc("mallopt"):
+    """Have glibc return blocks larger than a page as they are freed. Left alone, it keeps ever larger ones.
+
+    Another program's allocator is left as it is.
+    """
+    if _owns_process and (mallopt := _libc("mallopt")):
         mallopt(_M_MMAP_THRESHOLD, 5 * MB // 2)
         mallopt(_M_TRIM_THRESHOLD, 8 * MB)
         mallopt(_M_ARENA_MAX, 2)

@@ -1,56 +1,39 @@
-"""The three ways in: `mine`, `count` and `open`."""
+"""The ways in: `mine`, `count`, `mine_rules` and `open`."""
 
-from os import PathLike
 from typing import Any
 
-from vatmine.errors import InputError
-from vatmine.family import Family
-from vatmine.readers.identity import paths_of
-from vatmine.session.request import Request
+from vatmine.family.family import Family
+from vatmine.family.summary import Summary
+from vatmine.options.calls import MineOptions, RuleOptions
+from vatmine.options.option import Folder, keywords_of
+from vatmine.options.resources import Opening
+from vatmine.rules.rules import Rules
+from vatmine.session.opening import mine_into, rules_of
 from vatmine.session.session import Session
-from vatmine.session.stages import Sink
-from vatmine.storage.session.folder import is_session
-
-Folder = str | PathLike[str]
 
 
-def execute(
-    data: Any,
-    session: Folder | None,
-    options: dict[str, Any],
-    keep: bool = True,
-    sink: Sink | None = None,
-    errand: dict[str, Any] | None = None,
-) -> Family:
-    """`keep` and `sink` are those of `runner.complete`; a session remembers the `errand` for `resume`."""
-    request = Request.of(options)
-    request.errand = errand
-    paths = paths_of(data) or []
-    if any(map(is_session, paths)):
-        if len(paths) > 1 or session is not None:
-            raise InputError(
-                "a session is mined by itself and keeps its own runs; leave out other inputs and --session"
-            )
-        data, session = None, paths[0]
-    elif data is None:
-        raise InputError("there is no data; give a path, records or a table")
-    with Session(session, create=True, **request.allowance) as opened:
-        return opened.execute(request, data, keep, sink)
-
-
-def mine(data: Any, *, session: Folder | None = None, **options: Any) -> Family:
+@keywords_of(MineOptions)
+def mine(data: Any, **options: Any) -> Family:
     """Find the frequent patterns in a file, an iterable of records, a table or a session.
 
-    The keywords are the command's flags, with `_` for `-`: `min_support=0.01, only="closed", memory="256M"`.
+    The keywords are the command's flags: `mine("baskets.csv", min_support=0.01, only="closed", memory="256M")`.
     """
-    return execute(data, session, options)
+    return mine_into(data, options)
 
 
-def count(data: Any, *, session: Folder | None = None, **options: Any) -> Any:
+@keywords_of(MineOptions)
+def count(data: Any, **options: Any) -> Summary:
     """As `mine`, but keep no patterns: return the summary, whose attributes are the keys of `--json`."""
-    return execute(data, session, options, keep=False).summary
+    return mine_into(data, options, keep=False).summary
 
 
-def open(session: Folder, **allowance: Any) -> Session:
-    """Open a stored session. The keywords are the resource options, such as `memory` and `threads`."""
-    return Session(session, **allowance)
+@keywords_of(RuleOptions)
+def mine_rules(data: Any, **options: Any) -> Rules:
+    """Find association rules, as the `rules` command does: `mine_rules("baskets.csv", min_support=0.01, top=20)`."""
+    return rules_of(data, options)
+
+
+@keywords_of(Opening)
+def open(session: Folder, **options: Any) -> Session:
+    """Open a stored session, to query its runs, resume them or add one."""
+    return Session(session, **options)

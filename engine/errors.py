@@ -1,13 +1,54 @@
-"""The failures that users are told about. Each message is one line: where, the cause, and the remedy."""
+"""The failures that users are told about. Each message is one line: where, the cause, and the remedy.
+
+A message is written for the command, with flags. Python's users read it with keywords in their place.
+"""
 
 import importlib
+import re
 from typing import Any
+
+# A flag, and its value if it is a number, quoted, a placeholder, or a word after a flag that takes one of a few words.
+_FLAG = r"""(?x)
+    (?<!\w)'[^']*' | (?<!\w)"[^"]*" | \bvatmine\ [a-z]+\ [^;`]*  # quotations and whole commands stay as they are
+    | (?<![\w/-])--(?P<name>[a-z][a-z-]*[a-z])
+    (?: \ (?P<value>
+        -?\d[\w.%/-]*(?<![.]) | '[^']*' | [A-Z]+\b
+        | (?:(?<=-only\ )|(?<=-kind\ )|(?<=-format\ )|(?<=-store\ )|(?<=-algorithm\ )|(?<=-order\ )|(?<=-encoding\ )
+          |(?<=-sort-by\ )) (?!(?:and|or|out|is|does|to|needs|for|with|if)\b) [a-z][\w-]*
+    ) )?
+"""
+
+
+def _as_keyword(match: re.Match[str]) -> str:
+    name, value = match["name"], match["value"]
+    if name is None:
+        return match[0]
+    if name.startswith("no-"):
+        return f"{name[3:]}=False"
+    keyword = "class_" if name == "class" else name.replace("-", "_")
+    if value is None:
+        return keyword
+    is_literal = value.startswith("'") or (value.isupper() and value.isalpha()) or re.fullmatch(r"[-\d.e]+", value)
+    return f"{keyword}={value if is_literal else repr(value)}"
+
+
+def in_keywords(message: str) -> str:
+    """`give --min-count 5 or --only closed` becomes `give min_count=5 or only='closed'`."""
+    return re.sub(_FLAG, _as_keyword, message) if "--" in message else message
 
 
 class VatmineError(Exception):
     """A failure that needs a message and no traceback."""
 
     status = 1
+
+    @property
+    def message(self) -> str:
+        """As the command gives it."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return in_keywords(self.message)
 
 
 class InputError(VatmineError, ValueError):
@@ -34,6 +75,13 @@ class Stopped(VatmineError):
     def __init__(self, message: str, status: int = 3) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Note(UserWarning):
+    """Something to know about an answer. The command prints it; Python shows it as a warning."""
+
+    def __str__(self) -> str:
+        return in_keywords(super().__str__())
 
 
 def need(module: str, extra: str) -> Any:

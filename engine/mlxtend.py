@@ -12,9 +12,9 @@ import numpy as np
 
 from vatmine.api import mine
 from vatmine.errors import InputError, need
-from vatmine.rules.demands import Ratio
 from vatmine.rules.growing import Grower
 from vatmine.rules.measures import Measures
+from vatmine.rules.ratios import Ratio
 from vatmine.vat.bulk.family.batches import plain
 from vatmine.vat.bulk.family.rules import fill_table, grow_rules, table_for
 from vatmine.vat.jit import I64, prepare

@@ -57,7 +57,7 @@ def refusal(data, kind=None, **options):
     for budget in (ROOMY, CRAMPED):
         with pytest.raises(InputError) as caught:
             Read(data, kind, budget, **options)
-        messages.add(str(caught.value))
+        messages.add(caught.value.message)
     (message,) = messages
     assert "\n" not in message
     return message

@@ -5,19 +5,21 @@ import importlib
 import os
 import signal
 import sys
-from typing import NoReturn
+import warnings
+from typing import Any, NoReturn
 
 import click
 
 from vatmine import __version__
-from vatmine.errors import Stopped, VatmineError
+from vatmine.buffer import system
+from vatmine.errors import Note, Stopped, VatmineError
 
 COMMANDS = {
     "mine": "mine",
     "resume": "mine",
     "info": "sessions",
     "show": "show",
-    "rules": "rules",
+    "rules": "mine",
     "report": "report",
     "explore": "report",
     "experiment": "experiment",
@@ -37,6 +39,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name)
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A reader that has seen enough, as `head` has, is no failure."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -61,9 +71,15 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"vatmine: {message.args[0] if isinstance(message, Note) else message}", err=True)
+
+
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread a core, for nothing
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it frees
+    system.own_process()
+    warnings.showwarning = _show_warning
     gc.set_threshold(10_000)  # imports and rows make many objects, and few of them are garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
@@ -77,7 +93,7 @@ def main() -> None:
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except VatmineError as error:
-        _fail("; ".join([str(error), *getattr(error, "__notes__", [])]), error.status)
+        _fail("; ".join([error.message, *getattr(error, "__notes__", [])]), error.status)
     except OSError as error:
         _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
     except MemoryError:

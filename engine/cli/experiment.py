@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vatmine.cli.options import given
 from vatmine.errors import InputError, Stopped, VatmineError
 
 if TYPE_CHECKING:
@@ -109,7 +108,8 @@ def experiment(config: Path | None, output: str, quiet: bool, **settings: Any) -
     from vatmine.experiment.sweep import KEYS
     from vatmine.storage.session.locks import lock_writer
 
-    sweep, folder = Sweep.of(config, **given(settings)), Path(output)
+    typed = {name: value for name, value in settings.items() if value is not None and value != ()}
+    sweep, folder = Sweep.of(config, **typed), Path(output)
     with lock_writer(folder):
         results = Results(folder / "results.csv", KEYS)
         try:
@@ -124,5 +124,5 @@ def experiment(config: Path | None, output: str, quiet: bool, **settings: Any) -
         try:
             click.echo(f"wrote {', '.join(map(str, [results.path, *plot(sweep, results, folder)]))}")
         except InputError as missing:
-            click.echo(f"vatmine: wrote {results.path}, but no plots, as {missing}", err=True)
+            click.echo(f"vatmine: wrote {results.path}, but no plots, as {missing.message}", err=True)
         _judge(sweep, results)

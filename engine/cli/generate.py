@@ -9,7 +9,7 @@ import click
 import vatmine.generate as generators
 from vatmine.errors import InputError
 from vatmine.generate.shapes import SHAPES
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 
 _ABOUT = {
     "itemsets": ("dat", "Baskets after the IBM Quest model, a line each: damaged copies of weighted templates."),

@@ -1,73 +1,19 @@
-"""`vatmine mine` and `vatmine resume`."""
+"""`vatmine mine`, `vatmine rules` and `vatmine resume`."""
 
-import os
-import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from vatmine.cli.options import given, mining_options, output_options, resource_options
-from vatmine.errors import DamageError, Stopped, StorageError
-
-if TYPE_CHECKING:
-    from vatmine.family import Family
-
-
-@contextmanager
-def resumable(session: str | None) -> Iterator[None]:
-    """Tell the user who is stopped, or whose disk is full, how to go on."""
-    try:
-        yield
-    except (Stopped, StorageError) as error:
-        if session is None and isinstance(error, Stopped):
-            error.add_note("nothing was kept: repeat the command with --session DIR, and vatmine resume DIR can go on")
-        elif session is not None and not isinstance(error, DamageError):
-            error.add_note(f"to go on: vatmine resume {shlex.quote(session)}")
-        raise
+from vatmine.cli.options import Output, command
+from vatmine.options.calls import MineOptions, ResumeOptions, RuleOptions
+from vatmine.options.query import Order
+from vatmine.options.rules import NOT_FOR_RULES
 
 
-def session_of(inputs: tuple[str, ...], session: str | None) -> str | None:
-    from vatmine.storage.session.folder import is_session
-
-    return inputs[0] if is_session(inputs[0]) else session
-
-
-def shows_progress(quiet: bool) -> bool:
-    return not quiet and sys.stderr.isatty()
-
-
-def _finish(family: "Family", errand: dict[str, Any], as_json: bool, quiet: bool, written: bool = False) -> None:
-    from vatmine.cli.output import deliver
-    from vatmine.session.session import Session
-    from vatmine.writers.files import make_durable
-
-    session = family.run.session
-    assert isinstance(session, Session)
-    deliver(family, errand["output"], errand["sort"], as_json, quiet, written)
-    if session.folder and errand["output"]:
-        make_durable(errand["output"])
-    session.forget_errand(family.run)
-
-
-def _errand(output: str | None, sort: bool, sort_by: str | None) -> dict[str, Any]:
-    from vatmine.writers import check_target
-
-    if output:
-        check_target(output)
-    return {"output": output and os.path.abspath(output), "sort": sort_by or ("count" if sort else None)}
-
-
-@click.command()
+@command(MineOptions, Output)
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
-@mining_options
-@output_options
-def mine(
-    inputs: tuple[str, ...], session: str | None, output: str | None, sort: bool, sort_by: str | None, as_json: bool,
-    quiet: bool, **options: Any,
-) -> None:  # fmt: skip
+def mine(inputs: tuple[str, ...], **typed: Any) -> None:
     """Find frequent patterns in files, standard input (-) or a session.
 
     \b
@@ -79,30 +25,58 @@ def mine(
 
     A terminal shows the top patterns; a pipe gets all of them as TSV.
     """
-    from vatmine.api import execute
-    from vatmine.cli.output import Streamed
+    from vatmine.cli.output import Streamed, deliver, pending_output, resumable
+    from vatmine.session.opening import mine_into
 
-    errand = _errand(output, sort, sort_by)
-    streamed = Streamed(output) if not errand["sort"] and (output or not (as_json or sys.stdout.isatty())) else None
-    keep = not streamed and bool(output or not as_json)
-    with resumable(session_of(inputs, session)):
-        chosen = given(options) | {"progress": shows_progress(quiet)}
-        family = execute(list(inputs), session, chosen, keep, streamed, errand if output else None)
-        _finish(family, errand, as_json, quiet, bool(streamed and streamed.is_written))
+    shown = Output(**Output.pop(typed))
+    order = {name: typed[name] for name in Order.names() if name in typed}
+    pending = pending_output(shown, order, inputs, typed)
+    is_piped = not (shown.json or sys.stdout.isatty())
+    streamed = Streamed(shown.output) if not order and (shown.output or is_piped) else None
+    keep = not streamed and bool(shown.output or not shown.json)
+    with resumable(inputs, typed.get("session")):
+        family = mine_into(list(inputs), typed | {"progress": shown.shows_progress}, pending, keep, streamed)
+        deliver(family, shown, is_written=bool(streamed and streamed.is_written))
 
 
-@click.command()
+@command(RuleOptions, Output, hidden=NOT_FOR_RULES)
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...|SESSION")
+def rules(inputs: tuple[str, ...], **typed: Any) -> None:
+    """Find association rules in itemsets or sequences.
+
+    \b
+    vatmine rules baskets.dat --min-support 1% --min-confidence 0.6 --sort-by lift --top 20
+    vatmine rules orders.csv --id Invoice --item Product --min-support 1% --min-confidence 0.5 -o rules.xlsx
+    vatmine rules run --min-confidence 0.9 --consequent milk     (from the patterns of a session)
+
+    A session's latest run is used, unless a threshold asks for another.
+    """
+    from vatmine.cli.output import deliver, pending_output, resumable
+    from vatmine.session.opening import rules_of
+
+    shown = Output(**Output.pop(typed))
+    pending = pending_output(shown, {}, inputs, typed)
+    with resumable(inputs, typed.get("session")):
+        deliver(rules_of(list(inputs), typed | {"progress": shown.shows_progress}, pending), shown)
+
+
+@command(ResumeOptions, Order, Output)
 @click.argument("session")
-@click.option("--run", type=int, metavar="N", help="The run to finish, if not the latest.")
-@resource_options
-@output_options
-def resume(
-    session: str, output: str | None, sort: bool, sort_by: str | None, as_json: bool, quiet: bool, **options: Any
-) -> None:
-    """Go on with a session's unfinished run, and write the file that it was to write."""
+def resume(session: str, **typed: Any) -> None:
+    """Finish the command that was stopped: its run, and then its output.
+
+    It takes that command's memory, threads and temporary folder, unless you give others.
+    """
+    from dataclasses import replace
+
+    from vatmine.cli.output import deliver, pending_output, resumable
+    from vatmine.session.question import Question
     from vatmine.session.session import Session
 
-    errand = _errand(output, sort, sort_by)
-    with resumable(session), Session(session) as opened:
-        family = opened.resume(**given(options), progress=shows_progress(quiet))
-        _finish(family, errand if output else opened.errand(family.run) or errand, as_json, quiet)
+    shown, order = Output(**Output.pop(typed)), Order.pop(typed)
+    with resumable((session,), None), Session(session) as opened:
+        wanted = pending_output(shown, order, (session,), {})
+        family = opened.resume(**typed, progress=shown.shows_progress)
+        stopped = opened.pending_output(family.run) or wanted
+        question = Question(stopped.asked | order, stopped.of_rules)
+        deliver(question.answer(family), replace(shown, output=shown.output or stopped.path))

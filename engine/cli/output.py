@@ -1,20 +1,30 @@
 """Hand patterns or rules to the user: to a file, a pipe or a terminal, or as a JSON summary."""
 
 import json
-import shutil
+import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, cast
 
 import click
 
-if TYPE_CHECKING:
-    from vatmine.family.listing import Listing
-    from vatmine.run.run import Run
-    from vatmine.vat.search.blocks import Block
-
-RULE_COLUMNS = 6  # a terminal shows rules up to their lift
+from vatmine.cli.options import Output
+from vatmine.cli.table import table_of
+from vatmine.errors import DamageError, Stopped, StorageError
+from vatmine.family.listing import SHOWN, Listing
+from vatmine.options.reading import Reading
+from vatmine.run.inputs import check_is_no_input, files_of
+from vatmine.run.run import Run
+from vatmine.run.state import PendingOutput
+from vatmine.session.manifest import Manifest
+from vatmine.session.session import Session
+from vatmine.storage.session.folder import SessionFolder, is_session
+from vatmine.vat.search.blocks import Block
+from vatmine.writers import check_target, open_writer
+from vatmine.writers.files import make_durable
 
 
 class Streamed:
@@ -24,78 +34,91 @@ class Streamed:
         self._output, self.is_written = output, False
 
     @contextmanager
-    def __call__(self, run: "Run") -> Iterator[Callable[["Block"], Iterator[None]]]:
-        from vatmine.writers import open_writer
-
+    def __call__(self, run: Run) -> Iterator[Callable[[Block], Iterator[None]]]:
         with open_writer(self._output or sys.stdout, run) as writer:
             yield writer.block_steps
         self.is_written = True
 
 
-def _table(listing: "Listing[Any]") -> str:
-    rows, cells = listing.preview(), len(listing.columns.cells)
-    if cells > 1:
-        shown = [i for i, name in enumerate(rows[0]) if i < RULE_COLUMNS or name == listing.view.order]
-        rows = [[row[i] for i in shown] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    room = max(40, (shutil.get_terminal_size().columns - sum(widths[cells:]) - 2 * len(widths)) // cells)
-    widths[:cells] = [min(width, room) for width in widths[:cells]]
-
-    def fitted(column: int, text: str) -> str:
-        width = widths[column]
-        return (
-            text.rjust(width)
-            if column >= cells
-            else text.ljust(width)
-            if len(text) <= width
-            else text[: width - 1] + "…"
-        )
-
-    return "\n".join("  ".join(fitted(*cell) for cell in enumerate(row)) for row in rows)
+def _session_of(inputs: tuple[str, ...], session: str | None) -> str | None:
+    return inputs[0] if is_session(inputs[0]) else session
 
 
-def _closing_notes(listing: "Listing[Any]", output: str | None, shown: bool) -> Iterator[str]:
-    from vatmine.family.listing import SHOWN
+def pending_output(
+    shown: Output, asked: dict[str, Any], inputs: tuple[str, ...], typed: dict[str, Any]
+) -> PendingOutput:
+    """What the command is to give. A file that it could not write, or must not, is refused before the work starts."""
+    if not shown.output:
+        return PendingOutput(None, asked)
+    check_target(shown.output)
+    files, session = (
+        files_of(list(inputs), Reading(**Reading.pop(dict(typed)))),
+        _session_of(inputs, typed.get("session")),
+    )
+    check_is_no_input(shown.output, files, None)
+    if session and is_session(session):
+        with SessionFolder(Path(session)) as folder:
+            check_is_no_input(shown.output, Manifest.read(folder).input.files_read, folder.folder)
+    return PendingOutput(os.path.abspath(shown.output), asked)
 
-    run, summary, total = listing.run, listing.summary, listing.total
+
+@contextmanager
+def resumable(inputs: tuple[str, ...], session: str | None) -> Iterator[None]:
+    """Tell the user who is stopped, or whose disk is full, how to go on."""
+    session = _session_of(inputs, session)
+    try:
+        yield
+    except (Stopped, StorageError) as error:
+        if session is None and isinstance(error, Stopped):
+            error.add_note("nothing was kept: repeat the command with --session DIR, and vatmine resume DIR can go on")
+        elif session is not None and not isinstance(error, DamageError):
+            error.add_note(f"to go on: vatmine resume {shlex.quote(session)}")
+        raise
+
+
+def note(text: str) -> None:
+    click.echo(f"vatmine: {text}", err=True)
+
+
+def _headline(listing: Listing[Any], output: str | None) -> str:
+    run, total = listing.run, listing.total
     found = f"{total:,} {listing.columns.noun.removesuffix('s' * (total == 1))}"
     where = f", written to {output}" if output else ""
-    yield f"{found} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,}){where}"
-    if shown and total > SHOWN:
-        yield f"these are the first {SHOWN}; add -o FILE for all"
-    if not summary.complete:
-        yield "the run is unfinished, so these are only the ones found so far; vatmine resume finishes it"
-    if summary.cut_tie:
-        yield "--top cut a tie: more rank with the last one; --ties keeps them"
-    if not summary.exhaustive:
-        yield "these are large closed itemsets with exact counts, but the selection is not exhaustive"
+    return f"{found} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,}){where}"
 
 
-def deliver(
-    listing: "Listing[Any]", output: str | None, sort: str | None, as_json: bool, quiet: bool, written: bool = False
-) -> None:
-    """`listing` is a family or a rule set; `sort` is a column."""
-    listing = listing.sorted(sort) if sort else listing
-    shown = not output and not as_json and sys.stdout.isatty()
-    if not quiet:
-        for note in listing.run.session.input.notes:
-            click.echo(f"vatmine: {note}", err=True)
-    if shown:
-        if listing:
-            click.echo(_table(listing))
-    elif (output or not as_json) and not written:
-        listing.write(output or sys.stdout)
-    if as_json:
-        click.echo(json.dumps(listing.summary.to_json() | _measures(listing)))
-    if not quiet:
-        notes = _closing_notes(listing, output, shown)
-        if not (shown or sys.stderr.isatty()):
-            next(notes)
-        for note in [*notes, *([] if as_json or listing.total else [listing.advice()])]:
-            click.echo(f"vatmine: {note}", err=True)
-
-
-def _measures(listing: "Listing[Any]") -> dict[str, Any]:
+def _measures(listing: Listing[Any]) -> dict[str, Any]:
     """A run that this command mined is measured up to now, so that writing is included."""
     now, then = listing.run.resources.measures(), listing.run.measures()
     return {name: max(now[name], then[name]) for name in ("seconds", "peak_memory", "spilled_bytes")}
+
+
+def _closing_notes(listing: Listing[Any], shown: Output, is_table: bool) -> Iterator[str]:
+    if is_table or sys.stderr.isatty():
+        yield _headline(listing, shown.output)
+    if is_table and listing.total > SHOWN:
+        yield f"these are the first {SHOWN}; add -o FILE for all"
+    yield from listing.caveats()
+    if not (shown.json or listing.total):
+        yield listing.advice()
+
+
+def deliver(listing: Listing[Any], shown: Output, is_written: bool = False) -> None:
+    """`listing` is a family or a rule set. Its session then has nothing left for `resume` to give."""
+    run, is_table = listing.run, not shown.output and not shown.json and sys.stdout.isatty()
+    if not shown.quiet:
+        for text in run.session.input.notes:
+            note(text)
+    if is_table:
+        if listing:
+            click.echo(table_of(listing))
+    elif (shown.output or not shown.json) and not is_written:
+        listing.write(shown.output or sys.stdout)
+    if shown.json:
+        click.echo(json.dumps(listing.summary.to_json() | _measures(listing)))
+    if not shown.quiet:
+        for text in _closing_notes(listing, shown, is_table):
+            note(text)
+    if run.durable and shown.output:
+        make_durable(shown.output)
+    cast(Session, run.session).forget_output()

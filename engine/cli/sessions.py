@@ -9,7 +9,7 @@ from vatmine.errors import DamageError
 
 
 def _flags(options: dict[str, Any]) -> str:
-    from vatmine.options.query import flag
+    from vatmine.options.checks import flag
 
     values = [
         (name, each) for name, value in options.items() for each in (value if isinstance(value, list) else [value])

@@ -9,7 +9,7 @@ from pathlib import Path
 from vatmine.cluster.dispatch import Dispatcher
 from vatmine.cluster.link import Link, connected
 from vatmine.cluster.messages import Job
-from vatmine.run.resources import Allowance
+from vatmine.options.resources import Allowance
 from vatmine.run.run import Run
 from vatmine.search.checkpoints import Checkpointer
 from vatmine.search.plan import Plan

@@ -13,11 +13,11 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from vatmine import __version__
 from vatmine.cluster import worker
 from vatmine.cluster.messages import Job
 from vatmine.errors import InputError, Stopped, VatmineError, need
-from vatmine.run.resources import Allowance
+from vatmine.options.resources import Allowance
+from vatmine.options.version import VERSION
 
 PATIENCE = 4  # seconds, for a scheduler to answer or its first worker to join
 DESERTED = 30  # seconds that a run waits when every worker is gone, or for an answer that should come at once
@@ -82,7 +82,7 @@ class Link:
                 self._client.run(worker.forget, self._job.name, on_error="ignore", callback_timeout=1)
 
     def _enrol(self, addresses: list[str] | None) -> None:
-        given = __version__, self._options, self._job
+        given = VERSION, self._options, self._job
         try:
             answers = self._client.run(
                 worker.probe, *given, workers=addresses, on_error="return", callback_timeout=DESERTED
@@ -97,7 +97,7 @@ class Link:
             elif not isinstance(answer, OSError):  # which means that it has just died
                 raise InputError(
                     f"the worker {address} cannot run this job ({_brief(answer)});"
-                    f" install vatmine {__version__}, and any code of yours that the run uses, on every machine"
+                    f" install vatmine {VERSION}, and any code of yours that the run uses, on every machine"
                 )
 
     def _roll_call(self) -> None:

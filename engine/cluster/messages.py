@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vatmine import __version__
 from vatmine.kinds import BUILT_IN
 from vatmine.kinds.base import Kind
+from vatmine.options.version import VERSION
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState
 from vatmine.storage.session.dataset import Facts
@@ -41,7 +41,7 @@ class Job:
         return cls(
             name=name,
             owner=str(session.folder.absolute()) if session.folder else name,
-            version=__version__,
+            version=VERSION,
             folder=str(folder),
             open=type(session),
             data=run.data.facts,

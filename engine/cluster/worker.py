@@ -10,14 +10,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import vatmine
 from vatmine.buffer import system
 from vatmine.cluster.lane import Lane, restore
 from vatmine.cluster.messages import Job, Reply, ShardCount, Turn
 from vatmine.errors import InputError, Stopped, need
 from vatmine.kinds import register_kind
 from vatmine.options.query import Query
-from vatmine.run.resources import DEFAULT_AT_LEAST, Allowance
+from vatmine.options.resources import Allowance
+from vatmine.options.version import VERSION
+from vatmine.run.resources import DEFAULT_AT_LEAST, budget_of
 from vatmine.run.run import RunHost
 from vatmine.search.plan import Plan
 from vatmine.storage.placement import PagePlacement
@@ -45,9 +46,9 @@ def _allowed(options: Options, worker: Any) -> Options:
 
 
 def _check_version(version: str, worker: Any) -> None:
-    if version != vatmine.__version__:
+    if version != VERSION:
         raise InputError(
-            f"the worker {worker.address} has vatmine {vatmine.__version__}, and this is {version};"
+            f"the worker {worker.address} has vatmine {VERSION}, and this is {version};"
             " install the same version on every machine"
         )
 
@@ -148,7 +149,7 @@ def probe(version: str, options: Options, job: Job | None, dask_worker: Any) -> 
     _check_version(version, dask_worker)
     if job:
         _session(job, options, dask_worker).close()
-    return Allowance(**_allowed(options, dask_worker)).budget().threads
+    return budget_of(Allowance(**_allowed(options, dask_worker))).threads
 
 
 def search(job: Job, options: Options, turn: Turn) -> Reply:

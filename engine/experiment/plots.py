@@ -9,8 +9,7 @@ from vatmine.buffer.budget import MB
 from vatmine.errors import need
 from vatmine.experiment.results import Results, Row, median
 from vatmine.experiment.sweep import QUESTION, SIZES, Sweep
-from vatmine.options.query import exact_fraction
-from vatmine.run.resources import size_in_bytes
+from vatmine.options.checks import exact_fraction, size_in_bytes
 
 PANELS = {"seconds": ("seconds", 1), "peak_memory": ("peak memory (MB)", MB), "spilled_bytes": ("spilled (MB)", MB)}
 MOST_NAMED = 12  # series in a legend

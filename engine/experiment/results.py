@@ -13,9 +13,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from vatmine import __version__
 from vatmine.buffer import system
 from vatmine.errors import InputError
+from vatmine.options.version import VERSION
 
 Row = dict[str, str]
 FIGURES = (
@@ -31,7 +31,7 @@ def surroundings() -> Row:
     models = [line for line in cpus.read_text().splitlines() if line.startswith("model name")] if cpus.exists() else []
     processor = models[0].partition(":")[2].strip() if models else platform.machine()
     return {
-        "versions": "; ".join([f"vatmine {__version__}", f"python {platform.python_version()}", *libraries]),
+        "versions": "; ".join([f"vatmine {VERSION}", f"python {platform.python_version()}", *libraries]),
         "machine": f"{processor}; {system.cores()} cores; {platform.system()} {platform.release()}",
     }
 

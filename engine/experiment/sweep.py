@@ -16,8 +16,9 @@ from vatmine.experiment import inputs
 from vatmine.experiment.measure import Stand, measure_vatmine
 from vatmine.experiment.results import Results, Row, Trial, alternate
 from vatmine.generate import generate
-from vatmine.options.query import Query, flag, one_of, whole
-from vatmine.run.resources import Allowance, size_in_bytes
+from vatmine.options.checks import flag, one_of, size_in_bytes, whole
+from vatmine.options.query import Query
+from vatmine.options.resources import Allowance
 from vatmine.storage.session.locks import temp_folder
 
 SIZES = ("memory", "buffer_size", "page_size")

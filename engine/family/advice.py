@@ -3,21 +3,18 @@
 import math
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from vatmine.errors import BudgetError, Stopped
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
+from vatmine.run.run import Run
 
 PATIENCE = 2.0  # seconds of mining that the advice is worth
 TIMED_OUT = 3
 
 
-def _highest_count(run: "Run", least: int) -> int:
+def _highest_count(run: Run, least: int) -> int:
     """The count of the most frequent pattern that the run's other options allow; 0 if there is none."""
     while least:
-        query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, colossal=None)
+        query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, sort_by=None, colossal=None)
         lowered = run.session.run_of(replace(run.state, alphabet_count=least), query)
         if highest := run.session.mine_again(lowered, query).header.highest:
             return highest
@@ -25,7 +22,7 @@ def _highest_count(run: "Run", least: int) -> int:
     return 0
 
 
-def threshold_advice(run: "Run") -> str:
+def threshold_advice(run: Run) -> str:
     commonest = max((int(counts.max(initial=0)) for _, _, counts in run.data.labels()), default=0)
     if not commonest:
         return "no record holds a label; check how the input is read"

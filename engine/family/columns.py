@@ -1,17 +1,16 @@
 """The columns of a family: those that its log stores, and those that follow from them."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from vatmine.options.checks import one_of
 from vatmine.options.labels import order_key, text_of, value_of
+from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.jit import F64, I64
 from vatmine.vat.patterns import Codes, codes_of
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 OCCURRENCES = "occurrences"
 Numbers = dict[str, np.ndarray]
@@ -39,13 +38,13 @@ class Found(NamedTuple):
         return f"Found({', '.join(f'{name}={value!r}' for name, value in self._asdict().items() if value is not None)})"
 
 
-def class_order(run: "Run") -> list[int]:
+def class_order(run: Run) -> list[int]:
     """The data's classes in order of name."""
     names = run.data.class_names
     return sorted(range(len(names)), key=lambda number: order_key(names[number]))
 
 
-def stored_columns(run: "Run") -> tuple[str, ...]:
+def stored_columns(run: Run) -> tuple[str, ...]:
     """The further columns that the run's family should have; `count_into` fills them."""
     by_class = (f"count_{text_of(run.data.class_names[number])}" for number in class_order(run))
     return (*[OCCURRENCES] * run.query.occurrences, *by_class)
@@ -73,7 +72,7 @@ class Columns:
     cells: ClassVar[tuple[str, ...]] = ("pattern",)
     spmf: ClassVar[dict[str, str]] = {"count": "SUP"}  # the numbers that SPMF's notation has, and their tags
 
-    def __init__(self, run: "Run", stored: tuple[str, ...] = ()) -> None:
+    def __init__(self, run: Run, stored: tuple[str, ...] = ()) -> None:
         self.run, self.stored = run, stored
 
     @cached_property
@@ -87,6 +86,11 @@ class Columns:
     @property
     def names(self) -> list[str]:
         return [*self.cells, *self.types]
+
+    def named(self, column: str) -> str:
+        """A column to rank by, however its words are joined."""
+        column = column if column in self.types else column.replace("-", "_")
+        return one_of(column, "sort_by", list(self.types))
 
     def codes(self, batch: Patterns) -> Codes:
         """The cells, a column after a column."""

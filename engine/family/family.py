@@ -1,182 +1,21 @@
 """The result of a run."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Self
-
-import numpy as np
+from collections.abc import Iterator
+from typing import Any
 
 from vatmine.errors import InputError, need
-from vatmine.family.advice import threshold_advice
-from vatmine.family.columns import Columns, Found, stored_columns
+from vatmine.family.columns import stored_columns
 from vatmine.family.figures import count_into, matrix_of
-from vatmine.family.listing import Listing, temporary_log
-from vatmine.family.lookup import CountLookup, Encoded
-from vatmine.family.selection import intersect, select
-from vatmine.family.view import View
-from vatmine.options.labels import value_of
-from vatmine.storage.base import Storage
-from vatmine.storage.family.log import BlockLog
-from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.kernels import prepare_reading
-
-if TYPE_CHECKING:
-    from vatmine.rules import Rules
-    from vatmine.run.run import Run
-
-JOINED_UP_TO = 10_000  # patterns, at the least
+from vatmine.family.listing import temporary_log
+from vatmine.family.lookup import CountLookup
+from vatmine.family.patterns import PatternListing
+from vatmine.options.option import keywords_of
+from vatmine.options.rules import Demands
+from vatmine.rules.rules import Rules
 
 
-class Family(Listing[Found]):
+class Family(PatternListing):
     """Patterns with their counts. It may be far larger than memory, and lasts as long as its session is open."""
-
-    def __init__(self, run: "Run", log: BlockLog) -> None:
-        super().__init__(Columns(run, log.columns), View(log.window))
-        self._log, self.cut_tie = log, run.state.cut_tie
-        self.counter = CountLookup(run, log)
-        self._selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
-        self._remined: dict[Any, BlockLog] = {}
-
-    @property
-    def log(self) -> BlockLog:
-        return self._log
-
-    def _over(self, log: BlockLog) -> Self:
-        """The same view of another log of this run."""
-        other = self._with(self.view.sizes(log.window.min_size, log.window.max_size))
-        other._log, other.columns = log, Columns(self.run, log.columns)
-        return other
-
-    def showing(self, log: BlockLog) -> Self:
-        """Other patterns of this run, unfiltered. Counts are still looked up in the run's own family."""
-        other = self._over(log)
-        other.view = View(log.window)
-        return other
-
-    @property
-    def is_whole_run(self) -> bool:
-        return self.log is self.counter.log and self.view.window is self.log.window and not self.view.tests
-
-    def of_all(self, only: str) -> Self:
-        """The closed, maximal or generator patterns at the run's threshold, whatever else the run was asked for."""
-        return self.showing(self._selection(only))
-
-    def advice(self) -> str:
-        if not self.run.complete:
-            return "none has been found yet"
-        if self.counter.log and (stored := self.counter.log.totals.patterns):
-            return f"none of the run's {stored:,} patterns passes; loosen the query"
-        return threshold_advice(self.run)
-
-    # One pattern.
-
-    def count(self, pattern: Any) -> int:
-        """The records that contain a pattern, whether or not it is in the family. The first call builds the index."""
-        return self.counter.count(pattern)
-
-    def __contains__(self, pattern: Any) -> bool:
-        encoded = Encoded(self.run, pattern.pattern if isinstance(pattern, Found) else pattern)
-        return bool(self._above(encoded).where(size=encoded.size))
-
-    def records(self, pattern: Any) -> list[Any]:
-        """The ids of the records that contain a pattern, as they were given; positions from 0 if none were."""
-        return list(self.iter_records(pattern))
-
-    def iter_records(self, pattern: Any) -> Iterator[Any]:
-        """As `records`, without holding them all."""
-        if (located := self.counter.located(pattern)) is None:
-            return
-        counter, codes = located
-        for holders in counter.run.db.holders(codes):
-            yield from holders.ids(value_of)
-
-    def subpatterns(self, pattern: Any) -> Self:
-        """The patterns that this one contains, itself included."""
-        encoded, allowed = Encoded(self.run, pattern), np.zeros(len(self.run.alphabet), np.uint8)
-        allowed[encoded.known_labels] = 1
-        view = self.view.allowing(allowed).sizes(1, encoded.size)
-        if self.run.kind.is_set or not allowed.any():
-            return self._with(view)
-        matcher, record = encoded.matcher(), encoded.as_record()
-        return self._with(view.testing(lambda batch: matcher.found_in(batch.codes, record)))
-
-    def superpatterns(self, pattern: Any) -> Self:
-        """The patterns that contain this one, itself included."""
-        return self._above(Encoded(self.run, pattern))
-
-    def _above(self, encoded: Encoded) -> Self:
-        if encoded.strangers:
-            return self._with(self.view.nothing())
-        kind, view = self.run.kind, self.view.requiring(encoded.known_labels).sizes(encoded.size)
-        if kind.is_set or not encoded.size:
-            return self._with(view)
-        matcher = encoded.matcher()
-
-        def test(batch: Patterns) -> np.ndarray:
-            marks = np.zeros(batch.number, bool)
-            for hits in matcher.hits(encoded.codes, kind.as_records(batch.codes)):
-                marks[hits.records] = True
-            return marks
-
-        return self._with(view.testing(test))
-
-    # Selections, judged among all frequent patterns.
-
-    def closed(self) -> Self:
-        """The patterns with no super-pattern of the same count."""
-        return self if "maximal" in self._selected else self._only("closed")
-
-    def maximal(self) -> Self:
-        """The patterns with no frequent super-pattern."""
-        if not self.run.query.has_threshold:
-            raise InputError("maximal patterns need a threshold; mine with --min-support or --min-count")
-        return self._only("maximal")
-
-    def generators(self) -> Self:
-        """The patterns with no sub-pattern of the same count."""
-        return self._only("generators")
-
-    def _only(self, only: str) -> Self:
-        if only in self._selected:
-            return self
-        run, query = self.run, self.run.query
-        chosen = self._selection(only, min_size=query.min_size, max_size=query.max_size, include=query.include)
-        implied = self._selected <= ({"closed"} if only == "maximal" else set())
-        if not (implied and run.complete) or run.is_handpicked:
-            log = temporary_log(run, run.kind.is_set, self.log.columns)
-            intersect(run, self.view.scan(self.log), View(self.view.window).scan(chosen), log)
-        elif chosen.columns != self.log.columns:
-            log = temporary_log(run, run.kind.is_set, self.log.columns)
-            count_into(run, chosen.batches(), log)
-        else:
-            log = chosen
-        other = self._over(log)
-        other._selected |= {only}
-        return other
-
-    def _selection(self, only: str, **limits: Any) -> BlockLog:
-        """All the run's closed, maximal or generator patterns, or at least those within the limits of a query."""
-        run, own = self.run, self.counter.log
-        if own is None:
-            raise InputError(f"a recounted family has no threshold to judge by; call {only}() before recount()")
-        prepare_reading()
-        most = max(JOINED_UP_TO, run.kind.joined_up_to(only, run.data.facts.rows, run.min_count))
-        if run.holds_all and (own.totals.patterns <= most or not run.kind.selects(only)):
-
-            def build(storage: Storage, prefix: str) -> dict[str, Any]:
-                log = BlockLog(storage, prefix, run.kind.is_set, columns=own.columns)
-                select(Family(run, own), only, log)
-                return log.state()
-
-            storage, prefix, state = run.derive(only, build)
-            return BlockLog(storage, prefix, run.kind.is_set, columns=own.columns, state=state)
-        if only == "maximal":  # a top-k run has raised its own threshold
-            limits["min_count"] = run.query.least_count(run.records)
-        key = only, *limits.items()
-        if key not in self._remined:
-            self._remined[key] = run.remine(only=only, **limits)
-        return self._remined[key]
-
-    # Other data, and other forms.
 
     def recount(self, data: Any, **reading: Any) -> "Family":
         """The same patterns with their counts, perhaps 0, in other data. `reading` is as for `mine`."""
@@ -222,20 +61,7 @@ class Family(Listing[Found]):
 
         return plot_lattice(self, ax, **options)
 
-    def rules(
-        self,
-        min_confidence: Any = 0,
-        *,
-        min_lift: Any = 0,
-        antecedent: Hashable | Iterable[Hashable] = (),
-        consequent: Hashable | Iterable[Hashable] = (),
-        max_consequent: int | None = None,
-        minimal: bool = False,
-    ) -> "Rules":
-        """The association rules whose two sides together are a pattern of this family.
-
-        `antecedent` and `consequent` are labels that the side must hold. `minimal` keeps the non-redundant rules.
-        """
-        from vatmine.rules import Demands, Rules
-
-        return Rules(self, Demands(min_confidence, min_lift, antecedent, consequent, max_consequent, minimal))
+    @keywords_of(Demands)
+    def rules(self, min_confidence: Any = None, **demands: Any) -> Rules:
+        """The association rules whose two sides together are a pattern of this family."""
+        return Rules(self, Demands.of(demands | {"min_confidence": min_confidence}))

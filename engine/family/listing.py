@@ -15,11 +15,13 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
-from vatmine.family.ranking import BY_COUNT, Ranking
+from vatmine.family.ranking import Ranking
 from vatmine.family.summary import Summary
 from vatmine.family.view import View
-from vatmine.options.query import one_of, whole
+from vatmine.options.checks import whole
+from vatmine.options.query import BY_COUNT, Top
 from vatmine.run.alphabet import known_label
+from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
@@ -29,21 +31,18 @@ from vatmine.vat.jit import I32
 from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
-    from vatmine.family import Family
-    from vatmine.rules import Rules
-    from vatmine.run.run import Run
     from vatmine.writers import Target, Writer
 
 Row = TypeVar("Row")
 SHOWN = 20
 
 
-def temporary_log(run: "Run", is_set: bool, columns: tuple[str, ...] = ()) -> BlockLog:
+def temporary_log(run: Run, is_set: bool, columns: tuple[str, ...] = ()) -> BlockLog:
     """A log of buffered pages, which lasts as long as the session's other temporary pages."""
     return BlockLog(run.resources.buffered, f"derived/{os.urandom(8).hex()}/", is_set, columns=columns)
 
 
-def label_numbers(run: "Run", labels: tuple[Hashable, ...], option: str) -> I32 | None:
+def label_numbers(run: Run, labels: tuple[Hashable, ...], option: str) -> I32 | None:
     """None if one is too rare to be in any pattern. One that the data lacks is refused."""
     rare = [known_label(run.data, label, option) for label in labels if run.alphabet.find(label) is None]
     return None if rare else np.array([run.alphabet.find(label) for label in labels], np.int32)
@@ -66,6 +65,15 @@ class Listing(ABC, Generic[Row]):
     @abstractmethod
     def advice(self) -> str:
         """For an empty listing: what would fill it."""
+
+    def caveats(self) -> Iterator[str]:
+        """What a reader must know of rows that are not all that they may seem."""
+        if not self.run.complete:
+            yield "the run is unfinished, so these are only the ones found so far; vatmine resume finishes it"
+        if self.cut_tie:
+            yield "--top cut a tie: more rank with the last one; --ties keeps them"
+        if self.run.query.colossal:
+            yield "these are large closed itemsets with exact counts, but the selection is not exhaustive"
 
     def _with(self, view: View) -> Self:
         other = copy.copy(self)
@@ -143,9 +151,7 @@ class Listing(ABC, Generic[Row]):
         return self._with(self.view.testing(lambda batch: np.array([bool(predicate(row)) for row in rows(batch)])))
 
     def _ranking(self, by: str | None) -> Ranking:
-        by = by or self.view.order or BY_COUNT
-        by = by if by in self.columns.types else by.replace("-", "_")
-        one_of(by, "sort_by", list(self.columns.types))
+        by = self.columns.named(by or self.view.order or BY_COUNT)
         return Ranking(self.columns, BY_COUNT if by == "support" else by)
 
     def sorted(self, by: str = BY_COUNT) -> Self:
@@ -162,6 +168,12 @@ class Listing(ABC, Generic[Row]):
         other.cut_tie = cut_tie
         return other
 
+    def ranked(self, top: Top) -> Self:
+        """As the options of ranking ask."""
+        if top.top:
+            return self.top(top.top, ties=top.ties, by=top.column)
+        return self.sorted(top.column) if top.column else self
+
     # Export.
 
     def write(self, target: "Target", format: str | None = None) -> None:
@@ -169,6 +181,8 @@ class Listing(ABC, Generic[Row]):
         tsv (the default for a stream), csv, jsonl, parquet, txt (SPMF's notation) or xlsx."""
         from vatmine.writers import open_writer
 
+        if isinstance(target, str | os.PathLike):
+            self.run.session.check_output(target)
         with open_writer(target, self.run, format, self.columns) as writer:
             self._feed(writer)
 
@@ -211,7 +225,7 @@ class Listing(ABC, Generic[Row]):
         """Write one HTML file that works offline. The keywords are the flags of `vatmine report`."""
         from vatmine.report import write_report
 
-        return write_report(cast("Family | Rules", self), path, **options)
+        return write_report(cast(Any, self), path, **options)
 
     def preview(self, rows: int = SHOWN) -> list[list[str]]:
         """The names of the columns and then the first rows, as text for people to read."""

@@ -8,14 +8,13 @@ import numpy as np
 
 from vatmine.family.columns import Columns
 from vatmine.family.view import View, sorter_for
+from vatmine.options.query import BY_COUNT
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.sort import Sorter
 from vatmine.vat.bulk.family.batches import Patterns, next_batch
 from vatmine.vat.bulk.family.entries import finished
 from vatmine.vat.bulk.family.keys import keys_of, mark_up_to, patterns_of, ranks_of
 from vatmine.vat.bulk.texts import Texts
-
-BY_COUNT = "count"
 
 
 @dataclass(frozen=True)

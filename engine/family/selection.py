@@ -5,11 +5,13 @@ before it. Comparing one step apart is enough, because counts never rise along a
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from vatmine.family.listing import Listing
 from vatmine.family.view import in_code_order
+from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns, concatenate, plain
@@ -17,10 +19,6 @@ from vatmine.vat.bulk.family.codes import find_leaders, paired, sides, take_code
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
-
-if TYPE_CHECKING:
-    from vatmine.family import Family
-    from vatmine.run.run import Run
 
 Batches = Iterable[Patterns]
 Poll = Callable[[], None] | None
@@ -34,7 +32,7 @@ def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
         yield batch
 
 
-def _with_parents(run: "Run", batches: Batches) -> Iterator[tuple[Patterns, Codes, I64]]:
+def _with_parents(run: Run, batches: Batches) -> Iterator[tuple[Patterns, Codes, I64]]:
     """A code of n words has about n parents, so long codes go a few at a time."""
 
     def parts() -> Iterator[Patterns]:
@@ -55,7 +53,7 @@ class _Sorted(NamedTuple):
     first_counts: I64
 
 
-def _sorted(run: "Run", rows: Batches, columns: int, poll: Poll) -> Iterator[_Sorted]:
+def _sorted(run: Run, rows: Batches, columns: int, poll: Poll) -> Iterator[_Sorted]:
     carried: list[Patterns] = []
     for batch in _polled(in_code_order(run, _polled(rows, poll), columns), poll):
         whole = concatenate([*carried, batch])
@@ -66,18 +64,18 @@ def _sorted(run: "Run", rows: Batches, columns: int, poll: Poll) -> Iterator[_So
         carried = [whole.take(leaders[-1:])]
 
 
-def _judged(run: "Run", rows: Batches, columns: int, poll: Poll, vetoed: bool = False) -> Iterator[Patterns]:
+def _judged(run: Run, rows: Batches, columns: int, poll: Poll, vetoed: bool = False) -> Iterator[Patterns]:
     for batch, is_first, _, _ in _sorted(run, rows, columns, poll):
         yield batch.take((batch.sizes > 0) & (is_first != vetoed))
 
 
-def _vetoing_parents(run: "Run", batches: Batches, columns: int, always: bool) -> Iterator[Patterns]:
+def _vetoing_parents(run: Run, batches: Batches, columns: int, always: bool) -> Iterator[Patterns]:
     for part, parents, owners in _with_parents(run, batches):
         yield part
         yield plain(parents, 0, run.records if always else part.counts[owners], columns)
 
 
-def _vetoing_children(run: "Run", scan: Callable[[], Batches], columns: int, poll: Poll) -> Iterator[Patterns]:
+def _vetoing_children(run: Run, scan: Callable[[], Batches], columns: int, poll: Poll) -> Iterator[Patterns]:
     """A first sort puts each (parent, child) pair after the parent, which shows the children that fail."""
 
     def pairs() -> Iterator[Patterns]:
@@ -92,7 +90,7 @@ def _vetoing_children(run: "Run", scan: Callable[[], Batches], columns: int, pol
         yield batch.take(batch.counts < run.records)
 
 
-def select(family: "Family", only: str, into: BlockLog, poll: Poll = None) -> None:
+def select(family: Listing[Any], only: str, into: BlockLog, poll: Poll = None) -> None:
     """Append the closed, maximal or generator patterns within the log's sizes, judged among those of `family`.
 
     Both have the same columns. `poll` is called often, and may raise.
@@ -107,7 +105,7 @@ def select(family: "Family", only: str, into: BlockLog, poll: Poll = None) -> No
         into.add(batch.take((into.window.min_size <= batch.sizes) & (batch.sizes <= into.window.max_size)))
 
 
-def intersect(run: "Run", batches: Batches, others: Batches, into: BlockLog) -> None:
+def intersect(run: Run, batches: Batches, others: Batches, into: BlockLog) -> None:
     """Append those of the patterns that are also among the others."""
     columns = len(into.columns)
 

@@ -1,12 +1,10 @@
 """The figures that `--json` prints."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from vatmine.run.run import Run
 from vatmine.vat.search.blocks import Totals
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Summary:
     exhaustive: bool = True  # False for colossal patterns, which are a sample
 
     @classmethod
-    def of(cls, run: "Run", totals: Totals, cut_tie: bool = False) -> "Summary":
+    def of(cls, run: Run, totals: Totals, cut_tie: bool = False) -> "Summary":
         by_size = {size: number for size, number in sorted(totals.by_size.items()) if number}
         return cls(
             *(run.kind.name, run.records, run.min_count, totals.patterns, totals.support_sum, by_size, run.complete),

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.sort import Sorter
 from vatmine.vat.bulk.family.batches import Patterns, batches_of, entries_of, tallies_of
@@ -13,9 +13,6 @@ from vatmine.vat.bulk.family.entries import UNBOUNDED, Cursor, Window
 from vatmine.vat.bulk.family.keys import keys_of, patterns_of
 from vatmine.vat.jit import I32, U8
 from vatmine.vat.search.blocks import Totals
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 Test = Callable[[Patterns], np.ndarray]
 
@@ -98,12 +95,12 @@ def totals_of(batch: Patterns) -> Totals:
     return totals
 
 
-def sorter_for(run: "Run") -> Sorter:
+def sorter_for(run: Run) -> Sorter:
     """Two of these, and the batches around them, fit in the budget."""
     return Sorter(run.scratch, run.budget.work * 3 // 8, run.budget.threads)
 
 
-def in_code_order(run: "Run", batches: Iterable[Patterns], columns: int) -> Iterator[Patterns]:
+def in_code_order(run: Run, batches: Iterable[Patterns], columns: int) -> Iterator[Patterns]:
     """By code, then by descending count, then by size."""
     with sorter_for(run) as sorter:
         for batch in batches:

@@ -4,7 +4,7 @@ import numbers
 from typing import NamedTuple
 
 from vatmine.errors import InputError
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 
 MOST_IN_TEMPLATES = 1_000_000  # items or edges in all the templates together
 MOST_IN_RECORD = 10_000  # on average

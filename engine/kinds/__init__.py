@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any, cast
 
 from vatmine.errors import InputError
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 
 if TYPE_CHECKING:
     from vatmine.kinds.base import Kind
@@ -54,3 +54,8 @@ def make_kind(name: str, options: dict[str, Any]) -> "Kind":
         if option not in kind.option_names:
             raise InputError(f"{flag(option)} does not belong to the kind {name}; leave it out or change --kind")
     return kind(**options)
+
+
+def check_has_rules(kind: "Kind") -> None:
+    if not kind.has_rules:
+        raise InputError(f"rules come from itemsets or sequences, not from the kind {kind.name}; change --kind")

@@ -13,7 +13,7 @@ from vatmine.errors import InputError
 from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.durations import Duration, in_units
 from vatmine.kinds.ordered import Ordered, options_of
-from vatmine.options.query import flag
+from vatmine.options.checks import flag
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel

@@ -1,109 +1,70 @@
 """What a run is asked for, checked before any input is read."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from vatmine.errors import InputError
+from vatmine.options import checks
 from vatmine.options.labels import spell, value_of
+from vatmine.options.option import (
+    Labels,
+    Number,
+    Option,
+    Options,
+    Switch,
+    Text,
+    Whole,
+    choice,
+    labels,
+    options,
+    switch,
+    text,
+    whole,
+)
 
 SELECTIONS = ("closed", "maximal", "generators")
-ORDERS = ("depth", "breadth")
-ALGORITHMS = ("auto", "eclat", "fp-growth", "apriori")
 DEFAULT_TOP = 100
+BY_COUNT = "count"
+FORMAT_1_KEYS = (
+    "min_support", "min_count", "top", "ties", "only", "min_size", "max_size", "include", "exclude", "occurrences",
+    "colossal", "seed", "order", "algorithm", "predicate", "anti_monotone",
+)  # fmt: skip
 
 
-def flag(name: str) -> str:
-    return "--" + name.strip("_").replace("_", "-")
-
-
-def exact_fraction(value: Any, option: str) -> Fraction:
-    """`0.07`, `"0.07"` and `"7%"` are all 7/100."""
-    text = str(value).strip()
-    try:
-        return Fraction(text[:-1]) / 100 if text.endswith("%") else Fraction(text)
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{option} {text} is not a number; write a fraction such as 0.05, or 5%") from None
-
-
-def _support(value: Any) -> Fraction:
-    support, text = exact_fraction(value, "--min-support"), str(value).strip()
-    if support >= 1 and not text.endswith("%") and (support > 1 or text == "1"):
-        raise InputError(f"--min-support {text} could mean two things; write {text}% or --min-count {text}")
+def _support(value: Any, name: str) -> Fraction:
+    support, typed = checks.exact_fraction(value, name), str(value).strip()
+    if support >= 1 and not typed.endswith("%") and not isinstance(value, Fraction) and (support > 1 or typed == "1"):
+        raise InputError(f"--min-support {typed} could mean two things; write {typed}% or --min-count {typed}")
     if not 0 < support <= 1:
-        raise InputError(f"--min-support {text} is out of range; give more than 0 and at most 100%")
+        raise InputError(f"--min-support {typed} is out of range; give more than 0 and at most 100%")
     return support
 
 
-def whole(value: Any, name: str, least: int = 1) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{flag(name)} {value!r} is out of range; give a whole number of at least {least}")
-    return int(value)
+@options
+class Selection(Options):
+    """Which patterns: of the data for a run, or of a run for a query."""
 
+    section = "Which patterns"
 
-def one_of(value: Any, name: str, choices: Iterable[str]) -> None:
-    if value not in choices:
-        raise InputError(f"{flag(name)} {value!r} is unknown; choose from {', '.join(choices)}")
-
-
-def _labels(given: Any) -> tuple[Hashable, ...]:
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-
-
-@dataclass(frozen=True)
-class Query:
-    min_support: Any = None  # a Fraction once checked
-    min_count: int | None = None
-    top: int | None = None
-    ties: bool = False
-    only: str | None = None
-    min_size: int = 1
-    max_size: int | None = None
-    include: tuple[Hashable, ...] = ()
-    exclude: tuple[Hashable, ...] = ()
-    occurrences: bool = False
-    colossal: int | None = None
-    seed: int = 0
-    order: str = "depth"
-    algorithm: str = "auto"
-    predicate: Callable[[Any], bool] | None = None
-    anti_monotone: bool = False
+    min_support: Option[Number, Fraction | None] = Option(
+        "SHARE", "Keep patterns in at least this share of the records: 0.01 or 1%.", _support, is_common=True
+    )
+    min_count: Whole = whole("N", "Or: keep patterns in at least N records.", is_common=True)
+    only: Text = choice(SELECTIONS, "Leave out the patterns that follow from these.", is_common=True)
+    min_size: Option[int, int] = whole("N", "Keep patterns of at least N items, nodes or edges.", default=1)
+    max_size: Whole = whole("N", "Keep patterns of at most N.")
+    include: Labels = labels("Keep patterns with this label. Give several to require them all.")
+    exclude: Labels = labels("Keep patterns without this label, or without any of several.")
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {"include": _labels(self.include), "exclude": _labels(self.exclude)}
-        for name in ("min_count", "top", "min_size", "max_size", "colossal"):
-            if getattr(self, name) is not None:
-                checked[name] = whole(getattr(self, name), name)
-        if self.min_support is not None:
-            checked["min_support"] = _support(self.min_support)
-        if not self.has_threshold and self.top is None and self.colossal is None:
-            checked["top"] = DEFAULT_TOP
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        self._check_combinations()
-
-    def _check_combinations(self) -> None:
-        one_of(self.order, "order", ORDERS)
-        one_of(self.algorithm, "algorithm", ALGORITHMS)
-        if self.only is not None:
-            one_of(self.only, "only", SELECTIONS)
         if self.min_support is not None and self.min_count is not None:
             raise InputError("--min-support and --min-count both set the threshold; give one of them")
-        if not self.has_threshold and (self.only == "maximal" or self.colossal):
-            needy = "--colossal" if self.colossal else "--only maximal"
-            raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
-        if self.colossal and (self.top or self.only not in (None, "closed")):
-            raise InputError("--colossal chooses large closed itemsets by itself; leave out --top and --only")
         if self.max_size is not None and self.min_size > self.max_size:
             raise InputError(f"--min-size {self.min_size} is above --max-size {self.max_size}; change one of them")
         if both := set(self.include) & set(self.exclude):
             raise InputError(f"the label {both.pop()!r} is in both --include and --exclude; leave it out of one")
-        if self.ties and self.top is None:
-            raise InputError("--ties belongs with --top; add --top K")
-        if self.anti_monotone and self.predicate is None:
-            raise InputError("anti_monotone describes a predicate; give one")
 
     @property
     def has_threshold(self) -> bool:
@@ -112,16 +73,104 @@ class Query:
     def least_count(self, records: int) -> int:
         return self.min_count or max(1, math.ceil((self.min_support or 0) * records))
 
+
+@options
+class Filters(Selection):
+    """A query on a stored run."""
+
+    max_count: Whole = whole("N", "Keep patterns in at most N records.", least=0)
+    subpatterns: Text = text("PATTERN", "Keep patterns that this one contains.")
+    superpatterns: Text = text("PATTERN", "Keep patterns that contain this one.")
+
+
+@options
+class Order(Options):
+    section = "Order"
+
+    sort_by: Text = text("COLUMN", "Best first by this column, such as lift or chi_square.", is_common=True)
+    sort: Switch = switch("Order by count, descending, then size, then labels.")
+
+
+@options
+class Top(Order):
+    """The order of the rows, and how many of the first to keep."""
+
+    top: Whole = whole("K", "Keep the first K rows, by --sort-by. With no threshold, 100.", is_common=True)
+    ties: Switch = switch("With --top, also keep the rows that rank with the last.")
+
+    def __post_init__(self) -> None:
+        if self.ties and self.top is None:
+            raise InputError("--ties belongs with --top; add --top K")
+
+    @property
+    def column(self) -> str | None:
+        """The one to order by; None if any order will do."""
+        if self.sort_by in (None, "support"):
+            return BY_COUNT if self.sort or self.top or self.sort_by else None
+        return self.sort_by
+
+
+@options
+class Query(Top, Selection):
+    section = "How to search"
+
+    occurrences: Switch = switch("Sequences and walks: add a column with the number of places where a match ends.")
+    colossal: Whole = whole("K", "Find K very large closed itemsets where complete mining cannot finish.")
+    seed: Option[int, int] = whole("N", "The seed of --colossal.", least=0, default=0)
+    order: Option[str, str] = choice(("depth", "breadth"), "Search depth first, or level by level.", default="depth")
+    algorithm: Option[str, str] = choice(
+        ("auto", "eclat", "fp-growth", "apriori"),
+        "auto (the fastest), eclat, fp-growth or apriori.",
+        "NAME",
+        default="auto",
+    )
+    predicate: Option[Callable[[Any], bool], Callable[[Any], bool] | None] = Option(
+        "FUNCTION", "Keep the patterns for which this is true.", has_flag=False
+    )
+    anti_monotone: Switch = switch("The predicate is false above any pattern for which it is false.", has_flag=False)
+
+    def __post_init__(self) -> None:
+        if not self.has_threshold and self.top is None and self.colossal is None:
+            object.__setattr__(self, "top", DEFAULT_TOP)
+        Selection.__post_init__(self)
+        Top.__post_init__(self)
+        if not self.has_threshold and (self.only == "maximal" or self.colossal):
+            needy = "--colossal" if self.colossal else "--only maximal"
+            raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
+        if not self.has_threshold and self.column != BY_COUNT:
+            raise needs_threshold(str(self.column))
+        if self.colossal and (self.top or self.only not in (None, "closed")):
+            raise InputError("--colossal chooses large closed itemsets by itself; leave out --top and --only")
+        if self.anti_monotone and self.predicate is None:
+            raise InputError("anti_monotone describes a predicate; give one")
+
+    @property
+    def most_frequent(self) -> int | None:
+        """K, if the K most frequent patterns are wanted, so that the threshold may rise as they come in."""
+        return self.top if self.column == BY_COUNT else None
+
     def to_json(self) -> dict[str, Any]:
-        """Code is never stored, so of a predicate only its presence is."""
-        state = {field.name: getattr(self, field.name) for field in fields(self)}
-        labels = {name: [spell(label).hex() for label in state[name]] for name in ("include", "exclude")}
-        support = None if self.min_support is None else f"{self.min_support * 100}%"
-        return state | labels | {"min_support": support, "predicate": self.predicate is not None}
+        """What decides the family. Code is never stored, so of a predicate only its presence is."""
+        state = {name: getattr(self, name) for name in FORMAT_1_KEYS}
+        state |= {name: [spell(label).hex() for label in state[name]] for name in ("include", "exclude")}
+        state["min_support"] = None if self.min_support is None else f"{self.min_support * 100}%"
+        state["predicate"] = self.predicate is not None
+        return state | ({"sort_by": self.column} if self.top and not self.most_frequent else {})
 
     @classmethod
-    def from_json(cls, state: dict[str, Any], predicate: Callable[[Any], bool] | None = None) -> "Query":
-        labels = {name: [value_of(bytes.fromhex(label)) for label in state[name]] for name in ("include", "exclude")}
-        anti_monotone = state["anti_monotone"] and predicate is not None
-        keywords: dict[str, Any] = state | labels | {"predicate": predicate, "anti_monotone": anti_monotone}
-        return cls(**keywords)
+    def from_json(cls, state: dict[str, Any], predicate: Callable[[Any], bool] | None = None) -> Self:
+        """Version 0.1 stored numbers that are now refused; beyond the largest, they all mean the same."""
+        given: dict[str, Any] = state | {
+            "predicate": predicate,
+            "anti_monotone": state["anti_monotone"] and predicate is not None,
+        }
+        given |= {name: min(abs(value), checks.LARGEST) for name, value in state.items() if type(value) is int}
+        given |= {name: [value_of(bytes.fromhex(label)) for label in state[name]] for name in ("include", "exclude")}
+        return cls(**given)
+
+
+def needs_threshold(column: str) -> InputError:
+    return InputError(
+        f"--sort-by {column} needs a threshold, or its best rows would be those of one-off records;"
+        " give --min-support or --min-count"
+    )

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
 from typing import Any
+
+from vatmine.options.option import Option, Options, Text, choice, options, text
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
 FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles")
-REPEATABLE = ("id", "item", "time", "missing", "ignore", "where")
 COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
 ADDRESS = re.compile(
@@ -34,58 +34,67 @@ def is_url(value: Any) -> bool:
     return is_path(value) and ADDRESS.search(os.fspath(value)) is not None and not os.path.exists(value)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Each field is a flag of the command and a keyword of `vatmine.mine`. Repeatable ones become tuples of text."""
+Repeatable = Option[str | int | Iterable[str | int], tuple[str, ...]]
+Column = Option[str | int, str | None]
 
-    format: str | None = None
-    id: Several = ()
-    item: Several = ()
-    time: Several = ()
-    time_format: str | None = None
-    source: str | None = None
-    target: str | None = None
-    missing: Several = ()
-    ignore: Several = ()
-    where: Several = ()
-    header: bool | None = None
-    delimiter: str | None = None
-    item_separator: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    record: str | None = None
-    map: Any = None  # a path or a Mapper
-    query: str | None = None
-    classes: Any = None  # a path or an iterable
-    class_: str | None = None
 
-    def __post_init__(self) -> None:
-        for name in REPEATABLE:
-            object.__setattr__(self, name, several(getattr(self, name)))
-        for name in ("source", "target", "class_", "sheet"):
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, str(value))
+def _repeatable(metavar: str, help: str, **more: Any) -> Repeatable:
+    return Option(metavar, help, lambda value, _: several(value), default=(), repeats=True, **more)
 
-    def given(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if value is not None and not _is_unset(value)}
+
+def _column(help: str, metavar: str = "COL") -> Column:
+    return Option(metavar, help, lambda value, _: str(value))
+
+
+@options
+class Reading(Options):
+    section = "Input"
+
+    format: Text = choice(
+        FORMATS,
+        "How records are written, if the extension does not say. Tables: baskets (a record a row), long (a row an "
+        "item), onehot (a column an item), table (each cell is column=value). Others: fimi, spmf, quest, trees, "
+        "gspan, arff, xml, newick, smiles.",
+        "NAME",
+    )
+    id: Repeatable = _repeatable(
+        "COL", "Rows that agree in this column, or in several, are one record.", is_common=True
+    )
+    item: Repeatable = _repeatable(
+        "COL", "The column of items, or of edge labels. Without --id, each cell is a list.", is_common=True
+    )
+    time: Repeatable = _repeatable("COL", "Numbers or dates that order a record's rows; or a date and an hour.")
+    time_format: Text = text("FORMAT", "How dates are spelled, as for strptime: %d/%m/%Y.")
+    source: Column = _column("In an edge list, the vertex that an edge leaves.")
+    target: Column = _column("In an edge list, the vertex that an edge enters.")
+    missing: Repeatable = _repeatable("TOKEN", "A value that means no item, such as NA.")
+    ignore: Repeatable = _repeatable("COL", "A column that holds no items.")
+    where: Repeatable = _repeatable("TEST", "Keep only rows that pass, as in 'Quantity>0' or 'Country=France'.")
+    header: Option[bool, bool | None] = Option(
+        "", "Whether the first row names the columns. Without it they are 1, 2, 3.", flags=("--header/--no-header",)
+    )
+    delimiter: Text = text("CHAR", "What separates cells, if that is not evident: ';', tab.")
+    item_separator: Text = text("CHAR", "What separates the items of a list in one cell.")
+    encoding: Text = text("NAME", "For text that is not UTF-8: cp1252, latin-1, utf-16.")
+    sheet: Column = _column("The sheet of a workbook that has several.", "NAME")
+    record: Text = text("TAG", "In XML, the element that is a record. By default a file is one.")
+    map: Option[Any, Any] = Option(
+        "FILE", "Column roles, bins, groups and a taxonomy: an XML or TOML file, or a Mapper."
+    )
+    query: Text = text("SQL", "The rows to read when the input is a database URL, such as sqlite:///shop.db.")
+    class_: Column = _column("Count each pattern by the class in this column.")
+    classes: Option[Any, Any] = Option(
+        "FILE", "Count each pattern by class: a class a line or a list, in record order."
+    )
 
     @property
     def names_columns(self) -> bool:
         """Whether the options ask for a table, and not for a list of records."""
         return self.format in LAYOUTS[1:] or not self.given().keys().isdisjoint(COLUMN_OPTIONS)
 
-    def describe(self) -> dict[str, Any]:
-        """The options that were given, as plain JSON, with the mapping in full."""
-        described = {name: list(value) if name in REPEATABLE else value for name, value in self.given().items()}
+    def describe(self, mapping: dict[str, Any] | None) -> dict[str, Any]:
+        """The options that were given, as plain JSON, with what the mapper says of itself."""
+        described = {name: list(value) if isinstance(value, tuple) else value for name, value in self.given().items()}
         if self.classes is not None:
             described["classes"] = os.fspath(self.classes) if is_path(self.classes) else "from Python"
-        if self.map is not None:
-            from vatmine.readers.mapping.mapfile import mapper_of
-
-            described["map"] = mapper_of(self.map).describe()
-        return described
-
-
-def _is_unset(value: Any) -> bool:
-    return isinstance(value, tuple) and not value
+        return described if mapping is None else described | {"map": mapping}

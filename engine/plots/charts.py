@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError, need
-from vatmine.family import Family, Found
-from vatmine.options.query import one_of, whole
+from vatmine.family.columns import Found
+from vatmine.family.family import Family
+from vatmine.options.checks import one_of, whole
 from vatmine.plots.canvas import ACCENT, FAINT, Canvas, as_scene, new_axes
 from vatmine.report.drawing import Artist, listing, network
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, why_not
 from vatmine.report.overview import counted
 from vatmine.report.scenes import Drawing, Line, tree_scene, width_of
-from vatmine.rules import Rules
+from vatmine.rules.rules import Rules
 from vatmine.vat.patterns import codes_of
 
 BAR, BETWEEN, BETWEEN_ROWS, CAPTION = 220, 14, 56, 20  # pixels

@@ -17,6 +17,15 @@ def paths_of(data: Any) -> list[str] | None:
     return list(map(os.fspath, parts)) if parts and all(map(is_path, parts)) else None
 
 
+def described(reading: Reading) -> dict[str, Any]:
+    """The options that were given, as plain JSON, with the mapping in full."""
+    if reading.map is None:
+        return reading.describe(None)
+    from vatmine.readers.mapping.mapfile import mapper_of
+
+    return reading.describe(mapper_of(reading.map).describe())
+
+
 def _identity(path: str) -> list[Any]:
     with reading_errors(path), open(path, "rb") as file:
         status, content = os.fstat(file.fileno()), hashlib.sha256()
@@ -34,5 +43,5 @@ def fingerprint(data: Any, reading: Reading) -> str | None:
         paths.append(os.fspath(reading.classes))
     if any(path == "-" or is_url(path) or not os.path.isfile(path) for path in paths):
         return None
-    facts = [reading.describe(), list(map(_identity, paths))]
+    facts = [described(reading), list(map(_identity, paths))]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from vatmine.family import Family, select
+from vatmine.family.family import Family
 from vatmine.family.listing import temporary_log
+from vatmine.family.selection import select
 from vatmine.family.view import Test, View
 from vatmine.report.head import Head, head_of
 from vatmine.storage.family.log import BlockLog

@@ -9,8 +9,9 @@ from typing import Any
 from cachetools import LRUCache
 
 from vatmine.errors import InputError
-from vatmine.family import Family
+from vatmine.family.family import Family
 from vatmine.family.view import View
+from vatmine.options.rules import Demands
 from vatmine.report.drawing import Artist, listing
 from vatmine.report.generators import Code
 from vatmine.report.head import Head, head_of
@@ -19,8 +20,8 @@ from vatmine.report.overview import counted, overview_of
 from vatmine.report.records import records_behind
 from vatmine.report.rules import caption_of, first_rules, minimal_rules
 from vatmine.report.scenes import Drawing
-from vatmine.rules import Demands, Rules
 from vatmine.rules.measures import RuleColumns
+from vatmine.rules.rules import Rules
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import prepare

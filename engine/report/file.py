@@ -2,14 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from vatmine.errors import InputError
-from vatmine.family import Family
-from vatmine.options.query import flag, whole
+from vatmine.family.family import Family
+from vatmine.kinds import check_has_rules
+from vatmine.options.calls import ReportOptions
+from vatmine.options.checks import flag, whole
+from vatmine.options.rules import Demands, Strength
 from vatmine.report.content import Content
 from vatmine.report.page import page_of
-from vatmine.rules import Demands, Rules
+from vatmine.rules.rules import Rules
 from vatmine.writers.files import whole_file, writing
 from vatmine.writers.targets import check_target
 
@@ -24,25 +27,21 @@ def _within(value: int, name: str, most: int, remedy: str) -> int:
     return value
 
 
-def write_report(
-    family: Family | Rules,
-    path: str | os.PathLike[str] = "report.html",
-    *,
-    limit: int = 1000,
-    nodes: int = 100,
-    min_confidence: Any = 0,
-    min_lift: Any = 0,
-) -> Path:
-    """Write one HTML file that works offline, and return its path. It appears only when complete.
-
-    It holds the `limit` most frequent patterns, as many rules, and a diagram of `nodes` closed patterns.
-    """
-    rules, family = (family, family._family) if isinstance(family, Rules) else (None, family)
+def write_report(listing: Family | Rules, path: str | os.PathLike[str] = "report.html", **given: Any) -> Path:
+    """Write one HTML file that works offline, and return its path. It appears only when complete."""
+    asked = ReportOptions.of(given)
+    limit, nodes, demands = asked.limit, asked.nodes, Demands(**Strength.pop(given))
+    if asked.column:
+        listing = listing.top(asked.top or limit, ties=asked.ties, by=asked.column)
+    rules, family = (listing, cast(Family, listing.family)) if isinstance(listing, Rules) else (None, listing)
     _within(limit, "limit", MOST_ROWS, "lower it, or browse the family with vatmine explore")
     _within(limit, "limit", family.run.budget.work // BYTES_A_ROW, "lower it or raise --memory")
     _within(nodes, "nodes", MOST_NODES, "lower it, or browse the lattice with vatmine explore")
+    if demands.given():
+        check_has_rules(family.run.kind)
+    family.run.session.check_output(path)
     check_target(path, "txt")
-    content = Content(family, limit, nodes, Demands(min_confidence, min_lift)).of_report(rules)
+    content = Content(family, limit, nodes, demands).of_report(rules)
     with whole_file(path) as file, writing(path):
         file.writelines(page_of(content))
     return Path(path)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from vatmine.family import Family
+from vatmine.family.family import Family
 from vatmine.family.lookup import matcher_of_patterns
 from vatmine.family.view import Test, View
 from vatmine.report.closed import CANDIDATES, Closed

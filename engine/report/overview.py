@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.family import Family
+from vatmine.family.family import Family
+from vatmine.options.checks import flag
 from vatmine.options.labels import text_of
-from vatmine.options.query import flag
 from vatmine.report.drawing import LONGEST_LABEL
 from vatmine.run.run import Run
 from vatmine.session.info import options_of

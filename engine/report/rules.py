@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.family import Family
+from vatmine.family.family import Family
 from vatmine.family.view import View
+from vatmine.options.rules import Demands
 from vatmine.report.closed import family_of, temporary
 from vatmine.report.generators import Code, Generators, meeting
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice
 from vatmine.report.overview import counted
-from vatmine.rules import Demands, Rules
+from vatmine.rules.rules import Rules
 from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.bulk.family.codes import SEPARATOR
 from vatmine.vat.patterns import codes_of

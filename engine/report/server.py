@@ -19,10 +19,10 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from vatmine.errors import DamageError, InputError, VatmineError, need
 from vatmine.family.view import View
+from vatmine.options.rules import Demands
 from vatmine.report.content import Content
 from vatmine.report.page import json_pieces, page_of
 from vatmine.report.search import searched
-from vatmine.rules import Demands
 from vatmine.session.session import Session
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 
@@ -123,7 +123,7 @@ class Explorer:
 
     def _export(self, query: Query, format: str) -> Any:
         """Through a nameless file, so that a failure is an error and not a short download."""
-        family, parent = self._content.family, self._session.resources.allowance.temp_parent()
+        family, parent = self._content.family, self._session.resources.temp_parent()
         with ExitStack() as stack:
             file = stack.enter_context(tempfile.TemporaryFile(dir=parent))
             family._with(self._view(query)).write(file, format)

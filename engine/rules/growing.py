@@ -2,21 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.rules.demands import Ratio
+from vatmine.family.patterns import PatternListing
+from vatmine.rules.ratios import Ratio
 from vatmine.vat.bulk.family.batches import Patterns, room_for
 from vatmine.vat.bulk.family.codes import paired, part_of, room_for_codes, take_codes
 from vatmine.vat.bulk.family.rules import Source, Table, fill_table, grow_rules, table_for
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64, U8, prepare
 from vatmine.vat.patterns import Codes
-
-if TYPE_CHECKING:
-    from vatmine.family import Family
 
 Fetch = Callable[[Codes], I64]
 STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more
@@ -69,7 +66,7 @@ class Grower:
             first = last
 
 
-def counts_for(family: "Family") -> tuple[Table, Fetch, bool]:
+def counts_for(family: PatternListing) -> tuple[Table, Fetch, bool]:
     """As much of the run's family as fits in memory, smallest itemsets first, and the way to count the others.
 
     The last result says whether that is the index, which is quick only if itemsets come in order of code.

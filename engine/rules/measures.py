@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from vatmine.family.columns import Columns, Numbers
+from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import both_sides
 from vatmine.vat.patterns import Codes
-
-if TYPE_CHECKING:
-    from vatmine.run.run import Run
 
 STORED = ("antecedent_count", "consequent_count")
 
@@ -76,7 +74,7 @@ class RuleColumns(Columns):
     cells = ("antecedent", "consequent")
     spmf: ClassVar[dict[str, str]] = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
 
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__(run, STORED)
 
     def codes(self, batch: Patterns) -> Codes:

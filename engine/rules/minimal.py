@@ -5,14 +5,16 @@ generators whose counts are near enough for the confidence.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from vatmine.errors import BudgetError, InputError
 from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
-from vatmine.rules.demands import Demands
+from vatmine.family.patterns import PatternListing
+from vatmine.options.rules import Demands
+from vatmine.rules.ratios import Ratio
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.matcher import Hits
 from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
@@ -24,13 +26,10 @@ from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
 from vatmine.vat.search.blocks import Block
 
-if TYPE_CHECKING:
-    from vatmine.family import Family
-
 RULE_WORDS = 1 << 18
 
 
-def _antecedents(family: "Family") -> BlockLog:
+def _antecedents(family: PatternListing) -> BlockLog:
     """The generators; and the labels that every record holds, which stand in for the empty one."""
     run, log = family.run, temporary_log(family.run, is_set=True)
     universal = np.flatnonzero(run.alphabet.counts == run.records).astype(np.int32)
@@ -42,7 +41,7 @@ def _antecedents(family: "Family") -> BlockLog:
 
 
 class MinimalRules:
-    def __init__(self, family: "Family", demands: Demands) -> None:
+    def __init__(self, family: PatternListing, demands: Demands) -> None:
         self._run, self._demands, self._db = family.run, demands, family.run.db
         self._generators = _antecedents(family)
 
@@ -93,11 +92,11 @@ class MinimalRules:
         for batch, hits in self._subsets(
             closed, min(UNBOUNDED, int(closed.counts.max()) // least) if least else UNBOUNDED
         ):
-            met = self._demands.confidence.met(closed.counts[hits.records], batch.counts[hits.patterns])
+            met = Ratio.of(least).met(closed.counts[hits.records], batch.counts[hits.patterns])
             yield from self._rules(lattice, Links(batch.codes, batch.counts, hits.patterns[met], hits.records[met]))
 
 
-def up_to_closure(family: "Family", itemset: Any) -> "Family":
+def up_to_closure(family: PatternListing, itemset: Any) -> PatternListing:
     """The itemsets from this one up to its closure, as one folded entry."""
     run, encoded = family.run, Encoded(family.run, itemset)
     if encoded.strangers:

@@ -10,13 +10,17 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.family.listing import Listing, label_numbers, temporary_log
 from vatmine.family.lookup import Encoded
+from vatmine.family.patterns import PatternListing
 from vatmine.family.summary import Summary
 from vatmine.family.view import View, in_code_order, totals_of
-from vatmine.options.query import whole
-from vatmine.rules.demands import Demands
+from vatmine.kinds import check_has_rules
+from vatmine.kinds.base import Kind
+from vatmine.options.checks import whole
+from vatmine.options.rules import Demands
 from vatmine.rules.growing import Grower, counts_for, sequence_rules
 from vatmine.rules.measures import STORED, Rule, RuleColumns
 from vatmine.rules.minimal import MinimalRules, up_to_closure
+from vatmine.rules.ratios import Ratio, have_lift
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.threads import work_through
@@ -30,16 +34,13 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
-    from vatmine.family import Family
-    from vatmine.kinds.base import Kind
     from vatmine.writers import Writer
 
 A_JOB = 2048  # patterns
 
 
-def check_kind(kind: "Kind", demands: Demands) -> None:
-    if not kind.has_rules:
-        raise InputError(f"rules come from itemsets or sequences, not from the kind {kind.name}; change --kind")
+def check_kind(kind: Kind, demands: Demands) -> None:
+    check_has_rules(kind)
     if demands.minimal and not kind.is_set:
         raise InputError("--minimal is defined for itemsets only; leave it out")
     if kind.is_set and (both := set(demands.antecedent) & set(demands.consequent)):
@@ -49,12 +50,12 @@ def check_kind(kind: "Kind", demands: Demands) -> None:
 class _Maker:
     """Makes the rules of one family, on all threads."""
 
-    def __init__(self, family: "Family", demands: Demands) -> None:
+    def __init__(self, family: PatternListing, demands: Demands) -> None:
         self.run, self.demands = family.run, demands
         self._left = label_numbers(self.run, demands.antecedent, "--antecedent")
         self._right = label_numbers(self.run, demands.consequent, "--consequent")
         self.family = family.containing(*demands.antecedent, *demands.consequent).where(min_size=2, min_count=1)
-        self._name = f"rules {demands}" if family.is_whole_run else None
+        self._name = f"rules {demands.given()}" if family.is_whole_run else None
 
     def _plan(self, left: I32, right: I32) -> tuple[Iterator[Patterns], Callable[[Patterns], Iterator[Patterns]]]:
         """The patterns to start from, and what makes the rules of a batch of them."""
@@ -65,18 +66,20 @@ class _Maker:
         ordered = in_code_order(run, batches, len(family.log.columns))
         if not run.kind.is_set:
             fetch = partial(family.counter.counts, threads=1)
-            return ordered, partial(sequence_rules, fetch=fetch, confidence=demands.confidence)
+            return ordered, partial(sequence_rules, fetch=fetch, confidence=Ratio.of(demands.min_confidence))
         wishes = np.zeros(len(run.alphabet), np.uint8)
         wishes[left], wishes[right] = STAYS, MOVES
         known, lookup, indexed = counts_for(family)
         longest = min(family.log.header.longest, family.view.window.max_size)
-        grower = Grower(known, lookup, wishes, demands.confidence, demands.max_consequent or longest, longest)
+        grower = Grower(
+            known, lookup, wishes, Ratio.of(demands.min_confidence), demands.max_consequent or longest, longest
+        )
         return ordered if indexed else batches, grower.rules
 
     def _passing(self, rules: Patterns, left: I32, right: I32) -> Patterns:
         demands, marks = self.demands, np.ones(rules.number, bool)
         if demands.min_lift:
-            marks &= demands.lifted(rules.counts, rules.extra[0::2], rules.extra[1::2], self.run.records)
+            marks &= have_lift(demands.min_lift, rules.counts * self.run.records, rules.extra[0::2] * rules.extra[1::2])
         if len(left) or len(right) or (demands.max_consequent and (demands.minimal or not self.run.kind.is_set)):
             antecedents, consequents = sides(rules.codes)
             marks &= holding(antecedents, left) & holding(consequents, right)
@@ -132,11 +135,11 @@ class Rules(Listing[Rule]):
 
     shown_by = "confidence"
 
-    def __init__(self, family: "Family", demands: Demands) -> None:
+    def __init__(self, family: PatternListing, demands: Demands) -> None:
         check_kind(family.run.kind, demands)
         self._all = View(Window(is_set=False))
         super().__init__(RuleColumns(family.run), self._all)
-        self._family, self._maker = family, _Maker(family, demands)
+        self.family, self._maker = family, _Maker(family, demands)
 
     @property
     def log(self) -> BlockLog:
@@ -159,7 +162,7 @@ class Rules(Listing[Rule]):
             super()._feed(writer)
 
     def advice(self) -> str:
-        if not self._family.where(min_size=2):
+        if not self.family.where(min_size=2):
             return f"no pattern of two labels has a count of {self.run.min_count:,}; lower the threshold"
         return "no rule passes; lower --min-confidence, --min-lift or the threshold"
 
@@ -198,5 +201,5 @@ class Rules(Listing[Rule]):
             raise InputError("only rules of itemsets can be expanded")
         left = round(rule.antecedent_support * self.run.records)
         demands = Demands(f"{rule.count}/{left}", antecedent=rule.antecedent, consequent=rule.consequent)
-        rules = Rules(up_to_closure(self._family, [*rule.antecedent, *rule.consequent]), demands)
+        rules = Rules(up_to_closure(self.family, [*rule.antecedent, *rule.consequent]), demands)
         return rules._with(rules.view.testing(lambda batch: batch.extra[0::2] == left))

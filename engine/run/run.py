@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -49,6 +50,8 @@ class RunHost(Protocol):
     def input(self) -> InputFacts: ...
 
     def close(self) -> None: ...
+
+    def check_output(self, path: str | PathLike[str]) -> None: ...
 
     def commit(self, state: RunState) -> None: ...
 

@@ -26,8 +26,32 @@ class InputFacts:
     skipped: int = 0
     taxonomy: dict[str, list[str]] = field(default_factory=dict)  # each label's parents
     fingerprint: str | None = None
-    files: list[Json] = field(default_factory=list)  # all that were read, so that no output replaces one
-    bin_ends: dict[str, list[float]] = field(default_factory=dict)  # of the bins that were cut from the data
+    files: list[Json] | None = None  # all that were read, so that no output replaces one
+    bins: dict[str, Json] = field(default_factory=dict)  # by column, the edges and labels that were cut from the data
+
+    @property
+    def files_read(self) -> list[Json]:
+        """Version 0.1 kept only their names."""
+        if self.files is not None:
+            return self.files
+        names = [self.name.partition(" and ")[0], self.name, self.reading.get("classes")]
+        return [{"name": name} for name in names if name]
+
+
+@dataclass(frozen=True)
+class PendingOutput:
+    """What a command has yet to give, so that `resume` can."""
+
+    path: str | None  # None for standard output
+    asked: Json  # the options that filter, rank or make rules
+    of_rules: bool = False
+    session: str | None = None  # where the session was; a copy that is elsewhere writes no file unasked
+
+    @classmethod
+    def from_json(cls, state: Json) -> Self:
+        if "output" in state:  # as version 0.1 wrote it
+            return cls(state["output"], {"sort_by": state["sort"]}, session=state["session"])
+        return cls(**state)
 
 
 @dataclass(frozen=True)
@@ -53,7 +77,7 @@ class RunState:
     cut_tie: bool = False
     derived: dict[str, Json] = field(default_factory=dict)
     resources: Json = field(default_factory=dict)  # the resource options that `resume` takes again
-    errand: Json | None = None  # the output that a command has yet to give
+    pending_output: PendingOutput | None = None
 
     @property
     def frontier_prefix(self) -> str:
@@ -62,3 +86,8 @@ class RunState:
     def restarted(self) -> Self:
         """With nothing searched yet."""
         return replace(self, stage=Stage.SEARCH, log=None, shape=None, frontier=None, best=[], progress=0.0)
+
+    @classmethod
+    def from_json(cls, state: Json) -> Self:
+        output = state.get("pending_output")
+        return replace(cls(**state), pending_output=PendingOutput.from_json(output) if output else None)

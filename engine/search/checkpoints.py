@@ -13,6 +13,7 @@ from vatmine.search.top_k import TopK
 from vatmine.storage.family.log import BlockLog, block_entries
 from vatmine.vat.search.blocks import Block
 
+INTERVAL = 3.0  # seconds, unless another is asked for
 RARITY = 30  # the time between checkpoints is at least this many times what one takes
 
 
@@ -26,7 +27,8 @@ class Checkpointer:
     ) -> None:
         """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
-        self._interval = run.resources.allowance.checkpoint_interval
+        asked = run.resources.allowance.checkpoint_interval
+        self._interval = INTERVAL if asked is None else asked
         self._most, self._share = most, 0.0
         self.ending = False
         self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf

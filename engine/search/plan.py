@@ -43,15 +43,15 @@ class Plan:
     def _worth_joining(self) -> int:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
-        is_narrowed = query.top or query.include or query.predicate or query.colossal
+        is_narrowed = query.most_frequent or query.include or query.predicate or query.colossal
         if run.durable or not run.number or run.state.too_many or is_narrowed:
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
         return most if most >= WORTH_TRYING else 0
 
     def goal(self, storing: bool) -> Goal:
-        run, only = self.run, self.run.query.only
-        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(run.query.top))
+        run, only, top = self.run, self.run.query.only, self.run.query.most_frequent
+        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(top))
         if only and (self.selects or (self._judges and run.kind.narrows(only))):
             goal.only = ALL + 1 + SELECTIONS.index(only)
         if not self.joins and not self.reshapes:
@@ -59,7 +59,7 @@ class Plan:
         elif not (self.reshapes and only) and not self.filters_kind:
             looks_up = self.joins and only != "generators"
             goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
-        goal.quantum = run.resources.allowance.quantum or (max(2000, run.query.top) if run.query.top else goal.quantum)
+        goal.quantum = run.resources.allowance.quantum or (max(2000, top) if top else goal.quantum)
         return goal
 
     def _viable(self, code: I32) -> bool:
@@ -78,7 +78,7 @@ class Plan:
         words = run.kind.arena_words(memory)
         limit = run.kind.search_limit(words)
         if allowance.arena_size is not None:
-            limit = min(limit, allowance.size("arena_size", 0) // 16)
+            limit = min(limit, allowance.arena_size // 16)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
         limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // budget.threads // BYTES_A_TABLE)

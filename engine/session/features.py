@@ -8,12 +8,11 @@ from vatmine.family.figures import matrix_of
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Style
 from vatmine.options.query import Query
+from vatmine.options.resources import Allowance
 from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet
-from vatmine.run.resources import Allowance
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
-from vatmine.session.request import take_fields
 from vatmine.session.session import Session
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.records import NO_WORDS
@@ -38,7 +37,7 @@ class Features:
         names = [name for batch in batches for name in formatter.strings(batch.codes)]
         alphabet = Alphabet(run.alphabet.spelled, run.alphabet.counts, NO_WORDS)
         options.pop("classes", None)
-        return cls(state, alphabet, batches, names, take_fields(options, Reading), take_fields(options, Allowance))
+        return cls(state, alphabet, batches, names, Reading.pop(options), Allowance.pop(options))
 
     def matrix(self, data: Any) -> Any:
         session, kind = Session(None, **self.allowance), make_kind(self.state.kind, self.state.options)

@@ -11,7 +11,9 @@ from typing import Any
 from vatmine.errors import InputError, Stopped
 from vatmine.kinds.base import Kind, Setting
 from vatmine.readers import Reading, fingerprint, open_input
+from vatmine.readers.identity import described
 from vatmine.readers.source import Source
+from vatmine.run.inputs import files_of
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts
 from vatmine.session.manifest import DATA
@@ -70,11 +72,12 @@ def load(
         name=source.name,
         kind=source.kind,
         directed=source.directed,
-        reading=reading.describe(),
+        reading=described(reading),
         checked=[kind.name, json.loads(json.dumps(kind.options))],
         notes=source.notes,
         skipped=source.skipped,
         taxonomy=source.taxonomy,
+        files=files_of(data, reading),
     )
     return dataset, facts
 
@@ -90,7 +93,8 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
         dataset, facts = read(session.storage, DATA)
         session.manifest = replace(session.manifest, data=dataset.facts, input=replace(facts, fingerprint=identity))
     elif identity is None or identity != session.input.fingerprint:
-        fresh, _ = read(session.resources.buffered, aside_prefix())
+        fresh, facts = read(session.resources.buffered, aside_prefix())
+        session.other_files += facts.files_read
         is_same = fresh.digest() == session.data.digest()
         fresh.storage.delete(fresh.keys())
         if not is_same:

@@ -29,12 +29,12 @@ class Manifest:
             return cls()
         state = json.loads(stored)
         if errand := state.get("errand"):  # version 0.1 kept one for the whole session
-            state["runs"][errand["run"] - 1]["errand"] = errand
+            state["runs"][errand["run"] - 1]["pending_output"] = errand
         return cls(
             data=Facts(**state["data"]) if state["data"] else None,
             input=InputFacts(**state["input"]),
             pending=state["pending"],
-            runs=tuple(RunState(**run) for run in state["runs"]),
+            runs=tuple(map(RunState.from_json, state["runs"])),
             latest=state.get("latest", 0),
         )
 

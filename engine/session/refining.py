@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from vatmine.family import Family, count_into, select, stored_columns
+from vatmine.family.columns import stored_columns
+from vatmine.family.family import Family
+from vatmine.family.figures import count_into
 from vatmine.family.listing import temporary_log
+from vatmine.family.selection import select
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
 from vatmine.search.plan import Plan
@@ -62,10 +65,16 @@ def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, RunState]:
     """The run's family, cut to `top` and with its further columns, and the run's state as that leaves it."""
     log = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run))
     log.delete()
-    chosen = sifted.top(run.query.top, ties=run.query.ties) if run.query.top else sifted
-    fill = count_into if log.columns else _copy
+    query = run.query
+    chosen = sifted
+    if query.top and not query.most_frequent and log.columns:  # the column to rank by may be one of those
+        chosen = Family(run, temporary_log(run, run.kind.is_set, log.columns))
+        count_into(run, sifted.view.scan(sifted.log), chosen.log)
+    if query.top:
+        chosen = chosen.ranked(query)
+    fill = _copy if chosen.log.columns == log.columns else count_into
     fill(run, chosen.view.scan(chosen.log), log)
     state = replace(run.state, cut_tie=chosen.cut_tie)
-    if run.query.top and log.totals.patterns >= run.query.top and run.query.only != "maximal":
+    if query.most_frequent and log.totals.patterns >= query.most_frequent and query.only != "maximal":
         state = replace(state, min_count=log.header.lowest)
     return log, state

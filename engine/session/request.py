@@ -2,31 +2,28 @@
 
 import json
 import os
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from vatmine.errors import InputError
-from vatmine.kinds import kind_named, make_kind, register_kind
-from vatmine.options.query import Query, flag
-from vatmine.options.reading import is_url
-from vatmine.readers import Reading
+from vatmine.kinds import check_has_rules, kind_named, make_kind, register_kind
+from vatmine.kinds.base import Kind
+from vatmine.options.calls import MineOptions
+from vatmine.options.checks import flag
+from vatmine.options.kinds import KindOptions
+from vatmine.options.option import refuse_unknown
+from vatmine.options.query import Query
+from vatmine.options.reading import Reading, is_url
+from vatmine.options.resources import Allowance
 from vatmine.readers.identity import paths_of
-from vatmine.run.resources import Allowance
-
-if TYPE_CHECKING:
-    from vatmine.kinds.base import Kind
-    from vatmine.vat.records import Shape
+from vatmine.run.state import Json, PendingOutput
+from vatmine.vat.records import Shape
 
 
-def take_fields(options: dict[str, Any], holder: Any) -> dict[str, Any]:
-    return {field.name: options.pop(field.name) for field in fields(holder) if field.name in options}
-
-
-def _name_and_options(kind: Any) -> tuple[str | None, dict[str, Any]]:
+def _name_and_options(kind: Any) -> tuple[str | None, Json]:
     """A kind is given by its name, its properties, its class or an instance."""
     if kind is None or isinstance(kind, str):
         return kind, {}
-    from vatmine.kinds.base import Kind
     from vatmine.kinds.properties import Properties, resolve
 
     if isinstance(kind, Properties):
@@ -39,36 +36,53 @@ def _name_and_options(kind: Any) -> tuple[str | None, dict[str, Any]]:
     return cls.name, {} if kind is cls else dict(kind.options)
 
 
+def _refuse_idle(query: Query, allowance: Allowance) -> None:
+    """An option that this way of searching would not heed."""
+    if query.seed and not query.colossal:
+        raise InputError("--seed belongs with --colossal; leave it out")
+    if query.colossal and (idle := query.given().keys() & {"order", "algorithm"}):
+        raise InputError(f"--colossal has a search of its own; leave out {flag(min(idle))}")
+    if (allowance.cluster or allowance.client) and (query.colossal or query.algorithm == "apriori"):
+        search = "--colossal" if query.colossal else "--algorithm apriori"
+        raise InputError(f"{search} runs on one machine; leave it out, or leave out --cluster")
+
+
 @dataclass
 class Request:
     query: Query
     reading: Reading
-    allowance: dict[str, Any]
+    allowance: Json  # the resource options that were given
     kind: str | None
-    kind_options: dict[str, Any]
-    errand: dict[str, Any] | None = None  # what the command is to write once the run is done
+    kind_options: Json
+    output: PendingOutput | None = None  # what the command is to give once the run is done
+    is_for_rules: bool = False  # so the run does not become the session's latest
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> "Request":
+    def of(cls, given: Json, output: PendingOutput | None = None, is_for_rules: bool = False) -> Self:
         options = {name: value for name, value in given.items() if value is not None}
-        query, reading = Query(**take_fields(options, Query)), Reading(**take_fields(options, Reading))
-        allowance = take_fields(options, Allowance)
+        query, reading, allowance = Query.pop(options), Reading.pop(options), Allowance.pop(options)
         kind, declared = _name_and_options(options.pop("kind", None))
-        request = cls(query, reading, allowance, kind, declared | {n: v for n, v in options.items() if v is not False})
+        own_names = kind_named(kind).option_names if kind else ()
+        refuse_unknown(options.keys() - {*KindOptions.names(), *own_names}, [*MineOptions.names(), *own_names])
+        kind_options = declared | {name: value for name, value in options.items() if value is not False}
+        request = cls(Query(**query), Reading(**reading), allowance, kind, kind_options, output, is_for_rules)
+        _refuse_idle(request.query, Allowance(**allowance))
         if kind:
             request.make_kind(kind)
         return request
 
     @property
-    def shapes(self) -> "tuple[Shape, ...] | None":
+    def shapes(self) -> tuple[Shape, ...] | None:
         return kind_named(self.kind).shapes if self.kind else None
 
-    def make_kind(self, default: str, directed: bool = False) -> "Kind":
+    def make_kind(self, default: str, directed: bool = False) -> Kind:
         """The kind, once it is known to go with the other options."""
         name, options, query = self.kind or default, dict(self.kind_options), self.query
         if directed and "directed" in kind_named(name).option_names:
             options["directed"] = True
         kind = make_kind(name, options)
+        if self.is_for_rules:
+            check_has_rules(kind)
         for option, fits in (
             ("occurrences", not query.occurrences or kind.has_occurrences),
             ("colossal", not query.colossal or kind.has_colossal),
@@ -78,23 +92,30 @@ class Request:
                 raise InputError(f"{flag(option)} does not belong to the kind {name}; leave it out or change --kind")
         return kind
 
-    def to_json(self, data: Any) -> dict[str, Any] | None:
+    def to_json(self, data: Any) -> Json | None:
         """What `resume` needs to read the input again; None unless that is files."""
         paths, reading = paths_of(data), self.reading.given()
-        if not paths or self.reading.query is not None:
-            return None
-        if any(path == "-" or is_url(path) for path in paths) or self.query.predicate:
+        if not paths or any(path == "-" or is_url(path) for path in paths) or self.query.predicate:
             return None
         for name in reading.keys() & {"map", "classes"}:
             if not isinstance(reading[name], str | os.PathLike):
                 return None
             reading[name] = os.path.abspath(reading[name])
-        state = {"paths": list(map(os.path.abspath, paths)), "reading": reading, "query": self.query.to_json()}
-        return dict(
-            json.loads(json.dumps(state | {"kind": self.kind, "options": self.kind_options, "errand": self.errand}))
-        )
+        state = {
+            "paths": list(map(os.path.abspath, paths)),
+            "reading": reading,
+            "query": self.query.to_json(),
+            "kind": self.kind,
+            "options": self.kind_options,
+            "errand": self.output and vars(self.output),
+            "resources": Allowance(**self.allowance).kept_for_resume(),
+            "for_rules": self.is_for_rules,
+        }
+        return dict(json.loads(json.dumps(state, default=str)))
 
     @classmethod
-    def from_json(cls, state: dict[str, Any]) -> "Request":
+    def from_json(cls, state: Json) -> Self:
         query, reading = Query.from_json(state["query"]), Reading(**state["reading"])
-        return cls(query, reading, {}, state["kind"], state["options"], state["errand"])
+        output = state["errand"] and PendingOutput.from_json({"session": state["session"]} | state["errand"])
+        resources, is_for_rules = state.get("resources", {}), state.get("for_rules", False)
+        return cls(query, reading, resources, state["kind"], state["options"], output, is_for_rules)

@@ -3,10 +3,12 @@
 import json
 
 from vatmine.errors import InputError
+from vatmine.family.columns import Columns, stored_columns
 from vatmine.readers.source import taxonomy_refusal
 from vatmine.run.run import Run, RunHost
-from vatmine.run.state import RunState
+from vatmine.run.state import RunState, Stage
 from vatmine.session.loading import check_shape
+from vatmine.session.manifest import Manifest
 from vatmine.session.request import Request
 from vatmine.session.stages import first_state
 
@@ -25,11 +27,19 @@ def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None
     return same[-1] if same and not state.query["predicate"] else None
 
 
-def check_run(run: Run) -> None:
+def last_stopped(manifest: Manifest, latest: RunState) -> RunState:
+    """The latest run, unless it is done with and another is not."""
+    stopped = [run for run in manifest.runs if run.stage != Stage.DONE or run.pending_output]
+    return stopped[-1] if stopped and latest not in stopped else latest
+
+
+def check_run(run: Run, is_new: bool) -> None:
     """Refuse a run on stored records that could not be mined."""
     run.required()
+    if run.query.column:
+        Columns(run, stored_columns(run)).named(run.query.column)
     if run.taxonomy and not run.kind.takes_taxonomy:
         raise taxonomy_refusal(run.kind.name)
-    checked = run.session.input.checked == [run.kind.name, run.state.options]
+    checked = not is_new or run.session.input.checked == [run.kind.name, run.state.options]
     if not checked and run.kind.has_check and (refusal := run.db.first_refused(run.kind.check)):
         raise InputError(f"record {refusal[0] + 1}: {refusal[1]}")

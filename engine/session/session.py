@@ -3,23 +3,25 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from os import PathLike
 from typing import Any, Self
 
 from vatmine.errors import InputError
-from vatmine.family import Family
+from vatmine.family.family import Family
 from vatmine.kinds.base import Kind
-from vatmine.options.query import Query, flag
+from vatmine.options.calls import RunOptions
+from vatmine.options.checks import flag
+from vatmine.options.option import Folder, keywords_of
+from vatmine.options.query import Query
+from vatmine.options.resources import Opening
 from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet, known_label
-from vatmine.run.resources import Allowance
 from vatmine.run.run import Run
-from vatmine.run.state import Json, RunState, Stage
+from vatmine.run.state import Json, PendingOutput, RunState, Stage
 from vatmine.search.by_hand import SessionDB
 from vatmine.session import runs, stages
 from vatmine.session.info import describe
 from vatmine.session.loading import load, take_in
-from vatmine.session.request import Request, take_fields
+from vatmine.session.request import Request
 from vatmine.session.stored import StoredSession, aside_prefix
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
@@ -28,8 +30,9 @@ from vatmine.storage.session.dataset import Dataset
 class Session(StoredSession):
     """Stored records and their runs. `vatmine.open` gives one."""
 
-    def __init__(self, folder: str | PathLike[str] | None, create: bool = False, **allowance: Any) -> None:
-        super().__init__(folder, Allowance(**allowance), create)
+    def __init__(self, folder: Folder | None, create: bool = False, **options: Any) -> None:
+        super().__init__(folder, Opening.of(options), create)
+        self._owing: int | None = None  # the run whose pending output this process is giving
 
     def __enter__(self) -> Self:
         return self
@@ -42,34 +45,36 @@ class Session(StoredSession):
         """What the reader had to say: how it read the input, the rows it skipped, and hints."""
         return list(self.input.notes)
 
+    @keywords_of(RunOptions)
     def mine(self, **options: Any) -> Family:
-        """Add a run, without reading the input again. The keywords are those of `vatmine.mine`."""
+        """Add a run, without reading the input again."""
         request = Request.of(options)
         self.allow(request.allowance)
         return self.execute(request)
 
-    def resume(
-        self, run: int | None = None, predicate: Callable[[Any], bool] | None = None, **allowance: Any
-    ) -> Family:
-        """Finish a run: by default the latest, or else the last unfinished one. A predicate must be given again."""
-        self.allow(take_fields(allowance, Allowance))
-        if allowance:
-            raise InputError(f"{flag(min(allowance))} would change the run; leave it out, or add a run with mine")
+    def resume(self, run: int | None = None, predicate: Callable[[Any], bool] | None = None, **options: Any) -> Family:
+        """Finish a run: by default the latest, or else the last that was stopped. A predicate must be given again.
+
+        The keywords are those of `vatmine.open`. Resources that neither gives are those that the run last had.
+        """
         self.refresh()
         with ExitStack() as stack:
             if self.manifest.pending or any(state.stage != Stage.DONE for state in self.manifest.runs):
                 stack.enter_context(self.writing())
             if pending := self.manifest.pending:
                 request = Request.from_json(pending)
-                request.errand = request.errand if pending["session"] == self.place else None
+                self.allow(options, request.allowance)
                 return self.execute(request, pending["paths"])
-            unfinished = [state for state in self.manifest.runs if state.stage != Stage.DONE]
-            state = self.state_of(run)
-            if run is None and unfinished and state not in unfinished:
-                state = unfinished[-1]
-                self.publish(replace(self.manifest, latest=state.number))
-            if state.stage != Stage.DONE and state.query["predicate"] and predicate is None:
-                raise InputError(f"{self.folder}: this run has a predicate, which is not stored; pass it to resume()")
+            state = self.state_of(run) if run is not None else runs.last_stopped(self.manifest, self.state_of(None))
+            self.allow(options, state.resources)
+            if state.stage != Stage.DONE:
+                if state.query["predicate"] and predicate is None:
+                    raise InputError(
+                        f"{self.folder}: this run has a predicate, which is not stored; pass it to resume()"
+                    )
+                state = replace(state, resources=self.resources.allowance.kept_for_resume())
+                is_for_rules = bool(state.pending_output and state.pending_output.of_rules)
+                self._enter(state, as_latest=run is None and not is_for_rules)
             return stages.complete(self.run_of(state, Query.from_json(state.query, predicate)))
 
     def family(self, run: int | None = None) -> Family:
@@ -77,13 +82,14 @@ class Session(StoredSession):
         self.refresh()
         return stages.family_of(self.run_of(self.state_of(run)))
 
+    @keywords_of(RunOptions)
     def db(self, **options: Any) -> SessionDB:
         """The stored records under one kind and threshold, by default the latest run's, for a search of your own."""
         request = Request.of(options)
         self.allow(request.allowance)
         if request.kind or request.kind_options or request.query.has_threshold:
             least = request.query.least_count(self.data.facts.records)
-            query = replace(request.query, top=None, min_count=least, min_support=None)
+            query = replace(request.query, top=None, ties=False, min_count=least, min_support=None)
             run = self.run_of(runs.new_state(self, 0, replace(request, query=query)), query)
         else:
             run = self.run_of(replace(self.state_of(None), number=0))
@@ -103,36 +109,59 @@ class Session(StoredSession):
             from vatmine.cluster import check_cluster
 
             check_cluster(self.resources.allowance)
+        request = replace(request, allowance=self.resources.allowance.given(), output=self._placed(request.output))
         with self.writing():
             if data is not None:
                 take_in(self, data, request)
             run = self._run_for(request)
-            return stages.complete(run) if self.on_disk else stages.complete(run, keep, sink)
+            family = stages.complete(run) if self.on_disk else stages.complete(run, keep, sink)
+        return family.sorted(request.query.column) if request.query.column else family
 
     def _run_for(self, request: Request) -> Run:
-        state = runs.new_state(self, len(self.manifest.runs) + 1, request)
-        earlier = runs.asked_before(self.manifest.runs, state)
-        errand = request.errand and request.errand | {"session": self.place}
         try:
-            run = self.run_of(replace(earlier or state, errand=errand), request.query)
-            if not earlier:
-                runs.check_run(run)
+            state = runs.new_state(self, len(self.manifest.runs) + 1, request)
+            state = runs.asked_before(self.manifest.runs, state) or state
+            resources = self.resources.allowance.kept_for_resume()
+            run = self.run_of(replace(state, resources=resources, pending_output=request.output), request.query)
+            runs.check_run(run, is_new=run.number > len(self.manifest.runs))
         except InputError:
             self.publish(replace(self.manifest, pending=None))
             raise
-        self.publish(replace(self.manifest.with_run(run.state), latest=run.number, pending=None))
+        self._enter(run.state, as_latest=not request.is_for_rules)
         return run
 
-    def errand(self, run: Run) -> dict[str, Any] | None:
-        """The file that a stopped command did not get to write. A session that was moved or copied asks for none."""
-        errand = run.state.errand
-        return errand if errand and errand["session"] == self.place else None
+    def _enter(self, state: RunState, as_latest: bool) -> None:
+        latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest
+        self.publish(replace(self.manifest.with_run(state), latest=latest, pending=None))
+        self._owing = state.number
 
-    def forget_errand(self, run: Run) -> None:
-        if self.on_disk and run.state.errand:
-            with self.writing_if_possible() as may_write:
+    def _placed(self, output: PendingOutput | None) -> PendingOutput | None:
+        """None if a plain `resume` would give the same."""
+        if not output or not (output.path or output.asked or output.of_rules):
+            return None
+        return replace(output, session=output.session or self.place)
+
+    def remember_output(self, run: Run, output: PendingOutput) -> None:
+        """Have `resume` write a file from a finished run, unless it has another to write or the session is in use."""
+        if output.path and run.complete and not run.state.pending_output:
+            with self.writing_if_possible(sweeping=False) as may_write:
                 if may_write:
-                    self.commit(replace(self.state_of(run.number), errand=None))
+                    resources = self.resources.allowance.kept_for_resume()
+                    self.commit(
+                        replace(self.state_of(run.number), pending_output=self._placed(output), resources=resources)
+                    )
+                    self._owing = run.number
+
+    def pending_output(self, run: Run) -> PendingOutput | None:
+        """What a stopped command did not get to give. A session that was moved or copied names no file."""
+        output, self._owing = run.state.pending_output, run.number
+        return replace(output, path=None) if output and output.session != self.place else output
+
+    def forget_output(self) -> None:
+        if self.on_disk and self._owing and self.state_of(self._owing).pending_output:
+            with self.writing_if_possible(sweeping=False) as may_write:
+                if may_write:
+                    self.commit(replace(self.state_of(self._owing), pending_output=None))
 
     # For its runs.
 
@@ -148,5 +177,5 @@ class Session(StoredSession):
     def read_aside(self, data: Any, kind: Kind, reading: Json) -> Dataset:
         resources = self.resources
         return load(
-            data, Reading(**reading), kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix()
+            data, Reading.of(reading), kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix()
         )[0]

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
-from vatmine.family import Family
+from vatmine.family.family import Family
 from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
@@ -24,13 +24,14 @@ Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]
 
 def first_state(number: int, prefix: str, kind: str, options: Json, query: Query, data: Dataset) -> RunState:
     least = query.least_count(data.facts.records)
-    if query.top and query.only != "maximal":
-        least = max(least, first_threshold(data, query.top))
+    if query.most_frequent and query.only != "maximal":
+        least = max(least, first_threshold(data, query.most_frequent))
     return RunState(number, prefix, kind, options, query.to_json(), min_count=least, alphabet_count=least)
 
 
 def family_of(run: Run) -> Family:
-    return Family(run, run.log())
+    family = Family(run, run.log())
+    return family.sorted(str(run.query.column)) if run.query.top and run.complete else family
 
 
 def _shape(log: BlockLog) -> Json:
@@ -62,10 +63,12 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Checkpointer], None]:
 
 def _top_k(plan: Plan, goal: Goal) -> TopK | None:
     query, state = plan.run.query, plan.run.state
-    if query.top and plan.exact:
-        return TopK(query.top, goal, state.best, bool(query.ties))
-    if query.top and query.only != "maximal" and state.number:
-        return TopK(most_searched(state.attempts, query.top), goal, state.best, margin=1)
+    if not query.most_frequent:
+        return None
+    if plan.exact:
+        return TopK(query.most_frequent, goal, state.best, bool(query.ties))
+    if query.only != "maximal" and state.number:
+        return TopK(most_searched(state.attempts, query.most_frequent), goal, state.best, margin=1)
     return None
 
 

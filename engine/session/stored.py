@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike
+from os.path import isdir
 from pathlib import Path
-from typing import Any
 
 from vatmine.errors import DamageError, InputError
-from vatmine.run.resources import Allowance, Resources
+from vatmine.options.resources import Opening
+from vatmine.run.inputs import check_is_no_input
+from vatmine.run.resources import Resources
 from vatmine.run.run import Build, Derived, Run
-from vatmine.run.state import InputFacts, RunState
+from vatmine.run.state import InputFacts, Json, RunState
 from vatmine.session.manifest import DATA, Manifest, referenced, sweep
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
@@ -29,7 +31,7 @@ def aside_prefix() -> str:
 class StoredSession:
     """It holds the writer's lock only inside `writing`. Without a folder, it lasts as long as its families do."""
 
-    def __init__(self, folder: str | PathLike[str] | None, allowance: Allowance, creating: bool) -> None:
+    def __init__(self, folder: str | PathLike[str] | None, allowance: Opening, creating: bool) -> None:
         self.allowance = allowance
         self.resources = Resources(allowance)
         self.folder = None if folder is None else Path(folder)
@@ -41,6 +43,7 @@ class StoredSession:
             self.allow({})
         self.storage: Storage = self.on_disk or self.resources.buffered
         self.manifest = Manifest.read(self.storage)
+        self.other_files: list[Json] = []  # that were read besides the input
         self._derived_aside: dict[str, Derived] = {}
 
     def close(self) -> None:
@@ -48,10 +51,12 @@ class StoredSession:
         if self.on_disk:
             self.on_disk.close()
 
-    def allow(self, changes: dict[str, Any]) -> None:
-        """Begin a call, with its own resources, clock and counters."""
+    def allow(self, changes: Json, before: Json | None = None) -> None:
+        """Begin a call, with its own resources, clock and counters. Those of the command `before` fill the gaps."""
         if self.on_disk:
-            allowance, store = replace(self.allowance, **changes), self.on_disk.store
+            before = {name: value for name, value in (before or {}).items() if name != "temp_dir" or isdir(value)}
+            given = {name: value for name, value in changes.items() if value is not None}
+            allowance, store = Opening.of(before | self.allowance.given() | given), self.on_disk.store
             if allowance.store not in (None, store):
                 raise InputError(f"{self.folder}: this session uses --store {store}; leave --store out")
             self.resources = Resources(replace(allowance, store=store))
@@ -71,6 +76,9 @@ class StoredSession:
     def input(self) -> InputFacts:
         return self.manifest.input
 
+    def check_output(self, path: str | PathLike[str]) -> None:
+        check_is_no_input(path, [*self.input.files_read, *self.other_files], self.folder)
+
     def state_of(self, run: int | None) -> RunState:
         """By default, that of the latest run."""
         runs = self.manifest.runs
@@ -83,23 +91,24 @@ class StoredSession:
     # Changes.
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, sweeping: bool = True) -> Iterator[None]:
         if not self.on_disk or self.on_disk.writable:
             yield
             return
         with self.on_disk.writing():
             self.refresh()
-            sweep(self.storage, self.manifest)
+            if sweeping:
+                sweep(self.storage, self.manifest)
             yield
 
     @contextmanager
-    def writing_if_possible(self) -> Iterator[bool]:
+    def writing_if_possible(self, sweeping: bool = True) -> Iterator[bool]:
         """Yields False if the session is read-only, or another process is writing it."""
         with ExitStack() as stack:
-            may_write = not self.resources.allowance.read_only
+            may_write = not self.allowance.read_only
             try:
                 if may_write:
-                    stack.enter_context(self.writing())
+                    stack.enter_context(self.writing(sweeping))
             except InputError:
                 may_write = False
             yield may_write
@@ -148,5 +157,5 @@ class StoredSession:
             try:
                 self.storage.get(key)
             except DamageError as error:
-                damage.append(str(error))
+                damage.append(error.message)
         return damage

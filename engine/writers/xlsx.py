@@ -21,7 +21,7 @@ class SheetWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         super().__init__(file, columns, name)
         self._formatter, self._rows = Formatter(columns.run, Style.TEXT), 0
-        parent = columns.run.resources.allowance.temp_parent()
+        parent = columns.run.resources.temp_parent()
         self._folder = tempfile.TemporaryDirectory(dir=parent, prefix="vatmine-")
         options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
         self._book = need("xlsxwriter", "xlsx").Workbook(file, options)

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import vatmine
 from vatmine.cli import vatmine as group
+from vatmine.cli.options import Output
 from vatmine.cli.output import deliver
 
 
@@ -56,7 +57,7 @@ def test_a_pipe_gets_every_pattern_once_and_an_empty_result_says_what_to_do(run)
 
 def test_a_terminal_gets_a_short_table(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    deliver(vatmine.mine([["\x1b[2J", *"abcde"]], min_count=1), None, None, False, False)
+    deliver(vatmine.mine([["\x1b[2J", *"abcde"]], min_count=1), Output())
     out, err = capsys.readouterr()
     assert len(out.splitlines()) == 21 and "\x1b" not in out
     assert "63 patterns in 1 record" in err and "-o FILE" in err

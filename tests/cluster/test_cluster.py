@@ -142,7 +142,7 @@ def test_a_killed_client(client, tmp_path):
 
 
 def test_a_worker_of_another_version(client, monkeypatch):
-    monkeypatch.setattr(link, "__version__", "0.0.1")
+    monkeypatch.setattr(link, "VERSION", "0.0.1")
     with pytest.raises(vatmine.InputError, match=r"worker tcp://127.* and this is 0\.0\.1"):
         vatmine.mine([[1]], client=client)
 
@@ -150,7 +150,7 @@ def test_a_worker_of_another_version(client, monkeypatch):
 def test_a_worker_that_cannot_see_the_session(client, tmp_path, monkeypatch):
     job = vatmine.cluster.Job.of
     monkeypatch.setattr(vatmine.cluster.Job, "of", lambda run, goal, _: job(run, goal, tmp_path / "elsewhere"))
-    with pytest.raises(vatmine.InputError, match=r"cannot see .*elsewhere; give --session"):
+    with pytest.raises(vatmine.InputError, match=r"cannot see .*elsewhere; give session"):
         vatmine.mine([[1]], client=client)
 
 

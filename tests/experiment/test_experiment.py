@@ -103,7 +103,7 @@ def test_points_that_disagree_fail_the_command(tmp_path):
         ("generate = 'trees'\nrecords = [1.5]", "whole number"),
         ("generate = 'trees'\nrecords = 1\nstore = ['tape']", "'tape' is unknown"),
         ("generate = 'trees'\nrecords = 1\nmemory = 'lots'", "not a size"),
-        ("generate = 'trees'\nrecords = 1\noptions = '--store flat'", "holds --store"),
+        ("generate = 'trees'\nrecords = 1\noptions = '--store flat'", "holds store"),
         ("generate = 'trees'\nrecords = 1\nshape = {width = 2}", "no option width"),
         ("repeats = 'three'", "wrong type"),
         ("colour = 1", "not a setting"),

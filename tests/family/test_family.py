@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import counts_of, quick
 
 import vatmine
-from vatmine.family import family as families
 from vatmine.family import figures
+from vatmine.family import patterns as families
 from vatmine.storage import matcher
 from vatmine.storage.family import log as logs
 

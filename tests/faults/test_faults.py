@@ -111,8 +111,8 @@ def _with_checkpoints(accept):
     def waiting(miner, worker, step):
         accept(miner, worker, step)
         if not hasattr(miner, "waited") and (step.held or step.released):
-            miner.waited, due = True, miner._ledger.checkpoint_due
-            while miner._ledger.checkpoint_due == due < math.inf and not miner._over.is_set():
+            miner.waited, due = True, miner._results.checkpoint_due
+            while miner._results.checkpoint_due == due < math.inf and not miner._over.is_set():
                 time.sleep(0.002)
 
     return waiting

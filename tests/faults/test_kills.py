@@ -81,7 +81,7 @@ def test_a_signal_stops_with_a_checkpoint(number, endless, tmp_path):
 def _has_checkpoint(folder):
     try:
         with vatmine.open(folder) as session:
-            return any(run["frontier"] for run in session.manifest["runs"])
+            return any(run.frontier for run in session.manifest.runs)
     except vatmine.VatmineError:
         return False
 

@@ -110,9 +110,9 @@ def test_exponential_numbers_have_their_mean_and_spread():
 @pytest.mark.parametrize(
     ("model", "options", "cause"),
     [
-        ("itemsets", {"records": -1}, "--records"),
-        ("itemsets", {"seed": -1}, "--seed"),
-        ("itemsets", {"size": float("nan")}, "--size"),
+        ("itemsets", {"records": -1}, "records"),
+        ("itemsets", {"seed": -1}, "seed"),
+        ("itemsets", {"size": float("nan")}, "size"),
         ("itemsets", {"labels": 2.5}, "whole"),
         ("itemsets", {"depth": 3}, "no option depth"),
         ("itemsets", {"templates": 200_000, "template_size": 100}, "templates would hold"),

@@ -132,7 +132,7 @@ def test_bounds_on_fractions_are_exact():
         (VISITS, {"max_gap": 30}, "needs a unit"),
         ([[["a"], ["b"]]], {"max_span": "7d"}, "not dates"),
         (VISITS, {"max_gap": "-1d"}, "negative"),
-        (VISITS, {"min_gap": "2h", "max_gap": "90min"}, "is above --max-gap"),
+        (VISITS, {"min_gap": "2h", "max_gap": "90min"}, "is above max_gap"),
         (VISITS, {"max_gap": "3m"}, "not a length of time"),
         (VISITS, {"max_gap": float("nan")}, "not a length of time"),
         (VISITS, {"min_gap": True}, "not a length of time"),

@@ -9,6 +9,7 @@ from support import mined
 
 from vatmine import Bins, Mapper
 from vatmine.readers import Reading
+from vatmine.readers.identity import described
 
 PEOPLE = "who,age,town,buys,plan\n1,29,Oslo,apple,a\n2,30,Lund,leek,b\n3,55.5,Ely,?,a\n"
 TOML = """
@@ -52,7 +53,7 @@ def test_three_ways_to_write_one_mapping(tmp_path):
         ]
         assert found.classes == ["a", "b", "a"]
         assert found.source.taxonomy == {"fruit": ["food"], "buys=leek": ["food"], "buys=apple": ["fruit"]}
-        assert json.loads(json.dumps(Reading(map=mapping).describe())) == {"map": OBJECTS.describe()}
+        assert json.loads(json.dumps(described(Reading(map=mapping)))) == {"map": OBJECTS.describe()}
 
 
 def test_bins_found_from_the_whole_column():

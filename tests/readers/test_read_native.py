@@ -93,7 +93,7 @@ def test_deep_and_long_records(tmp_path):
         "a.nwk": "(" * (depth - 1) + "a" + ")a" * (depth - 1) + ";",
     }.items():
         assert Read(saved(tmp_path, name, text), budget=CRAMPED).records == [chain]
-    with pytest.raises(ValueError, match="split it, or raise --memory"):
+    with pytest.raises(ValueError, match="split it, or raise memory"):
         Read(saved(tmp_path, "a.dat", "a " * 3_000_000), budget=CRAMPED)
 
 

@@ -106,7 +106,7 @@ def test_no_query_changes_postgresql(postgres):
 
 def test_the_text_is_checked_where_the_driver_would_run_anything():
     for query in [*WRITES, "SELECT 1 DROP TABLE t", "SELECT * INTO u FROM t", "SELECT $$'$$; SET a = $$'$$"]:
-        with pytest.raises(InputError, match="--query may"):
+        with pytest.raises(InputError, match="query may"):
             check_query(query, "mssql", "pyodbc")
     for query in ["SELECT ';', 'drop' AS \"update\" FROM t;", "(SELECT [into], created FROM t) -- then drop it"]:
         check_query(query, "mssql", "pyodbc")

@@ -222,7 +222,7 @@ def test_the_whole_column_says_whether_the_day_comes_first(tmp_path):
     assert _times(tmp_path, [*doubtful, "13/01/1970"]) == [DAY] * 40 + [12 * DAY]
     assert _times(tmp_path, [*doubtful, "01/13/1970"]) == [31 * DAY] * 40 + [12 * DAY]
     for cells, expected in [
-        (doubtful, r"line 2: the date '02/01/1970' can be read day first or month first.*--time-format"),
+        (doubtful, r"line 2: the date '02/01/1970' can be read day first or month first.*time_format"),
         (["13/01/1970", "01/13/1970"], "line 3: the time '01/13/1970'"),
         (["2023-02-29"], "line 2"),
     ]:

@@ -129,7 +129,7 @@ def test_a_reader_creates_nothing(name, tmp_path):
 def test_the_memory_store_stops_at_its_limit():
     store = open_storage("memory", None, limit=100)
     store.put("a", bytes(60))
-    with pytest.raises(BudgetError, match="--memory"):
+    with pytest.raises(BudgetError, match="memory"):
         store.put("b", bytes(60))
     store.delete(["a"])
     store.put("b", bytes(100))

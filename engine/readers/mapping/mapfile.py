@@ -24,8 +24,8 @@ def _at(locate: Locator, *words: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        quoted = re.findall(r"'([^']+)'", str(error))[:1]
-        raise InputError(f"{locate([*words, *quoted])}: {error}") from None
+        quoted = re.findall(r"'([^']+)'", error.message)[:1]
+        raise InputError(f"{locate([*words, *quoted])}: {error.message}") from None
 
 
 def _check_keys(table: Any, keys: tuple[str, ...]) -> None:

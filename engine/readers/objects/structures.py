@@ -100,7 +100,7 @@ def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Stru
             else:
                 yield build(_part(record, "labels"), _part(record, links), _part(record, "id"))
         except (ValueError, TypeError) as error:
-            raise InputError(f"{job.name}, record {number}: {error}") from None
+            raise InputError(f"{job.name}, record {number}: {getattr(error, 'message', error)}") from None
 
 
 def _batch(group: list[Structure], first: int, has_ids: bool, speller: Speller) -> Batch:

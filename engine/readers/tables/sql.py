@@ -67,7 +67,7 @@ def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
             f"the driver for this database is missing; install {error.name}, or name another in the URL"
         ) from None
     except InputError as error:
-        raise InputError(_without_secrets(str(error), address, url)) from None
+        raise InputError(_without_secrets(error.message, address, url)) from None
     except (sqlalchemy.exc.SQLAlchemyError, ValueError, TypeError) as error:
         cause = _without_secrets(str(getattr(error, "orig", None) or error), address, url).strip().partition("\n")[0]
         raise InputError(f"the query failed: {cause}; check the URL and --query, which may only read") from None

@@ -1,0 +1,49 @@
+"""The options that each function of the API, and the command of the same name, takes."""
+
+from vatmine.options.kinds import KindOptions
+from vatmine.options.option import Folder, Option, Options, Whole, options, whole
+from vatmine.options.query import Query, Top
+from vatmine.options.reading import Reading
+from vatmine.options.resources import Allowance
+from vatmine.options.rules import Demands, Strength
+
+
+@options
+class RunOptions(Allowance, KindOptions, Query):
+    """For a run on stored records."""
+
+
+@options
+class MineOptions(Reading, RunOptions):
+    section = "Sessions"
+
+    session: Option[Folder, Folder | None] = Option(
+        "DIR", "Keep the records, checkpoints and patterns in this folder, so that it can be resumed.", is_common=True
+    )
+
+
+@options
+class StoredRun(Options):
+    section = "Sessions"
+
+    run: Whole = whole("N", "Of a session, the run to use if not the latest.")
+
+
+@options
+class RuleOptions(StoredRun, MineOptions, Demands):
+    """For rules from data, or from a session's run."""
+
+
+@options
+class ResumeOptions(Allowance, StoredRun):
+    """For a run that was stopped."""
+
+
+@options
+class ReportOptions(Top, Strength):
+    section = "The page"
+
+    limit: Option[int, int] = whole(
+        "N", "Hold the N most frequent patterns, and N rules; 1000 by default.", default=1000
+    )
+    nodes: Option[int, int] = whole("N", "Hold N closed patterns in the lattice; 100 by default.", default=100)

@@ -1,0 +1,25 @@
+"""The kind of pattern, and the options of the built-in kinds, which each kind checks for itself."""
+
+from datetime import timedelta
+from typing import Any
+
+from vatmine.options.option import Number, Option, Options, Switch, options, switch
+
+Time = Option[Number | timedelta, Any]
+
+
+@options
+class KindOptions(Options):
+    section = "Kinds of pattern"
+
+    kind: Option[Any, Any] = Option(
+        "KIND",
+        "itemset, multiset, sequence, walk, tree, graph, free-tree, path, dag or clique. By default, the input's own.",
+        is_common=True,
+    )
+    min_gap: Time = Option("TIME", "Sequences: the least time between two events of a pattern.")
+    max_gap: Time = Option("TIME", "Sequences: the most time between two events: 30, or with dates 15min, 7d.")
+    max_span: Time = Option("TIME", "Sequences: the most time from the first event to the last.")
+    induced: Switch = switch("Sequences: consecutive events. Trees: a parent stays a parent.")
+    unordered: Switch = switch("Trees: ignore the order of children.")
+    directed: Switch = switch("Graphs: edges have a direction.")

@@ -1,0 +1,63 @@
+"""What a rule must meet, checked before any work is done."""
+
+from fractions import Fraction
+from typing import Any
+
+from vatmine.errors import InputError
+from vatmine.options import checks
+from vatmine.options.option import (
+    Labels,
+    Number,
+    Option,
+    Options,
+    Switch,
+    Whole,
+    labels,
+    leading_options,
+    options,
+    switch,
+    whole,
+)
+
+LARGEST_COUNT = 1 << 31
+_NO_SIDES = "rules come from itemsets or sequences; leave it out"
+NOT_FOR_RULES = {  # options of `mine`, and what to do instead
+    "class_": "rules have no counts by class; ask for --consequent 'COL=VALUE', or leave the column out with --ignore",
+    "classes": "rules have no counts by class; leave it out",
+    "occurrences": "rules count records; leave it out",
+    **dict.fromkeys(["unordered", "directed", "source", "target", "record"], _NO_SIDES),
+}
+
+
+def refuse_for_rules(given: dict[str, Any]) -> None:
+    for name, remedy in NOT_FOR_RULES.items():
+        if given.get(name, False) is not False:
+            raise InputError(f"{checks.flag(name)} does not apply: {remedy}")
+
+
+def _lift(value: Any, name: str) -> Fraction:
+    if not 0 <= (lift := checks.exact_fraction(value, name)) <= LARGEST_COUNT:
+        raise InputError(f"--min-lift {value} is out of range; give a number from 0 up, such as 1.2")
+    return lift
+
+
+@leading_options
+class _Confidence(Options):
+    section = "Which rules"
+
+    min_confidence: Option[Number, Fraction] = Option(
+        "SHARE", "Keep rules that hold this often: 0.6 or 60%.", checks.share, Fraction(0), is_common=True
+    )
+
+
+@options
+class Strength(_Confidence):
+    min_lift: Option[Number, Fraction] = Option("RATIO", "Keep rules with at least this lift.", _lift, Fraction(0))
+
+
+@options
+class Demands(Strength):
+    antecedent: Labels = labels("The left side has this label, or all of several.")
+    consequent: Labels = labels("The right side has this label, or all of several.")
+    max_consequent: Whole = whole("N", "The right side has at most N labels.")
+    minimal: Switch = switch("Only the rules from which all the others follow.")

@@ -9,7 +9,7 @@ import numpy as np
 
 import vatmine
 from vatmine.kinds.graph import FreeTree
-from vatmine.vat.graph.rows import ROWS, TESTS
+from vatmine.vat.graph.layout import ROWS, TESTS
 
 
 def work_of(data: str, min_count: int, **prunings: bool) -> str:

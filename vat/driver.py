@@ -10,45 +10,9 @@ is full, leaving `scratch` fit for the next call.
 
 from typing import NamedTuple
 
+from vatmine.vat import frames
 from vatmine.vat.emit import block_full, emit, rewind
-from vatmine.vat.frames import (
-    ABOVE,
-    ACTIVE,
-    ALL,
-    BODY,
-    CODE_SLACK,
-    END,
-    FLOOR,
-    FOLDED,
-    FRAME,
-    HEADER,
-    LAST,
-    LENGTH,
-    MAX_SIZE,
-    MEMBER,
-    MEMBERS,
-    NEEDED,
-    NEXT,
-    NONE,
-    ONLY,
-    ORIGIN,
-    PARENT,
-    PAUSE,
-    RESULT,
-    SIZE,
-    SPARE,
-    STEPS,
-    TIE_SIZE,
-    WIDTH,
-    Search,
-    count_of,
-    member_at,
-    room,
-    set_top,
-    take,
-    take_members,
-    top,
-)  # fmt: skip
+from vatmine.vat.frames import NONE, Search, count_of, room, set_top, take, take_members, top
 from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
 from vatmine.vat.jit.ops import clear, copy, peek
 from vatmine.vat.records import Records
@@ -83,6 +47,12 @@ class Hooks(NamedTuple):
     Without, the kind may instead emit all that lies below the child and set its LAST to 0."""
 
 
+@inline
+def select_nothing(s: Search, frame: int, member: int, child: int) -> bool:
+    """The `select` of a kind whose `count` and `project` share no work."""
+    return True
+
+
 class Driver(NamedTuple):
     enter: Kernel[[Search, Records, int], int]
     run: Kernel[[Search, int, I32, I64], int]
@@ -92,38 +62,47 @@ START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE = range(6)
 DONE, PAUSED, FULL, LONG_CODE = range(4)
 
 # A class outside the arena: the header words from ORIGIN to WIDTH, then the code, then the members.
-DESCRIBED = WIDTH
+DESCRIBED = frames.WIDTH
+
+_set_extends = frames.set_spare
 
 
 @inline
 def _open(s: Search, frame: int, member: int, at: int) -> int:
     set_top(s, at)
-    child = take(s, HEADER)
+    child = take(s, frames.HEADER)
     if child != NONE:
-        clear(s.arena, child, HEADER)
-        s.arena[child + PARENT], s.arena[child + ORIGIN] = frame, member
-        for field in range(LENGTH, FOLDED + 1):
-            s.arena[child + field] = s.arena[frame + field]
-        rewind(s, s.arena[frame + LENGTH])
+        clear(s.arena, child, frames.HEADER)
+        frames.set_parent(s, child, frame)
+        frames.set_origin(s, child, member)
+        frames.set_length(s, child, frames.length(s, frame))
+        frames.set_size(s, child, frames.size(s, frame))
+        frames.set_folded(s, child, frames.folded(s, frame))
+        rewind(s, frames.length(s, frame))
     return child
+
+
+@inline
+def _advance(s: Search, frame: int) -> None:
+    frames.set_next_member(s, frame, frames.next_member(s, frame) + 1)
 
 
 @inline
 def ends_search(size: int, only: int, max_size: int) -> bool:
     """Whether the extensions of a pattern of this size matter neither for themselves nor for a verdict on it."""
-    return size + (only == ALL) > max_size
+    return size + (only == frames.ALL) > max_size
 
 
 @inline
 def _is_leaf(s: Search, child: int) -> bool:
-    return ends_search(s.arena[child + SIZE], s.registers[ONLY], s.registers[MAX_SIZE])
+    return ends_search(frames.size(s, child), s.registers[frames.ONLY], s.registers[frames.MAX_SIZE])
 
 
 @inline
 def _must_pause(s: Search, frame: int, members: int) -> int:
-    length = s.arena[frame + LENGTH] + members + CODE_SLACK
+    length = frames.length(s, frame) + members + frames.CODE_SLACK
     if length > len(s.code):
-        s.registers[NEEDED] = length
+        s.registers[frames.NEEDED] = length
         return LONG_CODE
     return PAUSED if block_full(s, length) else DONE
 
@@ -131,20 +110,20 @@ def _must_pause(s: Search, frame: int, members: int) -> int:
 @inline
 def _describe(s: Search, child: int) -> None:
     """Add the child's class to the results, which end where the child begins."""
-    length, members = s.arena[child + LENGTH], s.arena[child + WIDTH] * MEMBER
-    source = s.arena[child + MEMBERS]
-    copy(s.arena, child, s.arena, child + ORIGIN, DESCRIBED)
+    length, members = frames.length(s, child), frames.width(s, child) * frames.MEMBER
+    source = frames.members(s, child)
+    copy(s.arena, child, s.arena, child + frames.ORIGIN, DESCRIBED)
     copy(s.arena, child + DESCRIBED + length, s.arena, source, members)
     copy(s.arena, child + DESCRIBED, s.code, 0, length)
-    s.registers[RESULT] = child + DESCRIBED + length + members
+    s.registers[frames.RESULT] = child + DESCRIBED + length + members
 
 
 @inline
 def _load_members(s: Search, child: int, members: I32) -> bool:
-    if not take_members(s, child, len(members) // MEMBER):
+    if not take_members(s, child, len(members) // frames.MEMBER):
         return False
-    copy(s.arena, s.arena[child + MEMBERS], members, 0, len(members))
-    s.arena[child + WIDTH] = len(members) // MEMBER
+    copy(s.arena, frames.members(s, child), members, 0, len(members))
+    frames.set_width(s, child, len(members) // frames.MEMBER)
     return True
 
 
@@ -156,103 +135,106 @@ def specialise(hooks: Hooks) -> Driver:
     def enter_records(s: Search, records: Records, first: int) -> int:
         """Add entries at the top of the arena; returns the first record that found no room."""
         for i in range(first, len(records.starts) - 1):
-            entry = take(s, 2)
+            entry = take(s, frames.ENTRY)
             if entry == NONE or not enter(s, records, i):
                 set_top(s, top(s) if entry == NONE else entry)
                 return i
-            s.arena[entry], s.arena[entry + 1] = top(s) - entry, 1
-            if top(s) == entry + 2:
+            frames.open_entry(s, entry, top(s) - entry, 1)
+            if top(s) == entry + frames.ENTRY:
                 set_top(s, entry)
         return len(records.starts) - 1
 
     @inline
     def wanted(s: Search, frame: int, member: int, child: int) -> bool:
         """Grow the child, unless it ranks after the last of the best patterns, as all below it then do."""
-        margin = count_of(s, frame, member) - s.registers[FLOOR]
+        margin = count_of(s, frame, member) - s.registers[frames.FLOOR]
         if margin < 0 or not grow(s, frame, member, child):
             return False
-        return bool(margin > 0 or s.arena[child + SIZE] <= s.registers[TIE_SIZE])
+        return bool(margin > 0 or frames.size(s, child) <= s.registers[frames.TIE_SIZE])
 
     @inline
     def settle(s: Search, child: int, records: int) -> None:
-        s.arena[child + ACTIVE] = s.arena[child + WIDTH]
+        frames.set_active(s, child, frames.width(s, child))
         if _is_leaf(s, child) or choose(s, child, records):
-            emit(s, s.arena[child + LENGTH], s.arena[child + SIZE], s.arena[child + FOLDED], records)
-        if s.arena[child + SIZE] >= s.registers[MAX_SIZE]:
-            s.arena[child + ACTIVE] = 0
-        s.arena[child + LAST] = s.arena[child + ACTIVE]
+            emit(s, frames.length(s, child), frames.size(s, child), frames.folded(s, child), records)
+        if frames.size(s, child) >= s.registers[frames.MAX_SIZE]:
+            frames.set_active(s, child, 0)
+        frames.set_member_limit(s, child, frames.active(s, child))
 
     @kernel
     def search(s: Search) -> int:
         """Depth first from FRAME. On FULL, what remains of FRAME is left for the caller to hand on."""
         while True:
-            frame = s.registers[FRAME]
-            member = s.arena[frame + NEXT]
-            if member >= s.arena[frame + LAST]:
-                if s.arena[frame + PARENT] == NONE:
+            frame = s.registers[frames.FRAME]
+            member = frames.next_member(s, frame)
+            if member >= frames.member_limit(s, frame):
+                if frames.is_bottom(s, frame):
                     return DONE
-                s.registers[FRAME] = s.arena[frame + PARENT]
+                s.registers[frames.FRAME] = frames.parent(s, frame)
                 continue
-            s.registers[STEPS] -= 1
-            if s.registers[STEPS] < 0 or peek(s.registers, PAUSE):
+            s.registers[frames.STEPS] -= 1
+            if s.registers[frames.STEPS] < 0 or peek(s.registers, frames.PAUSE):
                 return PAUSED
-            child = _open(s, frame, member, s.arena[frame + ABOVE])
+            child = _open(s, frame, member, frames.above(s, frame))
             if child == NONE:
                 return FULL
             if not wanted(s, frame, member, child):
-                s.arena[frame + NEXT] += 1
+                _advance(s, frame)
                 continue
             if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
                 return FULL
-            status = _must_pause(s, child, s.arena[child + WIDTH])
+            status = _must_pause(s, child, frames.width(s, child))
             if status != DONE:
                 return status
             settle(s, child, count_of(s, frame, member))
-            s.arena[frame + NEXT] += 1
-            if s.arena[child + LAST]:
-                s.registers[FRAME] = child
-                if not project(s, frame, member, child, False) or (s.arena[child + LAST] and not index(s, child)):
+            _advance(s, frame)
+            if frames.member_limit(s, child):
+                s.registers[frames.FRAME] = child
+                if not project(s, frame, member, child, False):
                     return FULL
-                s.arena[child + ABOVE] = top(s)
+                if frames.member_limit(s, child) and not index(s, child):
+                    return FULL
+                frames.set_above(s, child, top(s))
 
     @kernel
     def count_page(s: Search, frame: int) -> int:
-        """The results are members, each with the number of the member that it extends in SPARE."""
-        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
-            child = _open(s, frame, member, s.registers[RESULT])
-            if child == NONE or peek(s.registers, PAUSE):
+        """The results are members, each with the number of the member that it extends in EXTENDS."""
+        for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
+            child = _open(s, frame, member, s.registers[frames.RESULT])
+            if child == NONE or peek(s.registers, frames.PAUSE):
                 return FULL if child == NONE else PAUSED
             if wanted(s, frame, member, child) and not _is_leaf(s, child):
                 if not (select(s, frame, member, child) and count(s, frame, member, child)):
                     return FULL
-                for i in range(s.arena[child + WIDTH]):
-                    s.arena[member_at(s, child, i) + SPARE] = member
-                s.registers[RESULT] += s.arena[child + WIDTH] * MEMBER
-                copy(s.arena, child, s.arena, s.arena[child + MEMBERS], s.registers[RESULT] - child)
-            s.arena[frame + NEXT] += 1
+                for i in range(frames.width(s, child)):
+                    _set_extends(s, child, i, member)
+                s.registers[frames.RESULT] += frames.width(s, child) * frames.MEMBER
+                copy(s.arena, child, s.arena, frames.members(s, child), s.registers[frames.RESULT] - child)
+            _advance(s, frame)
         return DONE
 
     @kernel
     def choose_sums(s: Search, frame: int, sums: I32, starts: I64, root: bool) -> int:
         """Member m's frequent keys are the members in `sums` from `starts[m]` on. The results are classes."""
-        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
-            child = _open(s, frame, member, s.registers[RESULT])
+        for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
+            child = _open(s, frame, member, s.registers[frames.RESULT])
             if child == NONE:
                 return FULL
             if root:
-                s.arena[child + PARENT] = NONE
+                frames.set_parent(s, child, NONE)
             if root or wanted(s, frame, member, child):
                 status = _must_pause(s, child, starts[member + 1] - starts[member])
                 if status != DONE:
                     return status
-                if not _load_members(s, child, sums[starts[member] * MEMBER : starts[member + 1] * MEMBER]):
+                frequent = sums[starts[member] * frames.MEMBER : starts[member + 1] * frames.MEMBER]
+                if not _load_members(s, child, frequent):
                     return FULL
-                if not room(s, s.arena[child + LENGTH] + s.arena[child + WIDTH]):
+                if not room(s, frames.length(s, child) + frames.width(s, child)):
                     return FULL
                 settle(s, child, count_of(s, frame, member))
-                if s.arena[child + ACTIVE]:
+                if frames.active(s, child):
                     _describe(s, child)
-            s.arena[frame + NEXT] += 1
+            _advance(s, frame)
         return DONE
 
     @kernel
@@ -260,23 +242,24 @@ def specialise(hooks: Hooks) -> Driver:
         """`cursor` holds the offset and number of the next class, then the size of each class's result: its page."""
         while cursor[0] < len(classes):
             described = classes[cursor[0] :]
-            member, length, members = described[0], described[LENGTH - 1], described[WIDTH - 1] * MEMBER
-            child = _open(s, frame, member, s.registers[RESULT])
-            if child == NONE or peek(s.registers, PAUSE):
+            member, length = described[0], described[frames.LENGTH - frames.ORIGIN]
+            members = described[frames.WIDTH - frames.ORIGIN] * frames.MEMBER
+            child = _open(s, frame, member, s.registers[frames.RESULT])
+            if child == NONE or peek(s.registers, frames.PAUSE):
                 return FULL if child == NONE else PAUSED
             grow(s, frame, member, child)
             if not select(s, frame, member, child):
                 return FULL
-            copy(s.arena, child + ORIGIN, described, 0, DESCRIBED)
+            copy(s.arena, child + frames.ORIGIN, described, 0, DESCRIBED)
             copy(s.code, 0, described, DESCRIBED, length)
             if not _load_members(s, child, described[DESCRIBED + length : DESCRIBED + length + members]):
                 return FULL
-            s.arena[child + LAST] = s.arena[child + ACTIVE]
+            frames.set_member_limit(s, child, frames.active(s, child))
             if not project(s, frame, member, child, True):
                 return FULL
-            size = s.arena[child + END] - s.arena[child + BODY]
-            copy(s.arena, child, s.arena, s.arena[child + BODY], size)
-            s.registers[RESULT] += size
+            size = frames.body_end(s, child) - frames.body(s, child)
+            copy(s.arena, child, s.arena, frames.body(s, child), size)
+            s.registers[frames.RESULT] += size
             cursor[2 + cursor[1]] = size
             cursor[0] += DESCRIBED + length + members
             cursor[1] += 1
@@ -284,15 +267,15 @@ def specialise(hooks: Hooks) -> Driver:
 
     @kernel
     def run(s: Search, job: int, words: I32, numbers: I64) -> int:
-        frame = s.registers[FRAME]
+        frame = s.registers[frames.FRAME]
         if job == START:
             if not index(s, frame):
                 return FULL
-            s.arena[frame + ABOVE] = top(s)
+            frames.set_above(s, frame, top(s))
             return DONE
         if job == SEARCH:
             return search(s)
-        s.registers[RESULT] = s.arena[frame + ABOVE]
+        s.registers[frames.RESULT] = frames.above(s, frame)
         if job == COUNT_PAGE:
             return count_page(s, frame)
         if job == PROJECT_PAGE:

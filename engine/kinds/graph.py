@@ -19,13 +19,13 @@ from vatmine.vat.bulk.family.digits import NUMBER_BYTES
 from vatmine.vat.bulk.texts import texts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import NONE, Search
-from vatmine.vat.graph import keys
+from vatmine.vat.graph import keys, layout
 from vatmine.vat.graph.codes import judge, lay_out, shrink
 from vatmine.vat.graph.entry import MOST_VERTICES
 from vatmine.vat.graph.hooks import DRIVER
 from vatmine.vat.graph.keys import STEP
 from vatmine.vat.graph.matcher import contains
-from vatmine.vat.graph.rows import MOST_WORDS, SKETCH
+from vatmine.vat.graph.rows import MOST_WORDS
 from vatmine.vat.graph.sketch import SKETCH_WORDS, SPARE_EDGES
 from vatmine.vat.graph.tokens import write_graphs
 from vatmine.vat.jit import I32, I64, Kernel
@@ -100,19 +100,19 @@ class Graph(Kind):
     @cached_property
     def _options(self) -> I64:
         p, by_rank = self.properties, np.argsort(self.setting.label_counts, kind="stable")
-        options = np.concatenate([np.zeros(keys.RANKS, np.int64), np.argsort(by_rank), by_rank])
-        cycles = keys.NO_DIRECTED_CYCLES if p.cyclic is False else keys.ANY_CYCLES
-        options[keys.CYCLES] = keys.NO_CYCLES if p.is_tree else cycles
+        options = np.concatenate([np.zeros(layout.RANKS, np.int64), np.argsort(by_rank), by_rank])
+        cycles = layout.NO_DIRECTED_CYCLES if p.cyclic is False else layout.ANY_CYCLES
+        options[layout.CYCLES] = layout.NO_CYCLES if p.is_tree else cycles
         for at, bound in (
-            (keys.MAX_DEGREE, p.max_degree),
-            (keys.MAX_IN, p.max_in_degree),
-            (keys.MAX_OUT, p.max_out_degree),
+            (layout.MAX_DEGREE, p.max_degree),
+            (layout.MAX_IN, p.max_in_degree),
+            (layout.MAX_OUT, p.max_out_degree),
         ):
             options[at] = keys.NO_KEY if bound is None else min(bound, keys.NO_KEY)
-        options[[keys.DIRECTED, keys.UNIQUE, keys.CLIQUE]] = p.directed, p.unique_labels, p.complete
-        options[[keys.NEEDS_CYCLE, keys.NEEDS_ROOT]] = bool(p.cyclic), p.rooted
-        options[[keys.PRUNE_AUTOMORPHISMS, keys.PRUNE_MAPPINGS]] = list(self.prunings.values())
-        options[[keys.CAP, keys.ALPHABET]] = self.cap, len(by_rank)
+        options[[layout.DIRECTED, layout.UNIQUE, layout.CLIQUE]] = p.directed, p.unique_labels, p.complete
+        options[[layout.NEEDS_CYCLE, layout.NEEDS_ROOT]] = bool(p.cyclic), p.rooted
+        options[[layout.PRUNE_AUTOMORPHISMS, layout.PRUNE_MAPPINGS]] = list(self.prunings.values())
+        options[[layout.CAP, layout.ALPHABET]] = self.cap, len(by_rank)
         return options
 
     def driver(self) -> Driver:
@@ -122,7 +122,7 @@ class Graph(Kind):
         return self._options
 
     def scratch_words(self) -> int:
-        return SKETCH + _sketch_words(min(self.setting.longest, MOST_EDGES))
+        return layout.SKETCH + _sketch_words(min(self.setting.longest, MOST_EDGES))
 
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 4

@@ -19,7 +19,7 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
-from vatmine.vat.sequence import layout, timed
+from vatmine.vat.sequence import hooks, layout, timed
 from vatmine.vat.sequence.codes import list_tokens, parents_of, records_of, tokens_of
 from vatmine.vat.sequence.layout import JOIN, NO_BOUND
 
@@ -80,7 +80,7 @@ class Sequence(Ordered):
         return type(self)(induced=self.is_contiguous) if self.bounds else super().for_patterns()
 
     def driver(self) -> Driver:
-        return super().driver() if self.is_plain else timed.DRIVER
+        return super().driver() if self.is_plain else hooks.TIMED_DRIVER
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return super().contains() if self.is_plain else timed.contains

@@ -1,6 +1,6 @@
 """A set of codes in fixed memory, which may claim one that it was never given but never denies one that it was."""
 
-from vatmine.vat.hashing import GOLDEN
+from vatmine.vat.hashing import mix
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length, shift_right
 from vatmine.vat.patterns import Codes
@@ -10,7 +10,7 @@ from vatmine.vat.patterns import Codes
 def _bit(bits: U8, codes: Codes, i: int) -> int:
     mixed = 1
     for at in range(codes.starts[i], codes.starts[i + 1]):
-        mixed = (mixed ^ shift_right(mixed, 32) ^ codes.words[at]) * GOLDEN
+        mixed = mix(mixed, codes.words[at])
     return shift_right(mixed, 62 - bit_length(len(bits)))
 
 

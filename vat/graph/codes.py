@@ -3,19 +3,16 @@
 A code that is given here need not be canonical. `work` has room for the sketch of the longest.
 """
 
+from vatmine.vat.bulk.family.codes import code_at
 from vatmine.vat.frames import NONE
 from vatmine.vat.graph.canonical import make_canonical
-from vatmine.vat.graph.keys import CLIQUE, DIRECTED, FORWARD, STEP, ends_of, label_of, read_step, tag_of, write_step
+from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, read_step, tag_of, write_step
+from vatmine.vat.graph.layout import CLIQUE, DIRECTED, label_of
 from vatmine.vat.graph.rules import allows, qualifies
 from vatmine.vat.graph.sketch import Sketch, add_edge, degree_of, load, push, reach, sketch_in
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
-
-
-@inline
-def _code(codes: Codes, i: int) -> I32:
-    return codes.words[codes.starts[i] : codes.starts[i + 1]]
 
 
 @kernel
@@ -71,7 +68,7 @@ def shrink(options: I64, codes: Codes, whole: bool, work: I32, out: Codes, owner
     A step takes an edge away, or from a clique a vertex that has just one edge to each other. Returns how many."""
     number = 0
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         edges = len(code) // STEP
         p = sketch_in(work, edges)
         vertices = load(options, code, p)
@@ -83,7 +80,7 @@ def shrink(options: I64, codes: Codes, whole: bool, work: I32, out: Codes, owner
                 left = _leave_out(options, code, p, vertices, NONE if whole else step, vertex)
                 if left:
                     out.starts[number + 1], owners[number] = out.starts[number] + 1 + STEP * left, i
-                    _write_canonical(options, p, vertices, left, _code(out, number))
+                    _write_canonical(options, p, vertices, left, code_at(out, number))
                     number += 1
     return number
 
@@ -92,7 +89,7 @@ def shrink(options: I64, codes: Codes, whole: bool, work: I32, out: Codes, owner
 def judge(options: I64, codes: Codes, work: I32, verdicts: U8) -> None:
     """Whether each pattern has the declared properties, completeness apart."""
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         p, edges = sketch_in(work, len(code) // STEP), len(code) // STEP
         vertices, valid = load(options, code[:1], p), True
         for step in range(1, edges + 1):
@@ -105,7 +102,7 @@ def judge(options: I64, codes: Codes, work: I32, verdicts: U8) -> None:
 def lay_out(codes: Codes, out: Records) -> None:
     """Each pattern as a record, in rows whose ends are NONE to begin with."""
     for i in range(len(codes.starts) - 1):
-        code, first = _code(codes, i), out.starts[i]
+        code, first = code_at(codes, i), out.starts[i]
         row = first
         for at in range(0, len(code), STEP):
             if code[at] >= 0:

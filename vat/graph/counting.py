@@ -4,100 +4,43 @@ A page holds only records, so rows are listed anew when it is loaded. A record w
 in their place: an occurrence whose first word is `~entry`, which means "search the record".
 """
 
-from vatmine.vat.frames import (
-    BODY,
-    COUNT,
-    END,
-    LAST,
-    LEAST,
-    LENGTH,
-    MEMBER,
-    NEXT,
-    NONE,
-    OWN,
-    PARENT,
-    PROJECTED,
-    SPAN,
-    SPARE,
-    WEIGHT,
-    WIDTH,
-    Search,
-    add_member,
-    count_of,
-    key_of,
-    member_at,
-    room,
-    set_top,
-    stopping,
-    take,
-    take_members,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room, set_top, take, take_members, top
+from vatmine.vat.graph import layout, slots
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
-from vatmine.vat.graph.keys import (
-    CLIQUE,
-    CYCLES,
-    DIRECTED,
-    FORWARD,
-    STEP,
-    closing_key,
-    far_of,
-    forward_key,
-    label_of,
-    source_of,
-    tag_of,
-    type_of,
-)
+from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of, type_of
+from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH, label_of
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
-from vatmine.vat.graph.rows import MOST_SLOTS, SKETCH, TARGET_BITS, TOO_MANY, allowance, entry_of
+from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of
 from vatmine.vat.graph.rules import builds_clique
 from vatmine.vat.graph.sketch import Sketch, load, pop, push, sketch_in, sketch_words
-from vatmine.vat.graph.slots import (
-    CLOSES,
-    CROWDED,
-    FILLED,
-    FIRST_TYPE,
-    FLIP,
-    NEW_RANK,
-    OPEN,
-    ROOT_RANK,
-    USELESS,
-    SlotTable,
-    add_slot,
-    key_in,
-    link,
-    slot_of,
-    slot_table_at,
-    take_slot_table,
-    unlink,
-)
+from vatmine.vat.graph.slots import SlotTable, add_slot, key_in, link, slot_of, slot_table_at, take_slot_table, unlink
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
 
 FEW_CHILDREN = 2  # to project no more, finding one match of each is quicker than listing all of the parent
-SLOT_TABLE = OWN  # the offset of the frame's slot table; each member's SPARE is its slot there
 
 
 @inline
 def sketch_of(s: Search, frame: int) -> tuple[Sketch, int, int]:
     """The frame's pattern, and its numbers of vertices and edges."""
-    edges = s.arena[frame + LENGTH] // STEP
+    edges = frames.length(s, frame) // STEP
     p = sketch_in(s.scratch[SKETCH:], edges)
-    return p, load(s.options, s.code[: s.arena[frame + LENGTH]], p), edges
+    return p, load(s.options, frames.code(s, frame), p), edges
 
 
 @inline
 def chain_of(s: Search, frame: int, member: int) -> int:
     """The last occurrence of a member."""
-    slot = s.arena[member_at(s, frame, member) + SPARE]
-    return int(slot_table_at(s.arena, s.arena[frame + SLOT_TABLE]).slots[slot * MEMBER + SPARE])
+    slot = layout.member_slot(s, frame, member)
+    return int(slot_table_at(s.arena, layout.slot_table(s, frame)).slots[slot * frames.MEMBER + CHAIN])
 
 
 @inline
 def _mark(s: Search, t: SlotTable, slot: int, entry: int, first: int, out: int) -> int:
     s.arena[out] = ~entry
-    link(s.arena, t.slots, slot, out, first, s.arena[entry + WEIGHT])
+    link(s.arena, t.slots, slot, out, first, frames.weight(s, entry))
     return out + 2
 
 
@@ -106,46 +49,46 @@ def _index_labels(s: Search, t: SlotTable, entry: int, first: int) -> int:
     g, out = adjacency(s.arena, entry), first
     for x in range(g.vertices):
         slot = slot_of(t, label_of(s.options, rank_at(g, x)))
-        if slot != USELESS and t.slots[slot * MEMBER + SPARE] < first:
+        if slot != slots.USELESS and t.slots[slot * frames.MEMBER + CHAIN] < first:
             out = _mark(s, t, slot, entry, first, out)
     return out
 
 
 @inline
 def _index_record(s: Search, frame: int, t: SlotTable, p: Sketch, vertices: int, entry: int, first: int) -> int:
-    listing = t.facts[FILLED] <= MOST_SLOTS and not 0 < s.registers[PROJECTED] <= FEW_CHILDREN
+    listing = t.facts[slots.FILLED] <= MOST_SLOTS and not 0 < s.registers[frames.PROJECTED] <= FEW_CHILDREN
     out = list_rows(s, t, p, vertices, entry, first) if listing else TOO_MANY
     if out == TOO_MANY:
-        unlink(s.arena, t, first, s.arena[entry + WEIGHT])
+        unlink(s.arena, t, first, frames.weight(s, entry))
         out = first
-        for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
+        for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
             out = _mark(s, t, member + 1, entry, first, out)
     return out
 
 
 @kernel
 def index(s: Search, frame: int) -> bool:
-    if s.arena[frame + PARENT] != NONE:
+    if not frames.is_bottom(s, frame):
         return True
-    width = s.arena[frame + WIDTH]
-    s.arena[frame + SLOT_TABLE] = take_slot_table(s, width)
-    if s.arena[frame + SLOT_TABLE] == NONE:
+    width = frames.width(s, frame)
+    layout.set_slot_table(s, frame, take_slot_table(s, width))
+    if layout.slot_table(s, frame) == NONE:
         return False
-    t = slot_table_at(s.arena, s.arena[frame + SLOT_TABLE])
+    t = slot_table_at(s.arena, layout.slot_table(s, frame))
     for member in range(width):
-        s.arena[member_at(s, frame, member) + SPARE] = add_slot(t, key_of(s, frame, member), True)
+        layout.set_member_slot(s, frame, member, add_slot(t, key_of(s, frame, member), True))
     p, vertices = sketch_in(s.scratch[SKETCH:], 0), 0
-    if s.arena[frame + LENGTH]:
+    if frames.length(s, frame):
         p, vertices, _ = sketch_of(s, frame)
-    entry = s.arena[frame + BODY]
-    while entry < s.arena[frame + END]:
-        if not room(s, 4 * allowance(s) + 2 * width) or stopping(s):
+    entry = frames.body(s, frame)
+    while entry < frames.body_end(s, frame):
+        if not room(s, 4 * allowance(s) + 2 * width) or frames.stopping(s):
             return False
         if vertices:
             set_top(s, _index_record(s, frame, t, p, vertices, entry, top(s)))
         else:
             set_top(s, _index_labels(s, t, entry, top(s)))
-        entry += s.arena[entry + SPAN]
+        entry = frames.next_entry(s, entry)
     return True
 
 
@@ -155,7 +98,7 @@ def _propose(t: SlotTable, g: Adjacency, p: Sketch, growth: Growth) -> None:
     rank = p.rank[growth.newest]
     for old in range(len(growth.heirs)):
         key = key_in(growth.old_slots, old)
-        if growth.heirs[old] != USELESS and key > growth.key and far_of(key) == rank:
+        if growth.heirs[old] != slots.USELESS and key > growth.key and far_of(key) == rank:
             slot_of(t, closing_key(growth.newest, source_of(key), tag_of(key)))
     for x in range(g.vertices):
         if rank_at(g, x) == rank:
@@ -168,13 +111,13 @@ def _propose(t: SlotTable, g: Adjacency, p: Sketch, growth: Growth) -> None:
 def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: int, first: int) -> int:
     """Mark each extension that the record holds. Returns the end of the marks, or NONE."""
     g, vertices, out = adjacency(s.arena, entry), growth.newest + 1, first
-    unlink(s.arena, t, first, s.arena[entry + WEIGHT])
+    unlink(s.arena, t, first, frames.weight(s, entry))
     if growth.key >= FORWARD:
         _propose(t, g, p, growth)
-    fits, last = first + 2 * t.facts[FILLED], p.step[vertices]
+    fits, last = first + 2 * t.facts[slots.FILLED], p.step[vertices]
     if fits + FIT_WORDS * g.vertices > len(s.arena):
         return NONE
-    for slot in range(1, t.facts[FILLED]):
+    for slot in range(1, t.facts[slots.FILLED]):
         key, outcome = key_in(t.slots, slot), FOUND
         # A step that a clique cannot take yet is never searched from this class, so its count may be too high.
         if not s.options[CLIQUE] or builds_clique(growth.key, vertices, key):
@@ -191,8 +134,8 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
 def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
     """Follow a chain of the parent's occurrences, a record at a time, until it ends or the slot table is crowded."""
     first, limit = top(s), len(s.arena) - 4 * allowance(s)
-    while at and not t.facts[CROWDED]:
-        if first > limit or stopping(s):
+    while at and not t.facts[slots.CROWDED]:
+        if first > limit or frames.stopping(s):
             return False
         entry = entry_of(s.arena, at)
         if s.arena[at] >= 0:
@@ -200,7 +143,7 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
         else:
             out = list_rows(s, t, p, 1, entry, first) if len(growth.heirs) == 0 else TOO_MANY
             at = ~s.arena[at + 1]
-        if out == TOO_MANY or t.facts[FILLED] > MOST_SLOTS:
+        if out == TOO_MANY or t.facts[slots.FILLED] > MOST_SLOTS:
             out = _search_record(s, t, p, growth, entry, first)
             if out == NONE:
                 return False
@@ -213,53 +156,53 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
 def _inherit(s: Search, frame: int, t: SlotTable, growth: Growth) -> None:
     """Steps ascend, so the child keeps the members after its own, and its own again if that leads to a new vertex."""
     clear(growth.heirs, 0, len(growth.heirs))
-    for member in range(s.arena[frame + WIDTH] if len(growth.heirs) else 0):
+    for member in range(frames.width(s, frame) if len(growth.heirs) else 0):
         key = key_of(s, frame, member)
         if key > growth.key or (key == growth.key and key >= FORWARD):
             slot = min(add_slot(t, key, True), MOST_SLOTS - 1)
-            growth.heirs[s.arena[member_at(s, frame, member) + SPARE]] = slot << TARGET_BITS
+            growth.heirs[layout.member_slot(s, frame, member)] = slot << TARGET_BITS
 
 
 @inline
 def _open(s: Search, t: SlotTable, p: Sketch, vertices: int, edges: int) -> None:
-    t.facts[OPEN], t.facts[ROOT_RANK], t.facts[NEW_RANK] = 1, p.rank[0], p.rank[vertices - 1]
-    t.facts[FIRST_TYPE] = type_of(p.keys[1]) if edges and p.keys[1] >= FORWARD else 0
-    t.facts[FLIP], t.facts[CLOSES] = s.options[DIRECTED], s.options[CYCLES]
+    t.facts[slots.OPEN], t.facts[slots.ROOT_RANK], t.facts[slots.NEW_RANK] = 1, p.rank[0], p.rank[vertices - 1]
+    t.facts[slots.FIRST_TYPE] = type_of(p.keys[1]) if edges and p.keys[1] >= FORWARD else 0
+    t.facts[slots.FLIP], t.facts[slots.CLOSES] = s.options[DIRECTED], s.options[CYCLES]
 
 
 @inline
 def _list_members(s: Search, child: int, t: SlotTable) -> bool:
-    if not take_members(s, child, t.facts[FILLED]):
+    if not take_members(s, child, t.facts[slots.FILLED]):
         return False
-    for slot in range(1, t.facts[FILLED]):
-        if t.slots[slot * MEMBER + COUNT] >= s.registers[LEAST]:
-            s.arena[member_at(s, child, s.arena[child + WIDTH]) + SPARE] = slot
-            add_member(s, child, key_in(t.slots, slot), t.slots[slot * MEMBER + COUNT])
+    for slot in range(1, t.facts[slots.FILLED]):
+        if t.slots[slot * frames.MEMBER + frames.COUNT] >= s.registers[frames.LEAST]:
+            layout.set_member_slot(s, child, frames.width(s, child), slot)
+            add_member(s, child, key_in(t.slots, slot), t.slots[slot * frames.MEMBER + frames.COUNT])
     return True
 
 
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    if SKETCH + sketch_words(s.arena[child + LENGTH] // STEP) > len(s.scratch):
+    if SKETCH + sketch_words(frames.length(s, child) // STEP) > len(s.scratch):
         return False
     p, vertices, edges = sketch_of(s, child)
-    old = slot_table_at(s.arena, s.arena[frame + SLOT_TABLE])
-    slots = old.facts[FILLED] if edges else 0
-    heirs = take(s, slots)
+    old = slot_table_at(s.arena, layout.slot_table(s, frame))
+    filled = old.facts[slots.FILLED] if edges else 0
+    heirs = take(s, filled)
     if heirs == NONE:
         return False
-    growth = Growth(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + slots])
-    most = 15 + min(count_of(s, frame, member), len(s.arena) >> 10, 1024) + (s.arena[frame + WIDTH] if edges else 0)
+    growth = Growth(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + filled])
+    most = 15 + min(count_of(s, frame, member), len(s.arena) >> 10, 1024) + (frames.width(s, frame) if edges else 0)
     while True:
-        set_top(s, heirs + slots)
-        s.arena[child + SLOT_TABLE] = take_slot_table(s, most)
-        if s.arena[child + SLOT_TABLE] == NONE:
+        set_top(s, heirs + filled)
+        layout.set_slot_table(s, child, take_slot_table(s, most))
+        if layout.slot_table(s, child) == NONE:
             return False
-        t = slot_table_at(s.arena, s.arena[child + SLOT_TABLE])
+        t = slot_table_at(s.arena, layout.slot_table(s, child))
         _open(s, t, p, vertices, edges)
         _inherit(s, frame, t, growth)
         if not _fill(s, t, p, growth, chain_of(s, frame, member)):
             return False
-        if not t.facts[CROWDED]:
+        if not t.facts[slots.CROWDED]:
             return _list_members(s, child, t)
         most *= 4

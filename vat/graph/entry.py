@@ -8,9 +8,11 @@ twin if swapping it with the vertex before it maps the record onto itself.
 
 from typing import NamedTuple
 
+from vatmine.vat import frames
 from vatmine.vat.bulk.sort import sort_words
-from vatmine.vat.frames import ENTRY, NONE, Search, room, set_top, top
-from vatmine.vat.graph.keys import DIRECTED, far_of, make_type, rank_of, tag_of
+from vatmine.vat.frames import NONE, Search, room, set_top, top
+from vatmine.vat.graph.keys import far_of, make_type, tag_of
+from vatmine.vat.graph.layout import DIRECTED, rank_of
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, as_u8, clear, copy
 from vatmine.vat.records import Records
@@ -28,8 +30,10 @@ class Adjacency(NamedTuple):
 
 @inline
 def adjacency(arena: I32, entry: int) -> Adjacency:
-    head = arena[entry + ENTRY]
-    return Adjacency(as_u8(arena[entry + ENTRY + 1 :]), head & 3, (1 << (8 << (head & 3))) - 1, head >> 2)
+    head = arena[entry + frames.ENTRY]
+    shift, vertices = head & 3, head >> 2
+    bits = 8 << shift
+    return Adjacency(as_u8(arena[entry + frames.ENTRY + 1 :]), shift, (1 << bits) - 1, vertices)
 
 
 @inline

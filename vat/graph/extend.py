@@ -8,23 +8,12 @@ what was infrequent in the parent is not carried on.
 from typing import NamedTuple
 
 from vatmine.vat.frames import NONE, Search
+from vatmine.vat.graph import rows
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, tag_at, target_at, type_at
-from vatmine.vat.graph.keys import CLIQUE, FORWARD, closing_key, forward_key, source_of, tag_of
+from vatmine.vat.graph.keys import FORWARD, closing_key, forward_key, source_of, tag_of
+from vatmine.vat.graph.layout import CLIQUE
 from vatmine.vat.graph.matcher import FOUND, GAVE_UP, IMAGE, begin, next_match
-from vatmine.vat.graph.rows import (
-    TARGET_BITS,
-    TARGETS,
-    TOO_MANY,
-    RowWriter,
-    allowance,
-    finish,
-    holds,
-    include,
-    is_listable,
-    next_record,
-    put,
-    writer_for,
-)
+from vatmine.vat.graph.rows import RowWriter
 from vatmine.vat.graph.sketch import Sketch, column
 from vatmine.vat.graph.slots import USELESS, SlotTable, key_in, slot_of
 from vatmine.vat.graph.symmetry import forget_symmetry
@@ -48,7 +37,7 @@ def _insert_closing(arena: I32, t: SlotTable, at: int, out: int, key: int) -> in
     if slot == USELESS:
         return 0
     copy(arena, at + 2, arena, at, out - at)
-    arena[at] = slot << TARGET_BITS
+    arena[at] = slot << rows.TARGET_BITS
     return 2
 
 
@@ -58,13 +47,13 @@ def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, 
     used, near = as_i64(arena[end + 1 :]), as_i64(arena[end + 1 + 2 * words :])
     clear(near, 0, words)
     for arc in range(first_arc(g, vertex), first_arc(g, vertex + 1)):
-        include(near, target_at(g, arc))
+        rows.include(near, target_at(g, arc))
     for i in range(words):
         used[i] |= ~near[i]
     out = forwards
     for at in range(forwards, end, 2):
-        x = arena[at] & TARGETS
-        out = put(arena, out, arena[at] >> TARGET_BITS, x, not holds(used, x))
+        x = arena[at] & rows.TARGETS
+        out = rows.put(arena, out, arena[at] >> rows.TARGET_BITS, x, not rows.holds(used, x))
     copy(arena, out + 1, arena, end + 1, 2 * words)
     return out
 
@@ -73,15 +62,15 @@ def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, 
 def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, start: int, clique: bool) -> int:
     """Write at `start` the row that the occurrence at `at` becomes."""
     arena, chosen = w.arena, w.arena[at]
-    vertex = chosen & TARGETS if growth.key >= FORWARD else NONE
+    vertex = chosen & rows.TARGETS if growth.key >= FORWARD else NONE
     while arena[at + 1] == at - 2:
         at -= 2
     out = forwards = start
     while arena[at] >= 0:
         word = arena[at]
-        heir, x = growth.heirs[word >> TARGET_BITS], word & TARGETS
+        heir, x = growth.heirs[word >> rows.TARGET_BITS], word & rows.TARGETS
         if (x == vertex) & (word != chosen) & (heir != USELESS):
-            key = key_in(growth.old_slots, word >> TARGET_BITS)
+            key = key_in(growth.old_slots, word >> rows.TARGET_BITS)
             grown = _insert_closing(arena, t, forwards, out, closing_key(growth.newest, source_of(key), tag_of(key)))
             out, forwards = out + grown, forwards + grown
         arena[out] = heir | x
@@ -98,29 +87,29 @@ def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, s
                 out, forwards = out + grown, forwards + grown
             else:
                 slot = slot_of(t, forward_key(growth.newest, type_at(g, arc)))
-                out = put(arena, out, slot, x, not holds(used, x))
+                out = rows.put(arena, out, slot, x, not rows.holds(used, x))
     now_used = as_i64(arena[out + 1 :])
     now_used[0] = used[0]
     if w.words > 1:
         copy(now_used, 0, used, 0, w.words)
     if vertex != NONE:
-        include(now_used, vertex)
+        rows.include(now_used, vertex)
         if clique:
             out = _keep_common(arena, g, w.words, forwards, out, vertex)
-    return finish(w, start, out)
+    return rows.finish(w, start, out)
 
 
 @inline
 def extend_rows(s: Search, t: SlotTable, growth: Growth, entry: int, at: int, first: int) -> tuple[int, int]:
     """Extend one record's occurrences. Returns the end of its rows or TOO_MANY, and the next record's occurrence."""
     arena, g, clique = s.arena, adjacency(s.arena, entry), s.options[CLIQUE] != 0
-    w, out = writer_for(s, t, g, entry, first, arena[at + 1] >= 0), first
+    w, out = rows.writer_for(s, t, g, entry, first, arena[at + 1] >= 0), first
     while at >= 0:
         # Of two free twins, the record's symmetry lets the first stand for both.
-        if not (arena[at + 1] == at - 2 and arena[at - 2] == arena[at] - 1 and is_twin(g, arena[at] & TARGETS)):
+        if not (arena[at + 1] == at - 2 and arena[at - 2] == arena[at] - 1 and is_twin(g, arena[at] & rows.TARGETS)):
             out = _extend(w, t, g, growth, at, out, clique)
             if out > w.limit:
-                return TOO_MANY, next_record(arena, at)
+                return rows.TOO_MANY, rows.next_record(arena, at)
         at = arena[at + 1]
     return out, ~at
 
@@ -132,31 +121,31 @@ def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32,
     for v in range(frontier, vertices):
         for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
             if target_at(g, arc) == image[newest]:
-                out = put(w.arena, out, slot_of(t, closing_key(newest, v, tag_at(g, arc))), 0, True)
+                out = rows.put(w.arena, out, slot_of(t, closing_key(newest, v, tag_at(g, arc))), 0, True)
     for v in range(frontier, vertices):
         for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
             if fits[target_at(g, arc)] >= 0:
-                out = put(w.arena, out, slot_of(t, forward_key(v, type_at(g, arc))), target_at(g, arc), True)
+                out = rows.put(w.arena, out, slot_of(t, forward_key(v, type_at(g, arc))), target_at(g, arc), True)
     used = as_i64(w.arena[out + 1 :])
     clear(used, 0, w.words)
     for v in range(vertices):
-        include(used, image[v])
-    return finish(w, start, out)
+        rows.include(used, image[v])
+    return rows.finish(w, start, out)
 
 
 @kernel
 def list_rows(s: Search, t: SlotTable, p: Sketch, vertices: int, entry: int, first: int) -> int:
     """Write a record's rows by searching it. Returns their end, or TOO_MANY."""
-    g, fits = adjacency(s.arena, entry), s.arena[first + 3 * allowance(s) :]
-    if not is_listable(s, g):
-        return TOO_MANY
-    w, out = writer_for(s, t, g, entry, first, vertices > 1), first
+    g, fits = adjacency(s.arena, entry), s.arena[first + 3 * rows.allowance(s) :]
+    if not rows.is_listable(s, g):
+        return rows.TOO_MANY
+    w, out = rows.writer_for(s, t, g, entry, first, vertices > 1), first
     forget_symmetry(p, vertices)
     begin(g, p, fits, vertices)
-    v, fuel = 0, 8 * allowance(s)
+    v, fuel = 0, 8 * rows.allowance(s)
     while out <= w.limit:
         outcome, fuel = next_match(s, g, p, fits, vertices, v, fuel)
         if outcome != FOUND:
-            return TOO_MANY if outcome == GAVE_UP else out
+            return rows.TOO_MANY if outcome == GAVE_UP else out
         v, out = vertices - 1, _write_match(w, t, g, p, fits, vertices, out)
-    return TOO_MANY
+    return rows.TOO_MANY

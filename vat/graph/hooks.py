@@ -1,45 +1,20 @@
-"""The driver for every kind of graph pattern.
+"""The hooks for every kind of graph pattern.
 
 A class's members are the frequent steps at its frontier: the closing steps of its newest vertex, and the forward steps
 that do not come before its last one. Those that give a canonical code are searched. The others stay as inactive
 members, because a later step can make them canonical.
 """
 
-from vatmine.vat.driver import Hooks, specialise
-from vatmine.vat.frames import (
-    ACTIVE,
-    BODY,
-    END,
-    LENGTH,
-    MEMBER,
-    MEMBERS,
-    NONE,
-    SIZE,
-    SPAN,
-    WIDTH,
-    Search,
-    append_word,
-    key_of,
-    room,
-    take,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.driver import Hooks, select_nothing, specialise
+from vatmine.vat.frames import NONE, Search, key_of, room, take, top
 from vatmine.vat.graph.canonical import has_ties, is_canonical
 from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
 from vatmine.vat.graph.entry import adjacency, enter
-from vatmine.vat.graph.keys import (
-    CLIQUE,
-    DIRECTED,
-    FORWARD,
-    NO_KEY,
-    PRUNE_AUTOMORPHISMS,
-    STEP,
-    far_of,
-    source_of,
-    write_step,
-)
+from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, far_of, source_of, write_step
+from vatmine.vat.graph.layout import CLIQUE, DIRECTED, PRUNE_AUTOMORPHISMS, TESTS
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
-from vatmine.vat.graph.rows import TESTS, entry_of, next_record
+from vatmine.vat.graph.rows import entry_of, next_record
 from vatmine.vat.graph.rules import allows, builds_clique
 from vatmine.vat.graph.sketch import Sketch, column, pop, push
 from vatmine.vat.graph.symmetry import SAME, find_symmetry
@@ -60,19 +35,14 @@ def _completes(code: I32, key: int) -> bool:
 
 @kernel
 def grow(s: Search, frame: int, member: int, child: int) -> bool:
-    key, length = key_of(s, frame, member), s.arena[child + LENGTH]
+    key, length = key_of(s, frame, member), frames.length(s, child)
     if length == 0:
-        append_word(s, child, key)
+        frames.append_word(s, child, key)
         return True
     write_step(s.options, s.code, length, key)
-    s.arena[child + LENGTH] += STEP
+    frames.set_length(s, child, frames.length(s, child) + STEP)
     if not s.options[CLIQUE] or _completes(s.code[:length], key):
-        s.arena[child + SIZE] = length // STEP + 1
-    return True
-
-
-@inline
-def select(s: Search, frame: int, member: int, child: int) -> bool:
+        frames.set_size(s, child, length // STEP + 1)
     return True
 
 
@@ -100,60 +70,60 @@ def _judge(s: Search, p: Sketch, vertices: int, edges: int, key: int) -> int:
     return verdict
 
 
-@inline
-def _swap(members: I32, i: int, j: int) -> None:
-    for word in range(MEMBER):
-        a, b = i * MEMBER + word, j * MEMBER + word
-        members[a], members[b] = members[b], members[a]
-
-
 @kernel
 def choose(s: Search, child: int, records: int) -> bool:
-    if s.arena[child + LENGTH] == 0:
+    if frames.length(s, child) == 0:
         return False
     p, vertices, edges = sketch_of(s, child)
-    members, active, kept, least = s.arena[s.arena[child + MEMBERS] :], 0, 0, NO_KEY
-    if s.arena[child + WIDTH]:
+    active, kept, least = 0, 0, NO_KEY
+    if frames.width(s, child):
         _find_orbits(s, p, vertices)
-    for member in range(s.arena[child + WIDTH]):
+    for member in range(frames.width(s, child)):
         key = key_of(s, child, member)
         verdict = _judge(s, p, vertices, edges, key)
         if verdict != _DROP:
-            _swap(members, member, kept)
+            frames.swap_members(s, child, member, kept)
             kept += 1
         if verdict == _SEARCH:
-            _swap(members, kept - 1, active)
+            frames.swap_members(s, child, kept - 1, active)
             active, least = active + 1, min(least, key)
     width = active
     for member in range(active, kept):
         if key_of(s, child, member) > least:
-            _swap(members, member, width)
+            frames.swap_members(s, child, member, width)
             width += 1
-    s.arena[child + ACTIVE], s.arena[child + WIDTH] = active, width
-    return bool(edges > 0 and edges == s.arena[child + SIZE])
+    frames.keep_members(s, child, active, width)
+    return bool(edges > 0 and edges == frames.size(s, child))
+
+
+@inline
+def _copy_records(s: Search, child: int, at: int) -> bool:
+    """Take a copy of each record on a chain. A mark may stand for a record without the child, so that is searched."""
+    p, vertices, edges = sketch_of(s, child)
+    while at:
+        entry, outcome = entry_of(s.arena, at), FOUND
+        g, span = adjacency(s.arena, entry), frames.span(s, entry)
+        if not room(s, max(span, FIT_WORDS * g.vertices)):
+            return False
+        if edges and s.arena[at] < 0:
+            outcome = find(s, g, p, s.arena[top(s) :], vertices)
+        if outcome == GAVE_UP:
+            return False
+        if outcome == FOUND:
+            copy(s.arena, take(s, span), s.arena, entry, span)
+        at = next_record(s.arena, at)
+    return True
 
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     """In a search the child's rows are there since `count`. Its page is the records that hold it."""
-    s.arena[child + BODY] = top(s)
-    at = chain_of(s, frame, member) if as_page else 0
-    if at:
-        p, vertices, edges = sketch_of(s, child)
-        while at:
-            entry, outcome = entry_of(s.arena, at), FOUND
-            g = adjacency(s.arena, entry)
-            if not room(s, max(s.arena[entry + SPAN], FIT_WORDS * g.vertices)):
-                return False
-            if edges and s.arena[at] < 0:
-                outcome = find(s, g, p, s.arena[top(s) :], vertices)
-            if outcome == GAVE_UP:
-                return False
-            if outcome == FOUND:
-                copy(s.arena, take(s, s.arena[entry + SPAN]), s.arena, entry, s.arena[entry + SPAN])
-            at = next_record(s.arena, at)
-    s.arena[child + END] = top(s)
+    frames.set_body(s, child, top(s))
+    chain = chain_of(s, frame, member) if as_page else 0
+    if chain and not _copy_records(s, child, chain):
+        return False
+    frames.set_body_end(s, child, top(s))
     return True
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))
+DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose, project))

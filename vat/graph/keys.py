@@ -1,14 +1,16 @@
-"""A graph pattern as a list of steps, each one edge, and the settings that the graph kernels share.
+"""A graph pattern as a list of steps, each one edge.
 
 Vertices are numbered in the order in which steps reach them. A forward step leads from a `source` to a new vertex; a
 closing step joins the newest vertex to an earlier one, or to itself. A step's key orders it: closing steps come first,
 then forward steps by source and type. The canonical code is the least list of keys, so it is breadth first and each of
-its prefixes is canonical. Keys hold ranks, which put the rarest label first.
+its prefixes is canonical. Keys hold ranks, which put the rarest label first. It plays the part of
+gSpan's minimum DFS code (Yan and Han 2002).
 
 In a code the first word is the label of vertex 0, and each step has three: `~(2 * vertex + inward)`, the edge's label,
 and the new vertex's label or, in a closing step, `~newest`.
 """
 
+from vatmine.vat.graph.layout import label_of, rank_of
 from vatmine.vat.jit import I32, I64, inline
 
 # A tag is twice the rank of an edge's label, plus 1 if the edge points at the vertex from which it is seen.
@@ -19,23 +21,6 @@ MOST_LABELS = 1 << (TYPE_BITS - TAG_BITS)
 FORWARD = 1 << 62
 NO_KEY = (1 << 63) - 1
 STEP = 3
-
-# `options`: these words, then the rank of each label, then the label of each rank.
-DIRECTED, CYCLES, MAX_DEGREE, MAX_IN, MAX_OUT, UNIQUE, CLIQUE = range(7)  # these prune
-NEEDS_CYCLE, NEEDS_ROOT = range(7, 9)  # these only filter
-PRUNE_AUTOMORPHISMS, PRUNE_MAPPINGS, CAP, ALPHABET = range(9, 13)
-RANKS = 13
-NO_CYCLES, NO_DIRECTED_CYCLES, ANY_CYCLES = range(3)
-
-
-@inline
-def rank_of(options: I64, label: int) -> int:
-    return int(options[RANKS + label])
-
-
-@inline
-def label_of(options: I64, rank: int) -> int:
-    return int(options[RANKS + options[ALPHABET] + rank])
 
 
 @inline

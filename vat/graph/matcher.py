@@ -4,7 +4,8 @@ Of the embeddings that differ by a swap of twins in the record, or of the vertic
 the least is tried. The least embedding of all passes both rules, so a match is never lost.
 """
 
-from vatmine.vat.frames import NONE, Search, room, stopping, top
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, room, top
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.keys import NO_KEY, STEP, far_of, source_of, tag_of
 from vatmine.vat.graph.sketch import Sketch, column, load, sketch_in, sketch_words
@@ -39,7 +40,8 @@ def _leads_down(p: Sketch, arc: int) -> bool:
 @kernel
 def _may_enter(g: Adjacency, p: Sketch, fits: I32, v: int, x: int, parent: int) -> bool:
     """Whether v may go to x when its parent is at `parent`, which none of its children can then have."""
-    if not (fits[x] ^ fits[x] >> 63) >> min(v, _LAST_BIT) & 1:
+    allowed = fits[x] ^ (fits[x] >> 63)  # whether or not x is in use
+    if not (allowed >> min(v, _LAST_BIT)) & 1:
         return False
     tight = fits[g.vertices + x]
     arc = p.head[v] if tight and v else 0
@@ -100,7 +102,7 @@ def next_match(s: Search, g: Adjacency, p: Sketch, fits: I32, vertices: int, v: 
     image, skipped = column(p, IMAGE), column(p, _SKIPPED)
     while v >= 0:
         fuel -= 1
-        if fuel < 0 or stopping(s):
+        if fuel < 0 or frames.stopping(s):
             return GAVE_UP, 0
         if image[v] != NONE:
             fits[image[v]] = ~fits[image[v]]

@@ -2,15 +2,18 @@
 
 An embedding is kept as a row that holds only what its future depends on: its extensions in order of key, each an
 occurrence whose first word is a slot and the record's vertex that it leads to; then `~entry`; then a bit for each
-vertex of the record that is in use. An embedding without extensions has no row.
+vertex of the record that is in use. An embedding without extensions has no row. Like the embedding lists of Gaston
+(Nijssen and Kok 2004), rows spare the search a test for subgraph isomorphism.
 """
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import WEIGHT, Search
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, target_at
-from vatmine.vat.graph.keys import CAP, PRUNE_MAPPINGS
-from vatmine.vat.graph.slots import GOLDEN, USELESS, SlotTable, link
+from vatmine.vat.graph.layout import CAP, PRUNE_MAPPINGS, RECENT, RECENT_MASK, ROWS, VISITS
+from vatmine.vat.graph.slots import USELESS, SlotTable, link
+from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, copy, lowest_bit
 
@@ -19,12 +22,6 @@ TARGETS = (1 << TARGET_BITS) - 1
 MOST_SLOTS = 1 << (31 - TARGET_BITS)
 MOST_WORDS = 1 << 18  # of one record's rows
 TOO_MANY = -1
-
-# The start of `scratch`, in 64-bit words: three counters, then recent rows as (hash, offset). The sketch follows.
-VISITS, ROWS, TESTS = range(3)
-_RECENT = 4
-_RECENT_MASK = 2 * 512 - 2
-SKETCH = 2 * (_RECENT + _RECENT_MASK + 2)
 
 
 class RowWriter(NamedTuple):
@@ -56,9 +53,9 @@ def is_listable(s: Search, g: Adjacency) -> bool:
 def writer_for(s: Search, t: SlotTable, g: Adjacency, entry: int, first: int, several: bool) -> RowWriter:
     notes, limit = as_i64(s.scratch), first + min(s.options[CAP], allowance(s))
     notes[VISITS] += 1
-    seed = notes[VISITS] * GOLDEN if several and s.options[PRUNE_MAPPINGS] else 0
+    seed = mix(0, notes[VISITS]) if several and s.options[PRUNE_MAPPINGS] else 0
     return RowWriter(
-        s.arena, t.slots, notes, entry, s.arena[entry + WEIGHT], first, limit, (g.vertices + 63) >> 6, seed
+        s.arena, t.slots, notes, entry, frames.weight(s, entry), first, limit, (g.vertices + 63) >> 6, seed
     )
 
 
@@ -78,10 +75,12 @@ def _covers(arena: I32, start: int, end: int, words: int, better: I64, worse: I6
     g, spare = adjacency(arena, ~arena[end]), arena[end + 1 + 2 * words :]
     seen, goals, stack, height = as_i64(spare), as_i64(spare[2 * words :]), spare[4 * words :], 0
     for i in range(words):
-        extra, seen[i], goals[i] = better[i] & ~worse[i], better[i] | worse[i], 0
+        seen[i], goals[i] = better[i] | worse[i], 0
+        extra = better[i] & ~worse[i]
         while extra:
             stack[height] = 64 * i + lowest_bit(extra)
-            extra, height = extra & extra - 1, height + 1
+            height += 1
+            extra &= extra - 1
     for at in range(start, end if height else start, 2):
         include(goals, arena[at] & TARGETS)
     while height:
@@ -103,8 +102,8 @@ def _is_needless(w: RowWriter, start: int, end: int) -> bool:
     Mappings that extend different vertices of an orbit differ in their extensions, so they are all kept."""
     digest = w.seed
     for at in range(start, end, 2):
-        digest = (digest + w.arena[at]) * GOLDEN
-    place = _RECENT + (digest >> 50 & _RECENT_MASK)
+        digest = mix(digest, w.arena[at])
+    place = RECENT + (digest >> 50 & RECENT_MASK)
     known, other = w.notes[place], w.notes[place + 1]
     w.notes[place], w.notes[place + 1] = digest, start
     if known != digest or not w.first <= other < start:

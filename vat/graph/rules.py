@@ -1,21 +1,7 @@
 """The declared properties of patterns: those that prune a step, and those that judge a whole pattern."""
 
-from vatmine.vat.graph.keys import (
-    ANY_CYCLES,
-    CYCLES,
-    DIRECTED,
-    FORWARD,
-    MAX_DEGREE,
-    MAX_IN,
-    MAX_OUT,
-    NEEDS_CYCLE,
-    NEEDS_ROOT,
-    NO_CYCLES,
-    NO_KEY,
-    UNIQUE,
-    ends_of,
-    far_of,
-)
+from vatmine.vat.graph import layout
+from vatmine.vat.graph.keys import FORWARD, NO_KEY, ends_of, far_of
 from vatmine.vat.graph.sketch import Sketch, column, degree_of, reach
 from vatmine.vat.jit import I64, inline, kernel
 
@@ -23,7 +9,9 @@ from vatmine.vat.jit import I64, inline, kernel
 @inline
 def _within_degrees(options: I64, p: Sketch, vertex: int) -> bool:
     inward, outward = degree_of(p, vertex)
-    return bool(inward + outward <= options[MAX_DEGREE] and inward <= options[MAX_IN] and outward <= options[MAX_OUT])
+    if inward + outward > options[layout.MAX_DEGREE]:
+        return False
+    return bool(inward <= options[layout.MAX_IN] and outward <= options[layout.MAX_OUT])
 
 
 @inline
@@ -37,17 +25,19 @@ def allows(options: I64, p: Sketch, vertices: int, step: int) -> bool:
     """Whether the last step keeps the properties that sub-patterns inherit. If not, no later step restores them."""
     key = p.keys[step]
     earlier, later = ends_of(key, vertices - 1)
-    if min(options[MAX_DEGREE], options[MAX_IN], options[MAX_OUT]) != NO_KEY:
+    if min(options[layout.MAX_DEGREE], options[layout.MAX_IN], options[layout.MAX_OUT]) != NO_KEY:
         if not (_within_degrees(options, p, earlier) and _within_degrees(options, p, later)):
             return False
     if key >= FORWARD:
-        for v in range(later * options[UNIQUE]):
+        for v in range(later * options[layout.UNIQUE]):
             if p.rank[v] == far_of(key):
                 return False
         return True
-    if options[CYCLES] == NO_CYCLES:
+    if options[layout.CYCLES] == layout.NO_CYCLES:
         return False
-    return bool(options[CYCLES] == ANY_CYCLES or not _on_directed_cycle(p, vertices, earlier, later, key & 1))
+    if options[layout.CYCLES] == layout.ANY_CYCLES:
+        return True
+    return not _on_directed_cycle(p, vertices, earlier, later, key & 1)
 
 
 @inline
@@ -80,6 +70,6 @@ def _has_root(p: Sketch, vertices: int) -> bool:
 @kernel
 def qualifies(options: I64, p: Sketch, vertices: int, edges: int) -> bool:
     """Whether the pattern has the properties that sub-patterns do not inherit."""
-    if options[NEEDS_CYCLE] and not _has_cycle(p, options[DIRECTED], vertices, edges):
+    if options[layout.NEEDS_CYCLE] and not _has_cycle(p, options[layout.DIRECTED], vertices, edges):
         return False
-    return not options[NEEDS_ROOT] or _has_root(p, vertices)
+    return not options[layout.NEEDS_ROOT] or _has_root(p, vertices)

@@ -5,7 +5,8 @@ Step e has the arc `2 * e` from its earlier end and, unless it is a loop, the ar
 
 from typing import NamedTuple
 
-from vatmine.vat.graph.keys import DIRECTED, FORWARD, STEP, ends_of, far_of, make_type, rank_of, read_step, tag_of
+from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, far_of, make_type, read_step, tag_of
+from vatmine.vat.graph.layout import DIRECTED, rank_of
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64
 

@@ -1,19 +1,21 @@
 """The slot table of one class: a slot for each extension met so far, found by its key.
 
-A slot is laid out as a member. Its spare word heads the chain of that extension's occurrences, newest first. An
+A slot is laid out as a member. Its CHAIN word heads the chain of that extension's occurrences, newest first. An
 occurrence is two words, of which the second is the link: the offset of the occurrence before it, inverted if that
 belongs to another record. Offset 0 ends the chain. Slot 0 stands for every extension that is of no use.
 """
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import COUNT, MEMBER, NONE, SPARE, Search, take
-from vatmine.vat.graph.keys import ANY_CYCLES, FORWARD, far_of, make_type, tag_of, type_of
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, take
+from vatmine.vat.graph.keys import FORWARD, far_of, make_type, tag_of, type_of
+from vatmine.vat.graph.layout import ANY_CYCLES, CHAIN
+from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, clear
 
 USELESS = 0
-GOLDEN = 0x1E3779B97F4A7C15
 
 # `facts`: the state of the table, and what decides which new keys are of use.
 FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES = range(9)
@@ -31,9 +33,9 @@ class SlotTable(NamedTuple):
 def take_slot_table(s: Search, most: int) -> int:
     """Reserve an empty slot table for at least this many keys, and return its offset or NONE."""
     size = 1 << bit_length(most)
-    at = take(s, 1 + 2 * _FACTS + (8 + MEMBER) * size)
+    at = take(s, 1 + 2 * _FACTS + (8 + frames.MEMBER) * size)
     if at != NONE:
-        clear(s.arena, at, 1 + 2 * _FACTS + 8 * size + MEMBER)
+        clear(s.arena, at, 1 + 2 * _FACTS + 8 * size + frames.MEMBER)
         s.arena[at] = size
         facts = as_i64(s.arena[at + 1 :])
         facts[FILLED], facts[KNOWN], facts[CLOSES] = 1, 1, ANY_CYCLES
@@ -64,7 +66,7 @@ def _is_useful(facts: I64, key: int) -> bool:
 
 @inline
 def _home(t: SlotTable, key: int) -> int:
-    return (key ^ key >> 29) * GOLDEN >> 35 & t.mask
+    return (mix(key, 0) >> 35) & t.mask
 
 
 @kernel
@@ -75,7 +77,7 @@ def add_slot(t: SlotTable, key: int, useful: bool) -> int:
         return USELESS
     at, slot = _home(t, key), t.facts[FILLED] if useful else USELESS
     while t.hashed[at]:
-        at = at + 2 & t.mask
+        at = (at + 2) & t.mask
     t.hashed[at], t.hashed[at + 1] = key + 1, slot
     t.facts[KNOWN] += 1
     if useful:
@@ -96,26 +98,26 @@ def slot_of(t: SlotTable, key: int) -> int:
     while t.hashed[at] != key + 1:
         if t.hashed[at] == 0:
             return _meet(t, key)
-        at = at + 2 & t.mask
+        at = (at + 2) & t.mask
     return int(t.hashed[at + 1])
 
 
 @inline
 def link(arena: I32, slots: I32, slot: int, at: int, first: int, weight: int) -> None:
     """Chain and count the occurrence at `at`, in a record whose occurrences start at `first`."""
-    last = slots[slot * MEMBER + SPARE]
+    last = slots[slot * frames.MEMBER + CHAIN]
     fresh = (last - first) >> 63
-    arena[at + 1], slots[slot * MEMBER + SPARE] = last ^ fresh, at
-    slots[slot * MEMBER + COUNT] += weight & fresh
+    arena[at + 1], slots[slot * frames.MEMBER + CHAIN] = last ^ fresh, at
+    slots[slot * frames.MEMBER + frames.COUNT] += weight & fresh
 
 
 @kernel
 def unlink(arena: I32, t: SlotTable, first: int, weight: int) -> None:
     """Take back the occurrences of the last record."""
     for slot in range(t.facts[FILLED]):
-        at = t.slots[slot * MEMBER + SPARE]
+        at = t.slots[slot * frames.MEMBER + CHAIN]
         if at >= first:
             while at >= 0:
                 at = arena[at + 1]
-            t.slots[slot * MEMBER + SPARE] = ~at
-            t.slots[slot * MEMBER + COUNT] -= weight
+            t.slots[slot * frames.MEMBER + CHAIN] = ~at
+            t.slots[slot * frames.MEMBER + frames.COUNT] -= weight

@@ -1,26 +1,12 @@
-"""The verdicts on an itemset, from the counts of its extensions."""
+"""The verdicts on an itemset, from the counts of its extensions.
 
-from vatmine.vat.frames import (
-    ACTIVE,
-    ALL,
-    FOLDED,
-    GENERATORS,
-    LABELS,
-    MAXIMAL,
-    NONE,
-    ONLY,
-    ORIGIN,
-    PARENT,
-    SIZE,
-    SPARE,
-    WIDTH,
-    Search,
-    append_word,
-    count_of,
-    key_of,
-    member_at,
-    set_member,
-)  # fmt: skip
+Perfect extensions are absorbed, and closed sets are reached by the prefix-preserving closure extension of LCM (Uno,
+Asai, Uchida and Arimura 2004).
+"""
+
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, count_of, key_of
+from vatmine.vat.itemset import layout
 from vatmine.vat.itemset.layout import FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
 from vatmine.vat.itemset.sorting import sort_members
 from vatmine.vat.jit import inline, kernel
@@ -28,8 +14,8 @@ from vatmine.vat.jit import inline, kernel
 
 @inline
 def grow(s: Search, frame: int, member: int, child: int) -> bool:
-    append_word(s, child, label_of(s, frame, member))
-    s.arena[child + SIZE] += 1
+    frames.append_word(s, child, label_of(s, frame, member))
+    frames.add_size(s, child, 1)
     return True
 
 
@@ -37,36 +23,36 @@ def grow(s: Search, frame: int, member: int, child: int) -> bool:
 def _absorb(s: Search, child: int, label: int) -> None:
     """A perfect extension is in every record of the prefix, and so of every pattern below it: it may be added to each
     at no loss of count, every closed one holds it, and no generator does."""
-    if s.registers[ONLY] == ALL:
-        append_word(s, child, ~label)
-        s.arena[child + FOLDED] += 1
-    elif s.registers[ONLY] != GENERATORS:
-        append_word(s, child, label)
-        s.arena[child + SIZE] += 1
+    if s.registers[frames.ONLY] == frames.ALL:
+        frames.append_word(s, child, ~label)
+        frames.set_folded(s, child, frames.folded(s, child) + 1)
+    elif s.registers[frames.ONLY] != frames.GENERATORS:
+        frames.append_word(s, child, label)
+        frames.add_size(s, child, 1)
 
 
 @kernel
 def choose(s: Search, child: int, count: int) -> bool:
-    root, branch = s.arena[child + PARENT] == NONE, s.arena[child + ORIGIN]
+    root, branch = frames.is_bottom(s, child), frames.origin(s, child)
     width = active = 0
-    for i in range(s.arena[child + WIDTH]):
+    for i in range(frames.width(s, child)):
         earlier = root or source_of(s, child, i) < branch
         if root or count_of(s, child, i) != count:
-            set_member(s, child, width, key_of(s, child, i), count_of(s, child, i))
+            frames.set_member(s, child, width, key_of(s, child, i), count_of(s, child, i))
             width += 1
             active += earlier
         elif earlier:
             _absorb(s, child, label_of(s, child, i))
         else:  # a later item is in every record, so each pattern below is part of one in that item's subtree
-            s.arena[child + WIDTH] = s.arena[child + ACTIVE] = 0
+            frames.keep_members(s, child, 0, 0)
             return False
-    s.arena[child + WIDTH], s.arena[child + ACTIVE] = width, active
+    frames.keep_members(s, child, active, width)
     if active:
         by_count = active <= NARROW or (judging(s) and count <= FEW_RECORDS)
         for i in range(width):
             order = s.options[RANKS + key_of(s, child, i)] if root else source_of(s, child, i)
             if by_count and not root and order < branch:
                 order = -count_of(s, child, i)
-            s.arena[member_at(s, child, i) + SPARE] = order
-        sort_members(s, child, max(count, s.registers[LABELS]))
-    return bool(s.registers[ONLY] != MAXIMAL or not width)
+            layout.set_sort_order(s, child, i, order)
+        sort_members(s, child, max(count, s.registers[frames.LABELS]))
+    return bool(s.registers[frames.ONLY] != frames.MAXIMAL or not width)

@@ -4,7 +4,8 @@ No pattern with such a member is closed, as the inactive one can be added at no 
 since the inactive one extends whatever it does. A table with a bit for each set of records finds them all at once.
 """
 
-from vatmine.vat.frames import WIDTH, Search, count_of, key_of, room, set_member, top
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, count_of, key_of, room, top
 from vatmine.vat.itemset.layout import source_of
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, clear, copy
@@ -21,7 +22,7 @@ def _table_words(records: int) -> int:
 
 @inline
 def dropping_pays(s: Search, child: int, records: int) -> bool:
-    width = s.arena[child + WIDTH]
+    width = frames.width(s, child)
     if width < 48 or records > MOST_RECORDS:
         return False
     return bool(_table_words(records) <= 8 * width and room(s, width + 4 * _table_words(records)))
@@ -64,7 +65,8 @@ def drop_covered(s: Search, member: int, child: int, records: int, sets: I32) ->
             inactive[sets[i] >> 6] ^= 1 << (sets[i] & 63)
             dropped = 0
             for record in range(records):
-                dropped |= _has(covered, sets[i] | 1 << record) & ~sets[i] >> record
-        set_member(s, child, kept, key_of(s, child, i), count_of(s, child, i))
+                lacks_record = ~sets[i] >> record
+                dropped |= lacks_record & _has(covered, sets[i] | 1 << record)
+        frames.set_member(s, child, kept, key_of(s, child, i), count_of(s, child, i))
         kept += 1 - dropped
-    s.arena[child + WIDTH] = kept
+    frames.set_width(s, child, kept)

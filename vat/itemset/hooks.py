@@ -1,23 +1,10 @@
 """The itemset hooks: pick an encoding for each class, and send each step to that encoding's kernel."""
 
-from vatmine.vat.driver import Hooks, specialise
+from vatmine.vat import frames
+from vatmine.vat.driver import Hooks, select_nothing, specialise
 from vatmine.vat.emit import emit, rewind
-from vatmine.vat.frames import (
-    ACTIVE,
-    ALL,
-    LAST,
-    LENGTH,
-    MAXIMAL,
-    MIN_COUNT,
-    NONE,
-    ONLY,
-    PARENT,
-    PARTIAL,
-    SIZE,
-    WIDTH,
-    Search,
-    count_of,
-)  # fmt: skip
+from vatmine.vat.frames import Search, count_of
+from vatmine.vat.itemset import layout
 from vatmine.vat.itemset.choose import choose, grow
 from vatmine.vat.itemset.columns import (
     all_active_in_columns,
@@ -27,7 +14,7 @@ from vatmine.vat.itemset.columns import (
     columns_pay,
     count_columns,
 )
-from vatmine.vat.itemset.layout import COLUMNS, ENCODING, MASKS, NARROW, PROFILES, ROWS, judging, label_of
+from vatmine.vat.itemset.layout import COLUMNS, MASKS, NARROW, PROFILES, ROWS, judging, label_of
 from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows, page_from_masks
 from vatmine.vat.itemset.profiles import (
     all_active_in_profiles,
@@ -35,32 +22,35 @@ from vatmine.vat.itemset.profiles import (
     profiles_from_profiles,
     profiles_from_rows,
     profiles_pay,
-)  # fmt: skip
+)
 from vatmine.vat.itemset.rows import count_rows, deliver, enter, mark_members, rows_from_rows
 from vatmine.vat.itemset.table import finish_first
 from vatmine.vat.jit import inline, kernel
 
 
 @inline
-def index(s: Search, frame: int) -> bool:
-    if s.arena[frame + ENCODING] != ROWS:
+def _pack_page(s: Search, frame: int) -> bool:
+    """Whether rows that are a whole class now have a denser encoding."""
+    if s.registers[frames.PARTIAL]:
+        return False
+    narrow = frames.is_bottom(s, frame) and frames.width(s, frame) <= NARROW
+    if not judging(s):
+        return narrow and masks_from_page(s, frame)
+    if narrow and profiles_from_rows(s, frame, 0, frame):
         return True
-    if s.arena[frame + PARENT] == NONE and s.arena[frame + WIDTH] <= NARROW and not s.registers[PARTIAL]:
-        if profiles_from_rows(s, frame, 0, frame) if judging(s) else masks_from_page(s, frame):
-            return True
-    if not s.arena[frame + LENGTH] and judging(s) and not s.registers[PARTIAL] and columns_from_root(s, frame):
-        return True
-    return deliver(s, frame)
+    return frames.length(s, frame) == 0 and columns_from_root(s, frame)
 
 
 @inline
-def select(s: Search, frame: int, member: int, child: int) -> bool:
-    return True
+def index(s: Search, frame: int) -> bool:
+    if layout.encoding(s, frame) != ROWS:
+        return True
+    return _pack_page(s, frame) or deliver(s, frame)
 
 
 @inline
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    encoding = s.arena[frame + ENCODING]
+    encoding = layout.encoding(s, frame)
     if encoding == MASKS:
         return count_masks(s, frame, member, child)
     if encoding == PROFILES:
@@ -73,7 +63,7 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
 @kernel
 def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     if not judging(s):
-        if s.arena[child + WIDTH] <= NARROW:
+        if frames.width(s, child) <= NARROW:
             return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
     elif not as_page:
         if columns_pay(s, child, count_of(s, frame, member)):
@@ -85,26 +75,29 @@ def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) ->
 
 @inline
 def _look_ahead(s: Search, frame: int) -> None:
-    """If the prefix with all the active members is frequent, no other pattern below it can be maximal."""
-    columns = s.arena[frame + ENCODING] == COLUMNS
+    """If the prefix with all the active members is frequent, no other pattern below it can be maximal.
+
+    This is the look-ahead of Max-Miner (Bayardo 1998).
+    """
+    columns = layout.encoding(s, frame) == COLUMNS
     records = all_active_in_columns(s, frame) if columns else all_active_in_profiles(s, frame)
-    if records >= s.registers[MIN_COUNT]:
-        length, active = s.arena[frame + LENGTH], s.arena[frame + ACTIVE]
+    if records >= s.registers[frames.MIN_COUNT]:
+        length, active = frames.length(s, frame), frames.active(s, frame)
         rewind(s, length)
         for member in range(active):
             s.code[length + member] = label_of(s, frame, member)
-        emit(s, length + active, s.arena[frame + SIZE] + active, 0, records)
-    if abs(records) >= s.registers[MIN_COUNT]:
-        s.arena[frame + LAST] = 0
+        emit(s, length + active, frames.size(s, frame) + active, 0, records)
+    if abs(records) >= s.registers[frames.MIN_COUNT]:
+        frames.set_member_limit(s, frame, 0)
 
 
 @inline
 def shortcut(s: Search, frame: int) -> bool:
     """Report what a new frame's encoding shows at a glance."""
-    encoding = s.arena[frame + ENCODING]
-    if encoding == MASKS and s.registers[ONLY] == ALL and not len(s.required):
+    encoding = layout.encoding(s, frame)
+    if encoding == MASKS and s.registers[frames.ONLY] == frames.ALL and not len(s.required):
         finish_first(s, frame)
-    elif (encoding == COLUMNS or encoding == PROFILES) and s.registers[ONLY] == MAXIMAL:
+    elif (encoding == COLUMNS or encoding == PROFILES) and s.registers[frames.ONLY] == frames.MAXIMAL:
         _look_ahead(s, frame)
     return True
 
@@ -112,16 +105,16 @@ def shortcut(s: Search, frame: int) -> bool:
 @inline
 def from_packed(s: Search, frame: int, member: int, child: int) -> bool:
     """Masks, profiles and columns each stay what they are."""
-    if s.arena[frame + ENCODING] == MASKS:
+    if layout.encoding(s, frame) == MASKS:
         return masks_from_masks(s, frame, child)
-    if s.arena[frame + ENCODING] == PROFILES:
+    if layout.encoding(s, frame) == PROFILES:
         return profiles_from_profiles(s, frame, child)
     return columns_from_columns(s, frame, member, child)
 
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    if s.arena[frame + ENCODING] == ROWS:
+    if layout.encoding(s, frame) == ROWS:
         mark_members(s, child, True)
         fitted = _from_rows(s, frame, member, child, as_page)
         mark_members(s, child, False)
@@ -130,4 +123,4 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
     return fitted and (as_page or shortcut(s, child))
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))
+DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose, project))

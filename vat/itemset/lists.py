@@ -1,23 +1,10 @@
 """Eclat (Zaki 2000; Zaki and Gouda 2003): a list for each member, of the rows that hold it or, as a diffset, of those
-that do not. Rows are numbered afresh in each class. A member's SPARE is 1 for a diffset."""
+that do not. Rows are numbered afresh in each class."""
 
-from vatmine.vat.frames import (
-    BODY,
-    LEAST,
-    NONE,
-    SPARE,
-    WEIGHT,
-    WIDTH,
-    Search,
-    count_of,
-    member_at,
-    room,
-    set_top,
-    take,
-    take_members,
-    top,
-)  # fmt: skip
-from vatmine.vat.itemset.layout import CHOSEN, ENCODING, HEIGHT, LISTS, SIDE, add_extension, judging, source_of
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, count_of, room, set_top, take, take_members, top
+from vatmine.vat.itemset import layout
+from vatmine.vat.itemset.layout import LISTS, add_extension, judging, source_of
 from vatmine.vat.itemset.masks import add_mask, close_masks, masks_have_room, open_masks
 from vatmine.vat.itemset.rows import occurrences
 from vatmine.vat.itemset.staging import marked_row
@@ -26,59 +13,58 @@ from vatmine.vat.jit.ops import clear
 
 
 @inline
-def _is_diffset(s: Search, frame: int, member: int) -> int:
-    return int(s.arena[member_at(s, frame, member) + SPARE])
-
-
-@inline
 def _weights(s: Search, frame: int) -> I32:
-    return s.arena[s.arena[frame + BODY] :][: s.arena[frame + HEIGHT]]
+    return s.arena[frames.body(s, frame) :][: layout.height(s, frame)]
 
 
 @inline
 def _open(s: Search, frame: int, most: int) -> bool:
-    at = take(s, most + s.arena[frame + WIDTH] + 1)
-    s.arena[frame + BODY], s.arena[frame + SIDE] = at, at + most
+    at = take(s, most + frames.width(s, frame) + 1)
+    frames.set_body(s, frame, at)
+    layout.set_lists_at(s, frame, at + most)
     if at != NONE:
-        s.arena[frame + ENCODING], s.arena[at + most] = LISTS, top(s)
+        layout.set_encoding(s, frame, LISTS)
+        s.arena[at + most] = top(s)
     return at != NONE
 
 
 @kernel
 def lists_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     """The child's members are marked. Each list is first made as a row of flags."""
-    entries, width = occurrences(s, frame, member), s.arena[child + WIDTH]
-    height = s.arena[child + HEIGHT] = len(entries)
+    entries, width = occurrences(s, frame, member), frames.width(s, child)
+    height = len(entries)
+    layout.set_height(s, child, height)
     if not room(s, (width + 2) * (height + 1)) or not _open(s, child, height):
         return False
     flags = s.arena[top(s) :]
     clear(flags, 0, width * height)
     for row in range(height):
-        _weights(s, child)[row] = s.arena[entries[row] + WEIGHT]
+        _weights(s, child)[row] = frames.weight(s, entries[row])
         items = marked_row(s, entries, row, member)
         for i in range(len(items)):
             flags[items[i] * height + row] = 1
     end = 0
     for i in range(width):
-        diffset = s.arena[member_at(s, child, i) + SPARE] = int(2 * count_of(s, child, i) > count_of(s, frame, member))
+        diffset = int(2 * count_of(s, child, i) > count_of(s, frame, member))
+        layout.set_is_diffset(s, child, i, diffset)
         for row in range(height):
             listed = flags[i * height + row] ^ diffset
             flags[end] = row
             end += listed
-        s.arena[s.arena[child + SIDE] + i + 1] = top(s) + end
+        s.arena[layout.lists_at(s, child) + i + 1] = top(s) + end
     set_top(s, top(s) + end)
     return True
 
 
 @kernel
 def count_lists(s: Search, frame: int, member: int, child: int) -> bool:
-    """Leaves in CHOSEN the weight of each row that holds the member, and 0 for the others."""
+    """Leaves at `chosen` the weight of each row that holds the member, and 0 for the others."""
     weights, own = _weights(s, frame), occurrences(s, frame, member)
-    reach = s.arena[frame + WIDTH] if judging(s) else member
+    reach = frames.width(s, frame) if judging(s) else member
     if not take_members(s, child, reach) or not room(s, len(weights)):
         return False
-    s.arena[child + CHOSEN] = take(s, len(weights))
-    chosen, diffset = s.arena[s.arena[child + CHOSEN] :], _is_diffset(s, frame, member)
+    layout.set_chosen(s, child, take(s, len(weights)))
+    chosen, diffset = s.arena[layout.chosen(s, child) :], layout.is_diffset(s, frame, member)
     for row in range(len(weights)):
         chosen[row] = weights[row] * diffset
     for k in range(len(own)):
@@ -87,23 +73,24 @@ def count_lists(s: Search, frame: int, member: int, child: int) -> bool:
         rows, count = occurrences(s, frame, other), 0
         for k in range(len(rows)):
             count += chosen[rows[k]]
-        count = count_of(s, frame, member) - count if _is_diffset(s, frame, other) else count
-        if count >= s.registers[LEAST] and other != member:
+        if layout.is_diffset(s, frame, other):
+            count = count_of(s, frame, member) - count
+        if count >= s.registers[frames.LEAST] and other != member:
             add_extension(s, frame, other, child, count)
     return True
 
 
 @kernel
 def lists_from_lists(s: Search, frame: int, child: int) -> bool:
-    places, height = s.arena[s.arena[child + CHOSEN] :], 0
-    if not _open(s, child, s.arena[frame + HEIGHT]):
+    places, height = s.arena[layout.chosen(s, child) :], 0
+    if not _open(s, child, layout.height(s, frame)):
         return False
-    for row in range(s.arena[frame + HEIGHT]):
-        weight = s.arena[s.arena[child + BODY] + height] = places[row]
+    for row in range(layout.height(s, frame)):
+        weight = s.arena[frames.body(s, child) + height] = places[row]
         places[row] = height if weight else NONE
         height += weight != 0
-    s.arena[child + HEIGHT] = height
-    for i in range(s.arena[child + WIDTH]):
+    layout.set_height(s, child, height)
+    for i in range(frames.width(s, child)):
         rows, end = occurrences(s, frame, source_of(s, child, i)), top(s)
         if not room(s, len(rows)):
             return False
@@ -111,23 +98,23 @@ def lists_from_lists(s: Search, frame: int, child: int) -> bool:
             s.arena[end] = places[rows[k]]
             end += places[rows[k]] != NONE
         set_top(s, end)
-        s.arena[s.arena[child + SIDE] + i + 1] = end
-        s.arena[member_at(s, child, i) + SPARE] = _is_diffset(s, frame, source_of(s, child, i))
+        s.arena[layout.lists_at(s, child) + i + 1] = end
+        layout.set_is_diffset(s, child, i, layout.is_diffset(s, frame, source_of(s, child, i)))
     return True
 
 
 @kernel
 def masks_from_lists(s: Search, frame: int, child: int) -> bool:
     """For a child of at most 32 members."""
-    chosen, height, lacking, rows = s.arena[s.arena[child + CHOSEN] :], s.arena[frame + HEIGHT], 0, 0
+    chosen, height, lacking, rows = s.arena[layout.chosen(s, child) :], layout.height(s, frame), 0, 0
     at = take(s, height)
     if at == NONE or not masks_have_room(s, height):
         return False
     listed = s.arena[at:]
     clear(listed, 0, height)
-    for i in range(s.arena[child + WIDTH]):
+    for i in range(frames.width(s, child)):
         own = occurrences(s, frame, source_of(s, child, i))
-        lacking |= _is_diffset(s, frame, source_of(s, child, i)) << i
+        lacking |= layout.is_diffset(s, frame, source_of(s, child, i)) << i
         for k in range(len(own)):
             listed[own[k]] |= 1 << i
     masks, weights, seen, bits = open_masks(s, child, height)

@@ -1,66 +1,35 @@
-"""Masks: for a class of at most 64 members, each distinct row as one word of bits, with a weight."""
+"""Masks: for a class of at most 64 members, each distinct row as one word of bits, with a weight.
 
-from vatmine.vat.frames import (
-    BODY,
-    END,
-    ENTRY,
-    LEAST,
-    SPAN,
-    WEIGHT,
-    WIDTH,
-    Search,
-    room,
-    set_top,
-    take,
-    take_members,
-    top,
-)
-from vatmine.vat.hashing import GOLDEN
-from vatmine.vat.itemset.layout import (
-    CHOSEN,
-    CHOSEN_HEIGHT,
-    ENCODING,
-    HEIGHT,
-    MASKS,
-    SIDE,
-    add_extension,
-    notes,
-    source_of,
-)  # fmt: skip
+LCM ver. 3 (Uno, Kiyomi and Arimura 2005) and Borgelt's k-items machine do likewise for the most frequent items.
+"""
+
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, room, set_top, take, take_members, top
+from vatmine.vat.hashing import hash_slot
+from vatmine.vat.itemset import layout
+from vatmine.vat.itemset.layout import MASKS, add_extension, masks_of, notes, source_of
 from vatmine.vat.itemset.rows import occurrences
 from vatmine.vat.itemset.staging import marked_mask
-from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import (
-    LANES,
-    as_i64,
-    bit_length,
-    copy,
-    extract_bits,
-    keep_lanes,
-    lanes_at_least,
-    lowest_bit,
-    popcount,
-    shift_right,
-    splat,
-    store_lanes,
-)  # fmt: skip
+from vatmine.vat.jit import I32, I64, inline, kernel, ops
 
 SEEN_BITS = 16
 
 
 @inline
 def seen_bits(rows: int) -> int:
-    return min(bit_length(rows) + 2, SEEN_BITS)
+    return min(ops.bit_length(rows) + 2, SEEN_BITS)
 
 
 @inline
 def find_row(masks: I64, rows: int, mask: int, seen: I32, bits: int) -> int:
     """The place of an equal mask among the first `rows`, or else `rows`. `seen` need not be cleared, as what it says is
     checked; a collision only leaves two equal masks apart."""
-    slot = shift_right(mask * GOLDEN, 64 - bits)
+    slot = hash_slot(mask, bits)
     masks[rows] = mask
     guess = min(seen[slot] & 0x7FFFFFFF, rows)
-    place = rows + (guess - rows & ~((masks[guess] ^ mask | -(masks[guess] ^ mask)) >> 63))  # without a branch
+    difference = masks[guess] ^ mask
+    unequal = (difference | -difference) >> 63  # all bits or none, so that there is no branch
+    place = rows + ((guess - rows) & ~unequal)
     seen[slot] = place
     return int(place)
 
@@ -68,9 +37,11 @@ def find_row(masks: I64, rows: int, mask: int, seen: I32, bits: int) -> int:
 @inline
 def open_masks(s: Search, frame: int, most: int) -> tuple[I64, I32, I32, int]:
     """Room for masks and weights above the top, which the caller has checked, and the table that finds equal ones."""
-    s.arena[frame + ENCODING], s.arena[frame + BODY], s.arena[frame + SIDE] = MASKS, top(s), top(s) + 2 * most + 2
+    layout.set_encoding(s, frame, MASKS)
+    frames.set_body(s, frame, top(s))
+    layout.set_weights_at(s, frame, top(s) + 2 * most + 2)
     free = s.arena[top(s) :]
-    return as_i64(free), free[2 * most + 2 :], free[3 * most + 3 :], seen_bits(most)
+    return ops.as_i64(free), free[2 * most + 2 :], free[3 * most + 3 :], seen_bits(most)
 
 
 @inline
@@ -88,9 +59,10 @@ def add_mask(masks: I64, weights: I32, seen: I32, bits: int, rows: int, mask: in
 
 @inline
 def close_masks(s: Search, frame: int, rows: int) -> bool:
-    side = s.arena[frame + BODY] + 2 * rows
-    copy(s.arena, side, s.arena, s.arena[frame + SIDE], rows)
-    s.arena[frame + SIDE], s.arena[frame + HEIGHT] = side, rows
+    side = frames.body(s, frame) + 2 * rows
+    ops.copy(s.arena, side, s.arena, layout.weights_at(s, frame), rows)
+    layout.set_weights_at(s, frame, side)
+    layout.set_height(s, frame, rows)
     set_top(s, side + rows)
     return True
 
@@ -98,29 +70,29 @@ def close_masks(s: Search, frame: int, rows: int) -> bool:
 @inline
 def entry_mask(s: Search, entry: int) -> int:
     mask = 0
-    for i in range(entry + ENTRY, entry + s.arena[entry + SPAN]):
+    for i in range(entry + frames.ENTRY, frames.next_entry(s, entry)):
         mask |= 1 << s.arena[i]
     return mask
 
 
 @inline
 def entries_in(s: Search, frame: int) -> int:
-    entries, entry = 0, s.arena[frame + BODY]
-    while entry < s.arena[frame + END]:
+    entries, entry = 0, frames.body(s, frame)
+    while entry < frames.body_end(s, frame):
         entries += 1
-        entry += s.arena[entry + SPAN]
+        entry = frames.next_entry(s, entry)
     return entries
 
 
 @kernel
 def masks_from_page(s: Search, frame: int) -> bool:
-    entry, most, rows = s.arena[frame + BODY], entries_in(s, frame), 0
+    entry, most, rows = frames.body(s, frame), entries_in(s, frame), 0
     if not masks_have_room(s, most):
         return False
     masks, weights, seen, bits = open_masks(s, frame, most)
     for _ in range(most):
-        rows = add_mask(masks, weights, seen, bits, rows, entry_mask(s, entry), s.arena[entry + WEIGHT])
-        entry += s.arena[entry + SPAN]
+        rows = add_mask(masks, weights, seen, bits, rows, entry_mask(s, entry), frames.weight(s, entry))
+        entry = frames.next_entry(s, entry)
     return close_masks(s, frame, rows)
 
 
@@ -131,54 +103,55 @@ def masks_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
         return False
     masks, weights, seen, bits = open_masks(s, child, len(entries))
     for k in range(len(entries)):
-        rows = add_mask(
-            masks, weights, seen, bits, rows, marked_mask(s, entries, k, member), s.arena[entries[k] + WEIGHT]
-        )
+        mask = marked_mask(s, entries, k, member)
+        rows = add_mask(masks, weights, seen, bits, rows, mask, frames.weight(s, entries[k]))
     return close_masks(s, child, rows)
 
 
 @kernel
 def page_from_masks(s: Search, frame: int) -> bool:
-    masks, weights, body = as_i64(s.arena[s.arena[frame + BODY] :]), s.arena[s.arena[frame + SIDE] :], top(s)
-    for row in range(s.arena[frame + HEIGHT]):
-        mask, span = masks[row], ENTRY + popcount(masks[row])
-        if span > ENTRY + 1:
+    masks, weights, body = masks_of(s, frame), s.arena[layout.weights_at(s, frame) :], top(s)
+    for row in range(layout.height(s, frame)):
+        mask, span = masks[row], frames.ENTRY + ops.popcount(masks[row])
+        if span > frames.ENTRY + 1:
             if not room(s, span):
                 return False
             at = take(s, span)
-            s.arena[at + SPAN], s.arena[at + WEIGHT] = span, weights[row]
-            for i in range(at + ENTRY, at + span):
-                s.arena[i] = lowest_bit(mask)
+            frames.open_entry(s, at, span, weights[row])
+            for i in range(at + frames.ENTRY, at + span):
+                s.arena[i] = ops.lowest_bit(mask)
                 mask &= mask - 1
-    s.arena[frame + BODY], s.arena[frame + END] = body, top(s)
+    frames.set_body(s, frame, body)
+    frames.set_body_end(s, frame, top(s))
     return True
 
 
 @kernel
 def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
-    height = s.arena[frame + HEIGHT]
+    height = layout.height(s, frame)
     if not take_members(s, child, member) or not room(s, 3 * height):
         return False
-    masks, weights = as_i64(s.arena[s.arena[frame + BODY] :]), s.arena[s.arena[frame + SIDE] :]
-    at = s.arena[child + CHOSEN] = take(s, 3 * height)
-    chosen, chosen_weights, rows = as_i64(s.arena[at:]), s.arena[at + 2 * height :], 0
+    masks, weights = masks_of(s, frame), s.arena[layout.weights_at(s, frame) :]
+    at = take(s, 3 * height)
+    layout.set_chosen(s, child, at)
+    chosen, chosen_weights, rows = ops.as_i64(s.arena[at:]), s.arena[at + 2 * height :], 0
     for row in range(height):
         mask = masks[row]
         chosen[rows], chosen_weights[rows] = mask, weights[row]
         rows += mask >> member & 1
-    s.arena[child + CHOSEN_HEIGHT] = rows
-    counts, least, frequent = notes(s), s.registers[LEAST], 0
-    for low in range(0, member, 2 * LANES):
-        first = second = splat(0)
+    layout.set_chosen_height(s, child, rows)
+    counts, least, frequent = notes(s), s.registers[frames.LEAST], 0
+    for low in range(0, member, 2 * ops.LANES):
+        first = second = ops.splat(0)
         for row in range(rows):
-            weight, mask = splat(chosen_weights[row]), chosen[row] >> low
-            first, second = first + keep_lanes(weight, mask), second + keep_lanes(weight, mask >> LANES)
-        store_lanes(counts, low, first)
-        store_lanes(counts, low + LANES, second)
-        frequent |= (lanes_at_least(first, least) | lanes_at_least(second, least) << LANES) << low
+            weight, mask = ops.splat(chosen_weights[row]), chosen[row] >> low
+            first, second = first + ops.keep_lanes(weight, mask), second + ops.keep_lanes(weight, mask >> ops.LANES)
+        ops.store_lanes(counts, low, first)
+        ops.store_lanes(counts, low + ops.LANES, second)
+        frequent |= (ops.lanes_at_least(first, least) | ops.lanes_at_least(second, least) << ops.LANES) << low
     frequent &= (1 << member) - 1
     while frequent:
-        add_extension(s, frame, lowest_bit(frequent), child, counts[lowest_bit(frequent)])
+        add_extension(s, frame, ops.lowest_bit(frequent), child, counts[ops.lowest_bit(frequent)])
         frequent &= frequent - 1
     return True
 
@@ -186,12 +159,13 @@ def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
 @inline
 def renumbering(s: Search, child: int, members: int) -> tuple[int, I64]:
     """The parent's bits that the child's first members keep and, for each four of those, what each value becomes."""
-    kept, table = 0, as_i64(notes(s))
+    kept, table = 0, ops.as_i64(notes(s))
     for i in range(members):
         kept |= 1 << source_of(s, child, i)
     for i in range(members):
-        place = popcount(kept & (1 << source_of(s, child, i)) - 1)
-        table[(place >> 2 << 4) + (1 << (place & 3))] = 1 << i
+        place = ops.popcount(kept & ((1 << source_of(s, child, i)) - 1))
+        nibble, bit = place >> 2, 1 << (place & 3)
+        table[16 * nibble + bit] = 1 << i
     for at in range(0, 4 * members, 16):
         one, two, four, eight = table[at + 1], table[at + 2], table[at + 4], table[at + 8]
         for value in range(16):
@@ -202,7 +176,7 @@ def renumbering(s: Search, child: int, members: int) -> tuple[int, I64]:
 
 @inline
 def renumbered(mask: int, kept: int, table: I64, members: int) -> int:
-    packed = extract_bits(mask, kept)
+    packed = ops.extract_bits(mask, kept)
     result = table[packed & 15] | table[16 + (packed >> 4 & 15)] * (members > 4)
     for place in range(8, members, 4):
         result |= table[4 * place + (packed >> place & 15)]
@@ -211,15 +185,14 @@ def renumbered(mask: int, kept: int, table: I64, members: int) -> int:
 
 @kernel
 def masks_from_masks(s: Search, frame: int, child: int) -> bool:
-    most, width, rows = s.arena[child + CHOSEN_HEIGHT], s.arena[child + WIDTH], 0
+    most, width, rows = layout.chosen_height(s, child), frames.width(s, child), 0
     if not masks_have_room(s, most):
         return False
-    at = s.arena[child + CHOSEN]
-    chosen, chosen_weights = as_i64(s.arena[at:]), s.arena[at + 2 * s.arena[frame + HEIGHT] :]
+    at = layout.chosen(s, child)
+    chosen, chosen_weights = ops.as_i64(s.arena[at:]), s.arena[at + 2 * layout.height(s, frame) :]
     kept, table = renumbering(s, child, width)
     masks, weights, seen, bits = open_masks(s, child, most)
     for row in range(most):
-        rows = add_mask(
-            masks, weights, seen, bits, rows, renumbered(chosen[row], kept, table, width), chosen_weights[row]
-        )
+        mask = renumbered(chosen[row], kept, table, width)
+        rows = add_mask(masks, weights, seen, bits, rows, mask, chosen_weights[row])
     return close_masks(s, child, rows)

@@ -18,7 +18,7 @@ from vatmine.vat.search.sums import Sums
 from vatmine.vat.search.workspace import Portion, Scannable, Workspace
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
-MOST_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker
+PAIR_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker
 SPARSEST = 16  # cells for each word of the class; with more, listing the pairs that occur is quicker
 
 
@@ -122,7 +122,7 @@ class RowWorkspace(Workspace):
         starts = starts_of(np.full(last - first, len(keys)) if whole else np.arange(first, last))
         members = int(np.searchsorted(starts, min(most, len(self.arena)), "right")) - 1
         are_leaves = ends_search.function(cls.size + 1, self.goal.only, self.goal.max_size)
-        if are_leaves or not members or starts[-1] > min(SPARSEST * pages.words, MOST_SCANS * most, MOST_CELLS):
+        if are_leaves or not members or starts[-1] > min(SPARSEST * pages.words, PAIR_SCANS * most, MOST_CELLS):
             return None
         pairs = Pairs(first, first + members, whole, keys, starts[: members + 1])
         return _sums_of(pairs, _count_pairs(pairs, pages), least, pages.memory // 2)

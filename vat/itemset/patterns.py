@@ -1,6 +1,7 @@
 """Itemsets outside the search: whether a record holds one, and their sub-patterns."""
 
-from vatmine.vat.frames import ENTRY, SPAN, Search
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.itemset.layout import RANKS
 from vatmine.vat.jit import I32, kernel
 from vatmine.vat.jit.ops import copy
@@ -10,7 +11,7 @@ from vatmine.vat.patterns import Codes
 @kernel
 def contains(s: Search, code: I32, entry: int) -> int:
     for i in range(len(code)):
-        item, at, end = s.options[RANKS + code[i]], entry + ENTRY, entry + s.arena[entry + SPAN]
+        item, at, end = s.options[RANKS + code[i]], entry + frames.ENTRY, frames.next_entry(s, entry)
         while at < end and s.arena[at] < item:
             at += 1
         if at == end or s.arena[at] != item:

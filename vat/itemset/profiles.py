@@ -1,38 +1,10 @@
 """Profiles: masks for closed and maximal sets. Rows are merged when they agree on the active members, and each keeps a
-profile: how many of its records hold each member, active or not. A member's place in a profile is its SPARE."""
+profile: how many of its records hold each member, active or not. A member's place in a profile is its lane."""
 
-from vatmine.vat.frames import (
-    ACTIVE,
-    BODY,
-    LEAST,
-    MIN_COUNT,
-    SPAN,
-    SPARE,
-    WEIGHT,
-    WIDTH,
-    Search,
-    count_of,
-    member_at,
-    room,
-    set_top,
-    take,
-    take_members,
-    top,
-)  # fmt: skip
-from vatmine.vat.itemset.layout import (
-    CHOSEN,
-    CHOSEN_HEIGHT,
-    ENCODING,
-    HEIGHT,
-    NARROW,
-    PROFILES,
-    SIDE,
-    STRIDE,
-    add_extension,
-    notes,
-    source_of,
-    total_count,
-)  # fmt: skip
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, count_of, room, set_top, take, take_members, top
+from vatmine.vat.itemset import layout
+from vatmine.vat.itemset.layout import NARROW, PROFILES, add_extension, masks_of, notes, source_of, total_count
 from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, renumbered, renumbering, seen_bits
 from vatmine.vat.itemset.rows import occurrences
 from vatmine.vat.itemset.staging import marked_mask, marked_row
@@ -43,13 +15,8 @@ SPARSEST_ROWS = 8  # members for each one that an average row holds
 
 
 @inline
-def _lane(s: Search, frame: int, member: int) -> int:
-    return int(s.arena[member_at(s, frame, member) + SPARE])
-
-
-@inline
 def stride_for(width: int) -> int:
-    return width + LANES - 1 & -LANES
+    return (width + LANES - 1) & -LANES
 
 
 @inline
@@ -60,30 +27,33 @@ def _capacity(s: Search, most: int, stride: int) -> int:
 
 @inline
 def _open(s: Search, frame: int, most: int, stride: int) -> tuple[I64, I32, I32, int]:
-    side, bits = top(s) + 2 * most + LANES + 1 & -LANES, seen_bits(most)
-    s.arena[frame + SIDE], s.arena[frame + STRIDE] = side, stride
+    side, bits = (top(s) + 2 * most + LANES + 1) & -LANES, seen_bits(most)
+    layout.set_profiles_at(s, frame, side)
+    layout.set_stride(s, frame, stride)
     return as_i64(s.arena[top(s) :]), s.arena[side:], s.arena[len(s.arena) - (1 << bits) :], bits
 
 
 @inline
 def _close(s: Search, frame: int, rows: int) -> bool:
-    s.arena[frame + ENCODING], s.arena[frame + BODY], s.arena[frame + HEIGHT] = PROFILES, top(s), rows
-    set_top(s, s.arena[frame + SIDE] + rows * s.arena[frame + STRIDE])
+    layout.set_encoding(s, frame, PROFILES)
+    frames.set_body(s, frame, top(s))
+    layout.set_height(s, frame, rows)
+    set_top(s, layout.profiles_at(s, frame) + rows * layout.stride(s, frame))
     return True
 
 
 @inline
 def profiles_pay(s: Search, child: int, records: int) -> bool:
     """Beyond the width of a mask, whether the rows are full enough."""
-    width = s.arena[child + WIDTH]
-    if width <= NARROW or s.arena[child + ACTIVE] > NARROW:
+    width = frames.width(s, child)
+    if width <= NARROW or frames.active(s, child) > NARROW:
         return bool(width <= NARROW)
     return bool(SPARSEST_ROWS * total_count(s, child) > width * records)
 
 
 @inline
 def _add_wide(s: Search, child: int, items: I32, weight: int, profile: I32, is_new: bool) -> None:
-    clear(profile, 0, s.arena[child + STRIDE] * is_new)
+    clear(profile, 0, layout.stride(s, child) * is_new)
     for i in range(len(items)):
         profile[items[i]] += weight
 
@@ -91,16 +61,17 @@ def _add_wide(s: Search, child: int, items: I32, weight: int, profile: I32, is_n
 @kernel
 def profiles_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
     """From a member's rows or, where `child` is `frame`, from the whole of its page."""
-    whole, entry, stride, rows = child == frame, s.arena[frame + BODY], stride_for(s.arena[child + WIDTH]), 0
+    whole, entry, rows = child == frame, frames.body(s, frame), 0
+    stride = stride_for(frames.width(s, child))
     entries = s.arena[:0] if whole else occurrences(s, frame, member)
     most = entries_in(s, frame) if whole else len(entries)
     capacity = _capacity(s, most, stride)
     if capacity < 1:
         return False
-    for i in range(s.arena[child + WIDTH]):
-        s.arena[member_at(s, child, i) + SPARE] = i
+    for i in range(frames.width(s, child)):
+        layout.set_lane(s, child, i, i)
     masks, profiles, seen, bits = _open(s, child, most, stride)
-    active = shift_right(-1, 64 - s.arena[child + ACTIVE])
+    active = shift_right(-1, 64 - frames.active(s, child))
     for k in range(most):
         entry = entry if whole else entries[k]
         if rows == capacity:
@@ -110,24 +81,24 @@ def profiles_from_rows(s: Search, frame: int, member: int, child: int) -> bool:
             for i in range(len(items)):
                 mask |= int(items[i] < NARROW) << (items[i] & 63)
             place = find_row(masks, rows, mask & active, seen, bits)
-            _add_wide(s, child, items, s.arena[entry + WEIGHT], profiles[place * stride :], place == rows)
+            _add_wide(s, child, items, frames.weight(s, entry), profiles[place * stride :], place == rows)
         else:
             mask = entry_mask(s, entry) if whole else marked_mask(s, entries, k, member)
-            place, weight = find_row(masks, rows, mask & active, seen, bits), splat(s.arena[entry + WEIGHT])
+            place, weight = find_row(masks, rows, mask & active, seen, bits), splat(frames.weight(s, entry))
             for low in range(0, stride, LANES):
                 before = keep_lanes(load_lanes(profiles, place * stride + low), -int(place < rows))
                 store_lanes(profiles, place * stride + low, before + keep_lanes(weight, mask >> low))
         rows += place == rows
-        entry += s.arena[entry + SPAN]
+        entry = frames.next_entry(s, entry)
     return _close(s, child, rows)
 
 
 @inline
 def _sum_rows(s: Search, frame: int, wanted: int, chosen: I32) -> int:
     """List the rows that hold all the wanted bits, sum their profiles into `notes`, and return their number."""
-    masks, profiles = as_i64(s.arena[s.arena[frame + BODY] :]), s.arena[s.arena[frame + SIDE] :]
-    stride, rows = s.arena[frame + STRIDE], 0
-    for row in range(s.arena[frame + HEIGHT]):
+    masks, profiles = masks_of(s, frame), s.arena[layout.profiles_at(s, frame) :]
+    stride, rows = layout.stride(s, frame), 0
+    for row in range(layout.height(s, frame)):
         chosen[rows] = row
         rows += masks[row] & wanted == wanted
     for low in range(0, stride, LANES):
@@ -140,33 +111,34 @@ def _sum_rows(s: Search, frame: int, wanted: int, chosen: I32) -> int:
 
 @kernel
 def count_profiles(s: Search, frame: int, member: int, child: int) -> bool:
-    width, own = s.arena[frame + WIDTH], count_of(s, frame, member)
-    if not take_members(s, child, width) or not room(s, s.arena[frame + HEIGHT]):
+    width, own = frames.width(s, frame), count_of(s, frame, member)
+    if not take_members(s, child, width) or not room(s, layout.height(s, frame)):
         return False
-    at = s.arena[child + CHOSEN] = take(s, s.arena[frame + HEIGHT])
-    s.arena[child + CHOSEN_HEIGHT] = _sum_rows(s, frame, 1 << member, s.arena[at:])
-    counts, least = notes(s), s.registers[LEAST]
+    at = take(s, layout.height(s, frame))
+    layout.set_chosen(s, child, at)
+    layout.set_chosen_height(s, child, _sum_rows(s, frame, 1 << member, s.arena[at:]))
+    counts, least = notes(s), s.registers[frames.LEAST]
     for other in range(member + 1, width):
-        if counts[_lane(s, frame, other)] == own:  # enough for `choose` to drop the whole subtree
+        if counts[layout.lane(s, frame, other)] == own:  # enough for `choose` to drop the whole subtree
             add_extension(s, frame, other, child, own)
             return True
-    counts[_lane(s, frame, member)] = 0
+    counts[layout.lane(s, frame, member)] = 0
     for other in range(width):
-        count = counts[_lane(s, frame, other)]
+        count = counts[layout.lane(s, frame, other)]
         add_extension(s, frame, other, child, count)
-        s.arena[child + WIDTH] -= count < least
+        frames.set_width(s, child, frames.width(s, child) - (count < least))
     return True
 
 
 @kernel
 def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
-    most, active, stride, rows = s.arena[child + CHOSEN_HEIGHT], s.arena[child + ACTIVE], s.arena[frame + STRIDE], 0
+    most, active, stride, rows = layout.chosen_height(s, child), frames.active(s, child), layout.stride(s, frame), 0
     if _capacity(s, most, stride) <= most:
         return False
-    for i in range(s.arena[child + WIDTH]):
-        s.arena[member_at(s, child, i) + SPARE] = _lane(s, frame, source_of(s, child, i))
-    chosen = s.arena[s.arena[child + CHOSEN] :]
-    old_masks, old_profiles = as_i64(s.arena[s.arena[frame + BODY] :]), s.arena[s.arena[frame + SIDE] :]
+    for i in range(frames.width(s, child)):
+        layout.set_lane(s, child, i, layout.lane(s, frame, source_of(s, child, i)))
+    chosen = s.arena[layout.chosen(s, child) :]
+    old_masks, old_profiles = masks_of(s, frame), s.arena[layout.profiles_at(s, frame) :]
     kept, table = renumbering(s, child, active)
     masks, profiles, seen, bits = _open(s, child, most, stride)
     for k in range(most):
@@ -182,11 +154,11 @@ def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
 @kernel
 def all_active_in_profiles(s: Search, frame: int) -> int:
     """The count of the prefix with every active member; negated if it stays frequent with an inactive one added."""
-    if not room(s, s.arena[frame + HEIGHT]):
+    if not room(s, layout.height(s, frame)):
         return 0
-    _sum_rows(s, frame, shift_right(-1, 64 - s.arena[frame + ACTIVE]), s.arena[top(s) :])
+    _sum_rows(s, frame, shift_right(-1, 64 - frames.active(s, frame)), s.arena[top(s) :])
     counts = notes(s)
-    for other in range(s.arena[frame + ACTIVE], s.arena[frame + WIDTH]):
-        if counts[_lane(s, frame, other)] >= s.registers[MIN_COUNT]:
-            return -int(counts[_lane(s, frame, 0)])
-    return int(counts[_lane(s, frame, 0)])
+    for other in range(frames.active(s, frame), frames.width(s, frame)):
+        if counts[layout.lane(s, frame, other)] >= s.registers[frames.MIN_COUNT]:
+            return -int(counts[layout.lane(s, frame, 0)])
+    return int(counts[layout.lane(s, frame, 0)])

@@ -1,12 +1,13 @@
 """Small sorts: the items of a row, and the members of a class."""
 
-from vatmine.vat.frames import MEMBERS, WIDTH, Search
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.itemset.layout import notes
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import LANES, as_i64, copy, lanes_at_least, load_lanes, popcount, splat, store_lanes
 
 RANKED_UP_TO = 16 * LANES
-FEW, REACH = 128, 1 << 23  # members, and values of SPARE on either side of 0, that fit one word together
+FEW, REACH = 128, 1 << 23  # members, and sort orders on either side of 0, that fit one word together
 
 
 @inline
@@ -47,7 +48,7 @@ def sort_items(target: I32, at: int, items: I32, length: int) -> None:
 
 @inline
 def _rank_members(s: Search, members: I64, width: int) -> None:
-    """Each member's place goes into the low bits of its SPARE, so that they are distinct items to sort."""
+    """Each member's place goes into the low bits of its sort order, so that they are distinct items to sort."""
     keys, order, old = notes(s), notes(s)[2 * FEW :], as_i64(notes(s)[4 * FEW :])
     for i in range(width):
         keys[i] = ((members[2 * i + 1] >> 32) + REACH) * FEW + i
@@ -60,8 +61,8 @@ def _rank_members(s: Search, members: I64, width: int) -> None:
 
 @inline
 def sort_members(s: Search, frame: int, reach: int) -> None:
-    """Into ascending order of SPARE, which is within `reach` of 0: the high half of a member's second 64-bit word."""
-    members, width = as_i64(s.arena[s.arena[frame + MEMBERS] :]), s.arena[frame + WIDTH]
+    """By ascending sort order, which is within `reach` of 0: the high half of a member's second 64-bit word."""
+    members, width = as_i64(s.arena[frames.members(s, frame) :]), frames.width(s, frame)
     if 4 < width <= FEW and reach < REACH:
         _rank_members(s, members, width)
         return

@@ -7,7 +7,8 @@ later ones matter too, all. Reading a row may touch LANES words past its end.
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import ENTRY, LABELS, SPAN, WEIGHT, Search
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.itemset.layout import SPARE_NOTES, judging, zeros
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import LANES, as_i64, lanes_at_least, load_lanes, lowest_bit, splat, store_lanes
@@ -29,22 +30,26 @@ def staging_words(labels: int) -> int:
 
 @inline
 def staged_rows(s: Search) -> StagedRows:
-    words = s.scratch[2 * s.registers[LABELS] + SPARE_NOTES :]
+    words = s.scratch[2 * s.registers[frames.LABELS] + SPARE_NOTES :]
     items = words[2 + MOST_ROWS + 1 :]
-    return StagedRows(words, words[2:], items, items[s.registers[LABELS] + MOST_ITEMS + LANES :])
+    return StagedRows(words, words[2:], items, items[s.registers[frames.LABELS] + MOST_ITEMS + LANES :])
 
 
 @inline
 def _copy_rows(s: Search, entries: I32, first: int, member: int, whole: bool) -> int:
-    arena, (bounds, starts, items, weights), out, k = s.arena, staged_rows(s), 0, first
+    bounds, starts, items, weights = staged_rows(s)
+    arena, out, k = s.arena, 0, first
     while k < min(len(entries), first + MOST_ROWS) and out < MOST_ITEMS:
         entry, taken = entries[k], LANES
-        at, weight = entry + ENTRY, splat(arena[entry + WEIGHT])
+        at, weight = entry + frames.ENTRY, splat(frames.weight(s, entry))
         while taken == LANES:
             lanes = load_lanes(arena, at)
             store_lanes(items, out, lanes)
             store_lanes(weights, out, weight)
-            taken = min(LANES, entry + arena[entry + SPAN] - at if whole else lowest_bit(lanes_at_least(lanes, member)))
+            if whole:
+                taken = min(LANES, frames.next_entry(s, entry) - at)
+            else:
+                taken = min(LANES, lowest_bit(lanes_at_least(lanes, member)))
             at, out = at + taken, out + taken
         k += 1
         starts[k - first] = out
@@ -60,7 +65,8 @@ def stage_rows(s: Search, entries: I32, first: int, member: int) -> int:
 
 @kernel
 def _read_marked(s: Search, entries: I32, first: int, member: int) -> None:
-    length, marks, (bounds, starts, items, places) = stage_rows(s, entries, first, member), zeros(s), staged_rows(s)
+    length, marks = stage_rows(s, entries, first, member), zeros(s)
+    bounds, starts, items, places = staged_rows(s)
     kept = places[0] = 0
     for i in range(length):
         mark = marks[items[i]]
@@ -92,7 +98,8 @@ def _read_bits(s: Search, entries: I32, first: int, member: int) -> None:
     bits = so_far[0] = 0
     for i in range(length):
         mark = marks[staged.items[i]]
-        bits = so_far[i + 1] = bits ^ int(mark != 0) << (mark - 1 & 63)
+        bits ^= int(mark != 0) << ((mark - 1) & 63)
+        so_far[i + 1] = bits
 
 
 @inline
@@ -101,4 +108,5 @@ def marked_mask(s: Search, entries: I32, k: int, member: int) -> int:
     bounds, starts, _, beside = staged_rows(s)
     if k == 0 or k == bounds[END_ROW]:
         _read_bits(s, entries, k, member)
-    return int(as_i64(beside)[starts[k - bounds[FIRST_ROW]]] ^ as_i64(beside)[starts[k - bounds[FIRST_ROW] + 1]])
+    row, so_far = k - bounds[FIRST_ROW], as_i64(beside)
+    return int(so_far[starts[row]] ^ so_far[starts[row + 1]])

@@ -1,17 +1,18 @@
 """Kernels that handle the entries of a page whatever their kind."""
 
 from vatmine.vat.frames import ENTRY, SPAN, WEIGHT
-from vatmine.vat.hashing import GOLDEN
+from vatmine.vat.hashing import hash_slot
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import bit_length, clear, copy, shift_right
+from vatmine.vat.jit.ops import bit_length, clear, copy
 
 
 @inline
-def _hash(words: I32, start: int, end: int) -> int:
-    mixed = 0
+def _checksum(words: I32, start: int, end: int) -> int:
+    """Without a multiplication for each word, on which a long entry would wait."""
+    total = 0
     for i in range(start, end):
-        mixed = (mixed << 5) + mixed + (mixed >> 29) + words[i]
-    return mixed * GOLDEN
+        total = (total << 5) + total + (total >> 29) + words[i]
+    return total
 
 
 @inline
@@ -36,7 +37,7 @@ def merge_equal(words: I32, start: int, end: int, entries: int) -> int:
     kept, entry = start, start
     while entry < end:
         span = words[entry + SPAN]
-        slot = shift_right(_hash(words, entry + ENTRY, entry + span), 64 - bits)
+        slot = hash_slot(_checksum(words, entry + ENTRY, entry + span), bits)
         twin = seen[slot] - 1
         if twin >= 0 and _same(words, twin, entry):
             words[twin + WEIGHT] += words[entry + WEIGHT]

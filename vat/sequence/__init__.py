@@ -1,1 +1,1 @@
-"""Kernels for sequences. `hooks` searches without bounds on time, and `timed` with them."""
+"""Kernels for sequences. `hooks` has a driver for searches without bounds on time, and one for those with them."""

@@ -1,4 +1,4 @@
-"""Closed and maximal sequences: the items that can be inserted into a pattern (Wang and Han's BIDE).
+"""Closed and maximal sequences: the items that can be inserted into a pattern (BIDE: Wang and Han 2004).
 
 Site 2i is a new event before event i, and site 2i + 1 is event i itself. In a record, an item fits a site if it lies
 between the earliest match of the events before the site and the latest match of those after it.
@@ -12,24 +12,8 @@ Insertions are listed as members, with negative keys, so that pages add up. `cho
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import (
-    ACTIVE,
-    CLOSED,
-    LEAST,
-    LENGTH,
-    MEMBER,
-    NONE,
-    ONLY,
-    PARTIAL,
-    WIDTH,
-    Search,
-    add_member,
-    count_of,
-    key_of,
-    room,
-    set_member,
-    take,
-)
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room, take
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.sequence.counter import ItemCounter, counter_of, forget, note
 from vatmine.vat.sequence.events import event_before, event_end, event_from, event_start, find, find_last
@@ -113,7 +97,7 @@ def _period(s: Search, matches: Matches, i: int, site: int, backscan: bool) -> I
     if not row[0]:
         row[0] = ~s.arena[ending_after(s.arena, matches.spots[i] >> 32) + 1]
         _locate(whole_record(s, row[0]), matches.code, matches.events, row)
-    end = row[PLACES * (site + 1 >> 1) + (EARLY if backscan else LATEST)]
+    end = row[PLACES * ((site + 1) >> 1) + (EARLY if backscan else LATEST)]
     return whole_record(s, row[0])[row[PLACES * (site >> 1) + AFTER] : end]
 
 
@@ -135,7 +119,7 @@ def _count_site(s: Search, matches: Matches, site: int, event: I32, backscan: bo
             left -= weight
             if left < need and not _any_reach(counter, used, need - left):
                 return used
-        if not left or (not s.registers[PARTIAL] and _any_reach(counter, used, need)):
+        if not left or (not s.registers[frames.PARTIAL] and _any_reach(counter, used, need)):
             break
     return used
 
@@ -154,11 +138,11 @@ def _any_reach(counter: ItemCounter, used: int, need: int) -> bool:
 def _list_site(s: Search, child: int, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
     """List the insertions that at least `need` records allow. Returns how many, or NONE if the arena is full."""
     counter, used, found = counter_of(s), _count_site(s, matches, site, event, backscan, need), 0
-    fits = room(s, used * MEMBER + len(matches.rows))
+    fits = room(s, used * frames.MEMBER + len(matches.rows))
     for i in range(used * fits):
         label = counter.touched[i]
         if counter.counts[label] >= need:
-            take(s, MEMBER)
+            take(s, frames.MEMBER)
             add_member(s, child, ~site << 32 | BACKSCAN * backscan | label, counter.counts[label])
             found += 1
     forget(counter, used)
@@ -169,7 +153,7 @@ def _list_site(s: Search, child: int, matches: Matches, site: int, event: I32, b
 def _beaten(s: Search, child: int, need: int) -> bool:
     """Whether a member has this count."""
     most = 0
-    for member in range(s.arena[child + WIDTH]):
+    for member in range(frames.width(s, child)):
         most = max(most, count_of(s, child, member))
     return most >= need
 
@@ -177,8 +161,8 @@ def _beaten(s: Search, child: int, need: int) -> bool:
 @kernel
 def count_backward(s: Search, child: int, spots: I64) -> bool:
     """Add the insertions to the child's members. A body that is the whole class lists only enough for the verdicts."""
-    code = s.code[: s.arena[child + LENGTH]]
-    events, weight, partial = len(code), 0, s.registers[PARTIAL]
+    code = frames.code(s, child)
+    events, weight, partial = len(code), 0, s.registers[frames.PARTIAL]
     for i in range(len(code)):
         events -= 2 * (code[i] == JOIN)
     words = len(spots) * _row_words(events)
@@ -189,7 +173,7 @@ def count_backward(s: Search, child: int, spots: I64) -> bool:
         rows[i * _row_words(events)] = 0
         weight += spots[i] & LOW
     matches = Matches(code, events, spots, weight, rows)
-    need = weight if s.registers[ONLY] == CLOSED else s.registers[LEAST]
+    need = weight if s.registers[frames.ONLY] == frames.CLOSED else s.registers[frames.LEAST]
     undecided, end = partial or not _beaten(s, child, need), len(code)
     for site in range(2 * events - 1, -1, -1):
         event = event_before(code, end)
@@ -206,12 +190,14 @@ def count_backward(s: Search, child: int, spots: I64) -> bool:
 @kernel
 def judge(s: Search, child: int, count: int) -> bool:
     """Whether the child's prefix is closed, or maximal. Only the members that are worth searching remain."""
-    beaten = _beaten(s, child, count if s.registers[ONLY] == CLOSED else 1)
+    beaten = _beaten(s, child, count if s.registers[frames.ONLY] == frames.CLOSED else 1)
     kept, barren = 0, False
-    for member in range(s.arena[child + WIDTH]):
+    for member in range(frames.width(s, child)):
         key, records = key_of(s, child, member), count_of(s, child, member)
-        set_member(s, child, kept, key, records)
+        frames.set_member(s, child, kept, key, records)
         kept += key >= 0
         barren |= key < 0 and key & BACKSCAN != 0 and records == count
-    s.arena[child + WIDTH] = s.arena[child + ACTIVE] = 0 if barren else kept
+    if barren:
+        kept = 0
+    frames.keep_members(s, child, kept, kept)
     return not beaten

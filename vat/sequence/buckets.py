@@ -1,4 +1,4 @@
-"""Occurrence delivery: one backward pass over a frame's suffixes fills a bucket for each member.
+"""LCM's occurrence deliver: one backward pass over a frame's suffixes fills a bucket for each member.
 
 A bucket has a spot, `place << 32 | weight`, for the member's first occurrence in each suffix. Where it pays, each spot
 also has masks of the members that come after it, BAND members to a mask, and counting never looks at a suffix.
@@ -9,13 +9,14 @@ each 0 or 1, and one multiplication and one addition count a record for all of t
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import LEAST, NONE, OWN, PARENT, WIDTH, Search, count_of, key_of, room, take, top
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, count_of, key_of, room, take, top
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, clear, copy, popcount
+from vatmine.vat.sequence import layout
 from vatmine.vat.sequence.layout import CONTINUES, LOW
-from vatmine.vat.sequence.suffixes import GROUPED, SOURCE, SUFFIXES, SUFFIXES_END, fewest_items, load
+from vatmine.vat.sequence.suffixes import SOURCE, fewest_items, load
 
-TABLES, SPOTS, BANDS, LANE_COUNT = range(OWN + 3, OWN + 7)  # SPOTS and BANDS say how many there are
 BAND = 60
 MEMBERS_AN_ITEM = 24  # masks beat a scan of the suffixes while the members are at most this many times a suffix's items
 MOST_BANDS = 6
@@ -33,25 +34,25 @@ class Buckets(NamedTuple):
     starts: I64  # the spot before the member's first
     cursors: I64  # `suffix << 32 | spot`, for the spot filled last
     bits: I64
-    columns: I64  # the spots; then, for each band, the masks of plain extensions and, if GROUPED, of joining ones
+    columns: I64  # the spots; then, for each band, the masks of plain extensions and, if grouped, of joining ones
 
 
 @inline
 def buckets_of(s: Search, frame: int) -> Buckets:
-    words, n = as_i64(s.arena[s.arena[frame + TABLES] :]), s.arena[frame + WIDTH] + 1
+    words, n = as_i64(s.arena[layout.tables(s, frame) :]), frames.width(s, frame) + 1
     return Buckets(words[:n], words[n : 2 * n], words[2 * n : 3 * n], words[3 * n :])
 
 
 @inline
 def bucket(s: Search, frame: int, member: int, column: int) -> I64:
     buckets = buckets_of(s, frame)
-    first = column * s.arena[frame + SPOTS] + 1
+    first = column * layout.spot_count(s, frame) + 1
     return buckets.columns[first + buckets.starts[member + 1] : first + (buckets.cursors[member + 1] & LOW)]
 
 
 @inline
 def mask_column(s: Search, frame: int, band: int, joins: int) -> int:
-    return int(1 + (band << s.arena[frame + GROUPED]) + joins)
+    return int(1 + (band << layout.grouped(s, frame)) + joins)
 
 
 @inline
@@ -90,20 +91,22 @@ def _deliver_narrow(words: I32, first: int, cursors: I64, bits: I64, spots: I64,
         bit, spot = bits[place], cursors[place]
         spot += bit & ~later != 0
         cursors[place], spots[spot], masks[spot] = spot, at << 32 | weight, later
-        later = (later | bit | -(bit & later) & REPEATS) & ~word >> 63
+        repeats = -(bit & later) & REPEATS
+        ending = word >> 63
+        later = (later | bit | repeats) & ~ending
         weight = ~word if word < 0 else weight
 
 
 @inline
 def _deliver(s: Search, frame: int, band: int, masked: bool, grouped: bool) -> None:
     """The loop has no branch: an ending goes the same way as an item, and resets the state."""
-    arena, buckets, size = s.arena, _rewound(s, frame), s.arena[frame + SPOTS]
+    arena, buckets, size = s.arena, _rewound(s, frame), layout.spot_count(s, frame)
     cursors, bits, spots = buckets.cursors, buckets.bits, buckets.columns
     masks = spots[size * mask_column(s, frame, band, 0) * masked :]
     joining = masks[size * grouped :]
     clear(joining, 0, size * grouped)
     suffix = weight = later = rest = 0
-    for at in range(arena[frame + SUFFIXES_END] - 1, arena[frame + SUFFIXES] - 1, -1):
+    for at in range(layout.suffixes_end(s, frame) - 1, layout.suffixes(s, frame) - 1, -1):
         word = arena[at]
         ending = word >> 63
         place = _advance(cursors, word, suffix)
@@ -115,7 +118,8 @@ def _deliver(s: Search, frame: int, band: int, masked: bool, grouped: bool) -> N
             joining[spot] |= rest
             rest |= bits[place]
             inside = -(word & CONTINUES) & ~ending
-            later, rest = (later | rest & ~inside) & ~ending, rest & inside
+            later = (later | (rest & ~inside)) & ~ending
+            rest &= inside
         elif masked:
             later = (later | bits[place]) & ~ending
         weight = ~word if word < 0 else weight
@@ -124,26 +128,26 @@ def _deliver(s: Search, frame: int, band: int, masked: bool, grouped: bool) -> N
 
 @inline
 def _deal_bits(s: Search, frame: int, band: int) -> None:
-    bits, lanes = buckets_of(s, frame).bits, s.arena[frame + LANE_COUNT]
+    bits, lanes = buckets_of(s, frame).bits, layout.lanes(s, frame)
     clear(bits, 0, len(bits))
     lane = row = 0
-    for member in range(band * BAND, min(band * BAND + BAND, s.arena[frame + WIDTH])):
-        bits[member + 1] = 1 << lane * LANE_BITS[lanes] + row
+    for member in range(band * BAND, min(band * BAND + BAND, frames.width(s, frame))):
+        bits[member + 1] = 1 << (lane * LANE_BITS[lanes] + row)
         lane, row = (lane + 1, row) if lane + 1 < lanes else (0, row + 1)
 
 
 @inline
 def _lay_out(s: Search, frame: int) -> int:
     """Set the buckets' starts and the lanes; returns the spots needed. A count bounds a bucket, if loosely."""
-    buckets, words = buckets_of(s, frame), s.arena[s.arena[frame + SUFFIXES] : s.arena[frame + SUFFIXES_END]]
+    buckets, words = buckets_of(s, frame), s.arena[layout.suffixes(s, frame) : layout.suffixes_end(s, frame)]
     total = most = 0
-    for member in range(s.arena[frame + WIDTH]):
+    for member in range(frames.width(s, frame)):
         count = count_of(s, frame, member)
         buckets.cursors[member + 1] = count
         total, most = total + count, max(most, count)
-    if total > 2 * len(words) or s.arena[frame + PARENT] == NONE:
+    if total > 2 * len(words) or frames.is_bottom(s, frame):
         _measure(words, buckets.cursors)
-    s.arena[frame + LANE_COUNT] = LANES_FOR_BITS[bit_length(most)]
+    layout.set_lanes(s, frame, LANES_FOR_BITS[bit_length(most)])
     spots = buckets.starts[0] = 0
     for place in range(1, len(buckets.starts)):
         buckets.starts[place] = spots
@@ -153,13 +157,13 @@ def _lay_out(s: Search, frame: int) -> int:
 
 @inline
 def _bands(s: Search, frame: int, spots: int) -> int:
-    width = s.arena[frame + WIDTH]
+    width = frames.width(s, frame)
     bands = (width + BAND - 1) // BAND
     if bands > MOST_BANDS or not room(s, 4 * spots * mask_column(s, frame, bands, 0)):
         return 0
     if bands > 1:
         suffixes = 0
-        for at in range(s.arena[frame + SUFFIXES], s.arena[frame + SUFFIXES_END]):
+        for at in range(layout.suffixes(s, frame), layout.suffixes_end(s, frame)):
             suffixes += s.arena[at] < 0
         if width * suffixes > MEMBERS_AN_ITEM * spots:
             return 0
@@ -168,49 +172,51 @@ def _bands(s: Search, frame: int, spots: int) -> int:
 
 @kernel
 def index(s: Search, frame: int) -> bool:
-    if s.arena[frame + PARENT] == NONE and not load(s, frame):
+    if frames.is_bottom(s, frame) and not load(s, frame):
         return False
-    s.arena[frame + TABLES] = take(s, 6 * (s.arena[frame + WIDTH] + 1))
-    if s.arena[frame + TABLES] == NONE:
+    layout.set_tables(s, frame, take(s, 6 * (frames.width(s, frame) + 1)))
+    if layout.tables(s, frame) == NONE:
         return False
     spots = _lay_out(s, frame)
     bands = _bands(s, frame, spots)
     if take(s, 2 * spots * mask_column(s, frame, bands, 0)) == NONE:
         return False
-    s.arena[frame + SPOTS], s.arena[frame + BANDS] = spots, bands
+    layout.set_spot_count(s, frame, spots)
+    layout.set_bands(s, frame, bands)
     if not bands:
         _deliver(s, frame, 0, False, False)
     for band in range(bands):
         _deal_bits(s, frame, band)
-        if s.arena[frame + GROUPED]:
+        if layout.grouped(s, frame):
             _deliver(s, frame, band, True, True)
         elif bands > 1:
             _deliver(s, frame, band, True, False)
         else:
             _, cursors, bits, columns = _rewound(s, frame)
-            words = s.arena[: s.arena[frame + SUFFIXES_END]]
-            _deliver_narrow(words, s.arena[frame + SUFFIXES], cursors, bits, columns, columns[spots:])
+            words = s.arena[: layout.suffixes_end(s, frame)]
+            _deliver_narrow(words, layout.suffixes(s, frame), cursors, bits, columns, columns[spots:])
     return True
 
 
 @inline
 def useful_spots(s: Search, frame: int, member: int, child: int) -> I64:
     """The member's spots, less those whose masks show that the child has no use for their suffixes."""
-    spots, grouped = bucket(s, frame, member, 0), s.arena[frame + GROUPED]
-    if s.arena[frame + BANDS] != 1 or not room(s, 2 * len(spots)):
+    spots, grouped = bucket(s, frame, member, 0), layout.grouped(s, frame)
+    if layout.bands(s, frame) != 1 or not room(s, 2 * len(spots)):
         return spots
     fewest = 1 if grouped else fewest_items(s)
     bits, plain, joining = buckets_of(s, frame).bits, REPEATS * (fewest - 1), 0
-    for i in range(s.arena[child + WIDTH]):
+    for i in range(frames.width(s, child)):
         source = key_of(s, child, i) >> SOURCE
-        plain |= bits[(source >> 1) + 1] & (source & 1) - 1
-        joining |= bits[(source >> 1) + 1] & -(source & 1)
+        bit, if_joining = bits[(source >> 1) + 1], -(source & 1)
+        plain |= bit & ~if_joining
+        joining |= bit & if_joining
     masks, joins = bucket(s, frame, member, 1), bucket(s, frame, member, 1 + grouped)
     useful, found, weight = as_i64(s.arena[top(s) :]), 0, 0
     for i in range(len(spots)):
         keep = popcount(masks[i] & plain | joins[i] & joining) >= fewest
         useful[found] = spots[i]
         found, weight = found + keep, weight + (spots[i] & LOW) * keep
-    found *= weight >= s.registers[LEAST]
+    found *= weight >= s.registers[frames.LEAST]
     take(s, 2 * found)
     return useful[:found]

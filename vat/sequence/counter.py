@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import LEAST, Search, add_member, take_members
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, add_member, take_members
 from vatmine.vat.jit import I32, inline
 from vatmine.vat.sequence.layout import key_for
 
@@ -45,7 +46,7 @@ def list_slots(s: Search, child: int, counter: ItemCounter, used: int) -> bool:
     fits = take_members(s, child, used)
     for i in range(used * fits):
         slot = counter.touched[i]
-        if counter.counts[slot] >= s.registers[LEAST]:
+        if counter.counts[slot] >= s.registers[frames.LEAST]:
             add_member(s, child, key_for(slot), counter.counts[slot])
     forget(counter, used)
     return fits

@@ -1,12 +1,14 @@
 """Counting the extensions that append an item: from a bucket's masks if it has them, or else from its suffixes."""
 
-from vatmine.vat.frames import LEAST, MEMBER, MEMBERS, WIDTH, Search, add_member, key_of, set_top, take_members
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, add_member, key_of, set_top, take_members
 from vatmine.vat.jit import I64, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit, popcount
-from vatmine.vat.sequence.buckets import BAND, BANDS, LANE_BITS, LANE_COUNT, ONES, bucket, mask_column
+from vatmine.vat.sequence import layout
+from vatmine.vat.sequence.buckets import BAND, LANE_BITS, ONES, bucket, mask_column
 from vatmine.vat.sequence.counter import counter_of, forget, note
 from vatmine.vat.sequence.layout import CONTINUES, LOW, continues, key_for, slot_in
-from vatmine.vat.sequence.suffixes import GROUPED, SOURCE
+from vatmine.vat.sequence.suffixes import SOURCE
 
 
 @inline
@@ -20,19 +22,21 @@ def _add(s: Search, frame: int, child: int, source: int, count: int) -> None:
 @inline
 def _count_band(s: Search, frame: int, member: int, child: int, band: int, joins: int) -> None:
     spots, masks = bucket(s, frame, member, 0), bucket(s, frame, member, mask_column(s, frame, band, joins))
-    lanes = s.arena[frame + LANE_COUNT]
+    lanes = layout.lanes(s, frame)
     bits, ones = LANE_BITS[lanes], ONES[lanes]
-    half = 1 << bits - 1
-    lift = (half - min(half, s.registers[LEAST])) * ones  # carries into the top bit of each lane that has LEAST
-    first, end, row = band * BAND, min(band * BAND + BAND, s.arena[frame + WIDTH]), 0
+    half = 1 << (bits - 1)
+    lift = (half - min(half, s.registers[frames.LEAST])) * ones  # carries into the top bit of each lane that has LEAST
+    first, end, row = band * BAND, min(band * BAND + BAND, frames.width(s, frame)), 0
     while first < end:
         sums = 0
         for i in range(len(spots)):
             sums += (masks[i] >> row & ones) * (spots[i] & LOW)
-        frequent = sums + lift >> bits - 1 & ones
+        frequent = ((sums + lift) >> (bits - 1)) & ones
         while frequent:
             at = lowest_bit(frequent)
-            _add(s, frame, child, first + popcount(ones & (1 << at) - 1) << 1 | joins, sums >> at & half - 1)
+            lane = popcount(ones & ((1 << at) - 1))
+            count = (sums >> at) & (half - 1)
+            _add(s, frame, child, (first + lane) << 1 | joins, count)
             frequent &= frequent - 1
         first, row = first + lanes, row + 1
 
@@ -56,7 +60,7 @@ def _count_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) 
             at += 1
     fits = take_members(s, child, used)
     for i in range(used * fits):
-        if counter.counts[counter.touched[i]] >= s.registers[LEAST]:
+        if counter.counts[counter.touched[i]] >= s.registers[frames.LEAST]:
             _add(s, frame, child, counter.touched[i], counter.counts[counter.touched[i]])
     forget(counter, used)
     return fits
@@ -65,13 +69,13 @@ def _count_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) 
 @inline
 def count_forward(s: Search, frame: int, member: int, child: int) -> bool:
     """The child's members end at the top of the arena, so more can be added."""
-    grouped = s.arena[frame + GROUPED]
-    if s.arena[frame + BANDS]:
-        if not take_members(s, child, s.arena[frame + WIDTH] << grouped):
+    grouped = layout.grouped(s, frame)
+    if layout.bands(s, frame):
+        if not take_members(s, child, frames.width(s, frame) << grouped):
             return False
-        for column in range(s.arena[frame + BANDS] << grouped):
+        for column in range(layout.bands(s, frame) << grouped):
             _count_band(s, frame, member, child, column >> grouped, column & grouped)
     elif not _count_suffixes(s, frame, member, child, bucket(s, frame, member, 0)):
         return False
-    set_top(s, s.arena[child + MEMBERS] + s.arena[child + WIDTH] * MEMBER)
+    set_top(s, frames.members(s, child) + frames.width(s, child) * frames.MEMBER)
     return True

@@ -1,29 +1,20 @@
-"""The search for sequences without bounds on time, which also serves multisets (sorted bags) and walks along trails.
+"""The hooks for sequences, which also serve multisets (sorted bags) and walks along trails.
 
-Only the first match of a prefix in a record matters, so a class is the suffixes after those matches.
+Without bounds on time only the first match of a prefix in a record matters, so a class is the suffixes after those
+matches: the projected database of PrefixSpan (Pei and others 2001). With bounds, most hooks are those of `timed`.
 """
 
-from vatmine.vat.driver import Hooks, specialise
-from vatmine.vat.frames import (
-    ACTIVE,
-    ALL,
-    LENGTH,
-    NONE,
-    ONLY,
-    WIDTH,
-    Search,
-    key_of,
-    set_top,
-    take,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.driver import Hooks, select_nothing, specialise
+from vatmine.vat.frames import NONE, Search, key_of, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
+from vatmine.vat.sequence import timed, windows
 from vatmine.vat.sequence.backward import count_backward, judge
 from vatmine.vat.sequence.buckets import bucket, index, useful_spots
 from vatmine.vat.sequence.events import event_end, event_from, find, next_event_row, take_items
 from vatmine.vat.sequence.forward import count_forward
-from vatmine.vat.sequence.layout import BAG, choose_all, grow, label_in, select
+from vatmine.vat.sequence.layout import BAG, JOIN, TRAIL, label_in, slot_in
 from vatmine.vat.sequence.suffixes import copy_suffixes, whole_record, write_page
 
 
@@ -43,11 +34,27 @@ def enter(s: Search, records: Records, i: int) -> bool:
     return True
 
 
+@inline
+def grow(s: Search, frame: int, member: int, child: int) -> bool:
+    """The size of a walk counts steps, so its first label adds nothing."""
+    key = key_of(s, frame, member)
+    frames.add_size(s, child, frames.length(s, child) > 0 or not s.options[TRAIL])
+    if slot_in(key) & 1:
+        frames.append_word(s, child, JOIN)
+    frames.append_word(s, child, label_in(key))
+    return True
+
+
+@inline
+def choose_all(s: Search, child: int, count: int) -> bool:
+    return bool(frames.size(s, child) > 0)
+
+
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
     if not count_forward(s, frame, member, child):
         return False
-    return bool(s.registers[ONLY] == ALL or count_backward(s, child, bucket(s, frame, member, 0)))
+    return bool(s.registers[frames.ONLY] == frames.ALL or count_backward(s, child, bucket(s, frame, member, 0)))
 
 
 @kernel
@@ -55,9 +62,9 @@ def _lacks_required(s: Search, child: int) -> bool:
     """Every label of a pattern below the child is in its prefix or among its members."""
     for i in range(len(s.required)):
         present = False
-        for at in range(s.arena[child + LENGTH]):
+        for at in range(frames.length(s, child)):
             present |= s.code[at] == s.required[i]
-        for member in range(s.arena[child + WIDTH]):
+        for member in range(frames.width(s, child)):
             present |= label_in(key_of(s, child, member)) == s.required[i]
         if not present:
             return True
@@ -66,9 +73,9 @@ def _lacks_required(s: Search, child: int) -> bool:
 
 @inline
 def choose(s: Search, child: int, count: int) -> bool:
-    reported = s.registers[ONLY] == ALL or judge(s, child, count)
+    reported = s.registers[frames.ONLY] == frames.ALL or judge(s, child, count)
     if len(s.required) and _lacks_required(s, child):
-        s.arena[child + ACTIVE] = 0
+        frames.set_active(s, child, 0)
     return bool(reported and choose_all(s, child, count))
 
 
@@ -94,4 +101,7 @@ def contains(s: Search, code: I32, entry: int) -> int:
     return min(ends, 1) if s.options[BAG] else ends
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))
+DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose, project))
+TIMED_DRIVER = specialise(
+    Hooks(windows.enter, timed.index, grow, select_nothing, timed.count, choose_all, timed.project),
+)

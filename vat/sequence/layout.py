@@ -1,4 +1,4 @@
-"""What the sequence kernels agree on: codes, keys, item words and options.
+"""What the sequence kernels agree on: codes, keys, item words, frames and options.
 
 A code lists the items event by event, ascending within an event, with JOIN between two items of one event.
 
@@ -7,9 +7,11 @@ is `joins << JOINING | label`, as the root's keys must be bare labels.
 
 An item of a record is the word `label << 2 | JOINS | CONTINUES`. The items of an event ascend, and all but the first
 have CONTINUES. JOINS is only ever set in a suffix.
+
+A page holds `suffixes` or, under bounds on time, `windows`. Scratch is a `counter` or, for a moment, a table by slot.
 """
 
-from vatmine.vat.frames import LENGTH, SIZE, Search, append_word, key_of
+from vatmine.vat import frames
 from vatmine.vat.jit import inline
 
 JOIN = -1
@@ -24,45 +26,38 @@ OPTIONS = 10
 NO_BOUND = (1 << 63) - 1
 PATTERN_TIME = -(1 << 63)  # times up to LOW from this one are those of a pattern, whose events have only an order
 
+record_words, set_record_words = frames.field(frames.ENTRY)  # in an entry: the n words of the record that follow
+
+# A frame's own words, without bounds on time.
+suffixes, set_suffixes = frames.field(frames.OWN)
+suffixes_end, set_suffixes_end = frames.field(frames.OWN + 1)
+grouped, set_grouped = frames.field(frames.OWN + 2)  # 1 if any group of the suffixes has several items
+tables, set_tables = frames.field(frames.OWN + 3)  # where the buckets are
+spot_count, set_spot_count = frames.field(frames.OWN + 4)
+bands, set_bands = frames.field(frames.OWN + 5)  # how many masks a spot has
+lanes, set_lanes = frames.field(frames.OWN + 6)  # how many counters a mask has
+# And with bounds: member m's ends lie between the offsets at m and m + 1 from here.
+bucket_offsets, set_bucket_offsets = frames.field(frames.OWN)
+
 
 @inline
 def key_for(slot: int) -> int:
-    return slot >> 1 | (slot & 1) << JOINING
+    label, joins = slot >> 1, slot & 1
+    return joins << JOINING | label
 
 
 @inline
 def label_in(key: int) -> int:
-    return key & (1 << JOINING) - 1
+    return key & ((1 << JOINING) - 1)
 
 
 @inline
 def slot_in(key: int) -> int:
-    return label_in(key) << 1 | key >> JOINING & 1
+    joins = (key >> JOINING) & 1
+    return label_in(key) << 1 | joins
 
 
 @inline
 def continues(word: int) -> bool:
     """Whether the word is an item, which no negative word is, and not the first of its event."""
     return word & (CONTINUES | 1 << 32) == CONTINUES
-
-
-@inline
-def grow(s: Search, frame: int, member: int, child: int) -> bool:
-    """The size of a walk counts steps, so its first label adds nothing."""
-    key = key_of(s, frame, member)
-    s.arena[child + SIZE] += s.arena[child + LENGTH] > 0 or not s.options[TRAIL]
-    if slot_in(key) & 1:
-        append_word(s, child, JOIN)
-    append_word(s, child, label_in(key))
-    return True
-
-
-@inline
-def select(s: Search, frame: int, member: int, child: int) -> bool:
-    """Nothing is left to do: `index` has delivered the occurrences of all members at once."""
-    return True
-
-
-@inline
-def choose_all(s: Search, child: int, count: int) -> bool:
-    return bool(s.arena[child + SIZE] > 0)

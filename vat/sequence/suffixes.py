@@ -8,30 +8,14 @@ searches keep; at the root n is 0 and the suffix is the whole record. In the are
 place of the label, and a suffix ends with `~weight` and then, if whole records are kept, `~entry`.
 """
 
-from vatmine.vat.frames import (
-    ALL,
-    BODY,
-    END,
-    ENTRY,
-    ONLY,
-    OWN,
-    SPAN,
-    WEIGHT,
-    WIDTH,
-    Search,
-    key_of,
-    room,
-    set_top,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.frames import Search, key_of, room, set_top, top
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import copy
+from vatmine.vat.sequence import layout
 from vatmine.vat.sequence.layout import CONTINUES, continues, slot_in
 
-WHOLE = ENTRY + 1
-
-# A frame's own words: where its suffixes are, and whether any of their groups has several items.
-SUFFIXES, SUFFIXES_END, GROUPED = range(OWN, OWN + 3)
+WHOLE = frames.ENTRY + 1
 
 # Above the slot, a key says where the extension is in the parent's suffixes: `member << 1 | joins`.
 SOURCE = 32
@@ -40,19 +24,19 @@ KEPT = 4  # a table of new words adds this, and holds 0 for an item to drop
 
 @inline
 def ending_words(s: Search) -> int:
-    return int(1 + (s.registers[ONLY] != ALL))
+    return int(1 + (s.registers[frames.ONLY] != frames.ALL))
 
 
 @inline
 def fewest_items(s: Search) -> int:
     """The members' own counts are known, so a suffix of one item adds nothing, unless its whole record is needed."""
-    return int(1 + (s.registers[ONLY] == ALL))
+    return int(1 + (s.registers[frames.ONLY] == frames.ALL))
 
 
 @inline
 def whole_record(s: Search, entry: int) -> I32:
-    kept = s.arena[entry + ENTRY]
-    return s.arena[entry + WHOLE : entry + (WHOLE + kept if kept else s.arena[entry + SPAN])]
+    kept = layout.record_words(s, entry)
+    return s.arena[entry + WHOLE : entry + (WHOLE + kept if kept else frames.span(s, entry))]
 
 
 @inline
@@ -64,7 +48,7 @@ def ending_after(arena: I32, at: int) -> int:
 
 @inline
 def _fill_table(s: Search, frame: int, by_source: bool, present: bool) -> None:
-    for member in range(s.arena[frame + WIDTH]):
+    for member in range(frames.width(s, frame)):
         key = key_of(s, frame, member)
         word = member << 2 | (slot_in(key) & 1) << 1
         s.scratch[key >> SOURCE if by_source else slot_in(key)] = (word + KEPT) * present
@@ -81,20 +65,22 @@ def _put(arena: I32, out: int, entry: int, begun: int) -> tuple[int, int]:
 def load(s: Search, frame: int) -> bool:
     """Make the suffixes of a frame whose body is a page."""
     arena, table, ending = s.arena, s.scratch, ending_words(s)
-    entry, end, out, flags = arena[frame + BODY], arena[frame + END], top(s), 0
+    entry, end, out, flags = frames.body(s, frame), frames.body_end(s, frame), top(s), 0
     if not room(s, end - entry):
         return False
     _fill_table(s, frame, False, True)
     while entry < end:
         start, begun = out, 0
-        for at in range(entry + WHOLE + arena[entry + ENTRY], entry + arena[entry + SPAN]):
+        for at in range(entry + WHOLE + layout.record_words(s, entry), frames.next_entry(s, entry)):
             flags |= begun & arena[at]
             out, begun = _put(arena, out, table[arena[at] >> 1], begun & arena[at])
-        arena[out], arena[out + 1] = ~arena[entry + WEIGHT], ~entry
+        arena[out], arena[out + 1] = ~frames.weight(s, entry), ~entry
         out += ending * (out > start)
-        entry += arena[entry + SPAN]
+        entry = frames.next_entry(s, entry)
     _fill_table(s, frame, False, False)
-    arena[frame + SUFFIXES], arena[frame + SUFFIXES_END], arena[frame + GROUPED] = top(s), out, flags
+    layout.set_suffixes(s, frame, top(s))
+    layout.set_suffixes_end(s, frame, out)
+    layout.set_grouped(s, frame, flags)
     set_top(s, out)
     return True
 
@@ -147,37 +133,42 @@ def copy_suffixes(s: Search, frame: int, member: int, child: int, spots: I64) ->
     A frequent extension of the child is one of the frame too, so nothing that is dropped can be missed further down.
     """
     arena, table, ending, out = s.arena, s.scratch, ending_words(s), top(s)
-    grouped, fewest = arena[frame + GROUPED], fewest_items(s)
-    if not room(s, (arena[frame + SUFFIXES_END] - arena[frame + SUFFIXES] << grouped) + 2):
+    grouped, fewest = layout.grouped(s, frame), fewest_items(s)
+    if not room(s, ((layout.suffixes_end(s, frame) - layout.suffixes(s, frame)) << grouped) + 2):
         return False
     _fill_table(s, child, True, True)
     for i in range(len(spots)):
         at, start = (spots[i] >> 32) + 1, out
-        at, out = _copy_grouped(arena, table, at, out, member) if grouped else _copy_single(arena, table, at, out)
+        if grouped:
+            at, out = _copy_grouped(arena, table, at, out, member)
+        else:
+            at, out = _copy_single(arena, table, at, out)
         arena[out], arena[out + 1] = arena[at], arena[at + 1]
         out = out + ending if out - start >= fewest else start
     _fill_table(s, child, True, False)
-    arena[child + SUFFIXES], arena[child + SUFFIXES_END] = top(s), out
-    arena[child + GROUPED] = _any_continue(arena[top(s) : out]) if grouped else 0
+    layout.set_suffixes(s, child, top(s))
+    layout.set_suffixes_end(s, child, out)
+    layout.set_grouped(s, child, _any_continue(arena[top(s) : out]) if grouped else 0)
     set_top(s, out)
     return True
 
 
 @kernel
 def write_page(s: Search, child: int) -> bool:
-    arena, ending, at = s.arena, ending_words(s), s.arena[child + SUFFIXES]
-    arena[child + BODY] = top(s)
-    while at < arena[child + SUFFIXES_END]:
+    arena, ending, at = s.arena, ending_words(s), layout.suffixes(s, child)
+    frames.set_body(s, child, top(s))
+    while at < layout.suffixes_end(s, child):
         end, entry = ending_after(arena, at), top(s)
         whole = whole_record(s, ~arena[end + 1]) if ending > 1 else arena[0:0]
         span = WHOLE + len(whole) + end - at
         if not room(s, span):
             return False
-        arena[entry + SPAN], arena[entry + WEIGHT], arena[entry + ENTRY] = span, ~arena[end], len(whole)
+        frames.open_entry(s, entry, span, ~arena[end])
+        layout.set_record_words(s, entry, len(whole))
         copy(arena, entry + WHOLE, whole, 0, len(whole))
         for i in range(at, end):
             arena[entry + span - end + i] = slot_in(key_of(s, child, arena[i] >> 2)) << 1 | arena[i] & CONTINUES
         set_top(s, entry + span)
         at = end + ending
-    arena[child + END] = top(s)
+    frames.set_body_end(s, child, top(s))
     return True

@@ -3,35 +3,25 @@
 A class lists every end of its prefix, in order: `[entry, place, limit]`, pointing into the bottom frame's page. Of the
 matches with one end, only the one that starts last matters, and `limit` is how far that one may reach. No extension
 is ruled out by the parent's members: under a greatest gap, a pattern can be frequent when its siblings are not.
+The bounds are those of cSPADE (Zaki 2000), and the ends are a pseudo-projection: places in the records, not copies.
 """
 
-from vatmine.vat.driver import Hooks, specialise
-from vatmine.vat.frames import (
-    BODY,
-    END,
-    ENTRY,
-    NONE,
-    OWN,
-    PARENT,
-    SPAN,
-    WEIGHT,
-    WIDTH,
-    Search,
-    key_of,
-    room,
-    set_top,
-    take,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, key_of, room, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear, copy
+from vatmine.vat.sequence import layout
 from vatmine.vat.sequence.counter import counter_of, list_slots, note
-from vatmine.vat.sequence.layout import CLOSES, CONTINUES, JOIN, OPENS, REACH, STRIDE, choose_all, grow, select, slot_in
-from vatmine.vat.sequence.windows import ITEMS, enter
+from vatmine.vat.sequence.layout import CLOSES, CONTINUES, JOIN, OPENS, REACH, STRIDE, slot_in
+from vatmine.vat.sequence.windows import ITEMS
 
 PLACE, LIMIT = 1, 2
 MATCH = 3
-BUCKETS = OWN  # member m's ends lie between the offsets at m and m + 1 from here
+
+
+@inline
+def _put_end(s: Search, at: int, entry: int, place: int, limit: int) -> None:
+    s.arena[at], s.arena[at + PLACE], s.arena[at + LIMIT] = entry, place, limit
 
 
 @inline
@@ -55,7 +45,10 @@ def _window(s: Search, ends: I32, at: int) -> tuple[int, int, int]:
         stop = min(stop, place + arena[place + closes])
     if at + MATCH < len(ends) and ends[at + MATCH + PLACE] < stop and ends[at + MATCH] == ends[at]:
         following = ends[at + MATCH + PLACE]
-        stop = min(stop, following + arena[following + opens]) if opens else _event_end(arena, stride, following, stop)
+        if opens:
+            stop = min(stop, following + arena[following + opens])
+        else:
+            stop = _event_end(arena, stride, following, stop)
     return after, place + arena[place + opens] if opens else after, stop
 
 
@@ -67,8 +60,9 @@ def _file(s: Search, cursors: I32, ends: I32, at: int, place: int, joins: int, f
     cursors[bucket] = out + MATCH
     if filling and bucket:
         reach, limit = s.options[REACH], ends[at + LIMIT]
-        arena[out], arena[out + PLACE] = ends[at], place
-        arena[out + LIMIT] = min(limit, place + arena[place + reach]) if reach else limit
+        if reach:
+            limit = min(limit, place + arena[place + reach])
+        _put_end(s, out, ends[at], place, limit)
 
 
 @inline
@@ -109,13 +103,12 @@ def _take_ends(s: Search, entry: int, end: int) -> bool:
     """List the ends that these entries hold."""
     while entry < end:
         items = entry + ITEMS
-        for at in range(items + s.arena[entry + ENTRY], entry + s.arena[entry + SPAN], 2):
+        for at in range(items + layout.record_words(s, entry), frames.next_entry(s, entry), 2):
             out = take(s, MATCH)
             if out == NONE:
                 return False
-            s.arena[out] = entry
-            s.arena[out + PLACE], s.arena[out + LIMIT] = items + s.arena[at], items + s.arena[at + 1]
-        entry += s.arena[entry + SPAN]
+            _put_end(s, out, entry, items + s.arena[at], items + s.arena[at + 1])
+        entry = frames.next_entry(s, entry)
     return True
 
 
@@ -126,28 +119,28 @@ def _bucket(s: Search, offsets: int, member: int) -> I32:
 
 @kernel
 def index(s: Search, frame: int) -> bool:
-    first, end = s.arena[frame + BODY], s.arena[frame + END]
-    if s.arena[frame + PARENT] == NONE:
+    first, end = frames.body(s, frame), frames.body_end(s, frame)
+    if frames.is_bottom(s, frame):
         listed = top(s)
         if not _take_ends(s, first, end):
             return False
         first, end = listed, top(s)
-    for member in range(s.arena[frame + WIDTH]):
+    for member in range(frames.width(s, frame)):
         s.scratch[slot_in(key_of(s, frame, member))] = member + 1
-    s.arena[frame + BUCKETS] = _deliver(s, s.arena[first:end], s.arena[frame + WIDTH])
-    for member in range(s.arena[frame + WIDTH]):
+    layout.set_bucket_offsets(s, frame, _deliver(s, s.arena[first:end], frames.width(s, frame)))
+    for member in range(frames.width(s, frame)):
         s.scratch[slot_in(key_of(s, frame, member))] = 0
-    return bool(s.arena[frame + BUCKETS] != NONE)
+    return bool(layout.bucket_offsets(s, frame) != NONE)
 
 
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
     arena, stride, counter, used = s.arena, s.options[STRIDE], counter_of(s), 0
-    ends = _bucket(s, arena[frame + BUCKETS], member)
+    ends = _bucket(s, layout.bucket_offsets(s, frame), member)
     for at in range(0, len(ends), MATCH):
         entry, joining = ends[at], ends[at + PLACE] + stride
         after, place, stop = _window(s, ends, at)
-        weight = arena[entry + WEIGHT]
+        weight = frames.weight(s, entry)
         while joining < after:
             used = note(counter, used, arena[joining] >> 1 | 1, entry, weight)
             joining += stride
@@ -169,26 +162,27 @@ def _write_entry(s: Search, ends: I32) -> bool:
     for at in range(0, len(ends), MATCH):
         s.arena[out], s.arena[out + 1] = ends[at + PLACE] - first, ends[at + LIMIT] - first
         out += 2
-    s.arena[entry + SPAN], s.arena[entry + WEIGHT] = out - entry, s.arena[ends[0] + WEIGHT]
-    s.arena[entry + ENTRY] = words
+    frames.open_entry(s, entry, out - entry, frames.weight(s, ends[0]))
+    layout.set_record_words(s, entry, words)
     set_top(s, out)
     return True
 
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    offsets = s.arena[frame + BUCKETS]
+    offsets = layout.bucket_offsets(s, frame)
     if not as_page:
-        s.arena[child + BODY], s.arena[child + END] = s.arena[offsets + member], s.arena[offsets + member + 1]
+        frames.set_body(s, child, s.arena[offsets + member])
+        frames.set_body_end(s, child, s.arena[offsets + member + 1])
         return True
     ends, first = _bucket(s, offsets, member), 0
-    s.arena[child + BODY] = top(s)
+    frames.set_body(s, child, top(s))
     for at in range(MATCH, len(ends) + 1, MATCH):
         if at == len(ends) or ends[at] != ends[first]:
             if not _write_entry(s, ends[first:at]):
                 return False
             first = at
-    s.arena[child + END] = top(s)
+    frames.set_body_end(s, child, top(s))
     return True
 
 
@@ -216,6 +210,3 @@ def contains(s: Search, code: I32, entry: int) -> int:
     first, ends = top(s), _match(s, code, entry)
     set_top(s, first)
     return ends
-
-
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose_all, project))

@@ -9,26 +9,14 @@ the place before which that match must finish, both counted from the first item.
 first item that anything may follow.
 """
 
-from vatmine.vat.frames import ENTRY, NONE, Search, set_top, take, top
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
+from vatmine.vat.sequence import layout
 from vatmine.vat.sequence.events import next_event_row, take_items
-from vatmine.vat.sequence.layout import (
-    CLOSES,
-    CONTINUES,
-    INDUCED,
-    LOW,
-    MAX_GAP,
-    MAX_SPAN,
-    MIN_GAP,
-    NO_BOUND,
-    OPENS,
-    PATTERN_TIME,
-    REACH,
-    STRIDE,
-)
 
-ITEMS = ENTRY + 1
+ITEMS = frames.ENTRY + 1
 EVENT_ROW = 1  # until its distances are known, an item holds the first row of its event
 
 
@@ -49,20 +37,21 @@ def _beyond(records: Records, items: I32, stride: int, at: int, time: int, bound
 def _set_distances(s: Search, items: I32, at: int, opens: int, closes: int, reach: int) -> None:
     """A column that does not exist is column 0, which is put back."""
     word = items[at]
-    items[at + s.options[OPENS]], items[at + s.options[CLOSES]] = opens - at, closes - at
-    items[at + s.options[REACH]], items[at] = reach - at, word
+    items[at + s.options[layout.OPENS]], items[at + s.options[layout.CLOSES]] = opens - at, closes - at
+    items[at + s.options[layout.REACH]], items[at] = reach - at, word
 
 
 @kernel
 def _measure(s: Search, records: Records, end: int, items: I32) -> None:
-    stride, induced = s.options[STRIDE], s.options[INDUCED]
-    min_gap, max_gap, max_span = max(1, s.options[MIN_GAP]), s.options[MAX_GAP], s.options[MAX_SPAN]
-    if _time(records, items[stride + EVENT_ROW]) <= PATTERN_TIME + LOW:
-        min_gap, max_gap, max_span, induced = 1, NO_BOUND, NO_BOUND, s.options[CLOSES]
+    stride, induced = s.options[layout.STRIDE], s.options[layout.INDUCED]
+    min_gap = max(1, s.options[layout.MIN_GAP])
+    max_gap, max_span = s.options[layout.MAX_GAP], s.options[layout.MAX_SPAN]
+    if _time(records, items[stride + EVENT_ROW]) <= layout.PATTERN_TIME + layout.LOW:
+        min_gap, max_gap, max_span, induced = 1, layout.NO_BOUND, layout.NO_BOUND, s.options[layout.CLOSES]
     opens = closes = reach = stride
     _set_distances(s, items, 0, stride, len(items), len(items))
     for at in range(stride, len(items), stride):
-        if not items[at] & CONTINUES:
+        if not items[at] & layout.CONTINUES:
             time, after = _time(records, items[at + EVENT_ROW]), next_event_row(records, items[at + EVENT_ROW], end)
             gap = min(max_gap, _time(records, after) - time) if induced and after < end else max_gap
             opens = _beyond(records, items, stride, opens, time, min_gap - 1)
@@ -73,7 +62,7 @@ def _measure(s: Search, records: Records, end: int, items: I32) -> None:
 
 @inline
 def enter(s: Search, records: Records, i: int) -> bool:
-    stride, row, end = s.options[STRIDE], records.starts[i], records.starts[i + 1]
+    stride, row, end = s.options[layout.STRIDE], records.starts[i], records.starts[i + 1]
     start = take(s, 1 + stride)
     if start == NONE:
         return False

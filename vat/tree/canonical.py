@@ -1,55 +1,43 @@
 """The canonical form of an unordered tree: its least code.
 
 Siblings' subtrees then ascend, where deeper comes before shallower, a lower label before a higher one, and a subtree
-before its own prefixes. A prefix of a least code is a least code, so rightmost extension reaches every tree once.
+before its own prefixes. A prefix of a least code is a least code, so rightmost extension reaches every tree once
+(Asai, Arimura, Uno and Nakano 2003; Nijssen and Kok 2003).
 """
 
-from vatmine.vat.frames import ACTIVE, LENGTH, NONE, PARENT, WIDTH, Search, count_of, key_of, set_member
+from vatmine.vat import frames
+from vatmine.vat.bulk.family.codes import common_prefix
+from vatmine.vat.frames import Search, key_of
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
-from vatmine.vat.tree.layout import (
-    INDUCED,
-    NODE,
-    UNORDERED,
-    depth_at,
-    depth_in,
-    key_for,
-    label_at,
-    label_in,
-    last_within,
-    subtree_end,
-)
+from vatmine.vat.tree import layout
+from vatmine.vat.tree.layout import depth_at, depth_in, key_for, label_at, label_in, last_within, subtree_end
 
 ANY_NODE = -(1 << 62)
 
 
 @inline
-def _common_words(a: I32, b: I32) -> int:
-    words = 0
-    while words < min(len(a), len(b)) and a[words] == b[words]:
-        words += 1
-    return words
-
-
-@inline
 def _precedes(a: I32, b: I32) -> bool:
-    words = _common_words(a, b)
+    words = common_prefix(a, b)
     return len(a) > len(b) if words == min(len(a), len(b)) else bool(a[words] < b[words])
 
 
 @kernel
 def sort_siblings(code: I32, spare: I32) -> None:
     """From the end back, sink each subtree among the sorted siblings after it. `spare` is as long as `code`."""
-    for start in range(len(code) // NODE - 1, 0, -1):
+    for start in range(len(code) // layout.NODE - 1, 0, -1):
         node, middle = start, subtree_end(code, start)
-        while middle * NODE < len(code) and depth_at(code, middle) == depth_at(code, node):
+        while middle * layout.NODE < len(code) and depth_at(code, middle) == depth_at(code, node):
             end = subtree_end(code, middle)
-            left, right = code[node * NODE : middle * NODE], code[middle * NODE : end * NODE]
+            left, right = (
+                code[node * layout.NODE : middle * layout.NODE],
+                code[middle * layout.NODE : end * layout.NODE],
+            )
             if not _precedes(right, left):
                 break
             copy(spare, 0, left, 0, len(left))
-            copy(code, node * NODE, right, 0, len(right))
-            copy(code, node * NODE + len(right), spare, 0, len(left))
+            copy(code, node * layout.NODE, right, 0, len(right))
+            copy(code, node * layout.NODE + len(right), spare, 0, len(left))
             node, middle = node + end - middle, end
 
 
@@ -59,12 +47,12 @@ def _least_next(code: I32) -> int:
 
     A subtree on the rightmost path that so far repeats its left sibling must not go on with less than the sibling does.
     """
-    size, bound = len(code) // NODE, ANY_NODE
+    size, bound = len(code) // layout.NODE, ANY_NODE
     node = size - 1
     while node > 0:
         depth = depth_at(code, node)
-        left, subtree = last_within(code, node, depth), code[node * NODE :]
-        if _common_words(code[left * NODE :], subtree) == len(subtree):
+        left, subtree = last_within(code, node, depth), code[node * layout.NODE :]
+        if common_prefix(code[left * layout.NODE :], subtree) == len(subtree):
             following = left + size - node
             bound = max(bound, key_for(-depth_at(code, following), label_at(code, following)))
         node = last_within(code, node, depth - 1)
@@ -73,39 +61,32 @@ def _least_next(code: I32) -> int:
 
 @inline
 def _is_canonical(code: I32, bound: int, depth: int, label: int) -> bool:
-    left = last_within(code, len(code) // NODE, depth)
+    left = last_within(code, len(code) // layout.NODE, depth)
     return key_for(-depth, label) >= bound and (depth_at(code, left) < depth or label_at(code, left) <= label)
-
-
-@inline
-def _swap(s: Search, frame: int, a: int, b: int) -> None:
-    key, count = key_of(s, frame, a), count_of(s, frame, a)
-    set_member(s, frame, a, key_of(s, frame, b), count_of(s, frame, b))
-    set_member(s, frame, b, key, count)
 
 
 @kernel
 def _keep_canonical(s: Search, child: int) -> None:
     """No later sibling makes a member canonical at its own depth. An embedded one may yet go below such a sibling."""
-    code, active, deepest = s.code[: s.arena[child + LENGTH]], 0, 0
+    code, active, deepest = frames.code(s, child), 0, 0
     bound = _least_next(code)
-    for member in range(s.arena[child + WIDTH]):
+    for member in range(frames.width(s, child)):
         key = key_of(s, child, member)
         if _is_canonical(code, bound, depth_in(key), label_in(key)):
-            _swap(s, child, active, member)
+            frames.swap_members(s, child, active, member)
             active, deepest = active + 1, max(deepest, depth_in(key))
     width = active
-    for member in range(active, s.arena[child + WIDTH]):
-        if not s.options[INDUCED] and depth_in(key_of(s, child, member)) <= deepest:
-            _swap(s, child, width, member)
+    for member in range(active, frames.width(s, child)):
+        if not s.options[layout.INDUCED] and depth_in(key_of(s, child, member)) <= deepest:
+            frames.swap_members(s, child, width, member)
             width += 1
-    s.arena[child + ACTIVE], s.arena[child + WIDTH] = active, width
+    frames.keep_members(s, child, active, width)
 
 
 @inline
 def choose(s: Search, child: int, count: int) -> bool:
-    if s.arena[child + PARENT] == NONE:
+    if frames.is_bottom(s, child):
         return False
-    if s.options[UNORDERED]:
+    if s.options[layout.UNORDERED]:
         _keep_canonical(s, child)
     return True

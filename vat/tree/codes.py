@@ -1,5 +1,6 @@
 """Tree patterns in bulk: their nodes' parents, their sub-patterns and their written forms."""
 
+from vatmine.vat.bulk.family.codes import code_at
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
@@ -9,16 +10,11 @@ from vatmine.vat.tree.layout import NODE, depth_at, label_at, subtree_end
 BLANK, OPEN, CLOSE, COMMA, MINUS, ZERO, ONE = (~byte for byte in b" (),-01")
 
 
-@inline
-def _code(codes: Codes, i: int) -> I32:
-    return codes.words[codes.starts[i] : codes.starts[i + 1]]
-
-
 @kernel
 def link(codes: Codes, parents: I32) -> None:
     """For each node of each code, its parent's place in that code, or -1."""
     for i in range(len(codes.starts) - 1):
-        code, own = _code(codes, i), parents[codes.starts[i] // NODE :]
+        code, own = code_at(codes, i), parents[codes.starts[i] // NODE :]
         for node in range(len(code) // NODE):
             parent = node - 1
             while parent >= 0 and depth_at(code, parent) >= depth_at(code, node):
@@ -38,12 +34,12 @@ def shrink(codes: Codes, induced: bool, unordered: bool, out: Codes, owners: I64
     """Each code without each node that can go, whose children take its place. Returns how many were written."""
     number = 0
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         for node in range(len(code) // NODE):
             if not _can_go(code, node, induced):
                 continue
             out.starts[number + 1], owners[number] = out.starts[number] + len(code) - NODE, i
-            smaller = _code(out, number)
+            smaller = code_at(out, number)
             copy(smaller, 0, code, 0, node * NODE)
             copy(smaller, node * NODE, code, (node + 1) * NODE, len(smaller) - node * NODE)
             for below in range(node, subtree_end(code, node) - 1):
@@ -71,7 +67,7 @@ def write_nested(codes: Codes, out: Codes) -> None:
     """As `a(b c(d))`, in at most 3 tokens a node."""
     at = 0
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         for node in range(len(code) // NODE):
             at = _put(out.words, at, label_at(code, node))
             for _ in range(_rise(code, node)):
@@ -86,7 +82,7 @@ def write_steps(codes: Codes, out: Codes) -> None:
     """As `a b -1 c d -1 -1`, in at most 5 tokens a node."""
     at = 0
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         for node in range(len(code) // NODE):
             if node:
                 at = _put(out.words, at, BLANK)
@@ -112,7 +108,7 @@ def write_lists(codes: Codes, parents: I32, middle: I32, out: Codes) -> None:
     """The labels, then `middle`, then a comma and the parent's number for each node but the root."""
     at = 0
     for i in range(len(codes.starts) - 1):
-        code = _code(codes, i)
+        code = code_at(codes, i)
         for node in range(len(code) // NODE):
             at = _put(out.words, at, label_at(code, node))
         copy(out.words, at, middle, 0, len(middle))

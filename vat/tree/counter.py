@@ -9,10 +9,12 @@ Frames share a counter while it is large enough. It is cleared before use, by th
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import LABELS, LEAST, NONE, PARENT, WIDTH, Search, add_member, key_of, take, take_members
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, add_member, key_of, take, take_members
 from vatmine.vat.jit import I32, inline
 from vatmine.vat.jit.ops import clear
-from vatmine.vat.tree.layout import COUNTER, INDUCED, depth_in, key_for, label_in
+from vatmine.vat.tree import layout
+from vatmine.vat.tree.layout import INDUCED, depth_in, key_for, label_in
 
 SUM, SEEN, CELL = range(3)  # SEEN is the last record met, or 0
 
@@ -24,26 +26,28 @@ class LeafCounter(NamedTuple):
 
 @inline
 def slots_of(s: Search, frame: int) -> int:
-    return int(s.arena[frame + WIDTH] + (s.registers[LABELS] if s.options[INDUCED] else s.arena[frame + WIDTH]))
+    width = frames.width(s, frame)
+    return int(width + (s.registers[frames.LABELS] if s.options[INDUCED] else width))
 
 
 @inline
 def provide_counter(s: Search, frame: int) -> bool:
-    parent = s.arena[frame + PARENT]
-    if parent != NONE and s.arena[s.arena[parent + COUNTER]] >= slots_of(s, frame):
-        s.arena[frame + COUNTER] = s.arena[parent + COUNTER]
+    parent = frames.parent(s, frame)
+    if parent != NONE and s.arena[layout.counter(s, parent)] >= slots_of(s, frame):
+        layout.set_counter(s, frame, layout.counter(s, parent))
         return True
-    slots = slots_of(s, frame) + 2 * min(s.arena[frame + WIDTH], 32)
+    slots = slots_of(s, frame) + 2 * min(frames.width(s, frame), 32)
     at = take(s, 2 + slots * (1 + CELL))
     if at != NONE:
         clear(s.arena, at, 2 + slots * (1 + CELL))
-        s.arena[at], s.arena[frame + COUNTER] = slots, at
+        s.arena[at] = slots
+        layout.set_counter(s, frame, at)
     return at != NONE
 
 
 @inline
 def counter_of(s: Search, frame: int) -> LeafCounter:
-    at = s.arena[frame + COUNTER]
+    at = layout.counter(s, frame)
     return LeafCounter(s.arena[at + 1 :], s.arena[at + 2 + s.arena[at] :])
 
 
@@ -68,7 +72,7 @@ def note(counter: LeafCounter, slot: int, record: int, weight: int) -> None:
 
 @inline
 def slot_key(s: Search, frame: int, member: int, slot: int) -> int:
-    width = s.arena[frame + WIDTH]
+    width = frames.width(s, frame)
     if slot < width:
         return key_of(s, frame, slot)
     label = slot - width if s.options[INDUCED] else label_in(key_of(s, frame, slot - width))
@@ -82,6 +86,6 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
         return False
     for i in range(1, counter.touched[0] + 1):
         slot = counter.touched[i]
-        if counter.cells[slot * CELL + SUM] >= s.registers[LEAST]:
+        if counter.cells[slot * CELL + SUM] >= s.registers[frames.LEAST]:
             add_member(s, child, slot_key(s, frame, member, slot), counter.cells[slot * CELL + SUM])
     return True

@@ -2,32 +2,12 @@
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import NONE, WIDTH, Search, key_of, set_top, top
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, key_of, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
+from vatmine.vat.tree import layout
 from vatmine.vat.tree.counter import LeafCounter, counter_of, note, reset
-from vatmine.vat.tree.layout import (
-    BUCKETS,
-    CANDIDATE,
-    CAP,
-    INDUCED,
-    LABEL,
-    OCCURRENCE,
-    RECORD,
-    RECORDS,
-    ROW,
-    STATE,
-    STATES,
-    STATES_END,
-    TAG,
-    UNORDERED,
-    WORDS,
-    close_state,
-    depth_in,
-    first_below,
-    past_below,
-    row_words,
-    state_end,
-)
+from vatmine.vat.tree.layout import close_state, depth_in, first_below, past_below, put_candidate, row_words, state_end
 from vatmine.vat.tree.marks import mark_record
 
 STATE_WORDS = 64  # a record's states may take this much for each one that CAP allows, besides the size of its rows
@@ -48,16 +28,16 @@ class NewLeaf(NamedTuple):
 
 @inline
 def _put(s: Search, leaf: NewLeaf, out: int, node: int, slot: int) -> int:
-    s.arena[out], s.arena[out + TAG] = node, slot
+    put_candidate(s, out, node, slot)
     note(leaf.counter, slot, leaf.record, leaf.weight)
-    return out + CANDIDATE
+    return out + layout.CANDIDATE
 
 
 @inline
 def _put_earlier(s: Search, leaf: NewLeaf, state: int, chosen: int, out: int) -> int:
     """Without an order, the candidates before the chosen one may be its siblings too, unless they are above it."""
-    for at in range(state + STATE, chosen, CANDIDATE):
-        node, member = s.arena[at], s.arena[at + TAG]
+    for at in range(state + layout.STATE, chosen, layout.CANDIDATE):
+        node, member = s.arena[at], layout.member(s, at)
         beside = leaf.induced or past_below(s, node) <= s.arena[chosen]
         if beside and depth_in(key_of(s, leaf.frame, member)) == leaf.depth:
             out = _put(s, leaf, out, node, member)
@@ -67,25 +47,25 @@ def _put_earlier(s: Search, leaf: NewLeaf, state: int, chosen: int, out: int) ->
 @inline
 def _put_state(s: Search, leaf: NewLeaf, state: int, chosen: int, start: int) -> int:
     """The state that follows from mapping the new leaf to a candidate: what lies below it, then what stays."""
-    node, at, end, out = s.arena[chosen], chosen + CANDIDATE, state_end(s, state), start + STATE
+    node, at, end, out = s.arena[chosen], chosen + layout.CANDIDATE, state_end(s, state), start + layout.STATE
     past = past_below(s, node)
     if leaf.induced:
-        for below in range(first_below(s, node), past, ROW):
-            out = _put(s, leaf, out, below, leaf.width + s.arena[below + LABEL])
+        for below in range(first_below(s, node), past, layout.ROW):
+            out = _put(s, leaf, out, below, leaf.width + layout.label(s, below))
     elif leaf.unordered or leaf.depth == 0:
         while at < end and node < s.arena[at] < past:
-            out = _put(s, leaf, out, s.arena[at], leaf.width + s.arena[at + TAG])
-            at += CANDIDATE
+            out = _put(s, leaf, out, s.arena[at], leaf.width + layout.member(s, at))
+            at += layout.CANDIDATE
     else:  # the common case, in one loop without a branch
         while at < end:
-            out = _put(s, leaf, out, s.arena[at], leaf.width * (s.arena[at] < past) + s.arena[at + TAG])
-            at += CANDIDATE
+            out = _put(s, leaf, out, s.arena[at], leaf.width * (s.arena[at] < past) + layout.member(s, at))
+            at += layout.CANDIDATE
     if leaf.depth:
         if leaf.unordered:
             out = _put_earlier(s, leaf, state, chosen, out)
         while at < end:
-            out = _put(s, leaf, out, s.arena[at], s.arena[at + TAG])
-            at += CANDIDATE
+            out = _put(s, leaf, out, s.arena[at], layout.member(s, at))
+            at += layout.CANDIDATE
     return close_state(s, start, out, leaf.record, leaf.weight)
 
 
@@ -102,16 +82,16 @@ def _is_needless(s: Search, leaf: NewLeaf, state: int, chosen: int, earlier: int
         return bare and (not leaf.unordered or first_below(s, earlier) == past_below(s, earlier))
     if leaf.depth == 0:
         return bool(node < past_below(s, earlier))
-    bare = chosen + CANDIDATE == state_end(s, state) or s.arena[chosen + CANDIDATE] >= past_below(s, node)
+    bare = chosen + layout.CANDIDATE == state_end(s, state) or s.arena[chosen + layout.CANDIDATE] >= past_below(s, node)
     return bool(bare and not leaf.unordered and node >= past_below(s, earlier))
 
 
 @inline
 def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
     """Returns the end of the record's new states, or NONE if it is marked or has too many."""
-    limit = min(len(s.arena), out + row_words(s, leaf.record) + s.options[CAP] * STATE_WORDS)
-    allowed, previous, earlier = s.options[CAP], NONE, NONE
-    for i in range(0, len(occurrences), OCCURRENCE):
+    limit = min(len(s.arena), out + row_words(s, leaf.record) + s.options[layout.CAP] * STATE_WORDS)
+    allowed, previous, earlier = s.options[layout.CAP], NONE, NONE
+    for i in range(0, len(occurrences), layout.OCCURRENCE):
         state, chosen = occurrences[i], occurrences[i + 1]
         node = s.arena[chosen]
         if state == previous and _is_needless(s, leaf, state, chosen, earlier):
@@ -119,7 +99,7 @@ def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
         if node == NONE or allowed == 0:
             return NONE
         children = past_below(s, node) - first_below(s, node) if leaf.induced else 0
-        if out + s.arena[state + WORDS] + children > limit:
+        if out + layout.state_words(s, state) + children > limit:
             return NONE
         end = _put_state(s, leaf, state, chosen, out)
         allowed -= end > out
@@ -131,16 +111,16 @@ def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
 def select(s: Search, frame: int, member: int, child: int) -> bool:
     counter = counter_of(s, frame)
     reset(counter)
-    width, depth = s.arena[frame + WIDTH], depth_in(key_of(s, frame, member))
-    induced, unordered = s.options[INDUCED] != 0, s.options[UNORDERED] != 0
-    bucket = s.arena[frame + BUCKETS] + 2 * member
+    width, depth = frames.width(s, frame), depth_in(key_of(s, frame, member))
+    induced, unordered = s.options[layout.INDUCED] != 0, s.options[layout.UNORDERED] != 0
+    bucket = layout.buckets(s, frame) + 2 * member
     at, stop, out = s.arena[bucket], s.arena[bucket + 1], top(s)
-    s.arena[child + STATES] = out
+    layout.set_states(s, child, out)
     while at < stop:
-        record, past = s.arena[s.arena[at] + RECORD], at + OCCURRENCE
-        while past < stop and s.arena[s.arena[past] + RECORD] == record:
-            past += OCCURRENCE
-        leaf = NewLeaf(frame, width, depth, induced, unordered, counter, record, s.arena[s.arena[at] + RECORDS])
+        record, past = layout.record(s, s.arena[at]), at + layout.OCCURRENCE
+        while past < stop and layout.record(s, s.arena[past]) == record:
+            past += layout.OCCURRENCE
+        leaf = NewLeaf(frame, width, depth, induced, unordered, counter, record, layout.records(s, s.arena[at]))
         end = _put_states(s, leaf, s.arena[at:past], out)
         if end == NONE:
             set_top(s, out)
@@ -148,6 +128,6 @@ def select(s: Search, frame: int, member: int, child: int) -> bool:
             if end == NONE:
                 return False
         at, out = past, end
-    s.arena[child + STATES_END] = out
+    layout.set_states_end(s, child, out)
     set_top(s, out)
     return True

@@ -1,7 +1,11 @@
-"""The driver for trees. One serves all four variants, which differ by their options."""
+"""The hooks for trees. One driver serves all four variants, which differ by their options.
 
+Patterns grow by rightmost extension, as in TreeMiner (Zaki 2002) and FREQT (Asai and others 2002).
+"""
+
+from vatmine.vat import frames
 from vatmine.vat.driver import Hooks, specialise
-from vatmine.vat.frames import SIZE, Search, append_word, key_of
+from vatmine.vat.frames import Search, key_of
 from vatmine.vat.jit import inline
 from vatmine.vat.tree.canonical import choose
 from vatmine.vat.tree.counter import count
@@ -14,9 +18,9 @@ from vatmine.vat.tree.rows import enter
 @inline
 def grow(s: Search, frame: int, member: int, child: int) -> bool:
     key = key_of(s, frame, member)
-    append_word(s, child, ~depth_in(key))
-    append_word(s, child, label_in(key))
-    s.arena[child + SIZE] += 1
+    frames.append_word(s, child, ~depth_in(key))
+    frames.append_word(s, child, label_in(key))
+    frames.add_size(s, child, 1)
     return True
 
 

@@ -7,9 +7,12 @@ states are kept once, and a state that is part of another is not kept.
 
 A record with too many states has one **mark** instead: a state that lists the record's members, each with NONE for a
 node. Such a record is searched. A record's states are always adjacent.
+
+`pages` tells how states are stored outside an arena. Scratch is the `matcher`'s.
 """
 
-from vatmine.vat.frames import ENTRY, OWN, Search
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, inline
 
 # Options.
@@ -21,17 +24,34 @@ NODE = 2
 # A record is named by the offset of its first row, and a node by that of its own. The word before the rows is their
 # length. The nodes that a pattern's child may map to are the rows from FIRST to PAST, counted from the row itself: the
 # descendants, as rows are in preorder, or for induced patterns the children, as siblings are then adjacent.
-ROWS = ENTRY + 1
+ROWS = frames.ENTRY + 1
 LABEL, FIRST, PAST, DIGEST, ROW = range(5)  # DIGEST is a hash of the descendants for induced patterns, and else 0
+label, _ = frames.field(LABEL)
+digest, _ = frames.field(DIGEST)
 
-# A state: a header, then candidates. SIGNATURE has a bit for each of them. Its record stands for RECORDS of them.
-RECORD, RECORDS, WORDS, SIGNATURE, STATE = range(5)
-TAG = 1  # a candidate's member; between `select` and `project`, its slot in the counter
+# A state: a header, then candidates.
+STATE = 4
+record, set_record = frames.field(0)
+records, set_records = frames.field(1)  # how many its record stands for
+state_words, set_state_words = frames.field(2)
+signature, set_signature = frames.field(3)  # a bit for each of its candidates
+
+# A candidate: a node, then its member.
 CANDIDATE = 2
+member, _set_member = frames.field(1)
+slot = member  # what the word holds between `select` and `project`: its slot in the counter
+stored_depth = member  # and in a page
 
-# A frame's own words. BUCKETS has, for each member, the bounds of its occurrences: pairs of a state and a candidate.
-STATES, STATES_END, BUCKETS, COUNTER = range(OWN, OWN + 4)
-OCCURRENCE = 2
+# A frame's own words.
+states, set_states = frames.field(frames.OWN)
+states_end, set_states_end = frames.field(frames.OWN + 1)
+buckets, set_buckets = frames.field(frames.OWN + 2)  # for each member, the bounds of its occurrences
+counter, set_counter = frames.field(frames.OWN + 3)
+OCCURRENCE = 2  # a state and a candidate
+
+# A member's spare word.
+CANDIDATE_COUNT = frames.SPARE
+candidate_count, set_candidate_count = frames.spare, frames.set_spare
 
 
 @inline
@@ -47,12 +67,6 @@ def depth_in(key: int) -> int:
 @inline
 def label_in(key: int) -> int:
     return key & 0xFFFFFFFF
-
-
-@inline
-def mixed(digest: int, word: int) -> int:
-    """A hash, best in its high bits, with one more word."""
-    return (digest + word + 1) * 0x2545F4914F6CDD1D
 
 
 @inline
@@ -104,12 +118,21 @@ def after(s: Search, node: int) -> int:
 
 
 @inline
+def put_candidate(s: Search, at: int, node: int, tag: int) -> None:
+    """The tag is a member, a slot or a depth."""
+    s.arena[at] = node
+    _set_member(s, at, tag)
+
+
+@inline
 def state_end(s: Search, state: int) -> int:
-    return int(state + s.arena[state + WORDS])
+    return int(state + state_words(s, state))
 
 
 @inline
 def close_state(s: Search, state: int, end: int, record: int, weight: int) -> int:
     """Give a header to the candidates before `end`. Returns where the next state goes: here, if there are none."""
-    s.arena[state + RECORD], s.arena[state + RECORDS], s.arena[state + WORDS] = record, weight, end - state
+    set_record(s, state, record)
+    set_records(s, state, weight)
+    set_state_words(s, state, end - state)
     return end if end > state + STATE else state

@@ -7,22 +7,11 @@ While a matcher is open, `scratch` holds each label's last node in the record.
 
 from typing import NamedTuple
 
-from vatmine.vat.frames import NONE, Search, room, set_top, stopping, take, top
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, room, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
-from vatmine.vat.tree.layout import (
-    INDUCED,
-    LABEL,
-    NODE,
-    ROW,
-    ROWS,
-    UNORDERED,
-    depth_at,
-    label_at,
-    last_within,
-    past_below,
-    row_words,
-    subtree_end,
-)
+from vatmine.vat.tree import layout
+from vatmine.vat.tree.layout import depth_at, label_at, last_within, past_below, row_words, subtree_end
 from vatmine.vat.tree.siblings import CHOICE, fit_in_any_order, fit_in_order, share_equal_lists
 
 
@@ -37,24 +26,24 @@ class TreeMatcher(NamedTuple):
 
 @inline
 def matcher_words(s: Search, code: I32, record: int) -> int:
-    return row_words(s, record) // ROW + (2 + CHOICE) * (len(code) // NODE)
+    return row_words(s, record) // layout.ROW + (2 + CHOICE) * (len(code) // layout.NODE)
 
 
 @inline
 def open_matcher(s: Search, code: I32, record: int) -> TreeMatcher:
     """There must be room for `matcher_words`."""
-    size, at = len(code) // NODE, take(s, matcher_words(s, code, record))
+    size, at = len(code) // layout.NODE, take(s, matcher_words(s, code, record))
     namesakes = s.arena[at + (2 + CHOICE) * size :]
-    for row in range(row_words(s, record) // ROW):
-        label = s.arena[record + row * ROW + LABEL]
-        namesakes[row], s.scratch[label] = s.scratch[label], record + row * ROW
+    for row in range(row_words(s, record) // layout.ROW):
+        label = layout.label(s, record + row * layout.ROW)
+        namesakes[row], s.scratch[label] = s.scratch[label], record + row * layout.ROW
     return TreeMatcher(code, record, namesakes, s.arena[at:], s.arena[at + size :], s.arena[at + 2 * size :])
 
 
 @inline
 def close_matcher(s: Search, m: TreeMatcher) -> None:
-    for node in range(m.record, m.record + row_words(s, m.record), ROW):
-        s.scratch[s.arena[node + LABEL]] = 0
+    for node in range(m.record, m.record + row_words(s, m.record), layout.ROW):
+        s.scratch[layout.label(s, node)] = 0
 
 
 @inline
@@ -71,25 +60,29 @@ def _gather(m: TreeMatcher, parent: int) -> int:
 @kernel
 def _list_matches(s: Search, m: TreeMatcher, label: int, number: int, one: bool) -> int:
     """List the nodes with this label, or just one, below which the first `number` of `children` fit; NONE if full."""
-    if not room(s, 1 + row_words(s, m.record) // ROW):
+    if not room(s, 1 + row_words(s, m.record) // layout.ROW):
         return NONE
     children, found, length = m.children[:number], s.arena[top(s) + 1 :], 0
-    any_order = s.options[UNORDERED] != 0 and number > 1
+    any_order = s.options[layout.UNORDERED] != 0 and number > 1
     if any_order:
         share_equal_lists(s, children)
     node = s.scratch[label]
     while node and not (one and length):
-        above_a_match = length > 0 and not s.options[INDUCED] and found[length - 1] < past_below(s, node)
-        if not above_a_match and (
-            fit_in_any_order(s, children, node, m.choices) if any_order else fit_in_order(s, children, node)
-        ):
+        above_a_match = length > 0 and not s.options[layout.INDUCED] and found[length - 1] < past_below(s, node)
+        if above_a_match:
+            fits = False
+        elif any_order:
+            fits = fit_in_any_order(s, children, node, m.choices)
+        else:
+            fits = fit_in_order(s, children, node)
+        if fits:
             found[length] = node
             length += 1
-        node = m.namesakes[(node - m.record) // ROW]
+        node = m.namesakes[(node - m.record) // layout.ROW]
     for i in range(length // 2):
         found[i], found[length - 1 - i] = found[length - 1 - i], found[i]
     s.arena[top(s)] = length
-    return NONE if stopping(s) else take(s, 1 + length)
+    return NONE if frames.stopping(s) else take(s, 1 + length)
 
 
 @inline
@@ -100,8 +93,9 @@ def _verdict(s: Search, found: int) -> int:
 @kernel
 def match(s: Search, m: TreeMatcher) -> int:
     """1 if the record holds the pattern, and `lists` is then filled; 0 if not; NONE if full or stopping."""
-    for node in range(len(m.code) // NODE - 1, -1, -1):
-        m.lists[node] = _list_matches(s, m, label_at(m.code, node), _gather(m, node), node == 0 and len(m.code) > NODE)
+    for node in range(len(m.code) // layout.NODE - 1, -1, -1):
+        one_is_enough = node == 0 and len(m.code) > layout.NODE
+        m.lists[node] = _list_matches(s, m, label_at(m.code, node), _gather(m, node), one_is_enough)
         if _verdict(s, m.lists[node]) != 1:
             return _verdict(s, m.lists[node])
     return 1
@@ -110,7 +104,7 @@ def match(s: Search, m: TreeMatcher) -> int:
 @kernel
 def match_extension(s: Search, m: TreeMatcher, depth: int, label: int) -> int:
     """After `match`, the same for the pattern with one more leaf. Only the lists on the path to it change."""
-    free, node = top(s), len(m.code) // NODE
+    free, node = top(s), len(m.code) // layout.NODE
     found = _list_matches(s, m, label, 0, False)
     for level in range(depth - 1, -1, -1):
         if _verdict(s, found) != 1:
@@ -126,9 +120,9 @@ def match_extension(s: Search, m: TreeMatcher, depth: int, label: int) -> int:
 @kernel
 def contains(s: Search, code: I32, entry: int) -> int:
     free = top(s)
-    if not room(s, matcher_words(s, code, entry + ROWS)):
+    if not room(s, matcher_words(s, code, entry + layout.ROWS)):
         return NONE
-    m = open_matcher(s, code, entry + ROWS)
+    m = open_matcher(s, code, entry + layout.ROWS)
     verdict = match(s, m)
     close_matcher(s, m)
     set_top(s, free)

@@ -1,36 +1,12 @@
 """Make a class's body from its states, and deliver their candidates to its members."""
 
-from vatmine.vat.frames import (
-    BODY,
-    END,
-    LAST,
-    MEMBER,
-    MEMBERS,
-    NEXT,
-    NONE,
-    PARENT,
-    SPARE,
-    WIDTH,
-    Search,
-    member_at,
-    room,
-    set_top,
-    take,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.frames import NONE, Search, room, set_top, take, top
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import copy
+from vatmine.vat.tree import layout
 from vatmine.vat.tree.counter import CELL, SUM, counter_of, provide_counter, slot_key
-from vatmine.vat.tree.layout import (
-    BUCKETS,
-    CANDIDATE,
-    OCCURRENCE,
-    STATE,
-    STATES,
-    STATES_END,
-    TAG,
-    state_end,
-)
+from vatmine.vat.tree.layout import CANDIDATE, OCCURRENCE, STATE, state_end
 from vatmine.vat.tree.members import member_with, take_table
 from vatmine.vat.tree.pages import read_page, write_page
 from vatmine.vat.tree.reduce import recent_words, reduce_states
@@ -45,40 +21,43 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
         slot = counter.touched[i]
         counter.cells[slot * CELL + SUM] = member_with(s, child, table, slot_key(s, frame, member, slot))
     end = reduce_states(s, child, counter.cells, s.arena[top(s) : top(s) + recent_words(s, child)])
-    words = s.arena[child + WIDTH] * MEMBER
-    copy(s.arena, end, s.arena, s.arena[child + MEMBERS], words)
+    words = frames.width(s, child) * frames.MEMBER
+    copy(s.arena, end, s.arena, frames.members(s, child), words)
     set_top(s, end + words)
-    s.arena[child + STATES_END], s.arena[child + MEMBERS] = end, end
-    s.arena[child + BODY], s.arena[child + END] = s.arena[child + STATES], end
+    layout.set_states_end(s, child, end)
+    frames.set_members(s, child, end)
+    frames.set_body(s, child, layout.states(s, child))
+    frames.set_body_end(s, child, end)
     return write_page(s, child) if as_page else True
 
 
 @inline
 def _take_buckets(s: Search, frame: int) -> bool:
-    """Each starts empty, with room for the candidates counted in its member's SPARE."""
-    buckets = take(s, 2 * s.arena[frame + WIDTH])
+    """Each starts empty, with room for its member's candidates."""
+    buckets = take(s, 2 * frames.width(s, frame))
     if buckets == NONE:
         return False
-    s.arena[frame + BUCKETS] = buckets
-    for member in range(s.arena[frame + NEXT], s.arena[frame + LAST]):
+    layout.set_buckets(s, frame, buckets)
+    for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
         s.arena[buckets + 2 * member], s.arena[buckets + 2 * member + 1] = top(s), top(s)
-        if take(s, OCCURRENCE * s.arena[member_at(s, frame, member) + SPARE]) == NONE:
+        if take(s, OCCURRENCE * layout.candidate_count(s, frame, member)) == NONE:
             return False
     return True
 
 
 @kernel
 def index(s: Search, frame: int) -> bool:
-    if s.arena[frame + PARENT] == NONE and not read_page(s, frame):
+    if frames.is_bottom(s, frame) and not read_page(s, frame):
         return False
     if not (provide_counter(s, frame) and _take_buckets(s, frame)):
         return False
-    ends, low, high = s.arena[s.arena[frame + BUCKETS] + 1 :], s.arena[frame + NEXT], s.arena[frame + LAST]
-    state, stop = s.arena[frame + STATES], s.arena[frame + STATES_END]
+    ends = s.arena[layout.buckets(s, frame) + 1 :]
+    low, high = frames.next_member(s, frame), frames.member_limit(s, frame)
+    state, stop = layout.states(s, frame), layout.states_end(s, frame)
     while state < stop:
         end = state_end(s, state)
         for at in range(state + STATE, end, CANDIDATE):
-            member = s.arena[at + TAG]
+            member = layout.member(s, at)
             if low <= member < high:
                 out = ends[2 * member]
                 s.arena[out], s.arena[out + 1], ends[2 * member] = state, at, out + OCCURRENCE

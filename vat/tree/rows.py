@@ -4,10 +4,11 @@ For embedded patterns such a node's children take its place. For induced ones th
 """
 
 from vatmine.vat.frames import Search, room, set_top, top
+from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear
 from vatmine.vat.records import DROPPED, Records
-from vatmine.vat.tree.layout import DIGEST, FIRST, INDUCED, LABEL, PAST, ROW, mixed
+from vatmine.vat.tree.layout import DIGEST, FIRST, INDUCED, LABEL, PAST, ROW
 
 
 @inline
@@ -57,7 +58,7 @@ def _add_digests(rows: I32) -> None:
     for row in range(len(rows) - ROW, -1, -ROW):
         digest = 0
         for child in range(row + rows[row + FIRST], row + rows[row + PAST], ROW):
-            digest = mixed(mixed(digest, rows[child + LABEL]), rows[child + DIGEST])
+            digest = mix(digest, rows[child + DIGEST] << 32 | (rows[child + LABEL] + 1))
         rows[row + DIGEST] = digest >> 32
 
 

@@ -3,7 +3,8 @@
 A list is `[length, nodes...]`, in order, and none of its nodes is in the way of another.
 """
 
-from vatmine.vat.frames import Search, stopping
+from vatmine.vat import frames
+from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.tree.layout import after, first_below, past_below
@@ -57,6 +58,11 @@ def share_equal_lists(s: Search, lists: I32) -> None:
 
 
 @inline
+def _rank(choices: I32, at: int) -> tuple[int, int]:
+    return choices[at + END_PLACE] - choices[at + FIRST_PLACE], choices[at + FIRST_PLACE]
+
+
+@inline
 def _rank_choices(s: Search, lists: I32, parent: int, choices: I32) -> bool:
     """Those with fewest places come first, and twins are adjacent. False if one has no place."""
     for i in range(len(lists)):
@@ -64,13 +70,7 @@ def _rank_choices(s: Search, lists: I32, parent: int, choices: I32) -> bool:
         if low == high:
             return False
         at = i * CHOICE
-        while at and (
-            choices[at - CHOICE + END_PLACE] - choices[at - CHOICE + FIRST_PLACE],
-            choices[at - CHOICE + FIRST_PLACE],
-        ) > (
-            high - low,
-            low,
-        ):
+        while at and _rank(choices, at - CHOICE) > (high - low, low):
             copy(choices, at, choices, at - CHOICE, CHOICE)
             at -= CHOICE
         choices[at + FIRST_PLACE], choices[at + END_PLACE] = low, high
@@ -117,7 +117,7 @@ def fit_in_any_order(s: Search, lists: I32, parent: int, choices: I32) -> bool:
                 pick = pick + 1 if _has_twin_before(choices, at) else choices[at + FIRST_PLACE]
         else:
             at = min(at, last_twins) - CHOICE
-            if at < 0 or stopping(s):
+            if at < 0 or frames.stopping(s):
                 return False
             pick = choices[at + PICK] + 1
     return True

@@ -1,30 +1,13 @@
-"""A record's edges in order of time, and the ones that a walk can go on to.
+"""A record's edges in order of time, and the ones that a walk can go on to."""
 
-An entry is `[span, weight, vertices, edges...]`, and its first edge is where the prefix first arrives. An edge is
-`[source << 1 | LATER, target, the target's label]`. Vertices are numbered within the record, as those that no pattern
-may hold are still told apart. LATER marks an edge with a later time than the one before.
-
-At the root, the first edge leads to a vertex 0, from which an edge leads to each other vertex before time begins.
-"""
-
-from vatmine.vat.frames import ENTRY, NONE, SPAN, Search, room, set_top, top
+from vatmine.vat.frames import NONE, Search, room, set_top, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import clear
 from vatmine.vat.records import DROPPED, Records
 from vatmine.vat.sequence.events import sorted_rows
 from vatmine.vat.sequence.layout import LOW
-
-VERTICES = ENTRY
-EDGES = ENTRY + 1
-TARGET, LABEL = 1, 2
-EDGE = 3
-LATER = 1
-
-
-@inline
-def put_edge(arena: I32, at: int, source: int, later: int, target: int, label: int) -> int:
-    arena[at], arena[at + TARGET], arena[at + LABEL] = source << 1 | later, target, label
-    return at + EDGE
+from vatmine.vat.walk import layout
+from vatmine.vat.walk.layout import EDGE, LATER, edges_after, put_edge
 
 
 @inline
@@ -55,28 +38,23 @@ def enter(s: Search, records: Records, i: int) -> bool:
     return True
 
 
-@inline
-def edges_after(s: Search, entry: int, edge: int) -> int:
-    return int((entry + s.arena[entry + SPAN] - edge) // EDGE - 1)
-
-
 @kernel
 def follow(s: Search, entry: int, edge: int, spare: int) -> int:
     """Find the edges that a walk can take after this one. Returns how many, or NONE if the arena is full.
 
     They are listed by `followed`, which stays good while up to `spare` more words are taken.
     """
-    arena, vertices, most = s.arena, s.arena[entry + VERTICES], edges_after(s, entry, edge)
+    arena, vertices, most = s.arena, layout.vertices(s, entry), edges_after(s, entry, edge)
     if not room(s, max(vertices, spare) + most):
         return NONE
     arrivals, found = arena[top(s) : top(s) + vertices], arena[len(arena) - most :]
     clear(arrivals, 0, vertices)
-    time = arrivals[arena[edge + TARGET]] = 1
+    time = arrivals[layout.target(s, edge)] = 1
     number = 0
     for at in range(edge + EDGE, edge + EDGE * (most + 1), EDGE):
         time += arena[at] & LATER
         if 0 < arrivals[arena[at] >> 1] < time:
-            arrivals[arena[at + TARGET]] = arrivals[arena[at + TARGET]] or time
+            arrivals[layout.target(s, at)] = arrivals[layout.target(s, at)] or time
             found[number] = at
             number += 1
     return number

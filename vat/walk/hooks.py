@@ -1,83 +1,72 @@
-"""The search for walks. Only the earliest arrival of a prefix in a record matters: no later one leads further.
+"""The hooks for walks. Only the earliest arrival of a prefix in a record matters: no later one leads further.
 
-A class is a chain of arrivals `[entry, edge, next]`, pointing into the bottom frame's page. A member's SPARE is the
-head of its chain.
+A class is a pseudo-projection, as in PrefixSpan (Pei and others 2001): places in the records, not copies of them.
 """
 
-from vatmine.vat.driver import Hooks, specialise
-from vatmine.vat.frames import (
-    BODY,
-    END,
-    NONE,
-    PARENT,
-    SPAN,
-    SPARE,
-    WEIGHT,
-    WIDTH,
-    Search,
-    key_of,
-    member_at,
-    room,
-    set_top,
-    take,
-    top,
-)
+from vatmine.vat import frames
+from vatmine.vat.driver import Hooks, select_nothing, specialise
+from vatmine.vat.frames import NONE, Search, key_of, room, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.sequence.counter import counter_of, forget, list_slots, note
-from vatmine.vat.sequence.layout import choose_all, grow, select
-from vatmine.vat.walk.edges import EDGE, EDGES, LABEL, LATER, VERTICES, edges_after, enter, follow, followed
-
-VIA, FOLLOWING = 1, 2
-ARRIVAL = 3
+from vatmine.vat.sequence.hooks import choose_all, grow
+from vatmine.vat.walk import layout
+from vatmine.vat.walk.edges import enter, follow, followed
+from vatmine.vat.walk.layout import ARRIVAL, EDGE, EDGES, LATER, edges_after
 
 
 @kernel
 def _deliver(s: Search, entry: int, edge: int) -> bool:
     """Chain the next arrival at each member. For a member's label, `scratch` holds the offset of its head."""
     arena = s.arena
-    number = follow(s, entry, edge, ARRIVAL * min(arena[entry + VERTICES], edges_after(s, entry, edge)))
+    number = follow(s, entry, edge, ARRIVAL * min(layout.vertices(s, entry), edges_after(s, entry, edge)))
     edges = followed(s, entry, edge, max(0, number))
     for i in range(number):
-        head = s.scratch[arena[edges[i] + LABEL]] if arena[edges[i] + LABEL] >= 0 else 0
-        if head and (arena[head] == NONE or arena[arena[head]] != entry):
+        label = layout.label(s, edges[i])
+        head = s.scratch[label] if label >= 0 else 0
+        if head and (arena[head] == NONE or layout.arrival_entry(s, arena[head]) != entry):
             at = take(s, ARRIVAL)
-            arena[at], arena[at + VIA], arena[at + FOLLOWING], arena[head] = entry, edges[i], arena[head], at
+            layout.set_arrival_entry(s, at, entry)
+            layout.set_arrival_edge(s, at, edges[i])
+            layout.set_next_arrival(s, at, arena[head])
+            arena[head] = at
     return number != NONE
 
 
 @kernel
 def index(s: Search, frame: int) -> bool:
-    arena, at, fits = s.arena, s.arena[frame + BODY], True
-    for member in range(arena[frame + WIDTH]):
-        head = s.scratch[key_of(s, frame, member)] = member_at(s, frame, member) + SPARE
+    arena, at, fits = s.arena, frames.body(s, frame), True
+    for member in range(frames.width(s, frame)):
+        head = s.scratch[key_of(s, frame, member)] = frames.member_at(s, frame, member) + layout.FIRST_ARRIVAL
         arena[head] = NONE
-    if arena[frame + PARENT] == NONE:
-        while fits and at < arena[frame + END]:
-            fits, at = _deliver(s, at, at + EDGES), at + arena[at + SPAN]
+    if frames.is_bottom(s, frame):
+        while fits and at < frames.body_end(s, frame):
+            fits = _deliver(s, at, at + EDGES)
+            at = frames.next_entry(s, at)
     else:
         while fits and at != NONE:
-            fits, at = _deliver(s, arena[at], arena[at + VIA]), arena[at + FOLLOWING]
-    for member in range(arena[frame + WIDTH]):
+            fits = _deliver(s, layout.arrival_entry(s, at), layout.arrival_edge(s, at))
+            at = layout.next_arrival(s, at)
+    for member in range(frames.width(s, frame)):
         s.scratch[key_of(s, frame, member)] = 0
     return fits
 
 
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    arena, counter, used = s.arena, counter_of(s), 0
-    at = arena[member_at(s, frame, member) + SPARE]
+    counter, used = counter_of(s), 0
+    at = layout.first_arrival(s, frame, member)
     while at != NONE:
-        entry, edge = arena[at], arena[at + VIA]
+        entry, edge = layout.arrival_entry(s, at), layout.arrival_edge(s, at)
         number = follow(s, entry, edge, 0)
         if number == NONE:
             forget(counter, used)
             return False
         edges = followed(s, entry, edge, number)
         for i in range(number):
-            if arena[edges[i] + LABEL] >= 0:
-                used = note(counter, used, arena[edges[i] + LABEL] << 1, entry, arena[entry + WEIGHT])
-        at = arena[at + FOLLOWING]
+            if layout.label(s, edges[i]) >= 0:
+                used = note(counter, used, layout.label(s, edges[i]) << 1, entry, frames.weight(s, entry))
+        at = layout.next_arrival(s, at)
     return list_slots(s, child, counter, used)
 
 
@@ -97,20 +86,20 @@ def _write_entry(s: Search, entry: int, edge: int) -> bool:
         while edge < edges[i]:
             edge += EDGE
             arena[out] |= arena[edge] & LATER
-    arena[start + SPAN] = span
+    frames.set_span(s, start, span)
     set_top(s, start + span)
     return True
 
 
 @kernel
 def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
-    at = s.arena[member_at(s, frame, member) + SPARE]
-    s.arena[child + BODY] = top(s) if as_page else at
+    at = layout.first_arrival(s, frame, member)
+    frames.set_body(s, child, top(s) if as_page else at)
     while as_page and at != NONE:
-        if not _write_entry(s, s.arena[at], s.arena[at + VIA]):
+        if not _write_entry(s, layout.arrival_entry(s, at), layout.arrival_edge(s, at)):
             return False
-        at = s.arena[at + FOLLOWING]
-    s.arena[child + END] = top(s)
+        at = layout.next_arrival(s, at)
+    frames.set_body_end(s, child, top(s))
     return True
 
 
@@ -121,11 +110,11 @@ def contains(s: Search, code: I32, entry: int) -> int:
         number, ends = follow(s, entry, edge, 0), 0
         edges = followed(s, entry, edge, max(0, number))
         for at in range(number - 1, -1, -1):
-            if s.arena[edges[at] + LABEL] == code[i]:
+            if layout.label(s, edges[at]) == code[i]:
                 edge, ends = edges[at], ends + 1
         if not ends:
             return min(number, 0)
     return ends
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose_all, project))
+DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose_all, project))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vatmine.vat.bulk.family import entries
 from vatmine.vat.bulk.family.codes import (
     code_at,
     common_prefix,
@@ -17,21 +18,7 @@ from vatmine.vat.bulk.family.codes import (
     room_for_codes,
     take_codes,
 )
-from vatmine.vat.bulk.family.entries import (
-    COUNT,
-    FOLDED,
-    MOST,
-    OPEN,
-    PICKED,
-    SIZE,
-    WORDS,
-    Cursor,
-    Window,
-    cursor_of,
-    finished,
-    next_entry,
-    tally_entries,
-)
+from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of, finished, next_entry, tally_entries
 from vatmine.vat.emit import put_entry, put_varint
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.patterns import Codes
@@ -89,7 +76,7 @@ def concatenate(batches: Sequence[Patterns]) -> Patterns:
 @inline
 def pick_from(c: Cursor, first: int, label: int) -> None:
     """Make the picks from `first` on the consecutive folded labels from `label` on."""
-    for i in range(first, c.registers[PICKED]):
+    for i in range(first, c.registers[entries.PICKED]):
         c.picks[i] = label + i - first
         c.chosen[c.places[label + i - first]] = 1
 
@@ -97,15 +84,15 @@ def pick_from(c: Cursor, first: int, label: int) -> None:
 @inline
 def advance(c: Cursor) -> bool:
     """Go to the entry's next pattern."""
-    picked = c.registers[PICKED]
+    picked = c.registers[entries.PICKED]
     for i in range(picked - 1, -1, -1):
         c.chosen[c.places[c.picks[i]]] = 0
-        if c.picks[i] < c.registers[FOLDED] - picked + i:
+        if c.picks[i] < c.registers[entries.FOLDED] - picked + i:
             pick_from(c, i, c.picks[i] + 1)
             return True
-    if picked == c.registers[MOST]:
+    if picked == c.registers[entries.MOST]:
         return False
-    c.registers[PICKED] += 1
+    c.registers[entries.PICKED] += 1
     pick_from(c, 0, 0)
     return True
 
@@ -120,25 +107,25 @@ def unfold(c: Cursor, w: Window, out: Patterns) -> int:
     """Fill `out` with the next patterns, and return how many those are. The window may tighten between calls."""
     number, at = 0, 0
     while number < len(out.counts):
-        if not c.registers[OPEN]:
+        if not c.registers[entries.OPEN]:
             if not next_entry(c, w):
                 break
             pick_from(c, 0, 0)
-            c.registers[OPEN] = 1
-        if at + c.registers[WORDS] >= len(out.codes.words):
+            c.registers[entries.OPEN] = 1
+        if at + c.registers[entries.WORDS] >= len(out.codes.words):
             break
-        end, size, count = at, c.registers[SIZE] + c.registers[PICKED], c.registers[COUNT]
-        for i in range(c.registers[WORDS]):
+        end, size, count = at, c.registers[entries.SIZE] + c.registers[entries.PICKED], c.registers[entries.COUNT]
+        for i in range(c.registers[entries.WORDS]):
             out.codes.words[end] = c.words[i]
             end += c.chosen[i]
         if count <= w.min_count and _beyond(w, count, size, out.codes.words[at:end]):
-            c.registers[OPEN] = 0
+            c.registers[entries.OPEN] = 0
             continue
         out.codes.starts[number + 1], out.sizes[number], out.counts[number] = end, size, count
         for i in range(len(c.extra)):
             out.extra[number * len(c.extra) + i] = c.extra[i]
         number, at = number + 1, end
-        c.registers[OPEN] = advance(c)
+        c.registers[entries.OPEN] = advance(c)
     return number
 
 
@@ -158,7 +145,7 @@ def pack(patterns: Patterns, data: U8) -> int:
 def next_batch(cursor: Cursor, window: Window) -> Patterns:
     """Some more patterns; perhaps none, though the cursor is not finished."""
     number = BATCH // (1 + len(cursor.extra) // WORDS_EACH)
-    out = room_for(number, number * WORDS_EACH + int(cursor.registers[WORDS]) + 1, len(cursor.extra))
+    out = room_for(number, number * WORDS_EACH + int(cursor.registers[entries.WORDS]) + 1, len(cursor.extra))
     return out.part(0, unfold(cursor, window, out))
 
 
@@ -178,10 +165,10 @@ def entries_of(cursor: Cursor, window: Window) -> Iterator[I64]:
 
 def tallies_of(counts: I64, sizes: I64, folded: I64) -> I64:
     """The tally rows of a `Block` with these entries."""
-    keys, groups, entries = np.unique(sizes << 32 | folded, return_inverse=True, return_counts=True)
+    keys, groups, sharing = np.unique(sizes << 32 | folded, return_inverse=True, return_counts=True)
     sums = np.zeros(len(keys), np.int64)
     np.add.at(sums, groups, counts)
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, entries, sums])
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, sharing, sums])
 
 
 def packed(patterns: Patterns) -> bytes:

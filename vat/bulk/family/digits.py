@@ -32,11 +32,12 @@ def put_bytes(out: U8, at: int, source: U8, start: int, length: int) -> int:
 def _put_few(out: U8, at: int, value: int, digits: int) -> int:
     """Up to 8 digits at once: one word is split into halves, then into quarters, then into bytes."""
     high = (value & 0xFFFFFFFF) // 10_000
-    fours = high | value - 10_000 * high << 32
+    fours = high | (value - 10_000 * high) << 32
     high = fours * 10486 >> 20 & 0x7F0000007F
-    twos = high | fours - 100 * high << 16
+    twos = high | (fours - 100 * high) << 16
     high = twos * 103 >> 10 & 0xF000F000F000F
-    as_i64(out[at:])[0] = (high | twos - 10 * high << 8 | 0x3030303030303030) >> 8 * (8 - digits)
+    ones = high | (twos - 10 * high) << 8
+    as_i64(out[at:])[0] = (ones | 0x3030303030303030) >> 8 * (8 - digits)
     return at + digits
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import SEPARATOR, append_code, code_at, compare, left_length
-from vatmine.vat.hashing import GOLDEN
+from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import shift_right
 from vatmine.vat.patterns import Codes
@@ -47,9 +47,9 @@ class Source(NamedTuple):
 def _hash(code: I32) -> int:
     total = 0
     for i in range(len(code)):
-        mixed = (code[i] + 1) * GOLDEN
+        mixed = mix(0, code[i] + 1)
         total += mixed ^ shift_right(mixed, 29)
-    return (total ^ shift_right(total, 32)) * GOLDEN
+    return mix(total, 0)
 
 
 @inline

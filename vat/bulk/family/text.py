@@ -7,6 +7,7 @@ from vatmine.vat.bulk.family.batches import advance, pick_from
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES, PADDING, put_bytes, put_float, put_integer
 from vatmine.vat.bulk.family.entries import COUNT, FOLDED, MOST, OPEN, PICKED, SIZE, WORDS, Cursor, Window, next_entry
 from vatmine.vat.bulk.texts import Texts
+from vatmine.vat.hashing import hash_slot
 from vatmine.vat.jit import F64, I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, as_u8
 from vatmine.vat.patterns import Codes
@@ -82,7 +83,8 @@ def _put_cell(out: U8, start: int, layout: Layout, tokens: I32) -> int:
 
 
 # The text of floats written lately: slots of the float's bits, the text's length, and the text.
-SLOTS, SLOT = 1024, 16
+SLOT_BITS = 10
+SLOTS, SLOT = 1 << SLOT_BITS, 16
 
 
 @inline
@@ -94,7 +96,7 @@ def _put_number(out: U8, at: int, layout: Layout, column: int, value: float, bit
         return _put_mark(out, at, layout, INFINITY)
     if layout.cells > 1:  # the measures of rules seldom repeat
         return put_float(out, at, value, layout.digits[column], layout.powers)
-    slot = recent[(bits * 0x1E3779B97F4A7C15 >> 40 & SLOTS - 1) * SLOT :]
+    slot = recent[hash_slot(bits, SLOT_BITS) * SLOT :]
     if slot[0] != bits or not slot[1]:
         slot[0], slot[1] = bits, put_float(as_u8(slot[2:]), 0, value, layout.digits[column], layout.powers)
     return put_bytes(out, at, as_u8(slot[2:]), 0, slot[1])

@@ -1,4 +1,7 @@
-"""Buffered pages: a Storage that keeps them in the LRU cache, and opens a scratch store only once one is evicted."""
+"""Buffered pages: a Storage that keeps them in the LRU cache, and opens a scratch store only once one is evicted.
+
+A forked child has a scratch store of its own. It reads from its parent's what was spilled there, and deletes none of it.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,17 +11,21 @@ from vatmine.storage.base import Bytes, Storage
 
 class Buffered(Storage):
     def __init__(self, capacity: int, scratch: Callable[[], Storage]) -> None:
-        self.cache = PageCache(capacity, lambda key: scratch().get(key), self._spill)
+        self.cache = PageCache(capacity, self._load, self._spill)
         self._scratch = scratch
-        self._spilled: dict[str, bool] = {}
+        self._spilled: dict[str, Storage | None] = {}  # every key, and the store that has its page, if any does
         self._manifest: bytes | None = None
 
+    def _load(self, key: str) -> Bytes:
+        return (self._spilled.get(key) or self._scratch()).get(key)
+
     def _spill(self, key: str, page: Bytes) -> None:
-        self._scratch().put(key, page)
-        self._spilled[key] = True
+        storage = self._scratch()
+        storage.put(key, page)
+        self._spilled[key] = storage
 
     def put(self, key: str, page: Bytes) -> None:
-        self._spilled[key] = False
+        self._spilled[key] = None
         self.cache.put(key, page)
 
     def get(self, key: str) -> Bytes:
@@ -27,8 +34,9 @@ class Buffered(Storage):
     def delete(self, keys: Iterable[str]) -> None:
         doomed = list(keys)
         self.cache.discard(doomed)
-        if spilled := [key for key in doomed if self._spilled.pop(key, False)]:
-            self._scratch().delete(spilled)
+        if spilled := {key: storage for key in doomed if (storage := self._spilled.pop(key, None))}:
+            own = self._scratch()
+            own.delete([key for key, storage in spilled.items() if storage is own])
 
     def keys(self, prefix: str = "") -> Iterator[str]:
         return (key for key in list(self._spilled) if key.startswith(prefix))

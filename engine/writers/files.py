@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from vatmine.errors import StorageError
+from vatmine.storage.durable import sync, sync_name
 from vatmine.storage.session.locks import try_lock
 
 CACHED = 64 << 20  # bytes
@@ -81,5 +82,6 @@ def whole_file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def make_durable(name: str) -> None:
     """Have a finished file survive a power cut."""
     if not is_special(Path(name)):
-        with writing(name), open(name, "rb" if os.name == "posix" else "r+b") as file:
-            os.fsync(file.fileno())
+        with writing(name):
+            sync(Path(name))
+            sync_name(Path(name))

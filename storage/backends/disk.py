@@ -7,7 +7,6 @@ commits only, and needs no lock.
 import errno
 import os
 import shutil
-import sys
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -18,20 +17,11 @@ from vatmine.buffer.budget import MB
 from vatmine.errors import DamageError, StorageError
 from vatmine.storage.backends.pages import HEADER, blank, flat, header_of
 from vatmine.storage.base import Storage
+from vatmine.storage.durable import sync
+from vatmine.storage.forks import in_children
 
 MANIFEST = "store.manifest"
 FULL = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
-
-
-def sync(path: Path) -> None:
-    """Make a file's bytes, or a folder's names, durable."""
-    if sys.platform == "win32" and path.is_dir():
-        return
-    handle = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
 
 
 def write_checked(path: Path, key: str, page: memoryview) -> None:
@@ -50,16 +40,20 @@ def read_checked(path: Path, key: str) -> memoryview | None:
 
 
 class DiskStorage(Storage):
-    """A store in a folder. A subclass keeps the pages."""
+    """A store in a folder. A subclass keeps the pages. A forked child may only read a store that it inherits."""
 
     def __init__(self, folder: Path, writable: bool, durable: bool) -> None:
         self.folder, self.writable, self.durable = folder.absolute(), writable, durable
         self._committing = threading.Lock()
+        in_children(self, type(self)._inherit)
         if writable and not folder.is_dir():
             with self.writing():
                 folder.mkdir(parents=True, exist_ok=True)
                 if durable:
                     sync(self.folder.parent)
+
+    def _inherit(self) -> None:
+        self.writable = False
 
     @abstractmethod
     def flush(self) -> None:
@@ -67,7 +61,7 @@ class DiskStorage(Storage):
 
     def commit(self, manifest: bytes) -> None:
         draft = self.folder / f"{MANIFEST}.draft"
-        with self._committing, self.writing():
+        with self.writing(), self._committing:
             self.flush()
             write_checked(draft, MANIFEST, flat(manifest))
             if self.durable:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from vatmine.storage.backends.disk import DiskStorage, read_checked, sync, write_checked
+from vatmine.storage.backends.disk import DiskStorage, read_checked, write_checked
 from vatmine.storage.backends.pages import flat
 from vatmine.storage.base import Bytes
+from vatmine.storage.durable import sync
 
 _UNSAFE = re.compile(r"[^a-z0-9_/-]")  # capitals too, as some file systems ignore case
 _MOST_UNSYNCED = 4096

@@ -17,10 +17,11 @@ import numpy as np
 
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
-from vatmine.storage.backends.disk import MANIFEST, DiskStorage, sync
+from vatmine.storage.backends.disk import MANIFEST, DiskStorage
 from vatmine.storage.backends.lmdb_map import DATA, Map
 from vatmine.storage.backends.pages import HEADER, blank, flat, header_of
 from vatmine.storage.base import Bytes
+from vatmine.storage.durable import sync
 
 CHUNK = 128 * 1024 - 16  # with LMDB's own 16 bytes, a whole number of its pages
 _BATCH = 256  # entries listed or deleted in a transaction
@@ -63,6 +64,11 @@ class LmdbStorage(DiskStorage):
         except BaseException:
             self.close()
             raise
+
+    def _inherit(self) -> None:
+        """The pages that were waiting stay readable, and the map is opened afresh."""
+        super()._inherit()
+        self._lock, self._shared = threading.RLock(), None
 
     def _exists(self) -> bool:
         return (self.folder / DATA).exists() and (self.folder / DATA).stat().st_size > 0

@@ -2,6 +2,8 @@
 
 Transactions are short and take turns, so the map can grow between any two. The data file is never shorter than the
 pages in use: a shorter one was truncated, and is refused before a read of it can raise SIGBUS.
+
+LMDB forbids using an environment across a fork. So a fork waits until no transaction is open, and the child closes all.
 """
 
 import os
@@ -15,6 +17,7 @@ from lmdb.verify import VerifyError, verify
 
 from vatmine.buffer import system
 from vatmine.buffer.budget import MB
+from vatmine.storage.forks import at_fork
 
 DATA = "data.mdb"
 _FIRST_SIZE = 64 * MB
@@ -23,6 +26,7 @@ _MOST_TOUCHED = 2 * MB
 _FAULT = 64 * 1024  # what Linux maps around one touched byte
 _shared: dict[tuple[int, int], "Map"] = {}
 _sharing = threading.RLock()
+_paused: list["Map"] = []  # for a fork
 
 
 class Map:
@@ -64,6 +68,7 @@ class Map:
             mode=0o777,
             lock=_lockable(self._file.with_name("lock.mdb"), writable),
             lib_version=0,
+            max_spare_txns=0,  # a child that closed a spare one would give up the parent's place among the readers
         )
         self._writable, self._durable = writable, durable
         self._page = self._env.stat()["psize"]
@@ -140,6 +145,29 @@ class Map:
         """Cut off the unused end of the file. Windows refuses while it is mapped."""
         with self._lock, suppress(OSError):
             os.truncate(self._file, self._used())
+
+
+def _before_fork() -> None:
+    _sharing.acquire()
+    for each in list(_shared.values()):
+        each._lock.acquire()
+        _paused.append(each)
+
+
+def _after_fork() -> None:
+    while _paused:
+        _paused.pop()._lock.release()
+    _sharing.release()
+
+
+def _after_fork_in_child() -> None:
+    for each in _shared.values():
+        each._env.close()
+    _shared.clear()
+    _after_fork()
+
+
+at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child)
 
 
 def _lockable(lock: Path, needed: bool) -> bool:

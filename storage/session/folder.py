@@ -1,10 +1,12 @@
 """A session's folder: a marker that names the format and the store, the store itself, and the writer's lock.
 
-It is a Storage that can always be read, and written only inside `writing`.
+It is a Storage that can always be read, and written only inside `writing`. The store is opened anew when that begins
+and ends; the old one is closed once the calls that other threads are making on it have returned.
 """
 
 import json
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +14,8 @@ from pathlib import Path
 from vatmine.errors import DamageError, InputError, StorageError
 from vatmine.storage.backends import STORES, open_storage
 from vatmine.storage.base import Bytes, Storage
+from vatmine.storage.durable import sync, sync_name
+from vatmine.storage.forks import in_children
 from vatmine.storage.session.locks import lock_writer
 
 FORMAT = 1
@@ -31,11 +35,10 @@ def create(folder: Path, store: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if any(path.name not in (DRAFT, MARKER) for path in folder.iterdir()) and not is_session(folder):
             raise InputError(f"{folder}: this folder has other files and is not a session; name a new or empty one")
-        with (folder / DRAFT).open("w") as draft:
-            json.dump({"format": FORMAT, "store": store}, draft)
-            draft.flush()
-            os.fsync(draft.fileno())
+        (folder / DRAFT).write_text(json.dumps({"format": FORMAT, "store": store}))
+        sync(folder / DRAFT)
         (folder / DRAFT).replace(folder / MARKER)
+        sync_name(folder)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{folder}: cannot be a session ({error.strerror}); name a new or empty folder") from None
     except OSError as error:
@@ -66,50 +69,81 @@ def _store_of(folder: Path) -> str:
 class SessionFolder(Storage):
     def __init__(self, folder: Path) -> None:
         self.folder, self.store = folder.absolute(), _store_of(folder)
+        self._reset()
+        in_children(self, SessionFolder._reset)
+
+    def _reset(self) -> None:
         self.writable = False
         self._storage: Storage | None = None
+        self._calls: dict[int, Storage] = {}  # by thread, the store that it is calling
+        self._changed = threading.Condition()
 
-    @property
-    def _open(self) -> Storage:
-        if self._storage is None:
-            self._storage = open_storage(self.store, self.folder / "store", writable=self.writable)
-        return self._storage
+    @contextmanager
+    def _using(self) -> Iterator[Storage]:
+        with self._changed:
+            if self._storage is None:
+                self._storage = open_storage(self.store, self.folder / "store", writable=self.writable)
+            storage = self._calls[threading.get_ident()] = self._storage
+        try:
+            yield storage
+        finally:
+            with self._changed:
+                self._calls.pop(threading.get_ident(), None)
+                self._changed.notify_all()
+
+    def _reopen(self, writable: bool) -> None:
+        with self._changed:
+            storage, self._storage, self.writable = self._storage, None, writable
+            if storage:
+                self._calls.pop(threading.get_ident(), None)  # an interrupt may have left it
+                self._changed.wait_for(lambda: storage not in self._calls.values())
+                storage.close()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         if not os.access(self.folder, os.W_OK):
             raise InputError(f"{self.folder}: this session is read-only; copy it to a folder that you can write")
+        process = os.getpid()
         with lock_writer(self.folder):
-            self.close()
-            self.writable = True
             try:
+                self._reopen(writable=True)
                 yield
             finally:
-                self.writable = False
-                self.close()
+                if os.getpid() == process:
+                    self._reopen(writable=False)
 
     def put(self, key: str, page: Bytes) -> None:
-        self._open.put(key, page)
+        with self._using() as storage:
+            storage.put(key, page)
 
     def get(self, key: str) -> Bytes:
-        return self._open.get(key)
+        with self._using() as storage:
+            return storage.get(key)
 
     def delete(self, keys: Iterable[str]) -> None:
-        self._open.delete(keys)
+        doomed = list(keys)  # listing them may be a call of its own
+        with self._using() as storage:
+            storage.delete(doomed)
 
     def keys(self, prefix: str = "") -> Iterator[str]:
-        return self._open.keys(prefix)
+        with self._using() as storage:
+            return iter(list(storage.keys(prefix)))
 
     def commit(self, manifest: bytes) -> None:
-        self._open.commit(manifest)
+        with self._using() as storage:
+            storage.commit(manifest)
 
     def manifest(self) -> bytes | None:
-        return self._open.manifest() if (self.folder / "store").exists() else None
+        if not (self.folder / "store").exists():
+            return None
+        with self._using() as storage:
+            return storage.manifest()
 
     def close(self) -> None:
-        storage, self._storage = self._storage, None
-        if storage:
-            storage.close()
+        """A writer's store stays open until it has finished."""
+        with self._changed:
+            if not self.writable:
+                self._reopen(writable=False)
 
     def size_on_disk(self) -> int:
         sizes = (path.stat() for path in self.folder.rglob("*") if path.is_file())

@@ -1,8 +1,10 @@
 """Who owns a folder: the one writer of a session, and the run behind a temporary folder.
 
-Both hold a lock of the operating system on a file that names them, so a kill releases it.
+Both hold a lock of the operating system on a file that names them, so a kill releases it. A forked child would
+share that lock for as long as it kept the file open, so it closes the file at once, and it removes no parent's folder.
 """
 
+import io
 import os
 import platform
 import shutil
@@ -15,6 +17,7 @@ from typing import BinaryIO
 
 from vatmine.buffer import system
 from vatmine.errors import InputError
+from vatmine.storage.forks import in_children
 
 WRITER_LOCK = "writer.lock"
 _OWNER_LOCK = "vatmine-temp.lock"
@@ -49,18 +52,33 @@ def _refusing(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder}: cannot write here ({error.strerror}); choose another folder") from error
 
 
+def _unlock(file: BinaryIO) -> None:
+    """Closing would do, but for a child that was forked a moment ago and has yet to close its copy."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.flock(file, fcntl.LOCK_UN)
+
+
 @contextmanager
 def _hold(lock: Path) -> Iterator[None]:
     with _refusing(lock.parent):
-        file = lock.open("ab", buffering=0)
+        file = io.FileIO(lock, "a")
+    in_children(file, io.FileIO.close)
+    process = os.getpid()
     with file:
         with _refusing(lock.parent):
             if not try_lock(file):
                 holder = _holder(lock) or "another process"
                 raise InputError(f"{lock.parent} is being written by {holder}; wait for it to end, or stop it")
             file.truncate(0)
-            file.write(f"process {os.getpid()} on {platform.node()}\n".encode())
-        yield
+            file.write(f"process {process} on {platform.node()}\n".encode())
+        try:
+            yield
+        finally:
+            if os.getpid() == process:
+                _unlock(file)
 
 
 @contextmanager
@@ -108,10 +126,12 @@ def temp_folder(parent: Path | None = None) -> Iterator[Path]:
                 if _abandoned(other):
                     _remove(other)
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+    process = os.getpid()
     try:
         with _hold(folder / _OWNER_LOCK):
             with _refusing(parent):
                 (folder / "work").mkdir(0o700)
             yield folder / "work"
     finally:
-        _remove(folder)
+        if os.getpid() == process:
+            _remove(folder)

@@ -1,15 +1,14 @@
 """The count of any pattern: from the family's index if it is there, and else from the records."""
 
-import threading
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from vatmine.family.view import in_code_order
 from vatmine.run.run import Run
+from vatmine.storage import forks
 from vatmine.storage.base import Storage
 from vatmine.storage.family.index import ABSENT, Index, write_index
 from vatmine.storage.family.log import BlockLog
@@ -70,10 +69,16 @@ class CountLookup:
 
     def __init__(self, run: Run, log: BlockLog | None) -> None:
         self.run, self.log = run, log
-        self._lock = threading.Lock()
+        self._lock = forks.Lock()
+        self._index: Index | None = None
 
-    @cached_property
+    @property
     def index(self) -> Index | None:
+        with self._lock:
+            self._index = self._index or self._open_index()
+            return self._index
+
+    def _open_index(self) -> Index | None:
         log = self.log
         if log is None or log.totals.patterns - log.header.entries > MOST_UNFOLDED:
             return None
@@ -86,8 +91,7 @@ class CountLookup:
         return Index(*self.run.derive("index", build))
 
     def counts(self, codes: Codes, threads: int | None = None) -> I64:
-        with self._lock:
-            index = self.index
+        index = self.index
         counts = index.counts(codes) if index else np.full(codes.number, ABSENT, np.int64)
         if len(absent := np.flatnonzero(counts == ABSENT)):
             counts[absent] = self.run.db.counts(take_codes(codes, absent), threads)

@@ -18,6 +18,7 @@ from vatmine.run.progress import Progress
 from vatmine.storage.backends import open_storage
 from vatmine.storage.base import Storage
 from vatmine.storage.buffered import Buffered
+from vatmine.storage.forks import in_children
 from vatmine.storage.placement import Persistence
 from vatmine.storage.session.locks import disk_folder, temp_folder
 from vatmine.vat.jit.kernels import before_compiling
@@ -60,13 +61,20 @@ def temp_parent(allowance: Allowance) -> Path:
 
 
 class _Scratch:
-    """A store that is never synced, in a temporary folder. Neither exists until it is first asked for."""
+    """A store that is never synced, in a temporary folder. Neither exists until it is first asked for.
+
+    A forked child makes its own.
+    """
 
     def __init__(self, allowance: Allowance, budget: Budget) -> None:
         self._allowance, self._budget = allowance, budget
+        self.cleanup = ExitStack()
+        self._reset()
+        in_children(self, _Scratch._reset)
+
+    def _reset(self) -> None:
         self._storage: Storage | None = None
         self._lock = threading.Lock()
-        self.cleanup = ExitStack()
 
     def __call__(self) -> Storage:
         with self._lock:

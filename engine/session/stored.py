@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike
 from os.path import isdir
@@ -16,9 +16,11 @@ from vatmine.run.resources import Resources
 from vatmine.run.run import Build, Derived, Run
 from vatmine.run.state import InputFacts, Json, RunState
 from vatmine.session.manifest import DATA, Manifest, referenced, sweep
+from vatmine.storage import forks
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.folder import SessionFolder, create, is_session
+from vatmine.storage.session.turns import WriterTurn
 
 _asides = itertools.count()
 
@@ -44,7 +46,10 @@ class StoredSession:
         self.storage: Storage = self.on_disk or self.resources.buffered
         self.manifest = Manifest.read(self.storage)
         self.other_files: list[Json] = []  # that were read besides the input
-        self._derived_aside: dict[str, Derived] = {}
+        self._derived_aside: dict[str, tuple[Derived, Resources]] = {}  # the resources keep the pages
+        self._turn = WriterTurn()
+        self._changing = forks.Lock()  # the manifest
+        self._deriving: dict[str, forks.Lock] = {}  # by prefix, so that threads build each thing once
 
     def close(self) -> None:
         """Let go of the files. Families of a session on disk open them again if they are used."""
@@ -90,9 +95,13 @@ class StoredSession:
 
     # Changes.
 
+    def writing(self, sweeping: bool = True, alone: bool = True) -> AbstractContextManager[None]:
+        """Alone, it waits for this session's other threads to finish writing. Otherwise it writes beside them."""
+        return self._turn.hold(lambda: self._as_writer(sweeping), alone)
+
     @contextmanager
-    def writing(self, sweeping: bool = True) -> Iterator[None]:
-        if not self.on_disk or self.on_disk.writable:
+    def _as_writer(self, sweeping: bool) -> Iterator[None]:
+        if not self.on_disk:
             yield
             return
         with self.on_disk.writing():
@@ -103,12 +112,12 @@ class StoredSession:
 
     @contextmanager
     def writing_if_possible(self, sweeping: bool = True) -> Iterator[bool]:
-        """Yields False if the session is read-only, or another process is writing it."""
+        """Yields False if the session is read-only, another process is writing it, or another thread is mining."""
         with ExitStack() as stack:
             may_write = not self.allowance.read_only
             try:
                 if may_write:
-                    stack.enter_context(self.writing(sweeping))
+                    stack.enter_context(self.writing(sweeping, alone=False))
             except InputError:
                 may_write = False
             yield may_write
@@ -116,20 +125,27 @@ class StoredSession:
     def refresh(self) -> None:
         """See what another process has committed since."""
         if self.on_disk:
-            self.manifest = Manifest.read(self.storage)
+            with self._changing:
+                self.manifest = Manifest.read(self.storage)
 
     def publish(self, manifest: Manifest) -> None:
-        self.manifest = manifest
-        if self.on_disk:
-            self.storage.commit(manifest.to_bytes())
+        with self._changing:
+            self.manifest = manifest
+            if self.on_disk:
+                self.storage.commit(manifest.to_bytes())
 
     def commit(self, state: RunState) -> None:
-        self.publish(self.manifest.with_run(state))
+        with self._changing:
+            self.publish(self.manifest.with_run(state))
 
     def derive(self, run: Run, name: str, build: Build) -> Derived:
         prefix = f"{run.state.prefix}derived/{hashlib.sha256(name.encode()).hexdigest()[:16]}/"
+        with self._deriving.setdefault(prefix, forks.Lock()):
+            return self._derive(run, name, prefix, build)
+
+    def _derive(self, run: Run, name: str, prefix: str, build: Build) -> Derived:
         if prefix in self._derived_aside:
-            return self._derived_aside[prefix]
+            return self._derived_aside[prefix][0]
         if name not in run.state.derived and run.durable and run.complete:
             with self.writing_if_possible() as may_write:
                 if may_write:
@@ -139,15 +155,17 @@ class StoredSession:
         storage, aside = run.resources.buffered, aside_prefix()
         derived = Derived(storage, aside, build(storage, aside))
         if run.complete:
-            self._derived_aside[prefix] = derived
+            self._derived_aside[prefix] = derived, run.resources
         return derived
 
     def _store_derived(self, run: Run, name: str, prefix: str, build: Build) -> None:
         if name not in self.state_of(run.number).derived:
             entry = {"prefix": prefix, "state": build(self.storage, prefix)}
-            stored = self.state_of(run.number)  # building may have derived something else
-            self.commit(replace(stored, derived=stored.derived | {name: entry}))
-        run.state = replace(run.state, derived=self.state_of(run.number).derived)
+            with self._changing:
+                stored = self.state_of(run.number)  # something else may have been derived meanwhile
+                self.commit(replace(stored, derived=stored.derived | {name: entry}))
+        with self._changing:
+            run.state = replace(run.state, derived=self.state_of(run.number).derived)
 
     def verify(self) -> list[str]:
         """Read every stored page, and say what is damaged."""

@@ -1,5 +1,6 @@
 """`vatmine report` and `vatmine explore`."""
 
+import sys
 from typing import Any
 
 import click
@@ -13,12 +14,15 @@ from vatmine.options.rules import Strength
 @command(ReportOptions, StoredRun, Limits)
 @click.argument("session")
 @click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
-def report(session: str, output: str, run: int | None = None, **typed: Any) -> None:
+@click.option("--quiet", is_flag=True, help="No summary on standard error.")
+def report(session: str, output: str, quiet: bool, run: int | None = None, **typed: Any) -> None:
     """Write a session's patterns, rules and lattice as one HTML file."""
     from vatmine.session.session import Session
 
     with Session(session, read_only=True, **Limits.pop(typed)) as opened:
         opened.family(run).report(output, **typed)
+    if not quiet and sys.stderr.isatty():
+        click.echo(f"vatmine: the report is written to {output}; open it in a browser", err=True)
 
 
 @command(Strength, StoredRun, Limits)

@@ -177,7 +177,7 @@ def test_the_command_leaves_the_session_alone(tmp_path):
         return {path: path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file()}
 
     before = files()
-    command("report", tmp_path / "run", "-o", tmp_path / "out.html", "--memory", "256M", "limit=1000000", 3)
+    command("report", tmp_path / "run", "-o", tmp_path / "out.html", "--memory", "256M", "--limit", 3, "--quiet")
     assert "This page holds 3 of" in (tmp_path / "out.html").read_text("utf-8") and files() == before
     assert "no run 4" in command("report", tmp_path / "run", "-o", tmp_path / "x.html", "--run", 4, status=2).stderr
 

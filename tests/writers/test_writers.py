@@ -134,6 +134,6 @@ def test_labels_that_are_spelled_a_part_at_a_time(tmp_path, monkeypatch, extensi
 def test_a_row_beyond_the_budget_is_refused(tmp_path):
     labels = [f"{i}{'x' * 60_000}" for i in range(160)]
     family = vatmine.mine([labels], min_count=1, only="maximal", memory="192M")
-    with pytest.raises(vatmine.BudgetError, match="one row has 9 MB of labels; raise --memory"):
+    with pytest.raises(vatmine.BudgetError, match="one row has 9 MB of labels; raise memory"):
         family.write(tmp_path / "out.tsv")
     assert not list(tmp_path.iterdir())

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vatmine.errors import BudgetError
 from vatmine.family.listing import Listing
 from vatmine.family.view import in_code_order
 from vatmine.run.run import Run
@@ -23,6 +24,7 @@ from vatmine.vat.patterns import Codes
 Batches = Iterable[Patterns]
 Poll = Callable[[], None] | None
 PARENT_WORDS = 1 << 20
+COPIES = 4  # that are made of a parent on its way into the sort
 
 
 def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
@@ -40,8 +42,23 @@ def _with_parents(run: Run, batches: Batches) -> Iterator[tuple[Patterns, Codes,
             step = max(1, PARENT_WORDS // threads // int(np.diff(batch.codes.starts).max()) ** 2)
             yield from (batch.part(first, first + step) for first in range(0, batch.number, step))
 
+    def with_parents(part: Patterns) -> tuple[Patterns, Codes, I64]:
+        parents, owners = run.kind.parents(part.codes)
+        if part.number == 1 and len(parents.words) > PARENT_WORDS // threads:
+            parents = _distinct(parents, run.budget.work // 3 // threads)
+        return part, parents, owners[: parents.number]
+
     threads = run.budget.threads
-    return in_order(lambda part: (part, *run.kind.parents(part.codes)), parts(), threads)
+    return in_order(with_parents, parts(), threads)
+
+
+def _distinct(parents: Codes, memory: int) -> Codes:
+    """Those of one long pattern, each once. Patterns grow by steps, so none is far past the first that is refused."""
+    if parents.words.nbytes <= memory:
+        places = {parents.at(i).tobytes(): i for i in range(parents.number)}
+        if COPIES * sum(map(len, places)) <= memory:
+            return take_codes(parents, np.array(list(places.values())))
+    raise BudgetError("one pattern has more sub-patterns than fit in memory; give --max-size or raise --memory")
 
 
 class _Sorted(NamedTuple):

@@ -17,7 +17,7 @@ from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
-BYTES_A_TABLE = 1000  # on the path to a pattern
+BYTES_A_TABLE = 1400  # on the path to a pattern
 WORTH_TRYING = 20_000  # patterns
 BESIDE_THE_ARENA = 6  # pages that a thread holds while it reads and stores
 
@@ -81,7 +81,7 @@ class Plan:
             limit = min(limit, allowance.arena_size // 16)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
-        limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // budget.threads // BYTES_A_TABLE)
+        limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // BYTES_A_TABLE)
         viable = self._viable if prunes else None
         # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
         source = run.db.source(NO_WORDS if run.query.only == "generators" else self.required)

@@ -1,6 +1,7 @@
 """Kill real processes at random moments, and resume."""
 
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,45 +12,70 @@ from samples import KINDS, sample
 from support import COMMAND, command, counts_of, mined, summary_of
 
 import vatmine
+from vatmine.search.checkpoints import Checkpointer
+from vatmine.vat.search.blocks import Totals
 
-# The child mines slowly, with a checkpoint as often as it can, and kills itself after some steps and a little longer.
+# The child mines slowly, with a checkpoint as often as it can. Once one holds patterns, it takes some more steps, and
+# kills itself a little later.
 CHILD = """
 import os, sys, threading, time
 import vatmine, vatmine.search.checkpoints
 from samples import sample
 
-folder, store, kind, steps, delay = sys.argv[1:]
+folder, store, kind, min_count, steps, delay = sys.argv[1:]
 accept, left = vatmine.search.checkpoints.Checkpointer.accept, [int(steps)]
 
 def slow(results, blocks):
     accept(results, blocks)
-    time.sleep(0.003 if left[0] > 0 else 0.01)
-    left[0] -= 1
+    committed = results._run.state.log and results._run.state.log["pages"]
+    time.sleep(0.003 if committed and left[0] > 0 else 0.02)
+    left[0] -= bool(committed)
     if left[0] == 0:
         threading.Timer(float(delay), os.kill, (os.getpid(), 9)).start()
 
 vatmine.search.checkpoints.Checkpointer.accept, vatmine.search.checkpoints.RARITY = slow, 1
-records, options = sample(kind)
-vatmine.mine(records, **options, session=folder, store=store, quantum=2, arena_size=6000, checkpoint_interval=0)
+tuning = dict(session=folder, store=store, quantum=2, arena_size=6000, checkpoint_interval=0)
+vatmine.mine(sample(kind)[0], kind=kind, min_count=int(min_count), **tuning)
 """
+
+
+def _resumed(folder, wanted, monkeypatch):
+    """How many patterns were there before. The resume must find just the others."""
+    found = Totals()
+
+    def counting(results, blocks, accept=Checkpointer.accept):
+        for block in blocks:
+            found.add(block.tallies, 1, 99)
+        accept(results, blocks)
+
+    with vatmine.open(folder) as session, monkeypatch.context() as patch:
+        patch.setattr(Checkpointer, "accept", counting)
+        committed = counts_of(session.family())
+        assert committed.items() <= wanted.items()
+        assert counts_of(session.resume(threads=1)) == wanted
+        assert found.patterns == len(wanted) - len(committed)
+        assert session.verify() == []
+    return len(committed)
 
 
 @pytest.mark.parametrize(
     ("kind", "store"), [*((kind, "lmdb") for kind in KINDS), ("itemset", "hdf5"), ("itemset", "flat")]
 )
-def test_a_killed_run_resumes_to_the_same_family(kind, store, tmp_path, pytestconfig):
+def test_a_killed_run_resumes_to_the_same_family(kind, store, tmp_path, pytestconfig, monkeypatch):
     records, options = sample(kind)
-    wanted, rng, statuses = mined(records, **options), random.Random(kind + store), []
-    for most in (4, 20, 40):
-        arguments = [tmp_path, store, kind, rng.randint(2, most), rng.random() / 100]
+    least = 1 if kind == "clique" else options["min_count"]
+    wanted, rng = mined(records, kind=kind, min_count=least), random.Random(kind + store)
+
+    def killed(most):
+        arguments = [tmp_path / "run", store, kind, least, rng.randint(2, most), rng.random() / 100]
         child = subprocess.run([sys.executable, "-c", CHILD, *map(str, arguments)], cwd=pytestconfig.rootpath / "tests")
-        statuses.append(child.returncode)
-    assert set(statuses) <= {0, -9}
-    assert statuses[0] == -9 or kind == "clique"
-    with vatmine.open(tmp_path) as session:
-        assert counts_of(session.family()).items() <= wanted.items()
-        assert counts_of(session.resume()) == wanted
-        assert session.verify() == []
+        return child.returncode
+
+    assert killed(4) == -9
+    shutil.copytree(tmp_path / "run", tmp_path / "first")
+    assert {killed(20), killed(40)} <= {0, -9}
+    first, last = (_resumed(tmp_path / name, wanted, monkeypatch) for name in ("first", "run"))
+    assert 0 < first < len(wanted) and first <= last
 
 
 @pytest.fixture

@@ -122,3 +122,9 @@ def test_the_explorer():
 @pytest.mark.parametrize("line", ["verify long", "info long", "generate itemsets --records 300000 -T 10"])
 def test_commands_that_take_no_budget(line):
     within(line)
+
+
+def test_very_long_patterns():
+    """Had each class on the way its whole code, those alone would take 122M."""
+    write("same.dat", [["a"] * 8000] * 2)
+    within(f"mine same.dat --kind sequence --min-count 2 --session same --checkpoint-interval 0.2 --json {MEMORY}")

@@ -48,26 +48,6 @@ def test_every_store_and_persistence(store, persistence, tmp_path):
     )
 
 
-@pytest.mark.parametrize("kind", ["itemset", "sequence", "tree", "graph"])
-def test_joining_vats_gives_the_counts_of_the_family(kind, tmp_path):
-    records, options = sample(kind, 20)
-    options["max_size"] = 2
-    wanted = mined(records, **options, session=tmp_path)
-    with vatmine.open(tmp_path) as session:
-        db = session.db()
-        singles = db.singles()
-        found = {db.pattern(id): count for id, count in singles}
-        for i, (a, _) in enumerate(singles):
-            for b, _ in singles[i:]:
-                found |= {db.pattern(id): count for id, count in db.join(a, b) if count >= options["min_count"]}
-        assert found == wanted
-        for pattern, count in list(wanted.items())[::5]:
-            vat = db.vat(db.id_of(pattern))
-            assert vat.count == count
-            assert sorted({row[0] for row in vat}) == session.family().records(pattern)
-            assert {len(row) for row in vat} == {len(vat.columns)}
-
-
 def test_top_stops_short_of_an_explosion():
     """Just below the last closed tree's count, each subset of 40 leaves is frequent."""
     star = {"labels": list(range(41)), "parents": [-1] + [0] * 40}

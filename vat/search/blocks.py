@@ -24,10 +24,12 @@ class Totals:
 
     def add(self, tallies: I64, min_size: int, max_size: int) -> None:
         for size, folded, entries, counts in tallies.tolist():
-            for chosen in range(max(0, min_size - size, 1 - size), min(folded, max_size - size) + 1):
-                ways = comb(folded, chosen)
+            fewest = max(0, min_size - size, 1 - size)
+            ways = comb(folded, fewest)
+            for chosen in range(fewest, min(folded, max_size - size) + 1):
                 self.by_size[size + chosen] += ways * entries
                 self.support_sum += ways * counts
+                ways = ways * (folded - chosen) // (chosen + 1)
 
     def to_json(self) -> dict[str, Any]:
         return {"by_size": {str(size): n for size, n in sorted(self.by_size.items())}, "support_sum": self.support_sum}

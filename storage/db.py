@@ -6,13 +6,13 @@ ask. A search adds state of its own, in a `SearchDB` over `DB.source`; `VatDB` a
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from vatmine.buffer.budget import Budget
 from vatmine.storage import bitmaps
+from vatmine.storage.forks import cached_property
 from vatmine.storage.matcher import Hits, Matcher, Matching
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.threads import in_order

@@ -8,7 +8,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 _heirs: weakref.WeakKeyDictionary[Any, Callable[[Any], None]] = weakref.WeakKeyDictionary()
@@ -47,3 +47,24 @@ class Lock:
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
+
+
+class cached_property(Generic[T]):
+    """Computed once, however many threads ask.
+
+    That of `functools` holds one lock for all instances in Python 3.11, on which a forked child would wait for ever,
+    and none in later versions.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return cast(T, self)
+        known = vars(instance)
+        with known.setdefault(f"{self._name} lock", Lock()):
+            if self._name not in known:
+                known[self._name] = self._compute(instance)
+        known.pop(f"{self._name} lock", None)  # the value now hides this property
+        return cast(T, known[self._name])

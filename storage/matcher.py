@@ -4,7 +4,6 @@ import itertools
 import queue
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError, Stopped
 from vatmine.storage.bitmaps import cut
+from vatmine.storage.forks import cached_property
 from vatmine.vat import frames
 from vatmine.vat.bulk.family import match
 from vatmine.vat.jit import I32, I64

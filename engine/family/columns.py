@@ -1,6 +1,5 @@
 """The columns of a family: those that its log stores, and those that follow from them."""
 
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from vatmine.options.checks import one_of
 from vatmine.options.labels import order_key, text_of, value_of
 from vatmine.run.run import Run
+from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.jit import F64, I64
 from vatmine.vat.patterns import Codes, codes_of

@@ -8,10 +8,10 @@ import numpy as np
 
 from vatmine.family.view import in_code_order
 from vatmine.run.run import Run
-from vatmine.storage import forks
 from vatmine.storage.base import Storage
 from vatmine.storage.family.index import ABSENT, Index, write_index
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.forks import cached_property
 from vatmine.storage.matcher import Matcher
 from vatmine.vat.bulk.family.batches import plain
 from vatmine.vat.bulk.family.codes import take_codes
@@ -69,16 +69,9 @@ class CountLookup:
 
     def __init__(self, run: Run, log: BlockLog | None) -> None:
         self.run, self.log = run, log
-        self._lock = forks.Lock()
-        self._index: Index | None = None
 
-    @property
+    @cached_property
     def index(self) -> Index | None:
-        with self._lock:
-            self._index = self._index or self._open_index()
-            return self._index
-
-    def _open_index(self) -> Index | None:
         log = self.log
         if log is None or log.totals.patterns - log.header.entries > MOST_UNFOLDED:
             return None

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice, product
 from math import isqrt
 from typing import Any, ClassVar
@@ -14,6 +13,7 @@ from vatmine.errors import InputError
 from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
 from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
+from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES
 from vatmine.vat.bulk.texts import texts_of

@@ -1,13 +1,13 @@
 """The columns of a rule set. Every measure follows from three counts and the number of records."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from vatmine.family.columns import Columns, Numbers
 from vatmine.run.run import Run
+from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import both_sides
 from vatmine.vat.patterns import Codes

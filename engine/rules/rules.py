@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from vatmine.rules.minimal import MinimalRules, up_to_closure
 from vatmine.rules.ratios import Ratio, have_lift
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
+from vatmine.storage.forks import cached_property
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import holding, sides

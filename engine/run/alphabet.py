@@ -2,13 +2,13 @@
 
 import difflib
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from vatmine.errors import BudgetError, InputError
 from vatmine.options.labels import TYPED, order_key, spell, text_of, value_of
+from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import I32, I64

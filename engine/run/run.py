@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -20,6 +19,7 @@ from vatmine.run.state import InputFacts, Json, RunState, Stage
 from vatmine.storage.base import Storage
 from vatmine.storage.db import DB
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I32
 from vatmine.vat.records import DROPPED

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import vatmine
+from vatmine.storage.family.log import BlockLog
 
 RECORDS = [np.flatnonzero(row).tolist() for row in np.random.default_rng(0).random((60, 7)) < 0.55]
 ON_DISK = ["lmdb", "hdf5", "flat"]
@@ -144,6 +145,28 @@ def test_a_child_of_a_writer_neither_writes_nor_keeps_the_lock(store, tmp_path, 
         assert len(vatmine.open(tmp_path).mine(min_count=4)) == len(family)
         assert ask() == (expected, len(family))
     assert vatmine.open(tmp_path).verify() == []
+
+
+@forks
+def test_a_child_does_not_wait_for_a_thread_that_was_making_rules(family, expected, monkeypatch):
+    began, may_end, parent, add = threading.Event(), threading.Event(), os.getpid(), BlockLog.add
+
+    def slowly(log, patterns):
+        if os.getpid() == parent and log.columns:
+            began.set()
+            may_end.wait(120)
+        add(log, patterns)
+
+    monkeypatch.setattr(BlockLog, "add", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        rules = pool.submit(QUERIES[6], family)
+        try:
+            assert began.wait(120)
+            with child(lambda: answers(family)) as ask:
+                assert ask() == expected
+        finally:
+            may_end.set()
+        assert rules.result() == expected[6]
 
 
 @forks

@@ -4,8 +4,10 @@ A DB sees the stored records through one kind and one alphabet. It costs nothing
 ask. A search adds state of its own, in a `SearchDB` over `DB.source`; `VatDB` adds single VATs.
 """
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -25,6 +27,7 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.records import DROPPED, NO_WORDS, Records
 
 T = TypeVar("T")
+Summand = TypeVar("Summand", int, I64)
 
 
 class Labels(Protocol):
@@ -132,6 +135,10 @@ class DB:
             for places in parts if len(pattern.words) else [np.arange(records.number)]:
                 if len(places):
                     yield Holders(self._data, page, places)
+
+    def total(self, count: Callable[[Records], Summand]) -> Summand:
+        """The sum of what a kind's own function counts in each part of the records."""
+        return reduce(operator.add, (count(self._page(page)) for page in self._pages))
 
     # Labels.
 

@@ -18,12 +18,15 @@ class Family(PatternListing):
     """Patterns with their counts. It may be far larger than memory, and lasts as long as its session is open."""
 
     def recount(self, data: Any, **reading: Any) -> "Family":
-        """The same patterns with their counts, perhaps 0, in other data. `reading` is as for `mine`."""
+        """The same patterns with their counts, perhaps 0, in other data.
+
+        It is read as the mined data was, but for the input options of `mine` that are given here.
+        """
         run = self.run.on(data, **reading)
         log = temporary_log(run, run.kind.is_set, stored_columns(run))
         count_into(run, self.batches(), log)
         other = Family(run, log)
-        other.counter, other._selected = CountLookup(run, None), frozenset()
+        other.counter, other.selected = CountLookup(run, None), frozenset()
         return other
 
     def matrix(self, data: Any = None, **reading: Any) -> Any:

@@ -30,7 +30,7 @@ class PatternListing(Listing[Found]):
         super().__init__(Columns(run, log.columns), View(log.window))
         self._log, self.cut_tie = log, run.state.cut_tie
         self.counter = CountLookup(run, log)
-        self._selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
+        self.selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
         self._remined: dict[Any, BlockLog] = {}
 
     @property
@@ -120,7 +120,7 @@ class PatternListing(Listing[Found]):
 
     def closed(self) -> Self:
         """The patterns with no super-pattern of the same count."""
-        return self if "maximal" in self._selected else self._only("closed")
+        return self if "maximal" in self.selected else self._only("closed")
 
     def maximal(self) -> Self:
         """The patterns with no frequent super-pattern."""
@@ -133,11 +133,11 @@ class PatternListing(Listing[Found]):
         return self._only("generators")
 
     def _only(self, only: str) -> Self:
-        if only in self._selected:
+        if only in self.selected:
             return self
         run, query = self.run, self.run.query
         chosen = self._selection(only, min_size=query.min_size, max_size=query.max_size, include=query.include)
-        implied = self._selected <= ({"closed"} if only == "maximal" else set())
+        implied = self.selected <= ({"closed"} if only == "maximal" else set())
         if not (implied and run.complete) or run.is_handpicked:
             log = temporary_log(run, run.kind.is_set, self.log.columns)
             intersect(run, self.view.scan(self.log), View(self.view.window).scan(chosen), log)
@@ -147,7 +147,7 @@ class PatternListing(Listing[Found]):
         else:
             log = chosen
         other = self._over(log)
-        other._selected |= {only}
+        other.selected |= {only}
         return other
 
     def _selection(self, only: str, **limits: Any) -> BlockLog:
@@ -155,6 +155,8 @@ class PatternListing(Listing[Found]):
         run, own = self.run, self.counter.log
         if own is None:
             raise InputError(f"a recounted family has no threshold to judge by; call {only}() before recount()")
+        if run.is_all_of(only):
+            return own
         prepare_reading()
         most = max(JOINED_UP_TO, run.kind.joined_up_to(only, run.data.facts.rows, run.min_count))
         if run.holds_all and (own.totals.patterns <= most or not run.kind.selects(only)):

@@ -86,6 +86,11 @@ class Kind(ABC):
     def bind(self, setting: Setting) -> None:
         self.setting = setting
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether a match has bounds in time, so that a rule's lift must compare events and not records."""
+        return False
+
     def for_patterns(self) -> "Kind":
         """The kind, to be bound anew, that says whether one pattern contains another."""
         return copy.copy(self)

@@ -71,6 +71,10 @@ class Sequence(Ordered):
         return not (self.bounds or self.induced)
 
     @property
+    def is_timed(self) -> bool:
+        return not self.is_plain
+
+    @property
     def is_contiguous(self) -> bool:
         """Whether a pattern may be rarer for losing an event between two others."""
         return self.induced or "max_gap" in self.bounds

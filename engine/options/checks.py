@@ -56,7 +56,7 @@ def seconds(value: Any, name: str, may_be_zero: bool = False) -> float:
 
 def size_in_bytes(value: Any, name: str) -> int:
     """`256M`, `1.5 GB` and `512MiB` are in powers of 1024; a bare number is bytes."""
-    match = re.fullmatch(r"(\d{1,18}(?:\.\d*)?) *(?:([KMGT])I?)?B?", str(value).strip().upper())
+    match = re.fullmatch(r"(\d{1,30}(?:\.\d*)?) *(?:([KMGT])I?)?B?", str(value).strip().upper())
     if not match:
         raise InputError(f"{flag(name)} {value} is not a size; write it like 256M or 4G")
     return min(int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " ")), LARGEST)

@@ -55,7 +55,7 @@ class Selection(Options):
     only: Text = choice(SELECTIONS, "Leave out the patterns that follow from these.", is_common=True)
     min_size: Option[int, int] = whole("N", "Keep patterns of at least N items, nodes or edges.", default=1)
     max_size: Whole = whole("N", "Keep patterns of at most N.")
-    include: Labels = labels("Keep patterns with this label. Give several to require them all.")
+    include: Labels = labels("Keep patterns with this label, or with all of several.")
     exclude: Labels = labels("Keep patterns without this label, or without any of several.")
 
     def __post_init__(self) -> None:

@@ -49,6 +49,7 @@ def _column(help: str, metavar: str = "COL") -> Column:
 @options
 class Reading(Options):
     section = "Input"
+    needs_ignored = True  # whether a column to ignore must be there
 
     format: Text = choice(
         FORMATS,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError, InputError
@@ -32,6 +33,7 @@ class Job:
     skipped: int = 0
     directed: bool = False
     tabular: bool = False
+    bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
 
     @property
     def wanted(self) -> Shape | None:

@@ -53,7 +53,7 @@ def _first_of(closed: BlockLog, view: View, k: int, head: Head) -> Head:
 class Closed:
     def __init__(self, family: Family) -> None:
         self.family, self.run = family, family.run
-        self.all_closed = bool(family._selected & {"closed", "maximal"} or self.run.query.colossal)
+        self.all_closed = bool(family.selected & {"closed", "maximal"} or self.run.query.colossal)
         self.all_frequent = self.run.holds_all and family.log is family.counter.log
         self._mined: tuple[float, BlockLog | None] = math.inf, None
 

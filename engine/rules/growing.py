@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.patterns import PatternListing
 from vatmine.rules.ratios import Ratio
 from vatmine.vat.bulk.family.batches import Patterns, room_for
 from vatmine.vat.bulk.family.codes import paired, part_of, room_for_codes, take_codes
-from vatmine.vat.bulk.family.rules import Source, Table, fill_table, grow_rules, table_for
+from vatmine.vat.bulk.family.rules import Source, Table, grow_rules, table_for
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64, U8, prepare
 from vatmine.vat.patterns import Codes
 
 Fetch = Callable[[Codes], I64]
 STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more
-FEW_ROWS = 1 << 20  # in data this small, counting an itemset is quicker than looking it up on disk
 LONGEST = 1000  # labels in an itemset
 
 
@@ -27,6 +25,7 @@ class Grower:
     def __init__(self, known: Table, fetch: Fetch, wishes: U8, confidence: Ratio, deepest: int, longest: int) -> None:
         if longest > LONGEST:
             raise InputError(f"rules come from itemsets of at most {LONGEST:,} labels; give --max-size or --minimal")
+        prepare([grow_rules])
         self._known, self._fetch, self._wishes, self._confidence = known, fetch, wishes, confidence
         self._deepest, self._words = deepest, max(STEP_WORDS, (longest + 2) ** 2)
         self._local = threading.local()
@@ -64,27 +63,6 @@ class Grower:
                 if depth < self._deepest:
                     yield from self.rules(children, depth + 1)
             first = last
-
-
-def counts_for(family: PatternListing) -> tuple[Table, Fetch, bool]:
-    """As much of the run's family as fits in memory, smallest itemsets first, and the way to count the others.
-
-    The last result says whether that is the index, which is quick only if itemsets come in order of code.
-    """
-    prepare([fill_table, grow_rules])
-    counter, room = family.counter, min(family.run.budget.work // 2, 1 << 32)
-    log = counter.log or family.log
-    itemsets = labels = largest = 0
-    for size, number in sorted(log.totals.by_size.items()):
-        if 20 * (itemsets + number) + 4 * (labels + size * number) > room:
-            break
-        itemsets, labels, largest = itemsets + number, labels + size * number, size
-    spills = itemsets < log.totals.patterns and family.run.data.facts.rows > FEW_ROWS
-    indexed = spills and counter.index is not None
-    known = table_for(itemsets, labels)
-    for batch in log.batches(log.window._replace(max_size=largest)):
-        fill_table(known, batch.codes, batch.counts)
-    return known, lambda codes: (counter if indexed else family.run.db).counts(codes, threads=1), indexed
 
 
 def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:

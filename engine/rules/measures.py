@@ -5,17 +5,24 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from vatmine.errors import InputError
 from vatmine.family.columns import Columns, Numbers
 from vatmine.run.run import Run
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import both_sides
+from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
 
 STORED = ("antecedent_count", "consequent_count")
+STORED_IF_TIMED = (*STORED, "seen", "expected")  # the terms of the lift
+# These compare a rule with chance in whole records, which says nothing under time bounds.
+UNTIMED = ("leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski")
 
 
 class Rule(NamedTuple):
+    """The measures from `leverage` on are None for sequences under time bounds."""
+
     antecedent: Any
     consequent: Any
     count: int  # type: ignore[assignment]
@@ -24,12 +31,12 @@ class Rule(NamedTuple):
     lift: float
     antecedent_support: float
     consequent_support: float
-    leverage: float
-    conviction: float
-    zhangs_metric: float
-    jaccard: float
-    certainty: float
-    kulczynski: float
+    leverage: float | None
+    conviction: float | None
+    zhangs_metric: float | None
+    jaccard: float | None
+    certainty: float | None
+    kulczynski: float | None
 
     def __repr__(self) -> str:
         figures = f"count={self.count}, confidence={self.confidence:.4g}, lift={self.lift:.4g}"
@@ -75,20 +82,39 @@ class RuleColumns(Columns):
     spmf: ClassVar[dict[str, str]] = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run, STORED)
+        super().__init__(run, STORED_IF_TIMED if run.kind.is_timed else STORED)
+        self.empty = UNTIMED if run.kind.is_timed else ()
 
     def codes(self, batch: Patterns) -> Codes:
         return both_sides(batch.codes)
 
-    def _measures(self, batch: Patterns) -> Measures:
-        return Measures(batch.counts, batch.extra[0::2], batch.extra[1::2], self.run.records)
+    def named(self, column: str) -> str:
+        if (column := super().named(column)) in self.empty:
+            raise InputError(f"{column} has no meaning under time bounds; use count, confidence or lift")
+        return column
+
+    def lift_terms(self, batch: Patterns) -> tuple[I64, I64]:
+        """What is seen, and what chance would give, on one scale."""
+        table = self._table(batch)
+        return (
+            (table[:, 2], table[:, 3]) if self.empty else (batch.counts * self.run.records, table[:, 0] * table[:, 1])
+        )
+
+    def _numbers(self, batch: Patterns, names: Iterable[str]) -> Numbers:
+        table = self._table(batch)
+        numbers = Measures(batch.counts, table[:, 0], table[:, 1], self.run.records).of(names)
+        if self.empty:
+            timed = {"lift": _ratio(*self.lift_terms(batch))} | dict.fromkeys(self.empty, np.full(batch.number, np.nan))
+            numbers |= {name: column for name, column in timed.items() if name in numbers}
+        return numbers
 
     def numbers(self, batch: Patterns) -> Numbers:
-        return self._measures(batch).of(Rule._fields[2:])
+        return self._numbers(batch, Rule._fields[2:])
 
     def column(self, batch: Patterns, name: str) -> np.ndarray:
-        return self._measures(batch).of([name])[name]
+        return self._numbers(batch, [name])[name]
 
     def rows(self, batch: Patterns) -> list[Any]:
-        sides, numbers = self.patterns(self.codes(batch)), self.numbers(batch).values()
-        return list(map(Rule, sides[: batch.number], sides[batch.number :], *(column.tolist() for column in numbers)))
+        sides, nothing = self.patterns(self.codes(batch)), [None] * batch.number
+        numbers = (nothing if name in self.empty else column.tolist() for name, column in self.numbers(batch).items())
+        return list(map(Rule, sides[: batch.number], sides[batch.number :], *numbers))

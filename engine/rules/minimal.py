@@ -1,7 +1,8 @@
-"""The minimal rules, from the closed itemsets and their generators alone (docs/rules.md).
+"""The minimal rules (Zaki 2000; docs/rules.md). They are judged among all the rules at the run's threshold.
 
-Both are sorted by count. A bounded part of the closed itemsets then serves as records, in which the matcher finds the
-generators whose counts are near enough for the confidence.
+Where the itemsets may be too many to list, they come from the closed ones and their generators alone. Both are sorted
+by count. A bounded part of the closed itemsets then serves as records, in which the matcher finds the generators
+whose counts are near enough for the confidence.
 """
 
 from collections.abc import Iterator
@@ -13,13 +14,15 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
+from vatmine.kinds.base import Kind
 from vatmine.options.rules import Demands
+from vatmine.rules.counts import ItemsetCounts
 from vatmine.rules.ratios import Ratio
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.matcher import Hits
 from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
 from vatmine.vat.bulk.family.batches import Patterns, packed, plain
-from vatmine.vat.bulk.family.codes import join_codes, part_of, room_for_codes, sides, take_codes
+from vatmine.vat.bulk.family.codes import both_together, holding, join_codes, part_of, room_for_codes, sides, take_codes
 from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.patterns import Codes, codes_of
@@ -27,6 +30,70 @@ from vatmine.vat.records import Records
 from vatmine.vat.search.blocks import Block
 
 RULE_WORDS = 1 << 18
+FEW_ITEMSETS = 1 << 20  # so many are listed sooner than the closed ones of any size are found
+
+
+def _is_handpicked(family: PatternListing) -> bool:
+    """Whether more than limits on counts, sizes and labels chose its itemsets."""
+    run, is_recounted = family.run, family.counter.log is None
+    return (
+        run.is_handpicked or not (run.complete and family.view.folds and family.selected <= {"closed"}) or is_recounted
+    )
+
+
+def _has_size_limit(family: PatternListing) -> bool:
+    return min(family.view.window.max_size, family.run.max_size) < family.run.data.facts.longest
+
+
+def itemsets_of(family: PatternListing) -> PatternListing:
+    """Closed itemsets stand for all the frequent ones, so a limit on sizes, or a taxonomy, applies to those."""
+    run = family.run
+    if not family.selected or _is_handpicked(family) or not (_has_size_limit(family) or run.taxonomy):
+        return family
+    largest = min(family.view.window.max_size, run.max_size)
+    every = family.showing(run.remine(min_size=run.query.min_size, max_size=largest, include=run.query.include))
+    every.view, every.selected = family.view.sizes(run.query.min_size, largest), frozenset()
+    return every
+
+
+def closures_of(family: PatternListing) -> PatternListing | None:
+    """The closed itemsets whose minimal rules are wanted; None if it is better to test each rule of the family."""
+    if family.run.taxonomy:
+        return None
+    if _is_handpicked(family):
+        return family if family.selected & {"closed", "maximal"} else None
+    if _has_size_limit(family) and family.total <= FEW_ITEMSETS:
+        return None
+    closed, window = family.of_all("closed"), family.view.window
+    closed.view = (
+        closed.view.counts(window.min_count, window.max_count).requiring(window.required).sizes(window.min_size)
+    )
+    return closed
+
+
+def within_limits(family: PatternListing, rules: Patterns) -> Patterns:
+    """The rules whose two sides together have the sizes and labels that the run and the family ask for."""
+    run, window = family.run, family.view.window
+    marks = (max(window.min_size, run.query.min_size) <= rules.sizes) & (
+        rules.sizes <= min(window.max_size, run.max_size)
+    )
+    marks &= holding(rules.codes, np.union1d(window.required, run.required).astype(np.int32))
+    if len(window.allowed):
+        words = rules.codes.words
+        marks &= np.logical_and.reduceat((words < 0) | (window.allowed[words.clip(0)] > 0), rules.codes.starts[:-1])
+    return rules if marks.all() else rules.take(marks)
+
+
+def most_general(kind: Kind, counts: ItemsetCounts, rules: Patterns) -> Patterns:
+    """The rules from which no one label can go without a change of count or confidence. Then no two can either."""
+    left, right = sides(rules.codes)
+    parents, owners = kind.parents(left)
+    redundant = owners[counts.of(parents) == rules.table[owners, 0]]
+    wholes, is_right = both_together(rules.codes)
+    parents, owners = kind.parents(wholes)  # each lacks the next label in turn
+    may_go = is_right & (np.diff(right.starts)[owners] > 1)
+    same = counts.of(take_codes(parents, np.flatnonzero(may_go))) == rules.counts[owners[may_go]]
+    return rules.take(~np.isin(np.arange(rules.number), np.concatenate([redundant, owners[may_go][same]])))
 
 
 def _antecedents(family: PatternListing) -> BlockLog:

@@ -119,7 +119,25 @@ def spellings(label: Hashable) -> list[bytes]:
     """A label as given and, failing that, as it would be had it come from a file, or from Python as a number."""
     if not isinstance(label, str):
         return [spell(label), str(label).encode()]
-    return [spell(label), TYPED + label.encode()]
+    return [spell(label), spell(label.strip()), TYPED + label.strip().encode()]
+
+
+def _marks(texts: Texts) -> I64:
+    return np.array([hash(label.removeprefix(TYPED).strip()) for label in texts.tolist()], np.int64)
+
+
+def unknown_labels(other: Dataset, mined: Dataset) -> str | None:
+    """What to say of the labels of other data that the mined data lacks, if there are any."""
+    marks = np.concatenate([np.zeros(0, np.int64), *(_marks(texts) for _, texts, _ in other.labels())])
+    is_unknown = np.ones(len(marks), bool)
+    for _, texts, _ in mined.labels():
+        is_unknown &= ~np.isin(marks, _marks(texts))
+    if not is_unknown.any():
+        return None
+    place = int(is_unknown.argmax())
+    example = next(texts.at(place - first) for first, texts, _ in other.labels() if place < first + texts.number)
+    unknown = f"{int(is_unknown.sum()):,} of the other data's {len(marks):,} labels"
+    return f"the mined data lacks {unknown}, such as {text_of(example)[:80]!r}"
 
 
 def _holds(texts: Texts, label: bytes) -> bool:

@@ -1,5 +1,6 @@
 """One run: a kind and a query over stored records, with the state that it has reached."""
 
+import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from os import PathLike
@@ -9,11 +10,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from vatmine.buffer.budget import Budget
+from vatmine.errors import Note
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
-from vatmine.run.alphabet import Alphabet, known_label, spellings
+from vatmine.run.alphabet import Alphabet, known_label, spellings, unknown_labels
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts, Json, RunState, Stage
 from vatmine.storage.base import Storage
@@ -100,12 +102,16 @@ class Run:
         """Whether the family was chosen by something that no limit on counts, sizes or labels can say."""
         return bool(self.query.top or self.query.colossal or self.state.query["predicate"])
 
+    def is_all_of(self, only: str | None) -> bool:
+        """Whether the run's family is every closed, maximal or generator pattern or, for None, every frequent one."""
+        query = self.query
+        is_narrowed = query.include or query.max_size or query.min_size > 1 or self.is_handpicked
+        return self.complete and query.only == only and not is_narrowed
+
     @property
     def holds_all(self) -> bool:
-        """Whether the run's family is every frequent pattern."""
-        query = self.query
-        is_narrowed = query.only or query.include or query.max_size or query.min_size > 1
-        return self.complete and not (is_narrowed or self.is_handpicked or self.taxonomy)
+        """Whether the family has every sub-pattern of each frequent pattern, as it stands in the records."""
+        return self.is_all_of(None) and not self.taxonomy
 
     def measures(self) -> Json:
         """The `seconds`, `peak_memory`, `spilled_bytes` and `buffer` of the summary."""
@@ -123,6 +129,7 @@ class Run:
         """The door to the run's records."""
         return DB(self.data, self.kind, self.alphabet, self.budget)
 
+    @cached_property
     def required(self) -> I32:
         """The numbers of the labels to include; DROPPED for one that is not frequent."""
         spelled = [known_label(self.data, label, "--include") for label in self.query.include]
@@ -159,4 +166,6 @@ class Run:
     def on(self, data: Any, **reading: Any) -> "Run":
         """The same kind and alphabet over other data, which is read into scratch."""
         other = self.session.read_aside(data, self.kind, reading)
+        if unknown := unknown_labels(other, self.data):
+            warnings.warn(Note(unknown), stacklevel=3)
         return Run(self.session, self.state, self.query, other, self.alphabet.over(other), self.session.resources)

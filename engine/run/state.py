@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from vatmine.readers.files import extension_of
+
 Json = dict[str, Any]
 
 
@@ -28,6 +30,11 @@ class InputFacts:
     fingerprint: str | None = None
     files: list[Json] | None = None  # all that were read, so that no output replaces one
     bins: dict[str, Json] = field(default_factory=dict)  # by column, the edges and labels that were cut from the data
+
+    @property
+    def extension(self) -> str:
+        """That of the first file; empty for data from Python."""
+        return extension_of(self.name.partition(" and ")[0])
 
     @property
     def files_read(self) -> list[Json]:

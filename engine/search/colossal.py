@@ -17,7 +17,7 @@ MOST_ROWS = 1_500_000
 
 
 def _colossal(run: Run) -> Patterns:
-    query, labels, required = run.query, len(run.alphabet), run.required()
+    query, labels, required = run.query, len(run.alphabet), run.required
     wanted = query.colossal or 0
     # The sample depends on the data alone, so that the answer does not change with the budget.
     words = max(1, min(MOST_WORDS, (1 << 20) // (labels + 5 * SPARE * wanted)))

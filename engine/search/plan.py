@@ -38,7 +38,7 @@ class Plan:
         self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate)
         self.annotates = query.occurrences or bool(run.data.facts.classes)
         self.final = self.exact and not (query.top or self.annotates)
-        self.required = run.required()
+        self.required = run.required
 
     def _worth_joining(self) -> int:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""

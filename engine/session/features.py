@@ -12,7 +12,8 @@ from vatmine.options.resources import Allowance
 from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
-from vatmine.run.state import RunState
+from vatmine.run.state import InputFacts, RunState
+from vatmine.session.manifest import Manifest
 from vatmine.session.session import Session
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.records import NO_WORDS
@@ -27,6 +28,7 @@ class Features:
     names: list[str]
     reading: dict[str, Any]
     allowance: dict[str, Any]
+    input: InputFacts
 
     @classmethod
     def of(cls, family: Family, options: dict[str, Any]) -> "Features":
@@ -36,11 +38,13 @@ class Features:
         formatter = Formatter(run, Style.TEXT)
         names = [name for batch in batches for name in formatter.strings(batch.codes)]
         alphabet = Alphabet(run.alphabet.spelled, run.alphabet.counts, NO_WORDS)
-        options.pop("classes", None)
-        return cls(state, alphabet, batches, names, Reading.pop(options), Allowance.pop(options))
+        reading = {name: value for name, value in Reading.pop(options).items() if name not in ("classes", "map")}
+        mined = InputFacts(reading=run.session.input.reading, bins=run.session.input.bins, files=[])
+        return cls(state, alphabet, batches, names, reading, Allowance.pop(options), mined)
 
     def matrix(self, data: Any) -> Any:
         session, kind = Session(None, **self.allowance), make_kind(self.state.kind, self.state.options)
+        session.manifest = Manifest(input=self.input)
         try:
             records = session.read_aside(data, kind, self.reading)
             run = Run(session, self.state, Query(min_count=1), records, self.alphabet.over(records), session.resources)

@@ -78,6 +78,7 @@ def load(
         skipped=source.skipped,
         taxonomy=source.taxonomy,
         files=files_of(data, reading),
+        bins=source.job.bins,
     )
     return dataset, facts
 

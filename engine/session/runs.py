@@ -5,6 +5,7 @@ import json
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns, stored_columns
 from vatmine.readers.source import taxonomy_refusal
+from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState, Stage
 from vatmine.session.loading import check_shape
@@ -35,7 +36,8 @@ def last_stopped(manifest: Manifest, latest: RunState) -> RunState:
 
 def check_run(run: Run, is_new: bool) -> None:
     """Refuse a run on stored records that could not be mined."""
-    run.required()
+    for label in run.query.include:
+        known_label(run.data, label, "--include")
     if run.query.column:
         Columns(run, stored_columns(run)).named(run.query.column)
     if run.taxonomy and not run.kind.takes_taxonomy:

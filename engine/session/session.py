@@ -13,7 +13,6 @@ from vatmine.options.checks import flag
 from vatmine.options.option import Folder, keywords_of
 from vatmine.options.query import Query
 from vatmine.options.resources import Opening
-from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet, known_label
 from vatmine.run.run import Run
 from vatmine.run.state import Json, PendingOutput, RunState, Stage
@@ -175,7 +174,10 @@ class Session(StoredSession):
         return stages.mine_aside(run, query, aside_prefix())
 
     def read_aside(self, data: Any, kind: Kind, reading: Json) -> Dataset:
-        resources = self.resources
-        return load(
-            data, Reading.of(reading), kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix()
-        )[0]
+        """Other data, read into scratch as the mined data was."""
+        from vatmine.session.other_data import reading_like
+
+        alike, resources = reading_like(self.input, data, reading), self.resources
+        dataset, facts = load(data, alike, kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix())
+        self.other_files += facts.files_read
+        return dataset

@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from vatmine.family.family import Family
 from vatmine.options.query import Query
 from vatmine.run.run import Run
@@ -16,6 +18,7 @@ from vatmine.search.top_k import TopK, first_threshold, most_searched, next_thre
 from vatmine.session.manifest import sweep_run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.records import DROPPED
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import Goal
 
@@ -126,8 +129,20 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     return family_of(run)
 
 
+def _in_alphabet_of(run: Run, wider: Family, prefix: str) -> BlockLog:
+    """The patterns whose labels the run has. Both alphabets are in the same order, so a code stays canonical."""
+    numbers = np.array([run.alphabet.find(label, DROPPED) for label in wider.run.alphabet.values], np.int32)
+    log = BlockLog(run.resources.buffered, prefix, run.kind.is_set, columns=wider.log.columns)
+    for batch in wider.view.allowing((numbers != DROPPED).view(np.uint8)).scan(wider.log):
+        words = batch.codes.words
+        log.add(batch._replace(codes=batch.codes._replace(words=np.where(words >= 0, numbers[words.clip(0)], words))))
+    return log
+
+
 def mine_aside(run: Run, query: Query, prefix: str) -> BlockLog:
-    """Another query on the run's data, kind and alphabet, outside the session's list of runs."""
+    """Another query on the run's data and kind, outside the session's list. Codes are in the run's alphabet."""
     least = query.least_count(run.records)
-    state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, run.state.alphabet_count)
+    state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, least)
+    if least < run.state.alphabet_count:  # a top-k run has left out labels that are frequent here
+        return _in_alphabet_of(run, complete(run.session.run_of(state, query)), f"{prefix}narrowed/")
     return complete(Run(run.session, state, query, run.data, run.alphabet, run.resources)).log

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vatmine.readers.mapping.mapper import ancestors_of
 from vatmine.run.run import Run
 from vatmine.storage.family.log import Patterns
 from vatmine.vat.bulk.texts import ragged_take, starts_of
@@ -14,9 +15,7 @@ class Taxonomy:
         parents, alphabet = run.taxonomy, run.alphabet
         lineages = []
         for label in alphabet.values:
-            above, fresh = set[str](), {str(label)}
-            while fresh := {parent for each in fresh for parent in parents.get(each, ())} - above:
-                above |= fresh
+            above = ancestors_of(parents, [str(label)])
             lineages.append([number for number in map(alphabet.find, above) if number is not None])
         self._ancestors = codes_of(lineages)
         self._is_set = run.kind.is_set

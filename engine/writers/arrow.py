@@ -22,7 +22,9 @@ from vatmine.writers.text import Formatter
 
 def _numbers(values: np.ndarray) -> Any:
     buffer = pa.py_buffer(values.copy())  # a view would keep its whole batch in memory
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    is_empty = np.isnan(values) if values.dtype.kind == "f" else np.zeros(0, bool)
+    validity = pa.py_buffer(np.packbits(~is_empty, bitorder="little")) if is_empty.any() else None
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, buffer])
 
 
 def _strings(texts: Texts) -> Any:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -90,7 +91,7 @@ class Formatter:
     def _layout(self, alphabet: Alphabet) -> Layout:
         notation, delimiter = self.run.kind.notation(self.style), self._delimiter
         labels = _padded(self._spelling(text_of(label)) + notation.between for label in alphabet.spelled)
-        marks = [notation.opening, notation.closing, "null" if self.style is Style.JSON else "inf"]
+        marks = [notation.opening, notation.closing, *(["null", "null"] if self.style is Style.JSON else ["inf", ""])]
         risky = delimiter and (not self._bare or _needs_quotes(delimiter, labels.data, "".join(marks).encode()))
         return Layout(
             labels=labels,
@@ -184,12 +185,18 @@ def _shown(cell: str) -> str:
     return cell if len(cell) <= LONGEST_SHOWN else cell[:LONGEST_SHOWN] + "…"
 
 
+def _figure(number: float) -> str:
+    if isinstance(number, int):
+        return f"{number:,}"
+    return "" if math.isnan(number) else f"{number:.4g}"
+
+
 def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[str]]:
     formatter, cutter = Formatter(columns.run, Style.TEXT), Cutter(columns)
     rows = [[name if name.isprintable() else repr(name) for name in columns.names]]
     for part in (part for batch in batches for part in cutter.parts(batch)):
         cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part).values()
         for i in range(part.number):
-            figures = [f"{column[i]:.4g}" if column.dtype.kind == "f" else f"{column[i]:,}" for column in numbers]
+            figures = [_figure(column.item(i)) for column in numbers]
             rows.append([*map(_shown, cells[i :: part.number]), *figures])
     return rows

@@ -50,7 +50,7 @@ class SheetWriter(Writer):
         for column, value in enumerate(values):
             if isinstance(value, str) or math.isinf(value):
                 self._sheet.write_string(self._rows, column, str(value))
-            else:
+            elif not math.isnan(value):
                 self._sheet.write_number(self._rows, column, value)
 
     def finish(self) -> None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import quick
 
 import vatmine
-from vatmine.rules import growing
+from vatmine.rules import counts, growing, minimal
 
 baskets = st.lists(st.sets(st.sampled_from("abcde"), min_size=1).map(sorted), min_size=1, max_size=8)
 confidences = st.sampled_from(["0", "1/2", "2/3", "0.75", "1"])
@@ -68,12 +68,12 @@ def test_missing_counts_are_fetched(only, records, confidence):
 
 def test_a_family_whose_counts_do_not_fit_uses_the_index(monkeypatch):
     monkeypatch.setattr(growing, "STEP_WORDS", 1)
-    monkeypatch.setattr(growing, "FEW_ROWS", 0)
+    monkeypatch.setattr(counts, "FEW_ROWS", 0)
     records = [list("abcdefg"), list("abcde"), list("cdefg"), list("aceg")]
     family = vatmine.mine(records, min_count=1)
     object.__setattr__(family.run.budget, "work", 1000)
     check(family.rules("1/2"), brute(records, 1, "1/2"))
-    assert "index" in vars(family.counter)
+    assert family.counter._index is not None
 
 
 def test_confidence_is_compared_exactly():
@@ -94,7 +94,7 @@ def test_minimal_rules_are_the_most_general_and_expand_to_all(records, least, co
     def covers(a, b):
         return set(a[0]) <= set(b[0]) and set(a[1]) <= set(b[1]) and every[a][:2] == every[b][:2]
 
-    basis = {rule: every[rule] for rule in every if not any(covers(other, rule) for other in every if other != rule)}
+    basis = most_general(every)
     rules = vatmine.mine(records, min_count=least).rules(confidence, minimal=True)
     check(rules, basis)
     assert all(any(covers(general, rule) for general in basis) for rule in every)
@@ -165,3 +165,51 @@ def test_streamed_and_stored_rules_are_the_same(tmp_path):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(vatmine.InputError, match=message):
         vatmine.mine(SHOP, min_count=1).rules(**options)
+
+
+def most_general(every):
+    def covers(a, b):
+        return set(a[0]) <= set(b[0]) and set(a[1]) <= set(b[1]) and every[a][:2] == every[b][:2]
+
+    return {rule: every[rule] for rule in every if not any(covers(other, rule) for other in every if other != rule)}
+
+
+@pytest.mark.parametrize("few", [0, 1000])
+@quick(25)
+@given(baskets, confidences)
+def test_minimal_rules_under_limits_and_filters(few, records, confidence):
+    basis, label = most_general(brute(records, 1, confidence)), records[0][0]
+    whole, closed = vatmine.mine(records, min_count=1), vatmine.mine(records, min_count=1, only="closed")
+    top = vatmine.mine(records, min_count=1, top=9)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(minimal, "FEW_ITEMSETS", few)
+        for family, test in [
+            (vatmine.mine(records, min_count=1, max_size=2), lambda both: len(both) <= 2),
+            (
+                vatmine.mine(records, min_count=1, min_size=3, include=label),
+                lambda both: len(both) > 2 and label in both,
+            ),
+            (whole.where(max_size=3), lambda both: len(both) <= 3),
+            (closed.where(max_size=2), lambda both: len(both) <= 2),
+            (closed.without(label), lambda both: label not in both),
+            (whole.without(label), lambda both: label not in both),
+            (whole.filter(lambda found: found.size != 3), lambda both: len(both) != 3),
+            (top, lambda both, top=top: both in top),
+        ]:
+            check(family.rules(confidence, minimal=True), {rule: basis[rule] for rule in basis if test(sum(rule, ()))})
+
+
+def test_minimal_rules_reach_the_ancestors_in_a_taxonomy():
+    mapper = vatmine.Mapper(taxonomy={"grain": ["oat"]})
+    rules = vatmine.mine_rules([["oat", "jam"], ["oat", "jam"], ["fig"]], map=mapper, min_count=2, minimal=True)
+    assert {(*rule.antecedent, *rule.consequent) for rule in rules} == {
+        ("grain", "jam"), ("jam", "grain"), ("oat", "jam"), ("jam", "oat"),
+    }  # fmt: skip
+
+
+@quick(20)
+@given(baskets, st.integers(1, 5), st.sampled_from(["lift", "confidence"]))
+def test_top_counts_rules(records, k, by):
+    scores = sorted(figures[1 + (by == "lift")] for figures in brute(records, 1, 0).values())[::-1]
+    rules = vatmine.mine_rules(records, min_count=1, top=k, sort_by=by)
+    assert [getattr(rule, by) for rule in rules] == list(map(float, scores[:k]))

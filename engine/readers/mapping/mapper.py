@@ -17,20 +17,27 @@ ROLES = ("id", "time", "items", "ignore", "missing")
 
 @dataclass(frozen=True)
 class Bins:
-    """How to cut numbers: at `edges`, or into so many bins of `equal_width` or of `equal_frequency`."""
+    """How to cut numbers: at `edges`, or into so many bins of `equal_width` or of `equal_frequency`.
+
+    `labels` name the bins that the edges make, in place of their ranges.
+    """
 
     edges: Sequence[float] = ()
     equal_width: int = 0
     equal_frequency: int = 0
+    labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         edges = list(self.edges) if isinstance(self.edges, Iterable) else [self.edges]
-        if sum(map(bool, (edges, self.equal_width, self.equal_frequency))) != 1:
+        if sum(map(bool, (edges or self.labels, self.equal_width, self.equal_frequency))) != 1:
             raise InputError("bins need just one of edges, equal_width and equal_frequency")
         if not all(isinstance(edge, Real) and math.isfinite(edge) for edge in edges) or any(
             a >= b for a, b in pairwise(edges)
         ):
             raise InputError(f"the edges {edges} will not do; give numbers in rising order")
+        if self.labels and len(self.labels) != len(edges) + 1:
+            raise InputError(f"{len(edges)} edges make {len(edges) + 1} bins; give a label for each")
+        object.__setattr__(self, "labels", several(self.labels))
         count: Any = self.equal_width or self.equal_frequency
         if count and not (isinstance(count, Integral) and 2 <= int(count) <= MOST_BINS):
             raise InputError(f"{count!r} bins will not do; give a whole number from 2 to {MOST_BINS:,}")
@@ -55,6 +62,13 @@ def names_of(groups: Mapping[str, Iterable[str]]) -> dict[str, str]:
                     f"{value!r} is in the groups {names[value]!r} and {name!r}; keep it in one, or use a taxonomy"
                 )
     return names
+
+
+def ancestors_of(parents: Mapping[str, Iterable[str]], labels: Iterable[str]) -> set[str]:
+    above, fresh = set[str](), set(labels)
+    while fresh := {parent for label in fresh for parent in parents.get(label, ())} - above:
+        above |= fresh
+    return above
 
 
 @dataclass(frozen=True)

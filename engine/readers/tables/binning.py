@@ -62,6 +62,8 @@ class _Column:
 
     def labels(self) -> list[bytes]:
         """Each bin holds its lower edge. Given edges leave the two ends open; found ones end at the column's ends."""
+        if self.bins.labels:
+            return [label.encode() for label in self.bins.labels]
         ends = [-math.inf, *self.edges, math.inf] if self.bins.edges else [self.low, *self.edges, self.high]
         labels = [b"[%b,%b)" % (as_text(float(low)), as_text(float(high))) for low, high in pairwise(ends)]
         if self.bins.edges:
@@ -107,6 +109,10 @@ def _surveyed(grids: Iterable[Grid], columns: Sequence[_Column], job: Job) -> It
             step = column.high / bins - column.low / bins
             digits = 5 - math.floor(math.log10(step)) if step else 0  # so that a label shows its edges exactly
             column.settle(round(float(column.low + i * step), digits) for i in range(1, bins))
+        job.bins[column.name] = {
+            "edges": list(map(float, column.edges)),
+            "labels": [each.decode() for each in column.labels()],
+        }
     yield from spool.drain()
 
 
@@ -123,7 +129,7 @@ def recoded(grids: Iterable[Grid], table: Table, slots: dict[int, int], job: Job
 
     binned = [_Column(slot_of(name), name, bins, job) for name, bins in mapper.bins.items()]
     grouped = {slot_of(name): names_of(groups) for name, groups in mapper.column_groups.items()}
-    if unsettled := [column for column in binned if not column.bins.edges]:
+    if unsettled := [column for column in binned if not (column.bins.edges or column.bins.labels)]:
         grids = _surveyed(grids, unsettled, job)
     for grid in grids:
         changes = {column.slot: column.binned(grid) for column in binned}

@@ -18,7 +18,7 @@ from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
 from vatmine.readers.tables import offers
 from vatmine.readers.tables.binning import recoded
-from vatmine.readers.tables.columns import find_column, listing, parse_test, role_columns, settle_header
+from vatmine.readers.tables.columns import find_column, folded, listing, parse_test, role_columns, settle_header
 from vatmine.readers.tables.empty_rows import settle_empty_rows
 from vatmine.readers.tables.layouts import Layout, find_separator
 from vatmine.readers.tables.where import passing
@@ -88,7 +88,10 @@ class TableReader:
 
     def _item_columns(self, table: Table) -> list[int]:
         reading = self._job.reading
-        ignored = {find_column(table, name) for name in reading.ignore}
+        present = set(map(folded, table.columns))
+        ignored = {
+            find_column(table, name) for name in reading.ignore if reading.needs_ignored or folded(name) in present
+        }
         if self.shape in (Shape.EDGES, Shape.GRAPH):
             names = [reading.source, reading.target, *(reading.item if self.shape is Shape.GRAPH else ())]
             return [find_column(table, str(name)) for name in names]

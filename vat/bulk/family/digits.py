@@ -12,7 +12,8 @@ NUMBER_BYTES = 48  # the longest text of a number
 EXACT = 17  # significant digits that tell any two floats apart
 SAFE = 15  # significant digits that a float holds exactly
 POWERS: F64 = np.array([float(10**exponent) for exponent in range(64)])
-ZERO, POINT, MINUS = b"0.-"
+TINY = 1e-10  # a number below this is written with an exponent
+ZERO, POINT, MINUS, EXPONENT = b"0.-e"
 
 
 @inline
@@ -109,3 +110,15 @@ def put_float(out: U8, at: int, value: float, digits: int, powers: F64) -> int:
     while out[at - 1] == ZERO:
         at -= 1
     return at
+
+
+@kernel
+def put_tiny(out: U8, at: int, value: float, digits: int, powers: F64) -> int:
+    """A value between 0 and TINY, or -TINY, such as 1.5e-42, to at most SAFE - 1 digits."""
+    exponent = 0
+    while abs(value) < 1:
+        step = 22 if abs(value) * powers[22] < 10 else 1
+        value, exponent = value * powers[step], exponent + step
+    at = put_float(out, at, value, min(digits, SAFE - 1), powers)
+    out[at], out[at + 1] = EXPONENT, MINUS
+    return put_integer(out, at + 2, exponent)

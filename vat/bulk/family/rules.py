@@ -82,6 +82,13 @@ def fill_table(table: Table, codes: Codes, counts: I64) -> None:
         _put(table, _slot(table, code_at(codes, i), hashed), code_at(codes, i), hashed, counts[i])
 
 
+@kernel
+def look_up(table: Table, codes: Codes, counts: I64) -> None:
+    for i in range(len(counts)):
+        at = table.slots[_slot(table, code_at(codes, i), _hash(code_at(codes, i)))] & LOW_HALF
+        counts[i] = table.words[at] if at else UNKNOWN
+
+
 @inline
 def _count(source: Source, code: I32) -> int:
     hashed = _hash(code)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from vatmine.vat.bulk.family.batches import advance, pick_from
-from vatmine.vat.bulk.family.digits import NUMBER_BYTES, PADDING, put_bytes, put_float, put_integer
+from vatmine.vat.bulk.family.digits import NUMBER_BYTES, PADDING, TINY, put_bytes, put_float, put_integer, put_tiny
 from vatmine.vat.bulk.family.entries import COUNT, FOLDED, MOST, OPEN, PICKED, SIZE, WORDS, Cursor, Window, next_entry
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.hashing import hash_slot
@@ -23,14 +23,14 @@ class Layout(NamedTuple):
     labels: Texts  # each followed by `between` bytes, which stay only before another label
     between: int
     widest: int  # bytes in the longest of `labels`
-    fixed: Texts  # what precedes each field, what ends the row, a cell's opening and closing, and infinity
+    fixed: Texts  # what precedes each field, what ends the row, a cell's opening and closing, infinity and no number
     cells: int
     digits: I64  # for each number, its significant digits, or INTEGER
     powers: F64
     special: int  # a cell that holds this byte or a double quote is quoted as in CSV; 0 if none can
 
 
-ENDING, OPENING, CLOSING, INFINITY = range(4)
+ENDING, OPENING, CLOSING, INFINITY, NO_NUMBER = range(5)
 
 
 @inline
@@ -93,7 +93,9 @@ def _put_number(out: U8, at: int, layout: Layout, column: int, value: float, bit
     if layout.digits[column] == INTEGER:
         return put_integer(out, at, int(value))
     if not math.isfinite(value):
-        return _put_mark(out, at, layout, INFINITY)
+        return _put_mark(out, at, layout, NO_NUMBER if math.isnan(value) else INFINITY)
+    if 0 < abs(value) < TINY:
+        return put_tiny(out, at, value, layout.digits[column], layout.powers)
     if layout.cells > 1:  # the measures of rules seldom repeat
         return put_float(out, at, value, layout.digits[column], layout.powers)
     slot = recent[hash_slot(bits, SLOT_BITS) * SLOT :]

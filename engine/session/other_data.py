@@ -1,0 +1,71 @@
+"""How to read other data, for patterns or rules to be matched in, as the mined data was read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vatmine.errors import InputError
+from vatmine.options.option import options
+from vatmine.options.reading import LAYOUTS, Reading, is_url, several
+from vatmine.readers.files import extension_of
+from vatmine.readers.identity import paths_of
+from vatmine.readers.mapping.mapper import Bins, Mapper
+from vatmine.readers.opening import EXTENSIONS
+from vatmine.run.state import InputFacts, Json
+
+# The options that carry over: between tables, and between files with the same extension.
+OF_TABLES = ("id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator")
+OF_FILES = ("header", "delimiter", "encoding", "sheet", "record")
+OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that apply to any input
+
+
+@options
+class OtherReading(Reading):
+    needs_ignored = False  # new records seldom have a class
+
+
+def _is_table(data: Any) -> bool:
+    if paths := paths_of(data):
+        return extension_of(paths[0]) not in EXTENSIONS
+    if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
+        return "labels" not in data[0]  # rows, and not trees or graphs
+    return isinstance(data, Mapping) or len(getattr(data, "shape", ())) == 2 or hasattr(data, "collect_schema")
+
+
+def _bins(mined: InputFacts, column: str, asked: Json) -> Bins:
+    if "edges" in asked:
+        return Bins(**asked)
+    if column not in mined.bins:
+        raise InputError(
+            f"this session is of version 0.1, which did not keep the edges of the bins of {column!r};"
+            " mine into a new session, or give a map with edges"
+        )
+    return Bins(**mined.bins[column])
+
+
+def _mapper(mined: InputFacts, is_table: bool) -> Mapper | None:
+    """Bins keep the edges that were cut from the mined data."""
+    keys = {name: value for name, value in mined.reading.get("map", {}).items() if is_table or name in OF_LABELS}
+    if "class_" in keys:
+        keys["ignore"] = [*keys.get("ignore", ()), keys.pop("class_")]
+    unread = {*keys.get("ignore", ()), mined.reading.get("class_")}
+    if "bins" in keys:
+        keys["bins"] = {name: _bins(mined, name, cut) for name, cut in keys["bins"].items() if name not in unread}
+    if "column_groups" in keys:
+        keys["column_groups"] = {name: each for name, each in keys["column_groups"].items() if name not in unread}
+    return Mapper(**keys) if keys else None
+
+
+def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
+    """The options that are `given` override those of the mined data; one that names columns sets aside all that do."""
+    own, paths = Reading.of(given), paths_of(data)
+    is_alike = paths is not None and not is_url(paths[0]) and extension_of(paths[0]) == mined.extension
+    was_table = mined.reading.get("format", LAYOUTS[0]) in LAYOUTS
+    is_table = own.names_columns or (was_table and _is_table(data)) or (was_table and is_alike)
+    names = ["missing", *(OF_FILES if is_alike else ())]
+    carried = {name: mined.reading[name] for name in names if name in mined.reading}
+    if (is_table or is_alike) and not (own.id or own.item or own.format):
+        carried |= {name: mined.reading[name] for name in (*OF_TABLES, "format") if name in mined.reading}
+        if "class_" in mined.reading and own.class_ is None:
+            carried["ignore"] = [*several(carried.get("ignore")), mined.reading["class_"]]
+    carried["map"] = own.map or _mapper(mined, is_table)
+    return OtherReading.of(carried | {name: value for name, value in given.items() if value is not None})

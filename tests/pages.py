@@ -91,6 +91,9 @@ def leave_unfinished(folder):
     """Stop a run at a checkpoint after its first step, which finds the label that every record holds."""
 
     def stop(miner, *_):
+        step = miner.first_step()
+        miner._results.accept(step.blocks)
+        miner.frontier.push(step.released)
         miner._checkpoint()
         raise vatmine.Stopped("stopped")
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.vat.jit import I32
+from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.classes import Class
 from vatmine.vat.search.pages import cut_near
 
@@ -27,12 +28,11 @@ class MetaTable:
         self, number: int, cls: Class, parent: "MetaTable | None", placement: PagePlacement, records: int
     ) -> None:
         self.number, self.parent, self.length = number, parent, len(cls.code)
-        self._stem: tuple[I32, ...] = parent._stem if parent and parent._is_stem_of(cls.code) else ()
-        self.inherited = sum(map(len, self._stem))  # words of the code that are the parent's
-        rest = cls.code[self.inherited :]
-        if len(rest) >= STEM_WORDS:
-            self._stem, rest = (*self._stem, rest.copy()), rest[:0]
-        self.outline = cls.with_code(rest) if self._stem else cls
+        self.outline = cls
+        self.inherited = 0  # words of the code that are in the parent's stem
+        self._stem: tuple[I32, ...] = ()
+        if self.length >= STEM_WORDS:
+            self._share_code(parent._stem if parent else ())
         self.records = records  # the count of the prefix
         self.depth: int = parent.depth + 1 if parent else 0
         self.share: float = parent.share / parent.outline.active if parent else 1.0  # of the whole search, at a guess
@@ -46,8 +46,14 @@ class MetaTable:
         self._placement = placement
         self._lock = threading.Lock()
 
-    def _is_stem_of(self, code: I32) -> bool:
-        return not self._stem or np.array_equal(stem := np.concatenate(self._stem), code[: len(stem)])
+    def _share_code(self, stem: tuple[I32, ...]) -> None:
+        code, shared = self.outline.code, np.concatenate([NO_WORDS, *stem])
+        if np.array_equal(shared, code[: len(shared)]):
+            self._stem, self.inherited = stem, len(shared)
+        rest = code[self.inherited :]
+        if len(rest) >= STEM_WORDS:
+            self._stem, rest = (*self._stem, rest.copy()), NO_WORDS
+        self.outline = self.outline.with_code(rest)
 
     @property
     def cls(self) -> Class:

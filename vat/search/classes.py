@@ -17,7 +17,7 @@ class Class:
     words: I32
 
     def _field(self, field: int) -> int:
-        return int(self.words[field - ORIGIN])
+        return self.words.item(field - ORIGIN)
 
     @property
     def origin(self) -> int:

@@ -102,7 +102,7 @@ def _is_needless(w: RowWriter, start: int, end: int) -> bool:
     Mappings that extend different vertices of an orbit differ in their extensions, so they are all kept."""
     digest = w.seed
     for at in range(start, end, 2):
-        digest = mix(digest, w.arena[at])
+        digest = mix(0, digest + w.arena[at])
     place = RECENT + (digest >> 50 & RECENT_MASK)
     known, other = w.notes[place], w.notes[place + 1]
     w.notes[place], w.notes[place + 1] = digest, start

@@ -2,7 +2,7 @@
 
 from vatmine.vat.graph import layout
 from vatmine.vat.graph.keys import FORWARD, NO_KEY, ends_of, far_of
-from vatmine.vat.graph.sketch import Sketch, column, degree_of, reach
+from vatmine.vat.graph.sketch import REACHED, Sketch, column, degree_of, reach
 from vatmine.vat.jit import I64, inline, kernel
 
 
@@ -17,7 +17,7 @@ def _within_degrees(options: I64, p: Sketch, vertex: int) -> bool:
 @inline
 def _on_directed_cycle(p: Sketch, vertices: int, earlier: int, later: int, inward: int) -> bool:
     reach(p, vertices, earlier if inward else later, True)
-    return bool(column(p, 0)[later if inward else earlier] != 0)
+    return bool(column(p, REACHED)[later if inward else earlier] != 0)
 
 
 @kernel

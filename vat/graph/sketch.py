@@ -12,6 +12,7 @@ from vatmine.vat.jit.ops import as_i64
 
 SKETCH_WORDS = 24  # for each edge, and for SPARE_EDGES more
 SPARE_EDGES = 3
+REACHED, _QUEUE = range(2)  # the columns that `reach` uses
 
 
 class Sketch(NamedTuple):
@@ -101,8 +102,8 @@ def degree_of(p: Sketch, vertex: int) -> tuple[int, int]:
 
 @kernel
 def reach(p: Sketch, vertices: int, start: int, along: bool) -> int:
-    """Set column 0 to 1 for the vertices that `start` reaches, `along` the edges or either way, and count them."""
-    seen, queue = column(p, 0), column(p, 1)
+    """Set REACHED to 1 for the vertices that `start` reaches, `along` the edges or either way, and count them."""
+    seen, queue = column(p, REACHED), column(p, _QUEUE)
     for v in range(vertices):
         seen[v] = 0
     seen[start], queue[0], done, found = 1, start, 0, 1

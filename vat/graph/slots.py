@@ -66,7 +66,8 @@ def _is_useful(facts: I64, key: int) -> bool:
 
 @inline
 def _home(t: SlotTable, key: int) -> int:
-    return (mix(key, 0) >> 35) & t.mask
+    folded = key ^ (key >> 29)  # so that the source, in the high bits, bears on the middle ones
+    return (mix(0, folded) >> 35) & t.mask
 
 
 @kernel

@@ -151,7 +151,8 @@ def next_batch(cursor: Cursor, window: Window) -> Patterns:
 
 def batches_of(cursor: Cursor, window: Window) -> Iterator[Patterns]:
     while not finished(cursor):
-        if (batch := next_batch(cursor, window)).number:
+        batch = next_batch(cursor, window)
+        if batch.number:
             yield batch
 
 
@@ -159,7 +160,8 @@ def entries_of(cursor: Cursor, window: Window) -> Iterator[I64]:
     """Rows of (count, size, folded), one for each entry that has a pattern in the window."""
     while not finished(cursor):
         rows = np.empty((4 * BATCH, 3), np.int64)
-        if number := tally_entries(cursor, window, rows.ravel()):
+        number = tally_entries(cursor, window, rows.ravel())
+        if number:
             yield rows[:number]
 
 

@@ -16,9 +16,11 @@ BLANK, NEWLINE, MINUS = b" \n-"
 def uniform(state: I64) -> int:
     """From 0 up to, and without, `SURE`."""
     a, b, c, d = state[0], state[1], state[2] ^ state[0], state[3] ^ state[1]
-    drawn = (shift_right(a, 2) + shift_right(state[3], 2)) >> 30 & SURE - 1
-    state[0], state[1], state[2], state[3] = a ^ d, b ^ c, c ^ b << 17, d << 45 | shift_right(d, 19)
-    return drawn
+    total = shift_right(a, 2) + shift_right(state[3], 2)
+    state[0], state[1] = a ^ d, b ^ c
+    state[2] = c ^ (b << 17)
+    state[3] = d << 45 | shift_right(d, 19)  # a rotation
+    return (total >> 30) & (SURE - 1)
 
 
 @inline

@@ -69,7 +69,7 @@ def _sqlite(path):
 def _workbook(path):
     """Rows with attributes, as LibreOffice writes them, and no stated size."""
     openpyxl.Workbook().save(empty := path.with_name("empty.xlsx"))
-    row = f'<row ht="12.8" customFormat="false" hidden="false" note="{"x" * 3000}"><c><v>1</v></c></row>'
+    row = f'<row ht="12.8" customFormat="false" hidden="false" note="{"x" * 4500}"><c><v>1</v></c></row>'
     with zipfile.ZipFile(empty) as parts, zipfile.ZipFile(path, "w") as book:
         for name in parts.namelist():
             part = parts.read(name)

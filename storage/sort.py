@@ -85,6 +85,11 @@ class _Run:
         return f"{self.name}/{page}"
 
 
+def _common_start(first: bytes, last: bytes) -> bytes:
+    size = min(len(first), len(last))
+    return first[: next((at for at in range(size) if first[at] != last[at]), size)]
+
+
 class Sorter:
     """`add` rows, then read `sorted` once. `scratch` is called only if they outgrow `memory`; its store stays open.
 
@@ -193,7 +198,7 @@ class Sorter:
             if self._common != b"":
                 ends = [batch.at(0)[:256], batch.at(batch.number - 1)[:256]]
                 ends += [] if self._common is None else [self._common]
-                self._common = os.path.commonprefix(ends) or b""  # noqa: RUF071
+                self._common = _common_start(min(ends), max(ends))
 
     def _fan_in(self) -> int:
         room = self._room - 4 * max(max(run.widest for run in self._runs) - 2 * self._page, 0)

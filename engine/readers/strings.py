@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from vatmine.options.labels import TYPED
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import number_rows
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import Texts, gather, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
 

@@ -14,9 +14,9 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.options.labels import LONGEST, TYPED, spell
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse import cells
 from vatmine.vat.bulk.parse.marshalled import STEP, VERSION, parse_integers
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
 

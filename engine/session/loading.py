@@ -21,7 +21,7 @@ from vatmine.session.request import Request
 from vatmine.session.stored import StoredSession, aside_prefix
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
-from vatmine.vat.bulk.dictionary import count_records, intern
+from vatmine.vat.bulk.dictionary import count_records, intern_all
 from vatmine.vat.jit import prepare
 from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
 
@@ -55,7 +55,7 @@ def load(
     prefix: str,
 ) -> tuple[Dataset, InputFacts]:
     """The data set, and what the manifest records of its input."""
-    prepare([intern, count_records])
+    prepare([intern_all, count_records])
     resources.tidy()
     budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
     source = open_input(data, reading, shapes, budget, resources.scratch)

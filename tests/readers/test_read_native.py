@@ -18,8 +18,8 @@ from reading import CRAMPED, Read, read, refusal, saved
 import vatmine
 from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.text.chunks import _room
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.fimi import parse_fimi
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import texts_of
 
 BASKETS = [["1", "twelve_bytes", "8_bytes_"], ["é", "1", "1"], ["007"]]
@@ -58,7 +58,7 @@ def test_many_labels_outgrow_the_table(tmp_path):
 def test_labels_spread_over_the_table(form):
     text, labeller = np.frombuffer("".join(form.format(i) + "\n" for i in range(4000)).encode(), np.uint8), Labeller()
     labeller.run(text, lambda table: parse_fimi(text, table, _room(len(text))))
-    free = np.flatnonzero(labeller.table.slots[::2] == 0)
+    free = np.flatnonzero(labeller.slots == 0)
     assert np.diff(free).max() < 50 and free[0] < 50, "a long run of taken slots makes every probe slow"
 
 

@@ -1,17 +1,29 @@
 """Number distinct byte strings, and count the records that hold each."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.hashing import GOLDEN
-from vatmine.vat.jit import I32, I64, inline, kernel
+from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length, copy, shift_right
+
+COUNT, FULL = 0, 1
+
+
+class Table(NamedTuple):
+    """A hash table that numbers strings in order of first sight. `known.data` has room for all that may come."""
+
+    slots: I32  # a string's number plus 1, or 0
+    known: Texts
+    state: I64  # COUNT, and FULL once a string found no number, which voids the whole pass
 
 
 @inline
-def _slot(slots: I32, known: Texts, texts: Texts, i: int) -> int:
-    """Where string i is, or belongs, in the hash table of the known ones."""
-    text = texts.data[texts.starts[i] : texts.starts[i + 1]]
+def _slot(slots: I32, known: Texts, text: U8) -> int:
+    """Where the string is, or belongs."""
     mixed = len(text)
     for j in range(len(text)):
         mixed = (mixed ^ text[j]) * GOLDEN
@@ -28,19 +40,33 @@ def _slot(slots: I32, known: Texts, texts: Texts, i: int) -> int:
 
 
 @kernel
-def intern(slots: I32, known: Texts, number: int, texts: Texts, numbers: I32) -> int:
-    """Look up or add each string; there is room for all. Returns how many are then known."""
-    for i in range(len(texts.starts) - 1):
-        slot = _slot(slots, known, texts, i)
-        if not slots[slot]:
-            size = texts.starts[i + 1] - texts.starts[i]
-            copy(known.data, known.starts[number], texts.data, texts.starts[i], size)
-            known.starts[number + 1] = known.starts[number] + size
-            number += 1
-            slots[slot] = number
-        if len(numbers):
-            numbers[i] = slots[slot] - 1
+def _add(table: Table, slot: int, text: U8) -> int:
+    known, number = table.known, int(table.state[COUNT])
+    if number == len(known.starts) - 1:
+        table.state[FULL] = 1
+        return 0
+    copy(known.data, known.starts[number], text, 0, len(text))
+    known.starts[number + 1] = known.starts[number] + len(text)
+    table.slots[slot] = table.state[COUNT] = number + 1
     return number
+
+
+@inline
+def intern(table: Table, text: U8, start: int, end: int) -> int:
+    """The number of a string, which is added if it is new."""
+    slot = _slot(table.slots, table.known, text[start:end])
+    if table.slots[slot]:
+        return int(table.slots[slot] - 1)
+    return _add(table, slot, text[start:end])
+
+
+@kernel
+def intern_all(table: Table, texts: Texts, numbers: I32) -> None:
+    """`numbers` may be empty."""
+    for i in range(len(texts.starts) - 1):
+        number = intern(table, texts.data, texts.starts[i], texts.starts[i + 1])
+        if len(numbers):
+            numbers[i] = number
 
 
 @kernel
@@ -96,7 +122,28 @@ class Dictionary:
         if 4 * most > 3 * len(self._slots):
             self._slots = np.zeros(0, np.int32)
             self._slots = np.zeros(1 << (4 * most // 3).bit_length(), np.int32)
-            intern(self._slots, room, 0, self.texts, np.zeros(0, np.int32))
+            intern_all(Table(self._slots, room, np.zeros(2, np.int64)), self.texts, np.zeros(0, np.int32))
         numbers = np.empty(texts.number, np.int32)
-        self.number = intern(self._slots, room, self.number, texts, numbers)
+        table = Table(self._slots, room, np.array([self.number, 0], np.int64))
+        intern_all(table, texts, numbers)
+        self.number = int(table.state[COUNT])
         return numbers
+
+
+class Labeller:
+    """Numbers the labels of one text after another, for one thread, with as many slots as the last one needed."""
+
+    def __init__(self) -> None:
+        self.slots = np.zeros(1 << 14, np.int32)
+
+    def run(self, text: U8, parse: Callable[[Table], int]) -> tuple[int, Texts]:
+        """What `parse` returns, given a table with room enough, and the labels that it found."""
+        while True:
+            self.slots.fill(0)
+            known = Texts(np.zeros(len(self.slots) // 2 + 1, np.int64), np.empty(len(text), np.uint8))
+            table = Table(self.slots, known, np.zeros(2, np.int64))
+            result = parse(table)
+            if not table.state[FULL]:
+                starts = known.starts[: table.state[COUNT] + 1].copy()
+                return result, Texts(starts, known.data[: starts[-1]].copy())
+            self.slots = np.zeros(2 * len(self.slots), np.int32)

@@ -13,6 +13,7 @@ from vatmine.options.labels import text_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, distinct_rows
 from vatmine.storage.sort import Sorter, prepare_sort
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.pieces import (
     LENGTH,
     NUMBER,
@@ -25,7 +26,6 @@ from vatmine.vat.bulk.parse.pieces import (
     pack,
     unpack,
 )
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.parse.times import BILLION
 from vatmine.vat.bulk.texts import Texts, gather, starts_of, texts_of
 from vatmine.vat.jit import I64, Kernel, prepare

@@ -12,7 +12,7 @@ from vatmine.readers.objects.events import as_events, is_timed
 from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import COLLECTIONS, Speller, as_label, flatten, number_lists
-from vatmine.vat.bulk.parse.table import Labeller
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.records import Batch, Records, Shape
 

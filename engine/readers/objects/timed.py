@@ -14,8 +14,8 @@ from vatmine.readers.objects.events import as_events, is_timed
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import concatenate, used_only
 from vatmine.readers.values import Speller, as_text, flatten, number_lists, number_values
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records, Shape
 

@@ -23,9 +23,9 @@ from vatmine.readers.tables.empty_rows import settle_empty_rows
 from vatmine.readers.tables.layouts import Layout, find_separator
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import number_rows, split_cells
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.parse.times import parse_times
 from vatmine.vat.bulk.texts import Texts, copy_spans, starts_of
 from vatmine.vat.jit import Kernel, prepare

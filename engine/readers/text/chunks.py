@@ -14,8 +14,8 @@ from vatmine.errors import InputError
 from vatmine.options.labels import LONGEST
 from vatmine.readers.files import NOT_UTF8, TextFile
 from vatmine.readers.source import Job
+from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.scan import AT, CR, LF, TAB, Parsed
-from vatmine.vat.bulk.parse.table import Labeller
 from vatmine.vat.bulk.texts import Texts, copy_spans
 from vatmine.vat.jit import U8, Kernel, prepare
 
@@ -86,7 +86,7 @@ class _Worker(threading.local):
         if fault:
             raise _Fault(text, out.state[AT], parser.faults[fault])
         if len(long := np.flatnonzero(np.diff(labels.starts) > LONGEST)):
-            raise _Fault(text, labeller.table.spans[2 * long[0]], LONG_LABEL)
+            raise _Fault(text, text.tobytes().find(labels.at(long[0])), LONG_LABEL)
         return parser.collect(text, labels, out), _count_lines(text)
 
 

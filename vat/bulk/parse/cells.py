@@ -1,7 +1,7 @@
 """Work on the cells of a table: number their combinations, and split those that hold lists."""
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import trimmed
-from vatmine.vat.bulk.parse.table import Table, intern
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8, kernel
 

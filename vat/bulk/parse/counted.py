@@ -1,5 +1,6 @@
 """Lines that open with two ids and a number of tokens: Zaki's trees, and IBM Quest's itemsets."""
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import (
     MINUS_ONE,
     NOT_A_NUMBER,
@@ -12,7 +13,6 @@ from vatmine.vat.bulk.parse.scan import (
     next_token,
     set_id,
 )
-from vatmine.vat.bulk.parse.table import Table, intern
 from vatmine.vat.jit import U8, inline, kernel
 
 BAD_TREE_HEAD, BAD_QUEST_HEAD, WRONG_LENGTH, UNBALANCED = range(1, 5)

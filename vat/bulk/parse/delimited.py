@@ -5,6 +5,7 @@ Each column has a role. FIXED cells go to `sources`, row by row. LOOSE cells tha
 A row whose cells are all empty is left out too, or else kept and counted in `state[SIGNAL]`.
 """
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import (
     CR,
     LF,
@@ -19,7 +20,7 @@ from vatmine.vat.bulk.parse.scan import (
     is_break,
     trimmed,
 )
-from vatmine.vat.bulk.parse.table import Table, intern, word_at
+from vatmine.vat.bulk.parse.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit
 

@@ -1,7 +1,8 @@
 """A record a line, labels separated by blanks."""
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import RECORDS, SPACE, Parsed, below, is_break, token_end
-from vatmine.vat.bulk.parse.table import Table, intern, intern_short, word_at
+from vatmine.vat.bulk.parse.words import word_at
 from vatmine.vat.jit import U8, kernel
 from vatmine.vat.jit.ops import lowest_bit
 
@@ -14,9 +15,8 @@ def parse_fimi(text: U8, table: Table, out: Parsed) -> int:
         length = lowest_bit(below(word, SPACE + 1)) >> 3
         if length == 8:
             length = token_end(text, at + 8) - at
+        if length:
             out.labels[rows] = intern(table, text, at, at + length)
-        elif length:
-            out.labels[rows] = intern_short(table, word, at, length)
         rows += length > 0
         # Where a line ends cannot be predicted, so the record is closed without a branch.
         ended = is_break(text[at + length]) & (rows > closed)

@@ -4,6 +4,7 @@ Vertex names share the label table. For a graph's edges, which may come before t
 names, the label and the offset until the graph ends. `extra` maps a name to 1 + the latest row that declared it.
 """
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import (
     MINUS_ONE,
     RECORDS,
@@ -16,7 +17,6 @@ from vatmine.vat.bulk.parse.scan import (
     next_token,
     set_id,
 )
-from vatmine.vat.bulk.parse.table import Table, intern
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import clear
 
@@ -77,7 +77,7 @@ def _edge(text: U8, table: Table, out: Parsed, at: int, number: int) -> tuple[in
 
 @kernel
 def parse_gspan(text: U8, table: Table, out: Parsed) -> int:
-    clear(out.extra, 0, min(len(out.extra), len(table.spans) // 2))
+    clear(out.extra, 0, min(len(out.extra), len(table.known.starts)))
     at = rows = edges = 0
     begun = False
     while at < len(text):

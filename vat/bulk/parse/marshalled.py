@@ -3,7 +3,8 @@
 Every byte is checked, so anything unexpected only sends the caller to the general path.
 """
 
-from vatmine.vat.bulk.parse.table import Table, intern_short, word_at
+from vatmine.vat.bulk.dictionary import Table, intern
+from vatmine.vat.bulk.parse.words import word_at
 from vatmine.vat.jit import I32, I64, U8, kernel
 
 VERSION = 2
@@ -25,7 +26,7 @@ def parse_integers(text: U8, table: Table, starts: I64, labels: I32) -> int:
             word = word_at(text, at)
             if word & 0xFF != INTEGER:
                 return 0
-            labels[rows] = intern_short(table, word >> 8, at + 1, 4)
+            labels[rows] = intern(table, text, at + 1, at + STEP)
             at, rows = at + STEP, rows + 1
         starts[record] = rows
     return at == len(text)

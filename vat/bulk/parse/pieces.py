@@ -7,7 +7,8 @@ and those of one id stay in input order.
 
 from typing import NamedTuple
 
-from vatmine.vat.bulk.parse.table import Table, intern, same_bytes, word_at
+from vatmine.vat.bulk.dictionary import Table, intern
+from vatmine.vat.bulk.parse.words import same_bytes, word_at
 from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, copy

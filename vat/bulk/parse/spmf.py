@@ -1,5 +1,6 @@
 """SPMF's sequences: `<time> 1 2 -1 3 -1 -2`. `state[SIGNAL]` is set if the text has `@ITEM=` lines."""
 
+from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import (
     MINUS_ONE,
     MINUS_TWO,
@@ -14,7 +15,7 @@ from vatmine.vat.bulk.parse.scan import (
     line_end,
     next_token,
 )
-from vatmine.vat.bulk.parse.table import Table, intern, word_at
+from vatmine.vat.bulk.parse.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 
 CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME = range(1, 7)

@@ -12,7 +12,7 @@ from vatmine.api import mine
 from vatmine.errors import InputError, need
 from vatmine.readers import Reading
 from vatmine.session.features import Features
-from vatmine.vat.bulk.texts import starts_of
+from vatmine.vat.texts import starts_of
 
 need("sklearn", "ml")
 

@@ -1,6 +1,6 @@
 """Buffered pages: a Storage that keeps them in the LRU cache, and opens a scratch store only once one is evicted.
 
-A forked child has a scratch store of its own. It reads from its parent's what was spilled there, and deletes none of it.
+A forked child has a scratch store of its own. It reads what its parent spilled, and deletes none of it.
 """
 
 from collections.abc import Callable, Iterable, Iterator

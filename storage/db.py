@@ -21,10 +21,10 @@ from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.dictionary import record_counts
 from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.codes import part_of
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import DROPPED, NO_WORDS, Records
+from vatmine.vat.texts import starts_of
 
 T = TypeVar("T")
 Summand = TypeVar("Summand", int, I64)

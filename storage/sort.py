@@ -32,8 +32,8 @@ from vatmine.vat.bulk.sort import (
     pack,
     row_size,
 )
-from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I64, U8, prepare
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
 _ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
 _MODEST = 256 * MB

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64
+from vatmine.vat.texts import starts_of
 
 
 class Codes(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import Texts, ragged_take
 from vatmine.vat.jit import I32, I64
+from vatmine.vat.texts import Texts, ragged_take
 
 NO_WORDS: I32 = np.zeros(0, np.int32)
 NO_TIMES: I64 = np.zeros(0, np.int64)

@@ -14,7 +14,7 @@ from vatmine.storage.sort import Sorter
 from vatmine.vat.bulk.family.batches import Patterns, next_batch
 from vatmine.vat.bulk.family.entries import finished
 from vatmine.vat.bulk.family.keys import keys_of, mark_up_to, patterns_of, ranks_of
-from vatmine.vat.bulk.texts import Texts
+from vatmine.vat.texts import Texts
 
 
 @dataclass(frozen=True)

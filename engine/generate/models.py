@@ -13,8 +13,8 @@ from vatmine.vat.bulk.generate.draws import SURE, TOKEN
 from vatmine.vat.bulk.generate.graphs import EDGE, Templates, write_graphs
 from vatmine.vat.bulk.generate.quest import ITEM_BITS, Quest, write_quest
 from vatmine.vat.bulk.generate.trees import Master, write_trees
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64
+from vatmine.vat.texts import starts_of
 
 _SPREAD = 0.316  # of the templates' corruption: a variance of 0.1
 _CYCLES = 0.2  # the chance that a template's edge tries to close a cycle

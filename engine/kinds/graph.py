@@ -16,7 +16,6 @@ from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES
-from vatmine.vat.bulk.texts import texts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import NONE, Search
 from vatmine.vat.graph import keys, layout
@@ -31,6 +30,7 @@ from vatmine.vat.graph.tokens import write_graphs
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records, Shape
+from vatmine.vat.texts import texts_of
 
 MOST_EDGES = 1 << 14  # in a pattern
 EdgeKind = tuple[Any, Any, Any]  # the labels of its source, of itself and of its target

@@ -7,7 +7,6 @@ import numpy as np
 
 from vatmine.kinds.base import Kind, LevelSteps
 from vatmine.storage.search.db import SearchDB
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.itemset.hooks import DRIVER
@@ -20,6 +19,7 @@ from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 from vatmine.vat.search.workspace import Goal, Workspace
+from vatmine.vat.texts import starts_of
 
 CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
 

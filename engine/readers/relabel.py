@@ -13,9 +13,9 @@ from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job
 from vatmine.readers.strings import among, used_only
 from vatmine.readers.values import as_label
-from vatmine.vat.bulk.texts import ragged_take, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Records
+from vatmine.vat.texts import ragged_take, starts_of, texts_of
 
 
 def keep_rows(records: Records, kept: np.ndarray) -> Records:

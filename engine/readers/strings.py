@@ -7,8 +7,8 @@ import numpy as np
 from vatmine.options.labels import TYPED
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import number_rows
-from vatmine.vat.bulk.texts import Texts, gather, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
+from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
 
 def concatenate(parts: Sequence[Texts]) -> Texts:

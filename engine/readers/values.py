@@ -17,8 +17,8 @@ from vatmine.options.labels import LONGEST, TYPED, spell
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse import cells
 from vatmine.vat.bulk.parse.marshalled import STEP, VERSION, parse_integers
-from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I32, I64
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
 MEMBER = bytes([cells.MEMBER])
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)

@@ -10,9 +10,9 @@ from vatmine.rules.ratios import Ratio
 from vatmine.vat.bulk.family.batches import Patterns, room_for
 from vatmine.vat.bulk.family.codes import paired, part_of, room_for_codes, take_codes
 from vatmine.vat.bulk.family.rules import Source, Table, grow_rules, table_for
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64, U8, prepare
 from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import starts_of
 
 Fetch = Callable[[Codes], I64]
 STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more

@@ -24,10 +24,10 @@ from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
 from vatmine.vat.bulk.family.batches import Patterns, packed, plain
 from vatmine.vat.bulk.family.codes import both_together, holding, join_codes, part_of, room_for_codes, sides, take_codes
 from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
 from vatmine.vat.search.blocks import Block
+from vatmine.vat.texts import starts_of
 
 RULE_WORDS = 1 << 18
 FEW_ITEMSETS = 1 << 20  # so many are listed sooner than the closed ones of any size are found

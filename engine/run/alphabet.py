@@ -10,9 +10,9 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.options.labels import TYPED, order_key, spell, text_of, value_of
 from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
-from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import DROPPED, NO_WORDS
+from vatmine.vat.texts import Texts, texts_of
 
 BYTES_A_LABEL = 200  # beside its text
 COPIES = 4  # of the text: as spelled, as files show it, as Python's values, and in a writer's notation

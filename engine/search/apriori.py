@@ -23,10 +23,10 @@ from vatmine.storage.search.scan_pool import ScanPool
 from vatmine.vat.bulk.bloom import recall, remember
 from vatmine.vat.bulk.family.batches import Patterns, block_of, plain
 from vatmine.vat.bulk.family.codes import holding, paired, part_of, sides, take_codes
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.search.workspace import Goal
+from vatmine.vat.texts import starts_of
 
 Level = Iterable[Codes]
 FILTER_BYTES = 1 << 24  # the most for the Bloom filter of a level

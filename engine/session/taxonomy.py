@@ -5,9 +5,9 @@ import numpy as np
 from vatmine.readers.mapping.mapper import ancestors_of
 from vatmine.run.run import Run
 from vatmine.storage.family.log import Patterns
-from vatmine.vat.bulk.texts import ragged_take, starts_of
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.sequence.layout import JOIN
+from vatmine.vat.texts import ragged_take, starts_of
 
 
 class Taxonomy:

@@ -15,8 +15,8 @@ from vatmine.family.columns import Columns
 from vatmine.kinds.base import Kind, Style
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import part_of
-from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import Texts, texts_of
 from vatmine.writers.text import Formatter
 
 

@@ -8,8 +8,8 @@ from vatmine.buffer.budget import MB
 from vatmine.errors import BudgetError
 from vatmine.family.columns import Columns
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I64
+from vatmine.vat.texts import starts_of
 
 PART_BYTES = MB
 A_WORD, A_NUMBER = 4, 12  # bytes, for the marks around a label and for a number

@@ -22,9 +22,9 @@ from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
 from vatmine.vat.bulk.family.kernels import STORING, WRITING
 from vatmine.vat.bulk.family.text import CHUNK, INTEGER, SLOT, SLOTS, SPLIT, Layout, Pieces, write_rows, write_sets
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import Texts
 from vatmine.writers.base import Writer
 from vatmine.writers.parts import Cutter
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.search.pages import deal
+from vatmine.vat.texts import starts_of
 
 BUNDLE_WORDS = 1 << 16
 MOST_WORDS = 1 << 22  # held at a time; touching more memory would cost more than larger pages save

@@ -15,9 +15,9 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Storage
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
-from vatmine.vat.bulk.texts import Texts, starts_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Clock, Records, Shape
+from vatmine.vat.texts import Texts, starts_of
 
 MOST_RECORDS = (1 << 31) - 1
 MOST_CLASSES = 1000

@@ -18,11 +18,11 @@ from vatmine.kinds.base import Setting, Style
 from vatmine.kinds.multiset import Multiset
 from vatmine.kinds.sequence import Sequence
 from vatmine.kinds.walk import Walk
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.frames import TOP
 from vatmine.vat.patterns import codes_of
 from vatmine.vat.records import Clock, Records
 from vatmine.vat.search.workspace import Goal
+from vatmine.vat.texts import starts_of
 
 LABELS = "abcdefg"
 

@@ -20,7 +20,7 @@ from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.text.chunks import _room
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.fimi import parse_fimi
-from vatmine.vat.bulk.texts import texts_of
+from vatmine.vat.texts import texts_of
 
 BASKETS = [["1", "twelve_bytes", "8_bytes_"], ["é", "1", "1"], ["007"]]
 TEXT = "\ufeff1 twelve_bytes\t8_bytes_ \r\n\r\n  é 1 1\n007".encode()

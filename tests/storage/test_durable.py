@@ -41,7 +41,8 @@ def test_macos_is_asked_for_a_full_sync(tmp_path, monkeypatch, synced, failure, 
     monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
     monkeypatch.setattr(fcntl, "fcntl", control)
     if failure == errno.EIO:
-        pytest.raises(OSError, sync, tmp_path)
+        with pytest.raises(OSError):
+            sync(tmp_path)
     else:
         sync(tmp_path)
     assert (asked, len(synced)) == ([51], plain_syncs)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from vatmine.storage.backends import open_storage
 from vatmine.storage.sort import Sorter, order, prepare_sort
 from vatmine.vat.bulk.sort import sort_words
-from vatmine.vat.bulk.texts import Texts, texts_of
+from vatmine.vat.texts import Texts, texts_of
 
 PIECES = st.sampled_from([b"\0", b"\1", b"\x7f", b"\x80", b"\xff", b"\xff" * 8, b"\0" * 7, b"shared" * 50])
 ROWS = st.lists(st.lists(PIECES, max_size=6).map(b"".join), max_size=80)
@@ -99,7 +99,7 @@ from vatmine.buffer import system
 from vatmine.storage.backends import open_storage
 from vatmine.storage.sort import Sorter, order
 from vatmine.vat.bulk.sort import sort_words
-from vatmine.vat.bulk.texts import Texts
+from vatmine.vat.texts import Texts
 store, chance = open_storage("flat", sys.argv[1], durable=False), np.random.default_rng(1)
 rows = lambda width: Texts(np.arange(0, 100_001, width), chance.integers(0, 256, 100_000, np.uint8))
 order(rows(4))

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import Texts
-from vatmine.vat.hashing import GOLDEN
+from vatmine.vat.bulk.words import same_bytes, word_at
+from vatmine.vat.hashing import hash_slot, mix
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
-from vatmine.vat.jit.ops import bit_length, copy, shift_right
+from vatmine.vat.jit.ops import bit_length, copy
+from vatmine.vat.texts import Texts
 
 COUNT, FULL = 0, 1
 
@@ -19,24 +20,6 @@ class Table(NamedTuple):
     slots: I32  # a string's number plus 1, or 0
     known: Texts
     state: I64  # COUNT, and FULL once a string found no number, which voids the whole pass
-
-
-@inline
-def _slot(slots: I32, known: Texts, text: U8) -> int:
-    """Where the string is, or belongs."""
-    mixed = len(text)
-    for j in range(len(text)):
-        mixed = (mixed ^ text[j]) * GOLDEN
-    slot = shift_right(mixed * GOLDEN, 65 - bit_length(len(slots)))
-    while slots[slot]:
-        start, j = known.starts[slots[slot] - 1], 0
-        if known.starts[slots[slot]] - start == len(text):
-            while j < len(text) and known.data[start + j] == text[j]:
-                j += 1
-            if j == len(text):
-                break
-        slot = slot + 1 & len(slots) - 1
-    return slot
 
 
 @kernel
@@ -51,12 +34,33 @@ def _add(table: Table, slot: int, text: U8) -> int:
     return number
 
 
+@kernel
+def _intern_long(table: Table, text: U8, start: int, end: int) -> int:
+    digest = mix(end - start, word_at(text, end - 8))
+    for at in range(start, end - 8, 8):
+        digest = mix(digest, word_at(text, at))
+    known, slot = table.known, hash_slot(mix(digest, 0), bit_length(len(table.slots)) - 1)
+    while table.slots[slot]:
+        at = known.starts[table.slots[slot] - 1]
+        if known.starts[table.slots[slot]] - at == end - start and same_bytes(known.data, at, text, start, end - start):
+            return int(table.slots[slot] - 1)
+        slot = slot + 1 & len(table.slots) - 1
+    return _add(table, slot, text[start:end])
+
+
 @inline
 def intern(table: Table, text: U8, start: int, end: int) -> int:
-    """The number of a string, which is added if it is new."""
-    slot = _slot(table.slots, table.known, text[start:end])
-    if table.slots[slot]:
-        return int(table.slots[slot] - 1)
+    """The number of a string, which is added if it is new. Most are shorter than a word."""
+    if end - start >= 8:
+        return _intern_long(table, text, start, end)
+    mask = (1 << 8 * (end - start)) - 1
+    word, known = word_at(text, start) & mask, table.known
+    slot = hash_slot(word, bit_length(len(table.slots)) - 1)
+    while table.slots[slot]:
+        at = known.starts[table.slots[slot] - 1]
+        if (known.starts[table.slots[slot]] - at == end - start) & (word_at(known.data, at) & mask == word):
+            return int(table.slots[slot] - 1)
+        slot = slot + 1 & len(table.slots) - 1
     return _add(table, slot, text[start:end])
 
 

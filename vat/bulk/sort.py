@@ -8,9 +8,9 @@ A run is stored packed: each row follows its length, which is one byte, or 255 a
 
 from typing import NamedTuple
 
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
+from vatmine.vat.texts import Texts
 
 SIGN = -(1 << 63)
 HIGHEST = (1 << 63) - 1

@@ -1,10 +1,10 @@
 """Graphs as tokens: the vertices' labels, and then for each edge its two ends and its label."""
 
 from vatmine.vat.bulk.family.digits import put_integer
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, U8, inline, kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
+from vatmine.vat.texts import Texts
 
 # The texts of a style: before the first edge, before any other, between the ends, before the label, and after it.
 FIRST_EDGE, NEXT_EDGE, LINK, LABEL, EDGE_END = range(5)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.driver import ends_search
 from vatmine.vat.frames import CLOSED, COUNT, ENTRY, EXTENDS, MAXIMAL, MEMBER, SPAN, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
@@ -16,6 +15,7 @@ from vatmine.vat.jit.ops import as_i64, popcount
 from vatmine.vat.search.classes import Class
 from vatmine.vat.search.sums import Sums
 from vatmine.vat.search.workspace import Portion, Scannable, Workspace
+from vatmine.vat.texts import starts_of
 
 LISTED = 1 << 18  # words of extensions that are handed on at a time
 PAIR_SCANS, MOST_CELLS = 3, 1 << 24  # past either, two scans that shed the rare pairs are quicker

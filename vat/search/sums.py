@@ -8,9 +8,9 @@ import numpy as np
 
 from vatmine.errors import BudgetError
 from vatmine.vat.frames import COUNT, EXTENDS, MEMBER
-from vatmine.vat.hashing import GOLDEN
+from vatmine.vat.hashing import hash_slot
 from vatmine.vat.jit import I32, I64, kernel
-from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
+from vatmine.vat.jit.ops import as_i64, bit_length, copy
 
 FEWEST = 16  # slots
 
@@ -22,12 +22,12 @@ def accumulate(slots: I32, used: I64, counted: I32, at: int, last: int, least: i
     Without `admits`, only to keys that it has. Returns how far it got.
     """
     capacity = len(slots) // MEMBER
-    shift = 65 - bit_length(capacity)
+    bits = bit_length(capacity) - 1
     while at < len(counted):
         member = counted[at + EXTENDS]
         if counted[at + COUNT] >= least and member < last:
             key = as_i64(counted[at:])[0]
-            slot = shift_right((key + (member << 32) + member) * GOLDEN, shift) * MEMBER
+            slot = hash_slot(key + (member << 32) + member, bits) * MEMBER
             while slots[slot + COUNT] and (slots[slot + EXTENDS] != member or as_i64(slots[slot:])[0] != key):
                 slot = slot + MEMBER & len(slots) - 1
             if slots[slot + COUNT]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.layout import JOIN, PATTERN_TIME
+from vatmine.vat.texts import starts_of
 
 
 @inline

@@ -13,9 +13,9 @@ from vatmine.options.labels import TYPED
 from vatmine.readers.source import Job
 from vatmine.readers.strings import used_only
 from vatmine.storage.base import Storage
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
+from vatmine.vat.texts import Texts
 
 HEAD_ROWS = 500
 

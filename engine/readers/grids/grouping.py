@@ -27,9 +27,9 @@ from vatmine.vat.bulk.parse.pieces import (
     unpack,
 )
 from vatmine.vat.bulk.parse.times import BILLION
-from vatmine.vat.bulk.texts import Texts, gather, starts_of, texts_of
 from vatmine.vat.jit import I64, Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
+from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
 T = TypeVar("T")
 KERNELS: list[Kernel[..., Any]] = [pack, last_record, unpack, order_by_time]

@@ -14,8 +14,8 @@ from vatmine.readers.source import Job
 from vatmine.readers.strings import words
 from vatmine.readers.values import number_of
 from vatmine.vat.bulk.parse.times import BAD, BILLION, DATE, DAY_FIRST, MONTH_FIRST, NUMBER, YEAR_FIRST, parse_times
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8
+from vatmine.vat.texts import Texts
 
 ORDERS = {DAY_FIRST: "day first", MONTH_FIRST: "month first", YEAR_FIRST: "year first"}
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)

@@ -11,8 +11,8 @@ from vatmine.readers.mapping.mapper import Mapper, names_of
 from vatmine.readers.relabel import bounded, substitute
 from vatmine.readers.source import KINDS, Job, taxonomy_refusal
 from vatmine.readers.strings import concatenate, renamed, words
-from vatmine.vat.bulk.texts import starts_of, texts_of
 from vatmine.vat.records import Batch, Shape
+from vatmine.vat.texts import starts_of, texts_of
 
 
 def _ancestors(parents: dict[str, list[str]]) -> dict[str, list[str]]:

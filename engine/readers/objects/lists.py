@@ -13,8 +13,8 @@ from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import COLLECTIONS, Speller, as_label, flatten, number_lists
 from vatmine.vat.bulk.dictionary import Labeller
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.texts import starts_of
 
 MOST_UNSEEN = 256  # records that are taken before any of them is measured
 PEEK = 1000  # records that may be empty before one shows what they all are

@@ -11,8 +11,8 @@ from vatmine.errors import InputError
 from vatmine.readers.sizes import groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import Speller, as_label, number_values
-from vatmine.vat.bulk.texts import starts_of, texts_of
 from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.texts import starts_of, texts_of
 
 ROW = 28  # what a node or an edge counts for beside its label, as its Python objects are large
 

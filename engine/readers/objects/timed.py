@@ -16,8 +16,8 @@ from vatmine.readers.strings import concatenate, used_only
 from vatmine.readers.values import Speller, as_text, flatten, number_lists, number_values
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records, Shape
+from vatmine.vat.texts import Texts
 
 FORMS = {Shape.EVENTS: '(time, [items]) or {"time": ..., "items": [...]}', Shape.EDGES: "(source, target, time)"}
 

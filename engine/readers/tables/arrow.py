@@ -14,9 +14,9 @@ from vatmine.readers.strings import in_one_table, words
 from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa
 from vatmine.readers.tables.columns import may_be_read
 from vatmine.readers.values import MEMBER, as_cell
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
+from vatmine.vat.texts import Texts
 
 Slices = Callable[[list[int], int], Iterable[list[Any]]]  # some columns, as arrays or lists of about so many rows
 Check = Callable[[Any], None]

@@ -9,8 +9,8 @@ from vatmine.readers.files import arrow
 from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.strings import concatenate, joined
 from vatmine.readers.values import MEMBER, as_cell, as_text, number_cells
-from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.jit import I32
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
 pa, pc = arrow(), arrow("pyarrow.compute")
 COUNTLESS = 1 << 20  # values that are too many for a slice, whatever they are

@@ -15,8 +15,8 @@ from vatmine.readers.tables.columns import find_column
 from vatmine.readers.tables.where import numbers_in
 from vatmine.readers.values import as_text
 from vatmine.storage.sort import Sorter
-from vatmine.vat.bulk.texts import Texts, texts_of
 from vatmine.vat.jit import F64, I32
+from vatmine.vat.texts import Texts, texts_of
 
 # A sorted row: a column's slot, a number whose bytes sort as it does, and how often a grid holds it.
 TALLY = np.dtype([("slot", ">u4"), ("number", ">u8"), ("count", "<i8")])

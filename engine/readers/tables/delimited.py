@@ -16,9 +16,9 @@ from vatmine.readers.tables.columns import folded, named_columns
 from vatmine.readers.text.chunks import Parser, last_line, parse_file
 from vatmine.vat.bulk.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSED, SKIPPED, last_row, parse_delimited
 from vatmine.vat.bulk.parse.scan import CR, RECORDS, SIGNAL, Parsed
-from vatmine.vat.bulk.texts import Texts, copy_spans
 from vatmine.vat.jit import U8, prepare
 from vatmine.vat.records import Records
+from vatmine.vat.texts import Texts, copy_spans
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 LONG_HINT = ", perhaps because a quote is not closed"

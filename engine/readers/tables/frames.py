@@ -15,8 +15,8 @@ from vatmine.readers.tables import records as tables
 from vatmine.readers.tables.columns import folded, named_columns
 from vatmine.readers.tables.layouts import marked
 from vatmine.readers.values import as_label
-from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
 
 def _check_amounts(amounts: np.ndarray, job: Job) -> None:

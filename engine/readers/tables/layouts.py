@@ -26,8 +26,8 @@ from vatmine.readers.tables.delimited import character
 from vatmine.readers.values import ABSENT, PRESENT, as_text, number_of
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import MEMBER, split_cells
-from vatmine.vat.bulk.texts import Texts, starts_of, texts_of
 from vatmine.vat.records import Batch, Records
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
 SUSPECTS = ("NA", "N/A", "n/a", "NaN", "nan", "NONE", "None", "NULL", "null", "#N/A", "?")
 MANY_VALUES = 1000

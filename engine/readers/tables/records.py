@@ -27,9 +27,9 @@ from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import number_rows, split_cells
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
 from vatmine.vat.bulk.parse.times import parse_times
-from vatmine.vat.bulk.texts import Texts, copy_spans, starts_of
 from vatmine.vat.jit import Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
+from vatmine.vat.texts import Texts, copy_spans, starts_of
 
 
 def _layout_of(table: Table, job: Job) -> str:

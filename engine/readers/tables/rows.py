@@ -18,8 +18,8 @@ from vatmine.readers.strings import in_one_table
 from vatmine.readers.tables.columns import listing
 from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells
 from vatmine.vat.bulk.parse.delimited import FAULTS, TOO_MANY
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.records import Records
+from vatmine.vat.texts import starts_of
 
 Numbered = tuple[int, Any]  # a row or a line, after its number
 Sized = tuple[Numbered, int]  # and about its bytes as text

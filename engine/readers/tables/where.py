@@ -15,7 +15,7 @@ from vatmine.readers.strings import among, words
 from vatmine.readers.tables.columns import Test
 from vatmine.readers.values import number_of
 from vatmine.vat.bulk.parse.times import DATE, DAY_FIRST, HOUR
-from vatmine.vat.bulk.texts import texts_of
+from vatmine.vat.texts import texts_of
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 DECIMAL_COMMA, THOUSANDS_POINT = re.compile(r",\d\d?$"), re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")

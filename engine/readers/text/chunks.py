@@ -16,8 +16,8 @@ from vatmine.readers.files import NOT_UTF8, TextFile
 from vatmine.readers.source import Job
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.scan import AT, CR, LF, TAB, Parsed
-from vatmine.vat.bulk.texts import Texts, copy_spans
 from vatmine.vat.jit import U8, Kernel, prepare
+from vatmine.vat.texts import Texts, copy_spans
 
 T = TypeVar("T")
 CHUNKS_A_THREAD = 20  # the memory that a thread may need, in chunks, when no two labels are the same

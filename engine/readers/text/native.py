@@ -12,9 +12,9 @@ from vatmine.readers.strings import used_only
 from vatmine.readers.text.chunks import Parser, parse_file
 from vatmine.vat.bulk.parse import counted, fimi, gspan, spmf
 from vatmine.vat.bulk.parse.scan import RECORDS, SIGNAL, Parsed
-from vatmine.vat.bulk.texts import Texts, gather, texts_of
 from vatmine.vat.jit import I64, U8
 from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.texts import Texts, gather, texts_of
 
 ITEM_NAME = re.compile(rb"(?:^|\r)[ \t]*@ITEM=([^=\r\n]*)=([^\r\n]*)", re.MULTILINE)
 

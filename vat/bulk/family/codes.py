@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vatmine.vat.bulk.texts import starts_of
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import starts_of
 
 SEPARATOR = -(1 << 31)  # below every word, so that a pair sorts right after its left side
 

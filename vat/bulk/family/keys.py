@@ -8,10 +8,10 @@ import numpy as np
 
 from vatmine.vat.bulk.family.batches import Patterns, room_for
 from vatmine.vat.bulk.family.codes import code_at
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length
 from vatmine.vat.records import NO_TIMES
+from vatmine.vat.texts import Texts
 
 LOW, SHORT, PAIR, HIGH = 1, 32, 192, 255  # first bytes: far below zero, the word 0, two-byte words, all higher ones
 SINGLES = PAIR - SHORT

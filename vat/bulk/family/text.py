@@ -6,11 +6,11 @@ from typing import NamedTuple
 from vatmine.vat.bulk.family.batches import advance, pick_from
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES, PADDING, TINY, put_bytes, put_float, put_integer, put_tiny
 from vatmine.vat.bulk.family.entries import COUNT, FOLDED, MOST, OPEN, PICKED, SIZE, WORDS, Cursor, Window, next_entry
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.hashing import hash_slot
 from vatmine.vat.jit import F64, I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, as_u8
 from vatmine.vat.patterns import Codes
+from vatmine.vat.texts import Texts
 
 QUOTE = ord('"')
 INTEGER = 0

@@ -2,8 +2,8 @@
 
 from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import trimmed
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8, kernel
+from vatmine.vat.texts import Texts
 
 MEMBER = 0xFE  # in a cell that holds a list, the byte before each member; UTF-8 never holds it
 

@@ -20,7 +20,7 @@ from vatmine.vat.bulk.parse.scan import (
     is_break,
     trimmed,
 )
-from vatmine.vat.bulk.parse.words import word_at
+from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit
 

@@ -2,7 +2,7 @@
 
 from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import RECORDS, SPACE, Parsed, below, is_break, token_end
-from vatmine.vat.bulk.parse.words import word_at
+from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import U8, kernel
 from vatmine.vat.jit.ops import lowest_bit
 

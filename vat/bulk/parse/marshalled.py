@@ -4,7 +4,7 @@ Every byte is checked, so anything unexpected only sends the caller to the gener
 """
 
 from vatmine.vat.bulk.dictionary import Table, intern
-from vatmine.vat.bulk.parse.words import word_at
+from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import I32, I64, U8, kernel
 
 VERSION = 2

@@ -8,10 +8,10 @@ and those of one id stay in input order.
 from typing import NamedTuple
 
 from vatmine.vat.bulk.dictionary import Table, intern
-from vatmine.vat.bulk.parse.words import same_bytes, word_at
-from vatmine.vat.bulk.texts import Texts
+from vatmine.vat.bulk.words import same_bytes, word_at
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, copy
+from vatmine.vat.texts import Texts
 
 LONG = 255  # in place of a length: four bytes of length follow
 NUMBER, TIME, LENGTH = 5, 12, 5  # bytes of a row number, of a time, and at most of a length
@@ -101,7 +101,7 @@ def pack(rows: Rows, first: int, pieces: Texts) -> int:
 
 @inline
 def _same(data: U8, start: int, end: int, other: int, other_end: int) -> bool:
-    return end - start == other_end - other and same_bytes(data, start, other, end - start)
+    return end - start == other_end - other and same_bytes(data, start, data, other, end - start)
 
 
 @inline

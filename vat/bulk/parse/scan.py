@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.parse.words import word_at
+from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import lowest_bit
 

@@ -15,7 +15,7 @@ from vatmine.vat.bulk.parse.scan import (
     line_end,
     next_token,
 )
-from vatmine.vat.bulk.parse.words import word_at
+from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 
 CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME = range(1, 7)

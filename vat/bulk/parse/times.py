@@ -4,8 +4,8 @@ A date counts seconds from 1970, in UTC if it names a zone. A time of day alone 
 """
 
 from vatmine.vat.bulk.parse.scan import MINUS, PLUS, SPACE, ZERO, is_digit
-from vatmine.vat.bulk.texts import Texts
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
+from vatmine.vat.texts import Texts
 
 BAD, NUMBER, DATE, HOUR = range(4)  # what a value is
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)  # the readings of 01-02-03

@@ -21,9 +21,15 @@ def _last_word(text: U8, at: int) -> int:
 
 
 @inline
-def same_bytes(text: U8, a: int, b: int, length: int) -> bool:
+def first_bytes(text: U8, at: int, length: int) -> int:
+    """The word there, cut to `length` bytes if that is 0 to 7."""
+    return word_at(text, at) & (1 << 8 * length) - 1 if length < 8 else word_at(text, at)
+
+
+@inline
+def same_bytes(a: U8, in_a: int, b: U8, in_b: int, length: int) -> bool:
     while length > 8:
-        if word_at(text, a) != word_at(text, b):
+        if word_at(a, in_a) != word_at(b, in_b):
             return False
-        a, b, length = a + 8, b + 8, length - 8
-    return length == 0 or (word_at(text, a) ^ word_at(text, b)) << 64 - 8 * length == 0
+        in_a, in_b, length = in_a + 8, in_b + 8, length - 8
+    return first_bytes(a, in_a, length) == first_bytes(b, in_b, length)

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from vatmine.family.meanings import BY_CLASS
 from vatmine.options.checks import one_of
 from vatmine.options.labels import order_key, text_of, value_of
 from vatmine.run.run import Run
@@ -46,7 +47,7 @@ def class_order(run: Run) -> list[int]:
 
 def stored_columns(run: Run) -> tuple[str, ...]:
     """The further columns that the run's family should have; `count_into` fills them."""
-    by_class = (f"count_{text_of(run.data.class_names[number])}" for number in class_order(run))
+    by_class = (BY_CLASS + text_of(run.data.class_names[number]) for number in class_order(run))
     return (*[OCCURRENCES] * run.query.occurrences, *by_class)
 
 
@@ -74,6 +75,7 @@ class Columns:
 
     def __init__(self, run: Run, stored: tuple[str, ...] = ()) -> None:
         self.run, self.stored = run, stored
+        self.asked: dict[str, Any] = {}  # the options that made these rows, beyond those of the run
 
     @cached_property
     def blank(self) -> Patterns:

@@ -1,16 +1,14 @@
 """What a page says about the run as a whole."""
 
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from vatmine.family.family import Family
-from vatmine.options.checks import flag
 from vatmine.options.labels import text_of
 from vatmine.report.drawing import LONGEST_LABEL
+from vatmine.run.asked import facts_of, title_of
 from vatmine.run.run import Run
-from vatmine.session.info import options_of
 
 SLIDER_STEPS = 100
 
@@ -19,16 +17,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _settings(run: Run) -> list[tuple[str, str]]:
-    """The options of the search alone: those of reading may hold paths and queries, and a report is sent to others."""
-    options = options_of(run.state)
-    each = [(name, one) for name, value in options.items() for one in (value if isinstance(value, list) else [value])]
-    return [(flag(name), "yes" if value is True else str(value)) for name, value in each if value]
-
-
 def _facts(run: Run) -> list[tuple[str, str]]:
-    facts = [("kind", run.kind.name), *_settings(run), ("least count", f"{run.min_count:,}")]
-    facts += [("records", f"{run.records:,}"), ("labels", f"{run.data.facts.labels:,}")]
+    facts = facts_of(run)
     if run.complete:
         measures = run.measures()
         facts += [("time", f"{measures['seconds']:,.2f} s"), ("peak memory", f"{measures['peak_memory'] >> 20:,} MB")]
@@ -62,7 +52,7 @@ def overview_of(family: Family) -> dict[str, Any]:
     most = max(by_size.values(), default=1)
     counts = np.geomspace(max(header.lowest, 1), max(header.highest, 1), SLIDER_STEPS) if by_size else np.zeros(1)
     return {
-        "title": PurePath(run.session.input.name).name,
+        "title": title_of(run),
         "headline": f"{counted(family.total, f'{run.kind.name} pattern')} in {counted(run.records, 'record')}",
         "notices": _notices(family),
         "facts": _facts(run),

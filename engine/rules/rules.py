@@ -60,6 +60,7 @@ class Rules(Listing[Rule]):
         self._all = View(Window(is_set=False))
         self.family, self._maker = family, RuleMaker(family, demands)
         super().__init__(self._maker.columns, self._all)
+        self.columns.asked = demands.given()
 
     @property
     def log(self) -> BlockLog:

@@ -2,23 +2,10 @@
 
 from typing import Any
 
-from vatmine.options.labels import text_of
-from vatmine.options.query import Query
+from vatmine.run.asked import options_of
 from vatmine.run.state import RunState, Stage
 from vatmine.session.manifest import Manifest
 from vatmine.storage.session.folder import FORMAT, SessionFolder
-
-_DEFAULTS = Query(min_count=1).to_json() | {"min_count": None}
-
-
-def options_of(run: RunState) -> dict[str, Any]:
-    """What the run was asked for, as one would type it."""
-    asked = {name: value for name, value in run.query.items() if value != _DEFAULTS[name]}
-    for name in asked.keys() & {"include", "exclude"}:
-        asked[name] = [text_of(bytes.fromhex(label)) for label in asked[name]]
-    if share := Query.from_json(run.query).min_support:
-        asked["min_support"] = f"{float(share * 100):.10g}%"
-    return run.options | asked
 
 
 def _describe_run(run: RunState) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from vatmine.writers.parts import Cutter
 
 DIGITS = 10  # significant ones, in TSV, CSV and SPMF's notation
 LONGEST_SHOWN = 10_000  # characters of a cell in a preview
+END = "\udcff"  # stands for the byte 0xFF, which no text holds
 DELIMITERS = {"tsv": "\t", "csv": ","}
 _NOTATION = re.compile(r"""[\s'"\\,;(){}\[\]<>|]""")
 _FORMULA = ("-", "=", "+", "@", "#")  # a spreadsheet takes these for the start of one
@@ -48,7 +49,7 @@ def json_string(label: str) -> str:
 def _padded(strings: Iterable[str]) -> Texts:
     data, starts = bytearray(), [0]
     for string in strings:
-        data += string.encode()
+        data += string.encode(errors="surrogateescape")
         starts.append(len(data))
     data += bytes(PADDING)
     return Texts(np.array(starts, np.int64), np.frombuffer(data, np.uint8))
@@ -70,32 +71,38 @@ class _Buffers(threading.local):
 
 
 class Formatter:
-    """`fixed` is what precedes each cell and each number, and then what ends a row."""
+    """`fixed` is what precedes each cell and each number, and then what ends a row.
+
+    `separator` goes where the kind's notation has only a blank between two labels.
+    """
 
     def __init__(
         self,
         run: Run,
         style: Style,
-        fixed: Sequence[str] = ("", "\n"),
+        fixed: Sequence[str] = ("", END),
         digits: Sequence[int] = (),
         delimiter: str = "",
         spelling: Callable[[str], str] | None = None,
+        separator: str = " ",
     ) -> None:
         prepare([*STORING, *WRITING])
         self.run, self.style, self._buffers = run, style, _Buffers()
         self._fixed, self._digits, self._delimiter = fixed, digits, delimiter
+        self._separator = separator
         self._spelling = spelling or (json_string if style is Style.JSON else quoted)
         self._bare = type(run.kind).tokens is Kind.tokens  # a pattern's tokens are its code
         self._whole = self._layout(run.alphabet) if run.alphabet.roomy else None
 
     def _layout(self, alphabet: Alphabet) -> Layout:
         notation, delimiter = self.run.kind.notation(self.style), self._delimiter
-        labels = _padded(self._spelling(text_of(label)) + notation.between for label in alphabet.spelled)
+        between = self._separator if notation.between == " " else notation.between
+        labels = _padded(self._spelling(text_of(label)) + between for label in alphabet.spelled)
         marks = [notation.opening, notation.closing, *(["null", "null"] if self.style is Style.JSON else ["inf", ""])]
         risky = delimiter and (not self._bare or _needs_quotes(delimiter, labels.data, "".join(marks).encode()))
         return Layout(
             labels=labels,
-            between=len(notation.between.encode()),
+            between=len(between.encode()),
             widest=int(np.diff(labels.starts).max(initial=1)),
             fixed=_padded([*self._fixed, *marks]),
             cells=len(self._fixed) - len(self._digits) - 1,
@@ -137,7 +144,7 @@ class Formatter:
         return b"".join(map(bytes, self.rows(codes)))
 
     def strings(self, codes: Codes) -> list[str]:
-        return self.text(codes).decode().split("\n")[:-1]
+        return self.text(codes).decode(errors="surrogateescape").split(END)[:-1]
 
 
 def _fixed(columns: Columns, format: str) -> list[str]:

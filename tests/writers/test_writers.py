@@ -41,6 +41,7 @@ def read(path):
         cells = list(openpyxl.load_workbook(path).active.rows)
         assert all(row[0].data_type == "s" for row in cells)
         rows = [{name.value: cell.value for name, cell in zip(cells[0], row, strict=True)} for row in cells[1:]]
+        rows = [row | {"pattern": row["pattern"].split(", ")} for row in rows]
     else:
         rows = list(csv.DictReader(io.StringIO(path.read_text()), delimiter="," if path.suffix == ".csv" else "\t"))
     found = [labels_in(row["pattern"]) if isinstance(row["pattern"], str) else tuple(row["pattern"]) for row in rows]

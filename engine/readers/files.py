@@ -89,6 +89,13 @@ class TextFile(io.RawIOBase):
             data: bytes = self._file.read(HEAD)
             return self._decoder.decode(data, final=len(data) < HEAD).encode() if self._recoded else data
 
+    def lengthen_head(self) -> None:
+        """Double it. Nothing may have been read or skipped yet."""
+        parts = [self._more() for _ in range(len(self.head) // HEAD + 1)]
+        self.whole = not parts[-1]
+        self.head += b"".join(parts)
+        self._ahead = memoryview(self.head)
+
     def head_lines(self) -> list[str]:
         """The whole lines of the head, with their line breaks."""
         lines = self.head.splitlines(keepends=True)

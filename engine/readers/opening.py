@@ -15,13 +15,13 @@ from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
 from vatmine.readers.source import KINDS, Job, Source, Stream
-from vatmine.readers.text.recognising import may_be_native, native_format
+from vatmine.readers.text.recognising import is_spmf, may_be_native, native_format
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Shape
 
 EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
-    ".nwk": "newick", ".newick": "newick", ".smi": "smiles",
+    ".nwk": "newick", ".newick": "newick", ".tre": "newick", ".treefile": "newick", ".smi": "smiles",
 }  # fmt: skip
 NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick", "smiles")
 
@@ -54,6 +54,9 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
         raise InputError(f"{job.name}: the files have different formats; name one with --format, or mine them apart")
     name = names.pop()
     files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)
+    if name == "fimi" and reading.format is None:
+        opened = next(iter(files))
+        return _read_format("spmf" if is_spmf(opened, job) else name, chain([opened], files), job)
     if name in (*NATIVE, *DOCUMENTS):
         return _read_format(name, files, job)
     first = None
@@ -128,6 +131,7 @@ def open_source(
     if shapes and shape not in shapes:
         found, needed = KINDS[shape], KINDS[shapes[0]]
         raise InputError(f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format")
+    batches = map(relabel.in_one_form, batches)
     if shape is Shape.ITEMS and job.wanted in (Shape.EVENTS, Shape.EDGES) and (reading.missing or mapper):
         shape, batches = Shape.EVENTS, map(relabel.as_events, batches)  # so that positions survive the next steps
     if shape in (Shape.ITEMS, Shape.EVENTS):

@@ -11,7 +11,7 @@ from vatmine.errors import InputError
 from vatmine.options.reading import is_path
 from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job
-from vatmine.readers.strings import among, used_only
+from vatmine.readers.strings import all_composed, among, used_only
 from vatmine.readers.values import as_label
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Records
@@ -21,6 +21,11 @@ from vatmine.vat.texts import ragged_take, starts_of, texts_of
 def keep_rows(records: Records, kept: np.ndarray) -> Records:
     times = records.times[kept] if len(records.times) else records.times
     return Records(starts_of(kept)[records.starts], records.labels[kept], times)
+
+
+def in_one_form(batch: Batch) -> Batch:
+    """With accents composed, so that labels that look the same are the same."""
+    return replace(batch, labels=all_composed(batch.labels))
 
 
 def without(batch: Batch, tokens: Iterable[str]) -> Batch:
@@ -74,6 +79,6 @@ def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
         seen += len(part)
         if len(part) < batch.records.number:
             raise InputError(f"{name}: there are {seen:,} classes, but more records; give each record one")
-        yield replace(batch, classes=texts_of(part))
+        yield replace(batch, classes=all_composed(texts_of(part)))
     if seen and next(classes, None) is not None:
         raise InputError(f"{name}: there are more classes than the {seen:,} records; give each record one")

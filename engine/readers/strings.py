@@ -1,5 +1,6 @@
 """Operations on many strings at once, with no Python object for each."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import number_rows
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.texts import Texts, gather, starts_of, texts_of
+
+FIRST_ACCENT = 0xCC  # text whose UTF-8 has only lower bytes is already composed
 
 
 def concatenate(parts: Sequence[Texts]) -> Texts:
@@ -32,6 +35,20 @@ def patched(texts: Texts, places: np.ndarray, strings: Iterable[bytes]) -> Texts
     return concatenate([texts, texts_of(strings)]).take(chosen)
 
 
+def composed(text: str) -> str:
+    """In Unicode's form NFC, in which a letter and its accent are one character wherever they can be."""
+    return unicodedata.normalize("NFC", text)
+
+
+def all_composed(texts: Texts) -> Texts:
+    if texts.data.max(initial=0) < FIRST_ACCENT:
+        return texts
+    if unicodedata.is_normalized("NFC", str(texts.data.data, "utf-8", "ignore")):
+        return texts
+    strings = (text.decode(errors="surrogateescape") for text in texts.tolist())
+    return texts_of(composed(text).encode(errors="surrogateescape") for text in strings)
+
+
 def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
     """The same strings, numbered in a table that holds no others."""
     used = np.zeros(texts.number, np.bool_)
@@ -51,7 +68,7 @@ def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:
     """Which strings are empty or one of these, be they text or numbers."""
     lengths = np.diff(texts.starts)
     found: np.ndarray = lengths == 0
-    for spelled in (mark + token.encode() for token in tokens for mark in (b"", TYPED)):
+    for spelled in (mark + composed(token).encode() for token in tokens for mark in (b"", TYPED)):
         matching = np.flatnonzero(lengths == len(spelled))
         for place, byte in enumerate(spelled):
             matching = matching[texts.data[texts.starts[matching] + place] == byte]

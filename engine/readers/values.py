@@ -32,7 +32,7 @@ Speller = Callable[[Any], bytes]
 def _is_absent(value: Any) -> bool:
     if isinstance(value, float | np.floating | Decimal | datetime.date | np.datetime64):
         return bool(value != value)
-    return value is None or type(value).__name__ == "NAType"
+    return value is None or type(value).__name__ in ("NAType", "MaskedConstant")
 
 
 def as_text(value: Any) -> bytes:

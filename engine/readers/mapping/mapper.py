@@ -2,8 +2,10 @@
 
 import graphlib
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -47,9 +49,10 @@ class Bins:
 
 
 def _members(groups: Mapping[Any, Any]) -> dict[str, list[str]]:
+    compose = partial(unicodedata.normalize, "NFC")  # as the readers do with labels
     if not isinstance(groups, Mapping):
         raise InputError(f"{groups!r:.60} will not do; give each name with a list of its members")
-    return {str(name): list(several(members)) for name, members in groups.items()}
+    return {compose(str(name)): list(map(compose, several(members))) for name, members in groups.items()}
 
 
 def names_of(groups: Mapping[str, Iterable[str]]) -> dict[str, str]:

@@ -1,7 +1,10 @@
 """Weka's ARFF as a table. A cell that a sparse row leaves out is 0, or the first of its attribute's values."""
 
+import functools
 import re
 from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
@@ -9,6 +12,7 @@ from vatmine.readers.grids.grid import Table
 from vatmine.readers.sizes import VALUE
 from vatmine.readers.source import Job
 from vatmine.readers.tables.rows import RowTable, Sized
+from vatmine.readers.values import PLAIN_NUMBER
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -30,14 +34,31 @@ def _tokens(text: str) -> list[str]:
     return [token for token in TOKEN.findall(text) if token[0] != "%"]
 
 
-def _attribute(line: str) -> tuple[str, str]:
-    """Its name, and its value where a sparse row has none."""
+class _Attribute(NamedTuple):
+    name: str
+    default: str  # its value where a sparse row has none
+    is_number: bool
+
+
+@functools.lru_cache(1 << 12)
+def _plain_number(cell: str) -> str:
+    """One spelling for 1, 1.0 and 1e0, with no digit lost."""
+    if not PLAIN_NUMBER.fullmatch(cell):
+        return cell
+    number = Decimal(cell)
+    digits = f"{number:f}" if number else "0"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _attribute(line: str) -> _Attribute:
     found = ATTRIBUTE.fullmatch(line)
     if not found or found[2].lower().startswith("relational"):
         raise ValueError("an attribute needs a name and a type that is not relational")
     kind = _tokens(found[2]) or [""]
     is_number = kind[0].lower() in ("numeric", "real", "integer")
-    return _value(found[1]), _value(kind[1]) if kind[0] == "{" and kind[2:] else "0" if is_number else ""
+    if kind[0] == "{" and kind[2:]:
+        return _Attribute(_value(found[1]), _value(kind[1]), False)
+    return _Attribute(_value(found[1]), "0" if is_number else "", is_number)
 
 
 def _row(line: str, defaults: list[str]) -> list[str]:
@@ -61,23 +82,27 @@ def _row(line: str, defaults: list[str]) -> list[str]:
 
 def table(file: TextFile, job: Job) -> Table:
     lines = ((number, line) for number, line in file.lines(job.longest // 8) if line[0] != "%")
-    attributes: list[tuple[str, str]] = []
+    attributes: list[_Attribute] = []
 
     def rows() -> Iterator[Sized]:
-        defaults = None
+        defaults, numeric = None, list[int]()
         for number, line in lines:
             try:
                 if defaults is not None:
                     if line[0] == "{":
                         job.note(f"{file.name}: {SPARSE}")
-                    yield (number, _row(line, defaults)), len(line) + VALUE * len(defaults)
+                    row = _row(line, defaults)
+                    for i in numeric:
+                        row[i] = _plain_number(row[i])
+                    yield (number, row), len(line) + VALUE * len(defaults)
                 elif line.lower().startswith("@data"):
-                    defaults = [default for _, default in attributes]
+                    defaults = [each.default for each in attributes]
+                    numeric = [i for i, each in enumerate(attributes) if each.is_number]
                 elif not line.lower().startswith("@relation"):
                     attributes.append(_attribute(line))
             except ValueError as error:
                 raise InputError(f"{file.name}, line {number}: {error}; mend the line") from None
 
     made = RowTable(file.name, "line", [], rows(), job)
-    made.columns, made.is_attributes, made.keeps_empty = [name for name, _ in attributes], True, True
+    made.columns, made.is_attributes, made.keeps_empty = [each.name for each in attributes], True, True
     return made

@@ -1,24 +1,27 @@
 """Streams of Arrow batches as tables: what Parquet files, Arrow files and frames from Python share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from vatmine.errors import InputError
 from vatmine.readers.files import reading_errors
 from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table, words
-from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa
+from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa, pandas_type
 from vatmine.readers.tables.columns import may_be_read
 from vatmine.readers.values import MEMBER, as_cell
 from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
-from vatmine.vat.texts import Texts
+from vatmine.vat.texts import Texts, texts_of
 
 Slices = Callable[[list[int], int], Iterable[list[Any]]]  # some columns, as arrays or lists of about so many rows
+WHOLE = re.compile(rb"^(\xff-?\d+)\.0$")
 Check = Callable[[Any], None]
 
 
@@ -69,18 +72,24 @@ class ArrowTable(Table):
                 self._check(column)
         return [encode(column, self._typed) for column in columns]
 
-    def _parts(self, wanted: list[int]) -> Iterator[tuple[list[I32], Texts]]:
-        budget = self._job.budget
+    def _parts(self, fixed: list[int], loose: list[int]) -> Iterator[tuple[list[I32], Texts]]:
+        """Padding turns a column of integers into floats. Among loose columns of other types, that is undone."""
+        wanted, budget = fixed + loose, self._job.budget
         by_width = budget.work // (64 * max(len(wanted), 1))
         rows = min(self._job.batch_rows // 4, by_width, 2 * budget.page // max(self._row_size, 1))
         for columns in self._slices(wanted, max(rows, 1)):
             with reading_errors(self.name, pa.ArrowException):
                 for part in self._cut(columns, 3 * budget.page):
-                    yield in_one_table(self._encoded(part))
+                    coded = self._encoded(part)
+                    floats = [i for i in range(len(fixed), len(part)) if _is_float(part[i])]
+                    if self._typed and len(floats) < len(loose):
+                        for i in floats:
+                            coded[i] = coded[i][0], _as_integers(coded[i][1])
+                    yield in_one_table(coded)
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
         first = 1
-        for codes, values in self._parts(fixed + (loose or [])):
+        for codes, values in self._parts(fixed, loose or []):
             cells = np.column_stack(codes)
             rest = NO_LOOSE
             if loose is not None:
@@ -94,6 +103,8 @@ def from_batches(
 ) -> Table:
     first = next((batch for batch in batches if batch.num_rows), None)
     held = [] if first is None else [first]
+    for batch in held:
+        check_types(batch.schema, name, job)
 
     def slices(columns: list[int], rows: int) -> Iterator[list[Any]]:
         for batch in chain(iter(lambda: held.pop() if held else None, None), batches):
@@ -108,6 +119,21 @@ def head_rows(width: int) -> int:
     return max(5, min(HEAD_ROWS, 100 * HEAD_ROWS // max(width, 1)))
 
 
+def check_types(schema: Any, name: str, job: Job) -> None:
+    for field in map(schema.field, may_be_read(schema.names, job.reading)):
+        if kind := pandas_type(field):
+            raise InputError(f"{name}: column {field.name!r} holds pandas {kind}; store them as text, or give --ignore")
+
+
 def data_columns(schema: Any) -> list[str]:
     """Without the row numbers that pandas stores."""
     return [name for name in schema.names if not name.startswith("__index_level_")]
+
+
+def _as_integers(cells: Texts) -> Texts:
+    """With each whole number spelled as an integer."""
+    return texts_of(WHOLE.sub(rb"\1", cell) for cell in cells.tolist())
+
+
+def _is_float(column: Any) -> bool:
+    return not isinstance(column, list) and bool(pa.types.is_floating(column.type))

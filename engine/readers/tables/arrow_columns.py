@@ -13,6 +13,9 @@ from vatmine.vat.jit import I32
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
 pa, pc = arrow(), arrow("pyarrow.compute")
+# A time as Python writes it, by its zone's own clock and with its offset, but with none of the parts that are zero.
+PLAIN_TIME = {r"(Z|\+0000)$": "", r"(:.*[-+]\d\d)(\d\d)$": r"\1:\2", r"\.0+($|[-+])": r"\1", r" 00:00:00$": ""}
+PANDAS_TYPES = {b"pandas.period": "periods", b"pandas.interval": "intervals"}
 COUNTLESS = 1 << 20  # values that are too many for a slice, whatever they are
 
 
@@ -38,10 +41,10 @@ def _spelled(values: Any, typed: bool) -> Texts:
     if pa.types.is_integer(kind):
         return joined(np.arange(len(values))[:, None], _texts(values), [TYPED if typed else b"", b""])
     if pa.types.is_temporal(kind) and not pa.types.is_duration(kind):
-        plain = values.cast(pa.timestamp(kind.unit)) if pa.types.is_timestamp(kind) else values
-        return _texts(
-            pc.replace_substring_regex(plain.cast(pa.string()), r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
-        )
+        values = values.cast(pa.string())
+        for pattern, replacement in PLAIN_TIME.items():
+            values = pc.replace_substring_regex(values, pattern, replacement, max_replacements=1)
+        return _texts(values)
     if pa.types.is_large_string(kind) or pa.types.is_string(kind):
         return _texts(pc.utf8_trim_whitespace(values))
     if pa.types.is_float32(kind):  # by its shortest decimal form, so that 0.1 stays 0.1
@@ -49,18 +52,43 @@ def _spelled(values: Any, typed: bool) -> Texts:
     return texts_of(map(as_cell if typed else as_text, values.to_pylist()))
 
 
+def _runs(column: Any) -> Any:
+    """The run of each row of a run-end encoded array."""
+    ends = column.run_ends.cast(pa.int64())
+    runs = np.searchsorted(_buffer(ends, 1, np.int64, len(ends)), column.offset + np.arange(len(column)), "right")
+    return pa.Array.from_buffers(pa.int64(), len(runs), [None, pa.py_buffer(runs)])
+
+
+def _encode_rows(values: Any, rows: Any, typed: bool) -> tuple[I32, Texts]:
+    if pa.types.is_string_view(values.type) or pa.types.is_binary_view(values.type):  # from which Arrow cannot take
+        values = values.cast(pa.large_string())
+    return encode(values.take(rows), typed)
+
+
+def pandas_type(field: Any) -> str | None:
+    """The name of a type that only pandas can read. To all others a period is a bare number."""
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    name = getattr(kind, "extension_name", "").encode() or (field.metadata or {}).get(b"ARROW:extension:name", b"")
+    return PANDAS_TYPES.get(name)
+
+
 def encode(column: Any, typed: bool) -> tuple[I32, Texts]:
     """A code for each cell, and the cells that they stand for."""
     if isinstance(column, list):
         return number_cells(column, as_cell if typed else as_text)
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    if pa.types.is_dictionary(column.type):
+        return _encode_rows(column.dictionary, column.indices, typed)
+    if pa.types.is_run_end_encoded(column.type):
+        return _encode_rows(column.values, _runs(column), typed)
     if _is_list(column.type):
         codes, members = encode(column.flatten(), typed)
         lengths = pc.list_value_length(column).cast(pa.int64())
         offsets = starts_of(np.where(_nulls(lengths), 0, _buffer(lengths, 1, np.int64, len(lengths))))
         cells = joined(codes[:, None], members, [MEMBER, b""])
         return np.arange(len(column), dtype=np.int32), Texts(cells.starts[offsets], cells.data)
+    if pa.types.is_float16(column.type):
+        column = column.cast(pa.float32())
     if (
         pa.types.is_nested(column.type)
         or pa.types.is_null(column.type)
@@ -127,6 +155,8 @@ def decoded_size(column: Any) -> int:
         return size + sum(decoded_size(column.field(i)) for i in range(kind.num_fields))
     if _is_list(kind) or pa.types.is_map(kind):
         return size + 2 * decoded_size(_members(column))
+    if pa.types.is_run_end_encoded(kind):
+        return decoded_size(pa.DictionaryArray.from_arrays(_runs(column), column.values))
     if pa.types.is_dictionary(kind):
         lengths = _lengths(column.dictionary) if len(column.dictionary) else None
         indices = column.indices.drop_null().cast(pa.int64())

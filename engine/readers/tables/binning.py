@@ -78,9 +78,30 @@ class _Column:
         return places.astype(np.int32)[codes], texts_of([b"", *self.labels()])
 
 
+class _HeavyValues:
+    """Watches a column's numbers go by in order, and cuts on both sides of each that would fill a bin alone."""
+
+    def __init__(self, column: _Column) -> None:
+        self.cuts: list[float] = []
+        self._enough = column.count / column.bins.equal_frequency
+        self._last = np.zeros(0, TALLY)  # the latest number, which may go on in the next rows
+
+    def add(self, tally: np.ndarray) -> None:
+        if not len(tally):
+            return
+        tally = np.concatenate([self._last, tally])
+        numbers, firsts = np.unique(tally["number"], return_index=True)
+        counts = np.add.reduceat(tally["count"], firsts)
+        for place in np.flatnonzero(counts >= self._enough).tolist():
+            self.cuts += map(_number_at, numbers[place : place + 2].tolist())
+        self._last = tally[-1:].copy()
+        self._last["count"] = counts[-1]
+
+
 def _quantiles(tallies: Iterable[Texts], columns: Sequence[_Column]) -> None:
     """Of n numbers in order, bin i of k starts at the one with n * i // k before it."""
     passed, cuts = dict.fromkeys(columns, 0), {column: list[float]() for column in columns}
+    heavy = {column: _HeavyValues(column) for column in columns}
     for rows in tallies:
         tally = rows.data[rows.starts[0] : rows.starts[-1]].view(TALLY)
         for column in columns:
@@ -88,9 +109,10 @@ def _quantiles(tallies: Iterable[Texts], columns: Sequence[_Column]) -> None:
             ranks = np.arange(1, bins) * column.count // bins - passed[column]
             places = np.searchsorted(np.cumsum(own["count"]), ranks[ranks >= 0], "right")
             cuts[column] += map(_number_at, own["number"][places[places < len(own)]].tolist())
+            heavy[column].add(own)
             passed[column] += int(own["count"].sum())
     for column in columns:
-        column.settle(cuts[column])
+        column.settle([*cuts[column], *heavy[column].cuts])
 
 
 def _surveyed(grids: Iterable[Grid], columns: Sequence[_Column], job: Job) -> Iterator[Grid]:

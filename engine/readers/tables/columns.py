@@ -10,6 +10,7 @@ from vatmine.errors import InputError
 from vatmine.options.reading import Reading
 from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
+from vatmine.readers.strings import composed
 
 TEST = re.compile(r"\s*(.+?)\s*(>=|<=|!=|<>|==|!~|[=<>~])\s*(.*?)\s*", re.DOTALL)
 TITLE_ROWS = 20
@@ -22,7 +23,7 @@ class Test(NamedTuple):
 
 
 def parse_test(text: str) -> Test:
-    found = TEST.fullmatch(text)
+    found = TEST.fullmatch(composed(text))
     if not found:
         raise InputError(f"--where {text!r} is not a test; write a column, one of = != < <= > >= ~ !~, and a value")
     column, value = (re.sub(r"""^(["'`])(.*)\1$""", r"\2", part) for part in (found[1], found[3]))
@@ -41,7 +42,7 @@ def named_columns(reading: Reading) -> list[str]:
 
 
 def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
+    return re.sub(r"[\s_-]+", "", composed(name)).casefold()
 
 
 def may_be_read(columns: list[str], reading: Reading) -> list[int]:
@@ -112,5 +113,8 @@ def settle_header(table: Table, layout: str, job: Job) -> None:
     if row < len(table.head):
         if any(map(any, table.head[:row])):
             job.note(f"{table.name}: row {row + 1} is taken as the header, and the rows above it as a title")
-        table.columns = table.head[row][: extent(table.head[row])]
+        table.columns = table.head[row]
         table.skip(row + 1)
+        for i in range(extent(table.columns), len(table.columns)):
+            if layout != "baskets" and any(cells[i] for cells in table.head if i < len(cells)):
+                job.note(f"{table.name}: column {i + 1} has no name and is left out")

@@ -14,7 +14,7 @@ from vatmine.readers.strings import used_only
 from vatmine.readers.tables import records as tables
 from vatmine.readers.tables.columns import folded, named_columns
 from vatmine.readers.tables.layouts import marked
-from vatmine.readers.values import as_label
+from vatmine.readers.values import as_label, flatten
 from vatmine.vat.records import Batch, Records, Shape
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
@@ -66,6 +66,14 @@ def _is_plain_onehot(job: Job) -> bool:
     )
 
 
+def _is_text(objects: np.ndarray) -> bool:
+    """Whether all are text or None, or all are lists of text."""
+    kinds = set(map(type, objects)) - {type(None)}
+    if kinds and kinds <= {list, np.ndarray}:
+        kinds = set(map(type, flatten(each for each in objects if each is not None)))
+    return kinds <= {str}
+
+
 def _by_columns(names: list[Any], length: int, cut: Callable[[int, int, int], Any], job: Job) -> Table:
     """A table whose `cut` gives a column's rows from a start to a stop."""
     from vatmine.readers.tables.arrow import ArrowTable, head_rows
@@ -75,10 +83,12 @@ def _by_columns(names: list[Any], length: int, cut: Callable[[int, int, int], An
         part = cut(column, start, stop)
         if isinstance(part, list):
             return part
+        if part.dtype == object and not _is_text(part):  # Arrow would choose a type from this slice alone
+            return part.tolist()
         try:
             return pa.array(part, from_pandas=True)
-        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):  # such as numbers and text in one column
-            return list(part)
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
+            return part.tolist()
 
     def slices(columns: list[int], rows: int) -> Iterator[list[Any]]:
         return ([array(i, start, start + rows) for i in columns] for start in range(0, length, rows))
@@ -109,20 +119,31 @@ def _pandas(frame: Any, job: Job) -> Stream:
     return tables.read([table], job)
 
 
+def _is_span(kind: Any) -> bool:
+    return bool(kind.name.startswith(("period", "interval")))
+
+
 def _dense_part(array: Any) -> Any:
-    return (
-        array.to_dense()
-        if hasattr(array, "to_dense")
-        else array.to_numpy()
-        if type(array).__name__ == "NumpyExtensionArray"
-        else array
-    )
+    """A slice of a pandas column, in a form that Arrow takes without changing its meaning."""
+    if array.dtype.name == "category":  # by its codes, as pandas turns integers into floats beside an empty cell
+        filled = array.codes >= 0
+        if _is_span(array.categories.dtype) or array.categories.dtype == object:
+            values = np.full(len(array), None)
+            values[filled] = _dense_part(array.categories.array[array.codes[filled]])
+            return values
+    if _is_span(array.dtype):
+        return np.where(array.isna(), np.array(None), np.array(list(map(str, array)), object))
+    if hasattr(array, "to_dense"):
+        return array.to_dense()
+    if type(array).__name__ == "NumpyExtensionArray":
+        return array.to_numpy()
+    return array
 
 
 def _matrix(array: Any, job: Job) -> Stream:
     if array.dtype.kind in "biuf" and _is_plain_onehot(job):
         names = texts_of(map(as_label, range(array.shape[1])))
-        return Shape.ITEMS, _dense(lambda start, stop: array[start:stop], array.shape, names, job)
+        return Shape.ITEMS, _dense(lambda start, stop: np.ma.filled(array[start:stop], 0), array.shape, names, job)
     if job.reading.format in (None, "baskets") and not named_columns(job.reading):
         return lists.read(array, job)
     table = _by_columns(list(range(array.shape[1])), len(array), lambda i, start, stop: array[start:stop, i], job)
@@ -157,7 +178,7 @@ def read(data: Any, job: Job) -> Stream:
             [_by_columns(list(data), len(columns[0]), lambda i, start, stop: columns[i][start:stop], job)], job
         )
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        return _matrix(np.asarray(data), job)
+        return _matrix(data if isinstance(data, np.ma.MaskedArray) else np.asarray(data), job)
     if hasattr(data, "iloc") and data.ndim == 2:
         return _pandas(data, job)
     if isinstance(data, np.ndarray) or hasattr(data, "iloc"):

@@ -1,9 +1,6 @@
 """The layouts: which items each row of a grid holds. Each is written once, for tables of every format."""
 
-import ast
-import json
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,7 +20,8 @@ from vatmine.readers.strings import (
     words,
 )
 from vatmine.readers.tables.delimited import character
-from vatmine.readers.values import ABSENT, PRESENT, as_text, number_of
+from vatmine.readers.tables.written_lists import as_list_cell
+from vatmine.readers.values import ABSENT, PRESENT, number_of
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import MEMBER, split_cells
 from vatmine.vat.records import Batch, Records
@@ -51,20 +49,6 @@ def find_separator(cells: Sequence[str], name: str, job: Job) -> str:
     return likely[0] if likely else ","
 
 
-def _written_list(cell: bytes) -> bytes:
-    """A list as JSON, Python or PostgreSQL writes it, as a list cell. Anything else stays as it is."""
-    if not cell.endswith((b"]", b"}")):
-        return cell
-    readers: list[Callable[[str], Any]] = [json.loads, ast.literal_eval]
-    for read in readers:
-        try:
-            if isinstance(members := read(cell.decode()), list | set):
-                return as_text(members)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return cell if any(sign in cell[1:-1] for sign in b"[]{}") else cell[1:-1]
-
-
 class Layout:
     """`slots` are the grids' columns of items, and `names` their labels. Each method gives a record for each row."""
 
@@ -89,7 +73,9 @@ class Layout:
             return batch
         if self._separator is not None:
             written = np.concatenate([opening_with(cells, byte) for byte in b"[{"])
-            cells = patched(cells, written, map(_written_list, cells.take(written).tolist()))
+            cells = patched(
+                cells, written, (as_list_cell(cell, self._separator) for cell in cells.take(written).tolist())
+            )
         starts, members = np.zeros(cells.number + 1, np.int64), np.empty(len(cells.data), np.int32)
         separator = ord(self._separator) if self._separator else MEMBER
         _, labels = self._labeller.run(cells.data, lambda table: split_cells(cells, separator, table, starts, members))

@@ -15,7 +15,7 @@ from vatmine.readers.files import arrow, reading_errors
 from vatmine.readers.grids.grid import Table
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
-from vatmine.readers.tables.arrow import ArrowTable, data_columns, head_rows
+from vatmine.readers.tables.arrow import ArrowTable, check_types, data_columns, head_rows
 from vatmine.readers.tables.arrow_columns import pa
 from vatmine.readers.tables.columns import may_be_read
 from vatmine.readers.tables.mapped import MappedFile
@@ -42,7 +42,9 @@ def _longest_in(dictionary: Page, codec: str) -> int:
 class _ParquetFile:
     def __init__(self, path: str, job: Job) -> None:
         self._path, self._job, self._mapped = path, job, MappedFile(path)
-        self.names = data_columns(next(self._parts()).schema_arrow)
+        schema = next(self._parts()).schema_arrow
+        check_types(schema, path, job)
+        self.names = data_columns(schema)
 
     def _parts(self) -> Iterator[Any]:
         """Readers that each know some of the row groups."""

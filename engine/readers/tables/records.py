@@ -15,7 +15,7 @@ from vatmine.readers.grids import grouping
 from vatmine.readers.grids.grid import Grid, Table
 from vatmine.readers.grids.times import TimeColumn, Times
 from vatmine.readers.source import Job, Stream
-from vatmine.readers.strings import among, distinct_rows, joined, patched, untyped, used_only
+from vatmine.readers.strings import all_composed, among, distinct_rows, joined, patched, untyped, used_only
 from vatmine.readers.tables import offers
 from vatmine.readers.tables.binning import recoded
 from vatmine.readers.tables.columns import find_column, folded, listing, parse_test, role_columns, settle_header
@@ -132,6 +132,7 @@ class TableReader:
         in_doubt = self._layout == "onehot" and not (table.keeps_empty or needs_value)
         table.keeps_empty |= in_doubt
         grids = table.grids(fixed, items if is_loose else None)
+        grids = (grid._replace(values=all_composed(grid.values)) for grid in grids)
         if wanted != fixed:
             grids = (grid._replace(cells=grid.cells[:, order]) for grid in grids)
         grids = (grid for grid in grids if len(grid.lines))

@@ -9,15 +9,19 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.readers.grids.grid import Grid, shown
-from vatmine.readers.grids.times import TimeColumn, parse
+from vatmine.readers.grids.times import ORDERS, TimeColumn, parse
 from vatmine.readers.source import Job
-from vatmine.readers.strings import among, words
-from vatmine.readers.tables.columns import Test
+from vatmine.readers.strings import among, patched, words
+from vatmine.readers.tables.columns import Test, folded
 from vatmine.readers.values import number_of
-from vatmine.vat.bulk.parse.times import DATE, DAY_FIRST, HOUR
-from vatmine.vat.texts import texts_of
+from vatmine.vat.bulk.parse.times import DATE, DAY, DAY_FIRST, HOUR
+from vatmine.vat.jit import I32
+from vatmine.vat.texts import Texts, gather, texts_of
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS = ORDERINGS | {"=": operator.eq, "!=": operator.ne}
+ISO_DAY, TIME_OF_DAY = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r":|[ap]m\b", re.IGNORECASE)
+ZONE_NAME = re.compile(r"(z|utc|gmt)$", re.IGNORECASE)
 DECIMAL_COMMA, THOUSANDS_POINT = re.compile(r",\d\d?$"), re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 PADDED = re.compile(r"0\d")
 
@@ -74,21 +78,63 @@ def _by_number(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterat
         yield grid.take(np.array([each is not None and compare(each, bound) for each in numbers], np.bool_)[codes])
 
 
+def _as_written(values: Texts) -> Texts:
+    """Times without the +01:00, +0100 or +01 at their end, so that they are compared by their own clocks."""
+    starts, ends = values.starts[:-1], values.starts[1:].copy()
+    colons = np.append(np.flatnonzero(values.data == ord(":")), len(values.data))
+    first_colon = colons[np.searchsorted(colons, starts)]
+    for width in (6, 5, 3):
+        places = np.flatnonzero(ends - width > first_colon)
+        signs = values.data[ends[places] - width]
+        ends[places[(signs == ord("+")) | (signs == ord("-"))]] -= width
+    return gather(values.data, np.column_stack([starts, ends]).ravel())
+
+
+def _only_dates(values: Texts, day: str) -> Texts:
+    """With some other day in place of each value that is no date."""
+    are_dates = [parse(values, order)[0].kinds == DATE for order in ORDERS]
+    others = np.flatnonzero(~np.any(are_dates, axis=0))
+    return patched(values, others, [b"1970-01-02" if day == "1970-01-01" else b"1970-01-01"] * len(others))
+
+
 def _by_date(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterator[Grid]:
-    bound, is_doubtful = parse(texts_of([test.value.encode()]), DAY_FIRST)
+    """A bound that has no time of day stands for its whole day."""
+    reading, given = job.reading, texts_of([test.value.encode()])
+    bound, is_doubtful = parse(given, DAY_FIRST)
     if is_doubtful or bound.kinds[0] not in (DATE, HOUR):
         raise InputError(f"--where: {test.operator} needs a number or a date such as 2024-01-31, not {test.value!r}")
-    is_one_of_several = len(job.reading.time) > 1
-    column = TimeColumn(lambda grid: grid.column(slot), None if is_one_of_several else job.reading.time_format, job)
-    dated = (grid.take(~among(grid.values, job.reading.missing)[grid.cells[:, slot]]) for grid in grids)
-    for grid, times in column.read(dated):
+    is_day = not TIME_OF_DAY.search(test.value) and bound.whole[0] % DAY == 0
+    has_zone = len(_as_written(given).data) < len(given.data) or ZONE_NAME.search(test.value)
+    is_time = list(map(folded, reading.time)) == [folded(test.column)]
+    is_equality = test.operator not in ORDERINGS
+    spelling = reading.time_format if is_time or not (is_equality or len(reading.time) > 1) else None
+    takes_any_cell = is_equality and not spelling
+
+    def pick(grid: Grid) -> tuple[I32, Texts]:
+        codes, values = grid.column(slot)
+        if not (has_zone or spelling):
+            values = _as_written(values)
+        return codes, _only_dates(values, test.value) if takes_any_cell else values
+
+    if not takes_any_cell:
+        grids = (grid.take(~among(grid.values, reading.missing)[grid.cells[:, slot]]) for grid in grids)
+    for grid, times in TimeColumn(pick, spelling, job).read(grids):
         if (odd := times.kinds != bound.kinds[0]).any():
             raise grid.fault(odd, f"column {test.column!r} cannot be compared with {test.value}; test another column")
-        difference = np.where(times.whole == bound.whole, times.nanos - bound.nanos, times.whole - bound.whole)
-        yield grid.take(ORDERINGS[test.operator](difference, 0))
+        if is_day:
+            difference = times.whole // DAY - bound.whole // DAY
+        else:
+            difference = np.where(times.whole == bound.whole, times.nanos - bound.nanos, times.whole - bound.whole)
+        yield grid.take(COMPARISONS[test.operator](difference, 0))
+
+
+def _is_iso_day(text: str) -> bool:
+    return bool(ISO_DAY.fullmatch(text) and parse(texts_of([text.encode()]), DAY_FIRST)[0].kinds[0] == DATE)
 
 
 def passing(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterator[Grid]:
+    if test.operator in COMPARISONS and _is_iso_day(test.value):
+        return _by_date(grids, slot, test, job)
     if test.operator not in ORDERINGS:
         return _by_text(grids, slot, test, job)
     return (_by_date if number_of(test.value) is None else _by_number)(grids, slot, test, job)

@@ -16,6 +16,7 @@ from vatmine.vat.records import Shape
 
 NODE = 32  # bytes that a node counts for, at least, against the limit on a record
 NEWICK = re.compile(r"\[[^\]]*+\]?|'(?:[^']|'')*+'|:[^,();\[]*+|[(),;']|[^(),:;\['\s][^(),:;\[]*+")
+SUPPORT = re.compile(r"(?:-?\d*\.?\d+(?:[eE][-+]?\d+)?(?:/|$))++")  # such as 95, 0.87 or 80.5/99
 BONDS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "QUADRUPLE": "$", "AROMATIC": ":"}
 
 
@@ -97,17 +98,18 @@ def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
 
 def _newick_tokens(file: TextFile, job: Job) -> Iterator[tuple[int, str]]:
     """Without comments and branch lengths."""
-    in_comment = False
+    in_comment = in_length = False
     for number, line in file.lines(job.longest // 2):
         for match in NEWICK.finditer("[" * in_comment + line):
             token = match[0]
             in_comment = token[0] == "[" and token[-1] != "]"
-            if token[0] not in "[:":
+            in_length = token[0] == ":" or (in_length and token[0] not in "(),;")  # a comment may interrupt it
+            if token[0] != "[" and not in_length:
                 yield number, token.rstrip()
 
 
 def _newick(file: TextFile, job: Job) -> Iterator[Structure]:
-    """A node without a name has the empty label."""
+    """A node without a name has the empty label. Outside quotes, an underscore stands for a blank."""
     tree, number, previous = _Growing(file.name, job), 0, ";"
     for number, token in _newick_tokens(file, job):
         if not tree.labels:
@@ -120,8 +122,12 @@ def _newick(file: TextFile, job: Job) -> Iterator[Structure]:
                 tree.enter("")
         elif token == ";" and tree.node == 0 and previous != ";":
             yield tree.finish()
+        elif previous == ")" and SUPPORT.fullmatch(token):
+            job.note(
+                f"{job.name}: numbers after a closing bracket are taken as support values; quote those that are names"
+            )
         elif token not in "(),;'" and previous in ("(", ",", ")", ";"):
-            tree.rename(token[1:-1].replace("''", "'") if token[0] == "'" else token)
+            tree.rename(token[1:-1].replace("''", "'") if token[0] == "'" else token.replace("_", " "))
         else:
             raise InputError(
                 f"{file.name}, line {number}: {token[:40]!r} is out of place; balance the brackets and quotes"

@@ -10,6 +10,7 @@ from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import used_only
 from vatmine.readers.text.chunks import Parser, parse_file
+from vatmine.readers.text.spmf_variants import variant_of
 from vatmine.vat.bulk.parse import counted, fimi, gspan, spmf
 from vatmine.vat.bulk.parse.scan import RECORDS, SIGNAL, Parsed
 from vatmine.vat.jit import I64, U8
@@ -41,11 +42,15 @@ def _trees(file: TextFile, job: Job) -> Iterator[Batch]:
     return (batch for batch, _ in parse_file(file, parser, job, job.budget.page))
 
 
-def _spmf(file: TextFile, job: Job) -> Iterator[Batch]:
+def _spmf(file: TextFile, job: Job, are_itemsets: bool) -> Iterator[Batch]:
     def collect(text: U8, labels: Texts, out: Parsed) -> tuple[Batch, list[tuple[bytes, bytes]]]:
-        return Batch(_records(out, "times"), labels), ITEM_NAME.findall(text.data) if out.state[SIGNAL] else []
+        records = _records(out) if are_itemsets else _records(out, "times")
+        return Batch(records, labels), ITEM_NAME.findall(text.data) if out.state[SIGNAL] else []
 
-    parser = Parser(spmf.parse_spmf, collect, spmf.FAULTS, (job.wanted is Shape.ITEMS,))
+    valued = variant_of(file, job).has_utilities
+    if valued:
+        job.note(f"{file.name}: its lines are items:total:values, of which only the items are read")
+    parser = Parser(spmf.parse_spmf, collect, spmf.FAULTS, (are_itemsets or job.wanted is Shape.ITEMS, valued))
     names: dict[bytes, bytes] = {}
     begun = False
     for (batch, named), line in parse_file(file, parser, job, job.budget.page):
@@ -54,6 +59,14 @@ def _spmf(file: TextFile, job: Job) -> Iterator[Batch]:
         names.update((label.strip(), name.strip() or label.strip()) for label, name in named)
         begun = begun or batch.records.number > 0
         yield replace(batch, labels=texts_of(names.get(x, x) for x in batch.labels.tolist())) if names else batch
+
+
+def _spmf_files(files: Iterable[TextFile], job: Job) -> Stream:
+    files = iter(files)
+    first = next(files)
+    are_itemsets = variant_of(first, job).is_itemsets
+    batches = chain.from_iterable(_spmf(file, job, are_itemsets) for file in chain([first], files))
+    return Shape.ITEMS if are_itemsets else Shape.EVENTS, batches
 
 
 def _last_graph(buffer: bytearray, size: int) -> int:
@@ -100,7 +113,6 @@ def _quest(files: Iterable[TextFile], job: Job) -> Stream:
 
 READERS = {
     "fimi": (Shape.ITEMS, _fimi),
-    "spmf": (Shape.EVENTS, _spmf),
     "trees": (Shape.TREE, _trees),
     "gspan": (Shape.GRAPH, _gspan),
 }
@@ -109,5 +121,7 @@ READERS = {
 def read(name: str, files: Iterable[TextFile], job: Job) -> Stream:
     if name == "quest":
         return _quest(files, job)
+    if name == "spmf":
+        return _spmf_files(files, job)
     shape, reader = READERS[name]
     return shape, chain.from_iterable(reader(file, job) for file in files)

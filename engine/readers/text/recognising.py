@@ -1,11 +1,13 @@
 """Tell the format of a text file whose extension does not, from its first lines."""
 
 import re
+from itertools import islice
 
 from vatmine.errors import InputError
 from vatmine.options.reading import TABLE_OPTIONS
 from vatmine.readers.files import TextFile, extension_of
 from vatmine.readers.source import Job
+from vatmine.readers.text.spmf_variants import variant_of
 from vatmine.vat.records import Shape
 
 HEAD_LINES = 500
@@ -24,16 +26,30 @@ def _is_counted(tokens: list[str]) -> bool:
     return len(tokens) > 3 and tokens[2] == str(len(tokens) - 3)
 
 
+def is_spmf(file: TextFile, job: Job) -> bool:
+    """Whether it has SPMF's names or utilities, which are no words to mine."""
+    variant = variant_of(file, job)
+    if variant.has_names or variant.has_utilities:
+        job.note(f"{file.name}: read as spmf (--format)")
+        return True
+    return False
+
+
 def native_format(file: TextFile, job: Job) -> str | None:
     """The format of text with no telling extension; None for a table."""
-    lines = [line.strip() for line in file.head_lines()[:HEAD_LINES] if line.strip()]
-    rows = [line.split() for line in lines if line[0] not in "#%@"]
+    if is_spmf(file, job):
+        return "spmf"
+    lines = [line.strip() for line in file.head_lines() if line.strip()]
+    rows = [line.split() for line in islice((line for line in lines if line[0] not in "#%@"), HEAD_LINES)]
+    lines = lines[:HEAD_LINES]
     if not rows or b"\0" in file.head:
         return "fimi"  # which reports an empty or binary file
     if rows[0][:2] == ["t", "#"]:
         name = "gspan"
     elif rows[0][-1] == "-2":
         name = "spmf"
+    elif lines[0][0] == "(" and job.wanted is Shape.TREE:
+        name = "newick"
     elif all(map(_is_counted, rows)):
         is_tree = job.wanted is Shape.TREE or any("-1" in row for row in rows)
         if not is_tree:

@@ -18,7 +18,7 @@ from vatmine.vat.bulk.parse.scan import (
 from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 
-CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME = range(1, 7)
+CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME, NO_UTILITIES = range(1, 8)
 FAULTS = {
     CUT_SHORT: "the sequence is cut short; end it with -1 -2",
     AFTER_END: "there is more after -2; put each sequence on a line of its own",
@@ -26,8 +26,9 @@ FAULTS = {
     FALLING: "the time stamps go backwards; put the events in order",
     SOME_STAMPS: "only some events have a time stamp; give one to all or none",
     LATE_NAME: "an @ITEM= line follows a sequence; move it to the top of the file",
+    NO_UTILITIES: "the line is not items:total:values, as those before are; mend it",
 }
-HASH, PERCENT, AT_SIGN, LESS, GREATER = b"#%@<>"
+HASH, PERCENT, AT_SIGN, LESS, GREATER, COLON = b"#%@<>:"
 ITEM_NAME = int.from_bytes(b"@ITEM=", "little")
 
 
@@ -63,8 +64,25 @@ def _sequence(text: U8, table: Table, out: Parsed, at: int, bare: bool) -> tuple
     return AFTER_END if start < at else 0, start
 
 
+@inline
+def _valued_itemset(text: U8, table: Table, out: Parsed, at: int) -> tuple[int, int]:
+    """Read the items of a line `items:total:values`. Gives a fault or 0, and where it stopped."""
+    rows, colon, stop = out.starts[out.state[RECORDS]], at, line_end(text, at)
+    while colon < stop and text[colon] != COLON:
+        colon += 1
+    if colon == stop:
+        return NO_UTILITIES, at
+    start, at = next_token(text, at)
+    while start < colon:
+        out.labels[rows], out.times[rows] = intern(table, text, start, min(at, colon)), 1
+        rows += 1
+        start, at = next_token(text, at)
+    end_record(out, rows)
+    return 0, stop
+
+
 @kernel
-def parse_spmf(text: U8, table: Table, out: Parsed, bare: bool) -> int:
+def parse_spmf(text: U8, table: Table, out: Parsed, bare: bool, valued: bool) -> int:
     """With `bare`, a line that has no -1 and no -2 is one event, as in SPMF's files of itemsets."""
     at = 0
     while at < len(text):
@@ -76,7 +94,10 @@ def parse_spmf(text: U8, table: Table, out: Parsed, bare: bool) -> int:
                 out.state[SIGNAL] = 1
             at = line_end(text, at)
         elif at < end:
-            fault, at = _sequence(text, table, out, at, bare)
+            if valued:
+                fault, at = _valued_itemset(text, table, out, at)
+            else:
+                fault, at = _sequence(text, table, out, at, bare)
             if fault:
                 return fail(out, fault, at)
         at += 1

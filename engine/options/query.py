@@ -33,6 +33,10 @@ FORMAT_1_KEYS = (
 )  # fmt: skip
 
 
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Fraction) else list(value) if isinstance(value, tuple) else value
+
+
 def _support(value: Any, name: str) -> Fraction:
     support, typed = checks.exact_fraction(value, name), str(value).strip()
     if support >= 1 and not typed.endswith("%") and not isinstance(value, Fraction) and (support > 1 or typed == "1"):
@@ -155,6 +159,8 @@ class Query(Top, Selection):
         state |= {name: [spell(label).hex() for label in state[name]] for name in ("include", "exclude")}
         state["min_support"] = None if self.min_support is None else f"{self.min_support * 100}%"
         state["predicate"] = self.predicate is not None
+        later = self.given().items()
+        state |= {name: _plain(value) for name, value in later if name not in (*FORMAT_1_KEYS, *Order.names())}
         return state | ({"sort_by": self.column} if self.top and not self.most_frequent else {})
 
     @classmethod

@@ -23,7 +23,7 @@ from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.patterns import Codes
-from vatmine.vat.records import DROPPED, NO_WORDS, Records
+from vatmine.vat.records import DROPPED, NO_TIMES, NO_WORDS, Records
 from vatmine.vat.texts import starts_of
 
 T = TypeVar("T")
@@ -120,6 +120,16 @@ class DB:
     def counts(self, codes: Codes, threads: int | None = None) -> I64:
         return self.figures(codes, threads=threads)[:, match.RECORDS].copy()
 
+    def counts_with(self, codes: Codes, other: Codes) -> I64:
+        """The counts among the records that contain one other pattern."""
+
+        def count(page: int) -> I64:
+            records = self._page(page)
+            places = np.concatenate([NO_TIMES, *(hits.records for hits in self.matcher.hits(other, records))])
+            return self.matcher.figures(codes, records.take(places))[:, match.RECORDS]
+
+        return reduce(operator.add, in_order(count, self._pages, self._budget.threads, self.matcher.stop))
+
     def hits(self, codes: Codes) -> Iterator[Hits]:
         """Which pattern is in the record at which position, in bounded parts."""
         for page in self._pages:
@@ -169,23 +179,23 @@ class DB:
                 return self._data.first_record(page) + refusal[0], refusal[1]
         return None
 
-    def source(self, required: I32 = NO_WORDS) -> RootRecords:
-        """The records that hold all these labels."""
-        if not len(required):
+    def source(self, labels: I32 = NO_WORDS, any_of: bool = False) -> RootRecords:
+        """The records that hold all these labels, or `any_of` them."""
+        if not len(labels) and not any_of:
             return RootRecords(self._pages, self._read, self._data.facts.records, self._alphabet.counts)
 
         def read(page: int) -> Records:
-            return _holding(self._read(page), required)
+            return _holding(self._read(page), labels, 1 if any_of else len(labels))
 
         counts, records = np.zeros(self._labels, np.int64), 0
-        for kept in map(read, self._pages if DROPPED not in required else ()):
+        for kept in map(read, self._pages if DROPPED not in labels else ()):
             counts += record_counts(kept.starts, kept.labels, len(counts))
             records += kept.number
         return RootRecords(self._pages, read, records, counts)
 
 
-def _holding(records: Records, labels: I32) -> Records:
+def _holding(records: Records, labels: I32, least: int) -> Records:
     held = np.zeros(records.number, np.int64)
     for label in labels:
         held[np.searchsorted(records.starts, np.flatnonzero(records.labels == label), "right") - 1] += 1
-    return records.take(np.flatnonzero(held == len(labels)))
+    return records.take(np.flatnonzero(held >= least))

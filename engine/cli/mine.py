@@ -78,5 +78,5 @@ def resume(session: str, **typed: Any) -> None:
         wanted = pending_output(shown, order, (session,), {})
         family = opened.resume(**typed, progress=shown.shows_progress)
         stopped = opened.pending_output(family.run) or wanted
-        question = Question(stopped.asked | order, stopped.of_rules)
+        question = Question(stopped.asked | order, stopped.of_rules, stopped.lowers)
         deliver(question.answer(family), replace(shown, output=shown.output or stopped.path))

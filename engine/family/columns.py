@@ -4,6 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from vatmine.errors import InputError
 from vatmine.family.meanings import BY_CLASS
 from vatmine.options.checks import one_of
 from vatmine.options.labels import order_key, text_of, value_of
@@ -14,6 +15,7 @@ from vatmine.vat.jit import F64, I64
 from vatmine.vat.patterns import Codes, codes_of
 
 OCCURRENCES = "occurrences"
+P_VALUE, LOG_P = "p_value", "log10_p"
 Numbers = dict[str, np.ndarray]
 
 
@@ -115,6 +117,18 @@ class Columns:
 
     def column(self, batch: Patterns, name: str) -> np.ndarray:
         return self.numbers(batch)[name]
+
+    def scores(self, batch: Patterns, name: str) -> np.ndarray:
+        """A column as it ranks, the best being the greatest. A p may round to 0, so its logarithm ranks."""
+        return -self.column(batch, LOG_P) if name in (P_VALUE, LOG_P) else self.column(batch, name)
+
+    def wholes(self, batch: Patterns) -> Codes:
+        """For each row, the pattern whose records are the row's."""
+        return batch.codes
+
+    def tables(self, batch: Patterns) -> tuple[I64, I64, I64]:
+        """What is tested: how many records have both of two properties, the first, and the second."""
+        raise InputError("only rules, and patterns with a --target-class, can be tested")
 
     def patterns(self, codes: Codes) -> list[Any]:
         decode, labels = self.run.kind.decode, self.run.alphabet.values

@@ -5,9 +5,9 @@ import html
 import itertools
 import os
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
@@ -15,17 +15,19 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
+from vatmine.family.overlap import apart
 from vatmine.family.ranking import Ranking
 from vatmine.family.summary import Summary
 from vatmine.family.view import View
-from vatmine.options.checks import whole
+from vatmine.options.checks import LARGEST, share, whole
+from vatmine.options.option import Number
 from vatmine.options.query import BY_COUNT, Top
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.entries import UNBOUNDED
+from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I32
 from vatmine.vat.search.blocks import Totals
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from vatmine.writers import Target, Writer
 
 Row = TypeVar("Row")
+Listed = TypeVar("Listed", bound="Listing[Any]")
+WIDENING = 16
 SHOWN = 20
 
 
@@ -48,23 +52,31 @@ def label_numbers(run: Run, labels: tuple[Hashable, ...], option: str) -> I32 | 
     return None if rare else np.array([run.alphabet.find(label) for label in labels], np.int32)
 
 
-class Listing(ABC, Generic[Row]):
+class Listing(Generic[Row]):
     """Every query returns a new listing and reads nothing until it is needed."""
 
     shown_by = BY_COUNT  # the order of a preview, unless the listing has its own
 
-    def __init__(self, columns: Columns, view: View) -> None:
-        self.run, self.columns, self.view = columns.run, columns, view
+    def __init__(self, columns: Columns, log: BlockLog | None) -> None:
+        """Without a log, a subclass makes one when it is first needed."""
+        self.run, self.columns, self._log = columns.run, columns, log
+        self.view = View(log.window if log else Window(is_set=False))
         self.cut_tie = False  # whether `top` left out a row that ranks with the last one kept
         self._totals: Totals | None = None
 
     @property
-    @abstractmethod
-    def log(self) -> BlockLog: ...
+    def log(self) -> BlockLog:
+        assert self._log
+        return self._log
 
-    @abstractmethod
+    @property
+    def tests(self) -> int | None:
+        """How many rows `max_p` has tested."""
+        return None
+
     def advice(self) -> str:
         """For an empty listing: what would fill it."""
+        return "no row passes; loosen the query"
 
     def caveats(self) -> Iterator[str]:
         """What a reader must know of rows that are not all that they may seem."""
@@ -78,6 +90,12 @@ class Listing(ABC, Generic[Row]):
     def _with(self, view: View) -> Self:
         other = copy.copy(self)
         other.view, other.cut_tie, other._totals = view, False, None
+        return other
+
+    def only_of(self, log: BlockLog) -> Self:
+        """Some of its rows, which that log holds, in the same order."""
+        other = self._with(View(log.window, order=self.view.order))
+        other._log = log
         return other
 
     # Counting.
@@ -95,7 +113,7 @@ class Listing(ABC, Generic[Row]):
 
     @property
     def summary(self) -> Summary:
-        return Summary.of(self.run, self.totals, self.cut_tie)
+        return Summary.of(self.run, self.totals, self.cut_tie, self.tests)
 
     def __len__(self) -> int:
         if self.total > sys.maxsize:
@@ -155,23 +173,32 @@ class Listing(ABC, Generic[Row]):
         return Ranking(self.columns, BY_COUNT if by == "support" else by)
 
     def sorted(self, by: str = BY_COUNT) -> Self:
-        """In descending order of a column; then by descending count, by size and by labels."""
+        """Best first by a column (the least p, else the greatest); then by count, size and labels."""
         other = self._with(replace(self.view, order=self._ranking(by).by))
         other.cut_tie, other._totals = self.cut_tie, self._totals
         return other
 
-    def top(self, k: int = 10, *, ties: bool = False, by: str | None = None) -> Self:
-        """The first k in sorted order. With `ties`, also those that rank with the last."""
-        prepare_reading()
-        view, cut_tie = self._ranking(by).top(self.log, self.view, whole(k, "top"), ties)
+    def _first(self, k: int, ties: bool, by: str) -> Self:
+        view, cut_tie = self._ranking(by).top(self.log, self.view, k, ties)
         other = self._with(view)
         other.cut_tie = cut_tie
         return other
 
+    def top(self, k: int = 10, *, ties: bool = False, by: str | None = None, max_overlap: Number | None = None) -> Self:
+        """The first k in sorted order. With `ties`, also those that rank with the last.
+
+        With `max_overlap`, a row is skipped if the Jaccard index of its records with a kept row's is above that.
+        """
+        prepare_reading()
+        k, by = whole(k, "top"), self._ranking(by).by
+        if max_overlap is None:
+            return self._first(k, ties, by)
+        return first_apart(lambda many: self._first(many, False, by), k, ties, share(max_overlap, "max_overlap"))
+
     def ranked(self, top: Top) -> Self:
         """As the options of ranking ask."""
         if top.top:
-            return self.top(top.top, ties=top.ties, by=top.column)
+            return self.top(top.top, ties=top.ties, by=top.column, max_overlap=top.max_overlap)
         return self.sorted(top.column) if top.column else self
 
     # Export.
@@ -243,6 +270,29 @@ class Listing(ABC, Generic[Row]):
         ]
         caption = f"{len(rows) - 1} of {self.total:,} {self.columns.noun} in {self.run.records:,} records"
         return f"<table><caption>{caption}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def first_apart(first: Callable[[int], Listed], k: int, ties: bool, most_overlap: Fraction) -> Listed:
+    """The first k rows that overlap no earlier one. One late row can evict several, so ever more are ranked."""
+    ranked = min(WIDENING * k, LARGEST)
+    while True:
+        listing = first(ranked)
+        columns, by = listing.columns, str(listing.view.order)
+        log = temporary_log(listing.run, listing.log.window.is_set, columns.stored)
+        last, cut_tie, is_done = None, False, False
+        for number, row in enumerate(apart(columns, listing.batches(), most_overlap)):
+            score = columns.scores(row, by)[0]
+            if is_done := number >= k and (score != last or not ties):
+                cut_tie = score == last
+                break
+            log.add(row)
+            last = score
+        if is_done or listing.total < ranked or (log.totals.patterns == k and not ties):
+            listing.run.resources.progress.clear()
+            kept = listing.only_of(log)
+            kept.cut_tie = bool(cut_tie)
+            return kept
+        ranked = min(ranked * WIDENING, LARGEST)
 
 
 def _limit(value: int | None, name: str) -> int:

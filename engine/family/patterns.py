@@ -18,6 +18,7 @@ from vatmine.run.run import Run
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.kernels import prepare_reading
 
 JOINED_UP_TO = 10_000  # patterns, at the least
@@ -27,15 +28,12 @@ class PatternListing(Listing[Found]):
     """All of a `Family` that rules are made from."""
 
     def __init__(self, run: Run, log: BlockLog) -> None:
-        super().__init__(Columns(run, log.columns), View(log.window))
-        self._log, self.cut_tie = log, run.state.cut_tie
+        super().__init__(Columns(run, log.columns), log)
+        self.cut_tie = run.state.cut_tie
         self.counter = CountLookup(run, log)
         self.selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
+        self._is_picked = False
         self._remined: dict[Any, BlockLog] = {}
-
-    @property
-    def log(self) -> BlockLog:
-        return self._log
 
     def _over(self, log: BlockLog) -> Self:
         """The same view of another log of this run."""
@@ -49,6 +47,17 @@ class PatternListing(Listing[Found]):
         other.view = View(log.window)
         return other
 
+    def only_of(self, log: BlockLog) -> Self:
+        other = super().only_of(log)
+        other._is_picked = True
+        return other
+
+    @property
+    def is_handpicked(self) -> bool:
+        """Whether more than limits on counts, sizes and labels, and a selection, chose its patterns."""
+        is_recounted = self.counter.log is None
+        return self.run.is_handpicked or self._is_picked or is_recounted or not (self.run.complete and self.view.folds)
+
     @property
     def is_whole_run(self) -> bool:
         return self.log is self.counter.log and self.view.window is self.log.window and not self.view.tests
@@ -56,6 +65,19 @@ class PatternListing(Listing[Found]):
     def of_all(self, only: str) -> Self:
         """The closed, maximal or generator patterns at the run's threshold, whatever else the run was asked for."""
         return self.showing(self._selection(only))
+
+    def allowed(self) -> Self:
+        """All the patterns that the threshold and the limits on counts, sizes and labels allow."""
+        run, query, own = self.run, self.run.query, self.counter.log
+        if own is None:
+            return self
+        if query.only or run.is_handpicked or not run.complete:
+            own = run.remine(
+                **{name: getattr(query, name) for name in ("min_size", "max_size", "include", "include_any")}
+            )
+        other = self._with(View(self.view.window._replace(last_size=UNBOUNDED)))._over(own)
+        other.selected = frozenset()
+        return other
 
     def advice(self) -> str:
         if not self.run.complete:
@@ -136,9 +158,11 @@ class PatternListing(Listing[Found]):
         if only in self.selected:
             return self
         run, query = self.run, self.run.query
-        chosen = self._selection(only, min_size=query.min_size, max_size=query.max_size, include=query.include)
+        chosen = self._selection(
+            only, min_size=query.min_size, max_size=query.max_size, include=query.include, include_any=query.include_any
+        )
         implied = self.selected <= ({"closed"} if only == "maximal" else set())
-        if not (implied and run.complete) or run.is_handpicked:
+        if not (implied and run.complete) or run.is_handpicked or self._is_picked:
             log = temporary_log(run, run.kind.is_set, self.log.columns)
             intersect(run, self.view.scan(self.log), View(self.view.window).scan(chosen), log)
         elif chosen.columns != self.log.columns:

@@ -19,13 +19,13 @@ from vatmine.vat.texts import Texts
 
 @dataclass(frozen=True)
 class Ranking:
-    """The column `by`, descending; then count, descending; then size and code."""
+    """The column `by`, best first; then count, descending; then size and code."""
 
     columns: Columns
     by: str
 
     def scores(self, batch: Patterns) -> np.ndarray:
-        return batch.counts if self.by == BY_COUNT else self.columns.column(batch, self.by)
+        return batch.counts if self.by == BY_COUNT else self.columns.scores(batch, self.by)
 
     def keys(self, batch: Patterns) -> Texts:
         return keys_of(batch) if self.by == BY_COUNT else keys_of(batch, ranks=ranks_of(self.scores(batch)))

@@ -22,16 +22,19 @@ class Summary:
     buffer: dict[str, int]
     cut_tie: bool = False  # `top` left out a pattern as frequent as the last one kept
     exhaustive: bool = True  # False for colossal patterns, which are a sample
+    tests: int | None = None  # the rows that `max_p` has tested
 
     @classmethod
-    def of(cls, run: Run, totals: Totals, cut_tie: bool = False) -> "Summary":
+    def of(cls, run: Run, totals: Totals, cut_tie: bool, tests: int | None) -> "Summary":
         by_size = {size: number for size, number in sorted(totals.by_size.items()) if number}
         return cls(
             *(run.kind.name, run.records, run.min_count, totals.patterns, totals.support_sum, by_size, run.complete),
             **run.measures(),
             cut_tie=cut_tie,
             exhaustive=not run.query.colossal,
+            tests=tests,
         )
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"by_size": {str(size): number for size, number in self.by_size.items()}}
+        figures = {name: value for name, value in asdict(self).items() if value is not None}
+        return figures | {"by_size": {str(size): number for size, number in self.by_size.items()}}

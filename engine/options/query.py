@@ -27,6 +27,7 @@ from vatmine.options.option import (
 SELECTIONS = ("closed", "maximal", "generators")
 DEFAULT_TOP = 100
 BY_COUNT = "count"
+LABEL_KEYS = {"include", "exclude", "include_any"}
 FORMAT_1_KEYS = (
     "min_support", "min_count", "top", "ties", "only", "min_size", "max_size", "include", "exclude", "occurrences",
     "colossal", "seed", "order", "algorithm", "predicate", "anti_monotone",
@@ -101,10 +102,17 @@ class Top(Order):
 
     top: Whole = whole("K", "Keep the first K rows, by --sort-by. With no threshold, 100.", is_common=True)
     ties: Switch = switch("With --top, also keep the rows that rank with the last.")
+    max_overlap: Option[Number, Fraction | None] = Option(
+        "SHARE",
+        "With --top, skip a row whose records overlap a better row's by more than this (Jaccard).",
+        checks.share,
+    )
 
     def __post_init__(self) -> None:
         if self.ties and self.top is None:
             raise InputError("--ties belongs with --top; add --top K")
+        if self.max_overlap is not None and self.top is None:
+            raise InputError("--max-overlap belongs with --top; add --top K")
 
     @property
     def column(self) -> str | None:
@@ -128,6 +136,7 @@ class Query(Top, Selection):
         "NAME",
         default="auto",
     )
+    include_any: Labels = labels("Keep patterns with at least one of these labels.", has_flag=False)
     predicate: Option[Callable[[Any], bool], Callable[[Any], bool] | None] = Option(
         "FUNCTION", "Keep the patterns for which this is true.", has_flag=False
     )
@@ -141,7 +150,7 @@ class Query(Top, Selection):
         if not self.has_threshold and (self.only == "maximal" or self.colossal):
             needy = "--colossal" if self.colossal else "--only maximal"
             raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
-        if not self.has_threshold and self.column != BY_COUNT:
+        if not self.has_threshold and not self.most_frequent:
             raise needs_threshold(str(self.column))
         if self.colossal and (self.top or self.only not in (None, "closed")):
             raise InputError("--colossal chooses large closed itemsets by itself; leave out --top and --only")
@@ -151,16 +160,16 @@ class Query(Top, Selection):
     @property
     def most_frequent(self) -> int | None:
         """K, if the K most frequent patterns are wanted, so that the threshold may rise as they come in."""
-        return self.top if self.column == BY_COUNT else None
+        return self.top if self.column == BY_COUNT and self.max_overlap is None else None
 
     def to_json(self) -> dict[str, Any]:
         """What decides the family. Code is never stored, so of a predicate only its presence is."""
         state = {name: getattr(self, name) for name in FORMAT_1_KEYS}
-        state |= {name: [spell(label).hex() for label in state[name]] for name in ("include", "exclude")}
-        state["min_support"] = None if self.min_support is None else f"{self.min_support * 100}%"
-        state["predicate"] = self.predicate is not None
         later = self.given().items()
         state |= {name: _plain(value) for name, value in later if name not in (*FORMAT_1_KEYS, *Order.names())}
+        state |= {name: [spell(label).hex() for label in state[name]] for name in LABEL_KEYS & state.keys()}
+        state["min_support"] = None if self.min_support is None else f"{self.min_support * 100}%"
+        state["predicate"] = self.predicate is not None
         return state | ({"sort_by": self.column} if self.top and not self.most_frequent else {})
 
     @classmethod
@@ -171,7 +180,7 @@ class Query(Top, Selection):
             "anti_monotone": state["anti_monotone"] and predicate is not None,
         }
         given |= {name: min(abs(value), checks.LARGEST) for name, value in state.items() if type(value) is int}
-        given |= {name: [value_of(bytes.fromhex(label)) for label in state[name]] for name in ("include", "exclude")}
+        given |= {name: [value_of(bytes.fromhex(label)) for label in state[name]] for name in LABEL_KEYS & state.keys()}
         return cls(**given)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from vatmine.errors import InputError
 from vatmine.options import checks
+from vatmine.options.chance import Chance
 from vatmine.options.option import (
     Labels,
     Number,
@@ -20,6 +21,7 @@ from vatmine.options.option import (
 )
 
 LARGEST_COUNT = 1 << 31
+SIDES = ("antecedent", "consequent", "consequent_in", "max_antecedent", "max_consequent")
 _NO_SIDES = "rules come from itemsets or sequences; leave it out"
 NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "class_": "rules have no counts by class; ask for --consequent 'COL=VALUE', or leave the column out with --ignore",
@@ -56,8 +58,12 @@ class Strength(_Confidence):
 
 
 @options
-class Demands(Strength):
+class Demands(Chance, Strength):
+    section = Strength.section
+
     antecedent: Labels = labels("The left side has this label, or all of several.")
     consequent: Labels = labels("The right side has this label, or all of several.")
+    consequent_in: Labels = labels("The right side holds only labels from among these.")
+    max_antecedent: Whole = whole("N", "The left side has at most N labels.")
     max_consequent: Whole = whole("N", "The right side has at most N labels.")
     minimal: Switch = switch("Only the rules from which all the others follow.")

@@ -15,8 +15,13 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.texts import starts_of
 
 Fetch = Callable[[Codes], I64]
+Prune = Callable[[Patterns], Patterns]
 STEP_WORDS = 1 << 18  # the most that the children of one step take, unless one itemset needs more
 LONGEST = 1000  # labels in an itemset
+
+
+def _all(rules: Patterns) -> Patterns:
+    return rules
 
 
 class Grower:
@@ -51,8 +56,8 @@ class Grower:
             source.memo.words[source.places[:asked]] = self._fetch(part_of(source.wanted, 0, asked))
             self._local.source = source
 
-    def rules(self, parents: Patterns, depth: int = 1) -> Iterator[Patterns]:
-        """Depth first by batches, so that one batch a level is held."""
+    def rules(self, parents: Patterns, prune: Prune = _all, depth: int = 1) -> Iterator[Patterns]:
+        """Depth first by batches, so that one batch a level is held. Only the rules that `prune` leaves grow on."""
         lengths = np.diff(parents.codes.starts)
         words, first = starts_of(lengths * (lengths + 1)), 0
         while first < parents.number:
@@ -61,21 +66,26 @@ class Grower:
             if children.number:
                 yield children
                 if depth < self._deepest:
-                    yield from self.rules(children, depth + 1)
+                    yield from self.rules(prune(children), prune, depth + 1)
             first = last
 
 
-def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:
-    """Cut each sequence before each event but its first: in a code, wherever one label follows another directly."""
+def cuts_of(batch: Patterns) -> Iterator[tuple[Codes, Codes, I64]]:
+    """Prefixes, rests and whose they are. A code is cut wherever one label follows another directly."""
     starts, words = batch.codes
     opens = np.flatnonzero((words[1:] >= 0) & (words[:-1] >= 0)) + 1
     cuts, step = opens[~np.isin(opens, starts)], max(1, STEP_WORDS // int(np.diff(starts).max()))
     for first in range(0, len(cuts), step):
         places = cuts[first : first + step]
-        owners = np.searchsorted(starts, places) - 1
+        owners, thirds = np.searchsorted(starts, places) - 1, 3 * np.arange(len(places))
         pieces = Codes(np.column_stack([starts[owners], places, starts[owners + 1]]).ravel(), words)
-        antecedents = fetch(take_codes(pieces, 3 * np.arange(len(places))))
+        yield take_codes(pieces, thirds), take_codes(pieces, thirds + 1), owners
+
+
+def sequence_rules(batch: Patterns, fetch: Fetch, confidence: Ratio) -> Iterator[Patterns]:
+    for left, right, owners in cuts_of(batch):
+        antecedents = fetch(left)
         kept = np.flatnonzero(confidence.met(batch.counts[owners], antecedents))
-        left, right, owners = take_codes(pieces, 3 * kept), take_codes(pieces, 3 * kept + 1), owners[kept]
+        left, right, owners = take_codes(left, kept), take_codes(right, kept), owners[kept]
         extra = np.column_stack([antecedents[kept], fetch(right)]).ravel()
         yield Patterns(paired(left, right), batch.sizes[owners], batch.counts[owners], extra)

@@ -3,115 +3,211 @@
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from vatmine.family.listing import label_numbers, temporary_log
+from vatmine.family.improvement import Share, improving
+from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.patterns import PatternListing
-from vatmine.family.view import in_code_order, totals_of
-from vatmine.options.rules import Demands
+from vatmine.family.significance import significant
+from vatmine.family.view import Test, in_code_order, totals_of
+from vatmine.options.checks import flag
+from vatmine.options.rules import SIDES, Demands
 from vatmine.rules import minimal
 from vatmine.rules.counts import ItemsetCounts
-from vatmine.rules.growing import Grower, sequence_rules
+from vatmine.rules.floor import Floor
+from vatmine.rules.growing import Fetch, Grower, sequence_rules
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.ratios import Ratio, have_lift
+from vatmine.rules.sides import Sides
 from vatmine.run.state import Json
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.forks import cached_property
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import holding, sides
-from vatmine.vat.bulk.family.entries import UNBOUNDED
+from vatmine.vat.bulk.family.codes import paired, sides, take_codes
 from vatmine.vat.bulk.family.kernels import prepare_reading
-from vatmine.vat.bulk.family.rules import MOVES, STAYS
-from vatmine.vat.jit import I32
+from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
 from vatmine.vat.search.blocks import Totals
 
 A_JOB = 2048  # patterns
-Grow = Callable[[Patterns], Iterator[Patterns]]
-Plan = tuple[Iterator[Patterns], Grow]  # the patterns to start from, and what makes the rules of a batch of them
+Step = Callable[[Patterns], Patterns]
 
 
-def _labels_in(codes: Codes) -> np.ndarray:
-    return np.diff(np.concatenate([[0], np.cumsum(codes.words >= 0)])[codes.starts])
+class _Found(Exception):
+    """One rule is enough."""
 
 
-def _then(grow: Grow, step: Callable[[Patterns], Patterns]) -> Grow:
-    return lambda batch: (step(rules) for rules in grow(batch) if rules.number)
+class _Plan:
+    """The patterns to start from, what makes the rules of a batch of them, and the steps that then sift those."""
+
+    def __init__(
+        self, batches: Iterator[Patterns], grow: Callable[[Patterns], Iterator[Patterns]], count: Fetch
+    ) -> None:
+        self.batches, self.grow, self.count = batches, grow, count
+        self.steps: list[Step] = []
 
 
 class RuleMaker:
     def __init__(self, family: PatternListing, demands: Demands) -> None:
         self.run, self.demands, self.columns = family.run, demands, RuleColumns(family.run)
-        self._left = label_numbers(self.run, demands.antecedent, "--antecedent")
-        self._right = label_numbers(self.run, demands.consequent, "--consequent")
-        self._family = family.containing(*demands.antecedent, *demands.consequent).where(min_size=2, min_count=1)
+        self._whole, self._sides = family, Sides(family.run, demands)
+        self._family = self._sides.patterns_of(family)
         self._confidence = Ratio.of(demands.min_confidence)
         self._name = f"rules {demands.given()}" if family.is_whole_run else None
 
-    def _sequence_plan(self) -> Plan:
-        family = self._family
-        grow: Grow = partial(
-            sequence_rules, fetch=partial(family.counter.counts, threads=1), confidence=self._confidence
-        )
+    # Growing.
+
+    def _sequence_plan(self) -> _Plan:
+        family, count = self._family, partial(self._family.counter.counts, threads=1)
+        batches = in_code_order(self.run, family.view.scan(family.log), len(family.log.columns))
+        plan = _Plan(batches, partial(sequence_rules, fetch=count, confidence=self._confidence), count)
+        plan.steps.append(partial(self._sides.meeting, were_grown=False))
         if self.run.kind.is_timed:
             from vatmine.rules.timed import EventLift
 
-            grow = _then(grow, EventLift(self.run).added_to)
-        return in_code_order(self.run, family.view.scan(family.log), len(family.log.columns)), grow
+            plan.steps.append(EventLift(self.columns).added_to)
+        return plan
 
-    def _itemset_plan(self, left: I32, right: I32) -> Plan:
-        family, demands = self._family, self.demands
-        if demands.minimal:
-            family = minimal.itemsets_of(family)
-            if (closed := minimal.closures_of(family)) is not None:
-                rules = minimal.MinimalRules(family, demands).rules
-                return closed.sorted().batches(), _then(rules, partial(minimal.within_limits, family))
-        wishes = np.zeros(len(self.run.alphabet), np.uint8)
-        wishes[left], wishes[right] = STAYS, MOVES
+    def _closure_plan(self, family: PatternListing, closed: PatternListing) -> _Plan:
+        rules = minimal.MinimalRules(family, self.demands).rules
+        plan = _Plan(closed.sorted().batches(), rules, partial(self.run.db.counts, threads=1))
+        plan.steps += [partial(minimal.within_limits, family), partial(self._sides.meeting, were_grown=False)]
+        return plan
+
+    def _itemset_plan(self, floor: Floor | None) -> _Plan:
+        family = minimal.itemsets_of(self._family) if self.demands.minimal else self._family
+        if self.demands.minimal and (closed := minimal.closures_of(family)) is not None:
+            return self._closure_plan(family, closed)
         counts, longest = ItemsetCounts(family), min(family.log.header.longest, family.view.window.max_size)
-        deepest = demands.max_consequent or longest
-        grow: Grow = Grower(counts.known, counts.fetch, wishes, self._confidence, deepest, longest).rules
-        if demands.minimal:
-            grow = _then(grow, partial(minimal.most_general, self.run.kind, counts))
+        grower = Grower(
+            counts.known, counts.fetch, self._sides.wishes, self._confidence, self._sides.most_right, longest
+        )
         batches = family.view.scan(family.log)
-        return in_code_order(self.run, batches, len(family.log.columns)) if counts.uses_index else batches, grow
+        if counts.uses_index:
+            batches = in_code_order(self.run, batches, len(family.log.columns))
+        plan = _Plan(batches, grower.rules, counts.of)
+        if floor:
+            plan.grow = lambda batch: grower.rules(floor.worth_splitting(counts, batch), floor.worth_growing)
+        plan.steps.append(partial(self._sides.meeting, were_grown=True))
+        if self.demands.minimal:
+            plan.steps.append(partial(minimal.most_general, self.columns, counts))
+        return plan
 
-    def _passing(self, rules: Patterns, left: I32, right: I32) -> Patterns:
-        demands, marks = self.demands, np.ones(rules.number, bool)
+    # Sifting.
+
+    @cached_property
+    def _tested(self) -> "RuleMaker":
+        """The maker of all the rules that the threshold and the limits on sizes, labels and sides allow."""
+        given = self.demands.given()
+        return RuleMaker(self._whole.allowed(), Demands(**{name: given[name] for name in SIDES if name in given}))
+
+    @cached_property
+    def tests(self) -> int | None:
+        return None if self.demands.max_p is None else self._sides.count_rules(self._tested._family)
+
+    @cached_property
+    def _is_significant(self) -> Test:
+        def passing(test: Test) -> Listing[Any]:
+            log = temporary_log(self.run, False, self.columns.stored)
+            self._tested.make(lambda rules: log.add(rules.take(test(rules))))
+            return Listing(self.columns, log)
+
+        return significant(self.columns, self.demands, self.tests or 0, passing)
+
+    def _improving(self, count: Fetch, rules: Patterns) -> Patterns:
+        assert self.demands.min_improvement is not None
+        (left, right), (both, antecedents, consequents) = sides(rules.codes), self.columns.tables(rules)
+
+        def confidence(shorter: Codes, rows: I64) -> Share:
+            return count(self.columns.joined(paired(shorter, take_codes(right, rows)))), count(shorter)
+
+        overall = consequents, np.full(rules.number, self.run.records)
+        margin = self.demands.min_improvement
+        return rules.take(improving(self.run.kind, left, (both, antecedents), overall, confidence, margin))
+
+    def _plan(self, floor: Floor | None) -> _Plan:
+        """The cheap steps come first, and the floor hears only of rules that passed all the others."""
+        plan, demands = self._itemset_plan(floor) if self.run.kind.is_set else self._sequence_plan(), self.demands
         if demands.min_lift:
-            marks &= have_lift(demands.min_lift, *self.columns.lift_terms(rules))
-        if len(left) or len(right) or (demands.max_consequent and (demands.minimal or not self.run.kind.is_set)):
-            antecedents, consequents = sides(rules.codes)
-            marks &= holding(antecedents, left) & holding(consequents, right)
-            marks &= _labels_in(consequents) <= (demands.max_consequent or UNBOUNDED)
-        return rules if marks.all() else rules.take(marks)
+            plan.steps.append(lambda rules: rules.take(have_lift(demands.min_lift, *self.columns.lift_terms(rules))))
+        if floor:
+            plan.steps.insert(len(plan.steps) if self.run.kind.is_timed else 0, floor.within_reach)
+        if demands.max_p is not None:
+            is_significant = self._is_significant
+            plan.steps.append(lambda rules: rules.take(is_significant(rules)))
+        if demands.min_improvement is not None:
+            plan.steps.append(partial(self._improving, plan.count))
+        if floor:
+            plan.steps.append(floor.raised_by)
+        return plan
 
-    def make(self, sink: Callable[[Patterns], None]) -> Totals:
-        """`sink` is called from several threads."""
-        totals, lock, left, right = Totals(), threading.Lock(), self._left, self._right
-        if left is None or right is None:
+    def make(self, sink: Callable[[Patterns], None], floor: Floor | None = None) -> Totals:
+        """`sink` is called from several threads. With a floor, it gets at least the rules that end up above it."""
+        totals, lock, progress = Totals(), threading.Lock(), self.run.resources.progress
+        if not self._family:
             return totals
         prepare_reading()
-        batches, grow = self._itemset_plan(left, right) if self.run.kind.is_set else self._sequence_plan()
+        plan = self._plan(floor)
 
         def job(batch: Patterns) -> Iterator[None]:
-            for grown in grow(batch):
-                if grown.number and (rules := self._passing(grown, left, right)).number:
+            for rules in plan.grow(batch):
+                for step in plan.steps:
+                    rules = step(rules) if rules.number else rules
+                if rules.number:
                     sink(rules)
                     with lock:
                         add_totals(totals, totals_of(rules))
                 yield
 
-        jobs = (batch.part(first, first + A_JOB) for batch in batches for first in range(0, batch.number, A_JOB))
-        work_through(job, jobs, self.run.budget.threads)
+        def jobs() -> Iterator[Patterns]:
+            done, whole = 0, self._family.log.totals.patterns
+            for batch in plan.batches:
+                yield from (batch.part(first, first + A_JOB) for first in range(0, batch.number, A_JOB))
+                done += batch.number
+                with lock:
+                    progress.show("making rules", totals.patterns, "rules", done / whole)
+
+        try:
+            work_through(job, jobs(), self.run.budget.threads)
+        finally:
+            progress.clear()
         return totals
+
+    def obstacle(self) -> str:
+        """Where there is no rule: the first option, of those given, that leaves none."""
+        given: dict[str, Any] = {}
+        for name, value in sorted(self.demands.given().items(), key=lambda option: option[0] not in SIDES):
+            given[name] = value
+            if name == "max_p":
+                given["correct"] = self.demands.correct
+            if not RuleMaker(self._whole, Demands.of(given)).makes_any():
+                return flag(name)
+        return "the query"
+
+    def makes_any(self) -> bool:
+        def stop(_: Patterns) -> None:
+            raise _Found
+
+        try:
+            self.make(stop)
+        except _Found:
+            return True
+        return False
+
+    # Storing.
 
     @property
     def is_stored(self) -> bool:
         return "log" in vars(self) or self._name in self.run.state.derived
+
+    def log_above(self, floor: Floor | None) -> BlockLog:
+        log = temporary_log(self.run, False, self.columns.stored)
+        self.make(log.add, floor)
+        return log
 
     @cached_property
     def log(self) -> BlockLog:
@@ -122,9 +218,7 @@ class RuleMaker:
             self.make(log.add)
             return log.state()
 
-        if self._name:
-            storage, prefix, state = self.run.derive(self._name, build)
-            return BlockLog(storage, prefix, False, columns=self.columns.stored, state=state)
-        log = temporary_log(self.run, False, self.columns.stored)
-        self.make(log.add)
-        return log
+        if not self._name:
+            return self.log_above(None)
+        storage, prefix, state = self.run.derive(self._name, build)
+        return BlockLog(storage, prefix, False, columns=self.columns.stored, state=state)

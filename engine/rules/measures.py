@@ -1,23 +1,25 @@
 """The columns of a rule set. Every measure follows from three counts and the number of records."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.columns import Columns, Numbers
+from vatmine.family.columns import LOG_P, P_VALUE, Columns, Numbers
 from vatmine.run.run import Run
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import both_sides
+from vatmine.vat.bulk.family.codes import SEPARATOR, both_sides, room_for_codes
+from vatmine.vat.bulk.family.rules import unite
+from vatmine.vat.bulk.fisher import log10_p_of
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
 
 STORED = ("antecedent_count", "consequent_count")
 STORED_IF_TIMED = (*STORED, "seen", "expected")  # the terms of the lift
 # These compare a rule with chance in whole records, which says nothing under time bounds.
-UNTIMED = ("leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski")
+UNTIMED = ("leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski", P_VALUE, LOG_P)
 
 
 class Rule(NamedTuple):
@@ -37,6 +39,8 @@ class Rule(NamedTuple):
     jaccard: float | None
     certainty: float | None
     kulczynski: float | None
+    p_value: float | None
+    log10_p: float | None
 
     def __repr__(self) -> str:
         figures = f"count={self.count}, confidence={self.confidence:.4g}, lift={self.lift:.4g}"
@@ -57,6 +61,10 @@ class Measures:
     def _excess(self) -> np.ndarray:
         return self._both * self._records - self._left * self._right  # type: ignore[no-any-return]
 
+    @cached_property
+    def _log10_p(self) -> np.ndarray:
+        return log10_p_of(self._both, self._left, self._right, self._records)
+
     def of(self, names: Iterable[str]) -> Numbers:
         both, left, right, n = self._both, self._left, self._right, self._records
         formulas: dict[str, Callable[[], np.ndarray]] = {
@@ -72,6 +80,8 @@ class Measures:
             "jaccard": lambda: _ratio(both, left + right - both),
             "certainty": lambda: _ratio(self._excess, left * (n - right)),
             "kulczynski": lambda: _ratio(both * (left + right), 2 * left * right),
+            P_VALUE: lambda: 10**self._log10_p,
+            LOG_P: lambda: self._log10_p,
         }
         return {name: formulas[name]() for name in names}
 
@@ -93,6 +103,21 @@ class RuleColumns(Columns):
             raise InputError(f"{column} has no meaning under time bounds; use count, confidence or lift")
         return column
 
+    def joined(self, pairs: Codes) -> Codes:
+        """Both sides together, as a pattern."""
+        if not self.run.kind.is_set:
+            return Codes(pairs.starts - np.arange(len(pairs.starts)), pairs.words[pairs.words != SEPARATOR])
+        joined = room_for_codes(pairs.number, len(pairs.words) - pairs.number)
+        unite(pairs, joined)
+        return joined
+
+    def wholes(self, batch: Patterns) -> Codes:
+        return self.joined(batch.codes)
+
+    def tables(self, batch: Patterns) -> tuple[I64, I64, I64]:
+        table = self._table(batch)
+        return batch.counts, table[:, 0], table[:, 1]
+
     def lift_terms(self, batch: Patterns) -> tuple[I64, I64]:
         """What is seen, and what chance would give, on one scale."""
         table = self._table(batch)
@@ -100,13 +125,11 @@ class RuleColumns(Columns):
             (table[:, 2], table[:, 3]) if self.empty else (batch.counts * self.run.records, table[:, 0] * table[:, 1])
         )
 
-    def _numbers(self, batch: Patterns, names: Iterable[str]) -> Numbers:
-        table = self._table(batch)
-        numbers = Measures(batch.counts, table[:, 0], table[:, 1], self.run.records).of(names)
-        if self.empty:
-            timed = {"lift": _ratio(*self.lift_terms(batch))} | dict.fromkeys(self.empty, np.full(batch.number, np.nan))
-            numbers |= {name: column for name, column in timed.items() if name in numbers}
-        return numbers
+    def _numbers(self, batch: Patterns, names: Sequence[str]) -> Numbers:
+        numbers = Measures(*self.tables(batch), self.run.records).of(name for name in names if name not in self.empty)
+        if self.empty and "lift" in numbers:
+            numbers["lift"] = _ratio(*self.lift_terms(batch))
+        return {name: np.full(batch.number, np.nan) if name in self.empty else numbers[name] for name in names}
 
     def numbers(self, batch: Patterns) -> Numbers:
         return self._numbers(batch, Rule._fields[2:])

@@ -14,15 +14,24 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
-from vatmine.kinds.base import Kind
 from vatmine.options.rules import Demands
 from vatmine.rules.counts import ItemsetCounts
+from vatmine.rules.measures import RuleColumns
 from vatmine.rules.ratios import Ratio
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.matcher import Hits
 from vatmine.vat.bulk.family.basis import Basis, Lattice, Links, minimal_rules
 from vatmine.vat.bulk.family.batches import Patterns, packed, plain
-from vatmine.vat.bulk.family.codes import both_together, holding, join_codes, part_of, room_for_codes, sides, take_codes
+from vatmine.vat.bulk.family.codes import (
+    holding,
+    holding_any,
+    join_codes,
+    paired,
+    part_of,
+    room_for_codes,
+    sides,
+    take_codes,
+)
 from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
@@ -34,11 +43,7 @@ FEW_ITEMSETS = 1 << 20  # so many are listed sooner than the closed ones of any 
 
 
 def _is_handpicked(family: PatternListing) -> bool:
-    """Whether more than limits on counts, sizes and labels chose its itemsets."""
-    run, is_recounted = family.run, family.counter.log is None
-    return (
-        run.is_handpicked or not (run.complete and family.view.folds and family.selected <= {"closed"}) or is_recounted
-    )
+    return family.is_handpicked or not family.selected <= {"closed"}
 
 
 def _has_size_limit(family: PatternListing) -> bool:
@@ -78,22 +83,22 @@ def within_limits(family: PatternListing, rules: Patterns) -> Patterns:
         rules.sizes <= min(window.max_size, run.max_size)
     )
     marks &= holding(rules.codes, np.union1d(window.required, run.required).astype(np.int32))
+    if run.query.include_any:
+        marks &= holding_any(rules.codes, run.wanted)
     if len(window.allowed):
         words = rules.codes.words
         marks &= np.logical_and.reduceat((words < 0) | (window.allowed[words.clip(0)] > 0), rules.codes.starts[:-1])
-    return rules if marks.all() else rules.take(marks)
+    return rules.take(marks)
 
 
-def most_general(kind: Kind, counts: ItemsetCounts, rules: Patterns) -> Patterns:
+def most_general(columns: RuleColumns, counts: ItemsetCounts, rules: Patterns) -> Patterns:
     """The rules from which no one label can go without a change of count or confidence. Then no two can either."""
-    left, right = sides(rules.codes)
-    parents, owners = kind.parents(left)
-    redundant = owners[counts.of(parents) == rules.table[owners, 0]]
-    wholes, is_right = both_together(rules.codes)
-    parents, owners = kind.parents(wholes)  # each lacks the next label in turn
-    may_go = is_right & (np.diff(right.starts)[owners] > 1)
-    same = counts.of(take_codes(parents, np.flatnonzero(may_go))) == rules.counts[owners[may_go]]
-    return rules.take(~np.isin(np.arange(rules.number), np.concatenate([redundant, owners[may_go][same]])))
+    (left, right), marks = sides(rules.codes), np.ones(rules.number, bool)
+    shorter, rows = columns.run.kind.parents(left)
+    marks[rows[counts.of(shorter) == rules.table[rows, 0]]] = False
+    shorter, rows = columns.run.kind.parents(right)
+    marks[rows[counts.of(columns.joined(paired(take_codes(left, rows), shorter))) == rules.counts[rows]]] = False
+    return rules.take(marks)
 
 
 def _antecedents(family: PatternListing) -> BlockLog:

@@ -1,7 +1,7 @@
 """A set of association rules. It is made when first needed: straight into a file, or else into a log."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -10,20 +10,19 @@ from vatmine.family.listing import Listing
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
 from vatmine.family.summary import Summary
-from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
 from vatmine.kinds.base import Kind
 from vatmine.options.checks import whole
 from vatmine.options.rules import Demands
 from vatmine.readers.mapping.mapper import ancestors_of
+from vatmine.rules.floor import Floor
 from vatmine.rules.making import RuleMaker
-from vatmine.rules.measures import Rule
+from vatmine.rules.measures import Rule, RuleColumns
 from vatmine.rules.minimal import up_to_closure
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import sides
-from vatmine.vat.bulk.family.entries import Window
 
 if TYPE_CHECKING:
     from vatmine.writers import Writer
@@ -33,8 +32,8 @@ def check_kind(kind: Kind, demands: Demands) -> None:
     check_has_rules(kind)
     if demands.minimal and not kind.is_set:
         raise InputError("--minimal is defined for itemsets only; leave it out")
-    if kind.is_set and (both := set(demands.antecedent) & set(demands.consequent)):
-        raise InputError(f"the label {both.pop()!r} is in both --antecedent and --consequent; leave it out of one")
+    if kind.is_timed and demands.max_p is not None:
+        raise InputError("p has no meaning under time bounds; leave out --max-p, and use --min-lift")
 
 
 def _as_mined(run: Run, record: Any) -> list[Any]:
@@ -55,20 +54,36 @@ class Rules(Listing[Rule]):
 
     shown_by = "confidence"
 
+    columns: RuleColumns
+
     def __init__(self, family: PatternListing, demands: Demands) -> None:
         check_kind(family.run.kind, demands)
-        self._all = View(Window(is_set=False))
         self.family, self._maker = family, RuleMaker(family, demands)
-        super().__init__(self._maker.columns, self._all)
-        self.columns.asked = demands.given()
+        super().__init__(self._maker.columns, None)
+        self._all, self.columns.asked = self.view, demands.given()
 
     @property
     def log(self) -> BlockLog:
-        return self._maker.log
+        return self._log or self._maker.log
+
+    @property
+    def tests(self) -> int | None:
+        return self._maker.tests
 
     @property
     def _streams(self) -> bool:
         return self.view is self._all and not self._maker.is_stored
+
+    def above(self, floor: Floor) -> Self:
+        """At least the best k of all the rules, without storing the others. The floor is left at the k-th's score."""
+        log = self._maker.log_above(floor)
+        floor.settle()
+        return self.only_of(log)
+
+    def _first(self, k: int, ties: bool, by: str) -> Self:
+        if self._streams:
+            return self.above(Floor(self.columns, by, k))._first(k, ties, by)
+        return super()._first(k, ties, by)
 
     @property
     def summary(self) -> Summary:
@@ -86,14 +101,15 @@ class Rules(Listing[Rule]):
         yield from super().caveats()
         query = self.run.query
         only = None if query.only == "closed" and self._maker.demands.minimal else query.only
-        if self.run.durable and (only or query.top):
+        if self.run.durable and (only or query.top) and not self.run.state.unnarrowed:
             chosen = " ".join(filter(None, [f"first {query.top:,}" if query.top else None, only]))
             yield f"these are only the rules of the run's {chosen} patterns; give a threshold for all rules"
 
     def advice(self) -> str:
         if not self.family.where(min_size=2):
-            return f"no pattern of two labels has a count of {self.run.min_count:,}; lower the threshold"
-        return "no rule passes; lower --min-confidence, --min-lift or the threshold"
+            labels = " with the labels that are asked for" * bool(self.run.query.include or self.run.query.include_any)
+            return f"no pattern of two labels{labels} has a count of {self.run.min_count:,}; lower the threshold"
+        return f"no rule passes {self._maker.obstacle()}; loosen it, or lower the threshold"
 
     def recommend(self, record: Any, k: int = 10, by: str = "confidence") -> list[Rule]:
         """For a new basket or sequence, the best rule for each of k consequents, best first.

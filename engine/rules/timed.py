@@ -6,10 +6,10 @@ import numpy as np
 from cachetools import LRUCache
 
 from vatmine.kinds.sequence import Sequence
-from vatmine.run.run import Run
+from vatmine.rules.measures import RuleColumns
 from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import SEPARATOR, sides
+from vatmine.vat.bulk.family.codes import sides
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
@@ -36,7 +36,8 @@ def _distinct(codes: Codes) -> tuple[list[tuple[int, ...]], list[int]]:
 class EventLift:
     """Safe on threads."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, columns: RuleColumns) -> None:
+        self._columns, run = columns, columns.run
         assert isinstance(run.kind, Sequence)
         prepare([count_continued])
         self._db, self._longest = run.db, run.data.facts.longest
@@ -71,8 +72,7 @@ class EventLift:
     def added_to(self, rules: Patterns) -> Patterns:
         """With two more columns, whose ratio is the lift."""
         prefixes, rests = sides(rules.codes)
-        starts, words = rules.codes
-        wholes = Codes(starts - np.arange(len(starts)), words[words != SEPARATOR])
+        wholes = self._columns.wholes(rules)
         distinct, places = _distinct(prefixes)
         ends = self._db.figures(codes_of(distinct), threads=1)[places, match.OCCURRENCES]
         seen = self._continued(prefixes, rests, wholes) * self._events

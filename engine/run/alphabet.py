@@ -1,6 +1,7 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
 import difflib
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -119,7 +120,8 @@ def spellings(label: Hashable) -> list[bytes]:
     """A label as given and, failing that, as it would be had it come from a file, or from Python as a number."""
     if not isinstance(label, str):
         return [spell(label), str(label).encode()]
-    return [spell(label), spell(label.strip()), TYPED + label.strip().encode()]
+    tidied = unicodedata.normalize("NFC", label.strip())
+    return [spell(label), spell(tidied), TYPED + tidied.encode()]
 
 
 def _marks(texts: Texts) -> I64:

@@ -6,7 +6,7 @@ from typing import Any
 
 from vatmine.options.checks import flag
 from vatmine.options.labels import text_of
-from vatmine.options.query import Query
+from vatmine.options.query import LABEL_KEYS, Query
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
 
@@ -15,8 +15,8 @@ _DEFAULTS = Query(min_count=1).to_json() | {"min_count": None}
 
 def options_of(run: RunState) -> dict[str, Any]:
     """The options that differ from the defaults, as one would type them."""
-    asked = {name: value for name, value in run.query.items() if value != _DEFAULTS[name]}
-    for name in asked.keys() & {"include", "exclude"}:
+    asked = {name: value for name, value in run.query.items() if value != _DEFAULTS.get(name)}
+    for name in asked.keys() & LABEL_KEYS:
         asked[name] = [text_of(bytes.fromhex(label)) for label in asked[name]]
     if share := Query.from_json(run.query).min_support:
         asked["min_support"] = f"{float(share * 100):.10g}%"
@@ -31,7 +31,11 @@ def _typed(value: Any) -> str:
 
 def flags_of(options: dict[str, Any]) -> list[tuple[str, str]]:
     """A flag and its value for each option that is set, and for each label of a repeatable one."""
-    values = {name: value if isinstance(value, list | tuple) else [value] for name, value in options.items() if value}
+    values = {
+        name: value if isinstance(value, list | tuple) else [value]
+        for name, value in options.items()
+        if value or type(value) is Fraction
+    }
     return [(flag(name), _typed(value)) for name in values for value in values[name]]
 
 

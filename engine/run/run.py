@@ -105,7 +105,7 @@ class Run:
     def is_all_of(self, only: str | None) -> bool:
         """Whether the run's family is every closed, maximal or generator pattern or, for None, every frequent one."""
         query = self.query
-        is_narrowed = query.include or query.max_size or query.min_size > 1 or self.is_handpicked
+        is_narrowed = query.include or query.include_any or query.max_size or query.min_size > 1 or self.is_handpicked
         return self.complete and query.only == only and not is_narrowed
 
     @property
@@ -134,6 +134,13 @@ class Run:
         """The numbers of the labels to include; DROPPED for one that is not frequent."""
         spelled = [known_label(self.data, label, "--include") for label in self.query.include]
         return np.array(sorted({self.alphabet.find(value_of(label), DROPPED) for label in spelled}), np.int32)
+
+    @cached_property
+    def wanted(self) -> I32:
+        """The numbers of the frequent labels of which a pattern must hold one, if it must."""
+        spelled = [known_label(self.data, label, "--consequent-in") for label in self.query.include_any]
+        numbers = {self.alphabet.find(value_of(label)) for label in spelled}
+        return np.array(sorted(numbers - {None}), np.int32)
 
     def commit(self, state: RunState) -> None:
         """Take a new state, durably if the run belongs to a session on disk."""

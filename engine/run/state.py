@@ -52,6 +52,7 @@ class PendingOutput:
     path: str | None  # None for standard output
     asked: Json  # the options that filter, rank or make rules
     of_rules: bool = False
+    lowers: bool = False  # the rules were given no threshold, so the run's is to fall until they are the best
     session: str | None = None  # where the session was; a copy that is elsewhere writes no file unasked
 
     @classmethod
@@ -85,6 +86,7 @@ class RunState:
     derived: dict[str, Json] = field(default_factory=dict)
     resources: Json = field(default_factory=dict)  # the resource options that `resume` takes again
     pending_output: PendingOutput | None = None
+    unnarrowed: Json | None = None  # for a run that found only what some rules need, the query without that limit
 
     @property
     def frontier_prefix(self) -> str:

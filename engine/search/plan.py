@@ -2,6 +2,7 @@
 
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
+from vatmine.storage.db import RootRecords
 from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.storage.search.db import SearchDB
 from vatmine.storage.search.scan_pool import ScanPool
@@ -11,7 +12,6 @@ from vatmine.vat.bulk.family.entries import survey
 from vatmine.vat.frames import ALL
 from vatmine.vat.jit import I32, prepare
 from vatmine.vat.patterns import codes_of
-from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.pages import cut_near, deal, merge_equal
 from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
@@ -35,7 +35,7 @@ class Plan:
         self.joins = bool(query.only) and not self.selects
         self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
-        self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate)
+        self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate or query.include_any)
         self.annotates = query.occurrences or bool(run.data.facts.classes)
         self.final = self.exact and not (query.top or self.annotates)
         self.required = run.required
@@ -43,7 +43,7 @@ class Plan:
     def _worth_joining(self) -> int:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
-        is_narrowed = query.most_frequent or query.include or query.predicate or query.colossal
+        is_narrowed = query.most_frequent or query.include or query.include_any or query.predicate or query.colossal
         if run.durable or not run.number or run.state.too_many or is_narrowed:
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
@@ -68,6 +68,15 @@ class Plan:
         predicate = run.query.predicate
         return not predicate or not run.kind.size(plain) or predicate(run.kind.decode(plain, run.alphabet.values))
 
+    def _source(self) -> RootRecords:
+        """Only records with the labels that are asked for can hold a wanted pattern, or a super-pattern of one."""
+        run = self.run
+        if run.query.only == "generators":
+            return run.db.source()
+        if run.query.include_any and not len(self.required):
+            return run.db.source(run.wanted, any_of=True)
+        return run.db.source(self.required)
+
     def database(self, goal: Goal, pool: ScanPool) -> SearchDB:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
         prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
@@ -83,10 +92,8 @@ class Plan:
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
         limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // BYTES_A_TABLE)
         viable = self._viable if prunes else None
-        # Only records with every required label can hold a wanted pattern, or a super-pattern of one.
-        source = run.db.source(NO_WORDS if run.query.only == "generators" else self.required)
         scanner = Scanner(pool, Workspaces(lambda: run.kind.workspace(goal, words)), limits)
-        return SearchDB(source, scanner, placement_for(run), viable)
+        return SearchDB(self._source(), scanner, placement_for(run), viable)
 
 
 def placement_for(run: Run) -> PagePlacement:

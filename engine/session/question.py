@@ -1,6 +1,6 @@
 """What a command makes of a run's family: it filters, perhaps makes rules, and then ranks."""
 
-from typing import Any
+from typing import Any, cast
 
 from vatmine.errors import InputError
 from vatmine.family.family import Family
@@ -12,27 +12,29 @@ from vatmine.options.rules import Demands
 from vatmine.rules.measures import Rule
 from vatmine.rules.rules import Rules
 from vatmine.run.state import Json
+from vatmine.session.session import Session
+from vatmine.session.top_rules import check_bounded, top_rules
 
 
 class Question:
     """The options are checked here, before any work is done."""
 
-    def __init__(self, asked: Json, of_rules: bool = False) -> None:
+    def __init__(self, asked: Json, of_rules: bool = False, lowers: bool = False) -> None:
+        """If it `lowers`, the rules are the best at any threshold."""
         asked = dict(asked)
-        self.top, self.filters = Top(**Top.pop(asked)), Filters(**Filters.pop(asked))
-        self._demands, self._of_rules = Demands(**asked), of_rules
-        if of_rules and self.top.column:
-            one_of(self.top.column.replace("-", "_"), "sort_by", Rule._fields[2:])
-
-    def patterns(self, family: Family) -> Family:
-        return _filtered(family, self.filters) if self.filters.given() else family
-
-    def rules(self, family: Family) -> Rules:
-        return Rules(self.patterns(family), self._demands)
+        self.demands = Demands(**Demands.pop(asked)) if of_rules else None
+        self._top, self._filters, self._lowers = Top(**Top.pop(asked)), Filters(**asked), lowers
+        if self.demands and self._top.column:
+            one_of(self._top.column.replace("-", "_"), "sort_by", Rule._fields[2:])
+        if self.demands and lowers:
+            check_bounded(self._top, self.demands)
 
     def answer(self, family: Family) -> Listing[Any]:
-        listing: Listing[Any] = self.rules(family) if self._of_rules else self.patterns(family)
-        return listing.ranked(self.top)
+        if self.demands and self._lowers:
+            return top_rules(cast(Session, family.run.session), family, self.demands, self._top)
+        family = _filtered(family, self._filters) if self._filters.given() else family
+        listing: Listing[Any] = Rules(family, self.demands) if self.demands else family
+        return listing.ranked(self._top)
 
 
 def _filtered(family: Family, filters: Filters) -> Family:

@@ -16,6 +16,7 @@ from vatmine.run.state import RunState
 from vatmine.search.plan import Plan
 from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
+from vatmine.vat.bulk.family.codes import holding_any
 from vatmine.vat.records import DROPPED
 
 
@@ -56,6 +57,9 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
     if DROPPED in plan.required:
         return found.where(max_size=0)
     found = found.where(min_size=query.min_size, max_size=query.max_size).containing(*query.include)
+    if query.include_any:
+        batches = (batch.take(holding_any(batch.codes, run.wanted)) for batch in found.batches())
+        found = _copy(run, batches, _aside(run, scratch))
     if predicate := query.predicate:
         found = _copy(run, found.filter(lambda each: predicate(each.pattern)).batches(), _aside(run, scratch))
     return found

@@ -15,6 +15,7 @@ from vatmine.options.option import refuse_unknown
 from vatmine.options.query import Query
 from vatmine.options.reading import Reading, is_url
 from vatmine.options.resources import Allowance
+from vatmine.options.rules import Demands
 from vatmine.readers.identity import paths_of
 from vatmine.run.state import Json, PendingOutput
 from vatmine.vat.records import Shape
@@ -55,17 +56,17 @@ class Request:
     kind: str | None
     kind_options: Json
     output: PendingOutput | None = None  # what the command is to give once the run is done
-    is_for_rules: bool = False  # so the run does not become the session's latest
+    demands: Demands | None = None  # of the rules that the run is for; it then does not become the session's latest
 
     @classmethod
-    def of(cls, given: Json, output: PendingOutput | None = None, is_for_rules: bool = False) -> Self:
+    def of(cls, given: Json, output: PendingOutput | None = None, demands: Demands | None = None) -> Self:
         options = {name: value for name, value in given.items() if value is not None}
         query, reading, allowance = Query.pop(options), Reading.pop(options), Allowance.pop(options)
         kind, declared = _name_and_options(options.pop("kind", None))
         own_names = kind_named(kind).option_names if kind else ()
         refuse_unknown(options.keys() - {*KindOptions.names(), *own_names}, [*MineOptions.names(), *own_names])
         kind_options = declared | {name: value for name, value in options.items() if value is not False}
-        request = cls(Query(**query), Reading(**reading), allowance, kind, kind_options, output, is_for_rules)
+        request = cls(Query(**query), Reading(**reading), allowance, kind, kind_options, output, demands)
         _refuse_idle(request.query, Allowance(**allowance))
         if kind:
             request.make_kind(kind)
@@ -81,7 +82,7 @@ class Request:
         if directed and "directed" in kind_named(name).option_names:
             options["directed"] = True
         kind = make_kind(name, options)
-        if self.is_for_rules:
+        if self.demands:
             check_has_rules(kind)
         for option, fits in (
             ("occurrences", not query.occurrences or kind.has_occurrences),
@@ -109,7 +110,6 @@ class Request:
             "options": self.kind_options,
             "errand": self.output and vars(self.output),
             "resources": Allowance(**self.allowance).kept_for_resume(),
-            "for_rules": self.is_for_rules,
         }
         return dict(json.loads(json.dumps(state, default=str)))
 
@@ -117,5 +117,5 @@ class Request:
     def from_json(cls, state: Json) -> Self:
         query, reading = Query.from_json(state["query"]), Reading(**state["reading"])
         output = state["errand"] and PendingOutput.from_json({"session": state["session"]} | state["errand"])
-        resources, is_for_rules = state.get("resources", {}), state.get("for_rules", False)
-        return cls(query, reading, resources, state["kind"], state["options"], output, is_for_rules)
+        demands = Demands(**Demands.pop(dict(output.asked))) if output and output.of_rules else None
+        return cls(query, reading, state.get("resources", {}), state["kind"], state["options"], output, demands)

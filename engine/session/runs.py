@@ -1,10 +1,16 @@
 """From a request to its run: the one that was asked for before, or else a new one in the session's list."""
 
 import json
+from dataclasses import replace
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns, stored_columns
+from vatmine.kinds.base import Kind
+from vatmine.options.checks import flag
+from vatmine.options.query import Query
+from vatmine.options.rules import Demands
 from vatmine.readers.source import taxonomy_refusal
+from vatmine.rules.sides import largest_size
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState, Stage
@@ -14,12 +20,30 @@ from vatmine.session.request import Request
 from vatmine.session.stages import first_state
 
 
-def new_state(session: RunHost, number: int, request: Request) -> RunState:
+def _narrowed(query: Query, demands: Demands, kind: Kind) -> Query:
+    """The query that finds no more patterns than those rules need."""
+    if demands.minimal:  # closed itemsets will do, however many the others are
+        return query if query.only or query.max_size else replace(query, only="closed")
+    labels = tuple(dict.fromkeys([*query.include, *demands.antecedent, *demands.consequent]))
+    largest = min(filter(None, [query.max_size, largest_size(demands, kind.is_set)]), default=None)
+    if query.colossal or set(labels) & set(query.exclude) or (largest and largest < query.min_size):
+        return query
+    any_of = query.include_any or (() if demands.consequent else demands.consequent_in)
+    return replace(query, include=labels, include_any=any_of, max_size=largest)
+
+
+def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState, Query]:
     data = session.data
     kind = request.make_kind(session.input.kind, session.input.directed)
     check_shape(kind, data.shape, session.folder)
-    options = json.loads(json.dumps(kind.options))
-    return first_state(number, f"run/{number}/", kind.name, options, request.query, data)
+    query, options = request.query, json.loads(json.dumps(kind.options))
+    if request.demands:
+        for name in ("antecedent", "consequent", "consequent_in"):
+            for label in getattr(request.demands, name):
+                known_label(data, label, flag(name))
+        query = _narrowed(query, request.demands, kind)
+    state = first_state(number, f"run/{number}/", kind.name, options, query, data)
+    return replace(state, unnarrowed=None if state.query == request.query.to_json() else request.query.to_json()), query
 
 
 def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None:

@@ -20,6 +20,7 @@ from vatmine.search.by_hand import SessionDB
 from vatmine.session import runs, stages
 from vatmine.session.info import describe
 from vatmine.session.loading import load, take_in
+from vatmine.session.manifest import sweep_run
 from vatmine.session.request import Request
 from vatmine.session.stored import StoredSession, aside_prefix
 from vatmine.storage.family.log import BlockLog
@@ -89,7 +90,7 @@ class Session(StoredSession):
         if request.kind or request.kind_options or request.query.has_threshold:
             least = request.query.least_count(self.data.facts.records)
             query = replace(request.query, top=None, ties=False, min_count=least, min_support=None)
-            run = self.run_of(runs.new_state(self, 0, replace(request, query=query)), query)
+            run = self.run_of(*runs.new_state(self, 0, replace(request, query=query)))
         else:
             run = self.run_of(replace(self.state_of(None), number=0))
         return SessionDB(run)
@@ -118,16 +119,34 @@ class Session(StoredSession):
 
     def _run_for(self, request: Request) -> Run:
         try:
-            state = runs.new_state(self, len(self.manifest.runs) + 1, request)
-            state = runs.asked_before(self.manifest.runs, state) or state
+            state, query = runs.new_state(self, len(self.manifest.runs) + 1, request)
+            if earlier := runs.asked_before(self.manifest.runs, state):
+                state = replace(earlier, unnarrowed=earlier.unnarrowed and state.unnarrowed)
             resources = self.resources.allowance.kept_for_resume()
-            run = self.run_of(replace(state, resources=resources, pending_output=request.output), request.query)
+            run = self.run_of(replace(state, resources=resources, pending_output=request.output), query)
             runs.check_run(run, is_new=run.number > len(self.manifest.runs))
         except InputError:
             self.publish(replace(self.manifest, pending=None))
             raise
-        self._enter(run.state, as_latest=not request.is_for_rules)
+        self._enter(run.state, as_latest=not request.demands)
         return run
+
+    def mine_lower(self, run: Run, min_count: int) -> Family:
+        """The same run again, at a lower threshold."""
+        query = replace(run.query, min_count=min_count)
+        state = replace(run.state.restarted(), query=query.to_json(), min_count=min_count, alphabet_count=min_count)
+        unnarrowed = state.unnarrowed and state.unnarrowed | {"min_count": min_count}
+        with self.writing():
+            lower = self.run_of(replace(state, unnarrowed=unnarrowed, derived={}, measures=None), query)
+            lower.commit(lower.state)
+            sweep_run(self.storage, lower.state)
+            return stages.complete(lower)
+
+    def mine_beside(self, run: Run, min_count: int, max_size: int) -> Family:
+        """The run's short patterns at a lower threshold, outside the session's list."""
+        query = replace(run.query, min_count=min_count, max_size=max_size)
+        state = stages.first_state(0, aside_prefix(), run.state.kind, run.state.options, query, self.data)
+        return stages.complete(self.run_of(state, query))
 
     def _enter(self, state: RunState, as_latest: bool) -> None:
         latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest

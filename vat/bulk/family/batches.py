@@ -48,6 +48,8 @@ class Patterns(NamedTuple):
 
     def take(self, chosen: np.ndarray) -> "Patterns":
         """By positions or by a mask."""
+        if chosen.dtype == bool and chosen.all():
+            return self
         rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         return Patterns(take_codes(self.codes, rows), self.sizes[rows], self.counts[rows], self.table[rows].ravel())
 

@@ -145,18 +145,12 @@ def sides(pairs: Codes) -> tuple[Codes, Codes]:
     return part_of(both, 0, pairs.number), part_of(both, pairs.number, both.number)
 
 
-def both_together(pairs: Codes) -> tuple[Codes, np.ndarray]:
-    """For pairs of sets: each union, and for each of its words whether it came from the right side."""
-    is_label = pairs.words != SEPARATOR
-    owners = np.repeat(np.arange(pairs.number), np.diff(pairs.starts))
-    is_right = (np.cumsum(~is_label) > owners)[is_label]
-    labels = pairs.words[is_label]
-    order = np.argsort(owners[is_label] << 32 | labels)
-    return Codes(pairs.starts - np.arange(pairs.number + 1), labels[order]), is_right[order]
-
-
 def holding(codes: Codes, labels: I32) -> np.ndarray:
     """Which codes hold all the labels."""
     marks = np.empty(codes.number, np.uint8)
     mark_holding(codes, labels, marks)
     return marks.view(bool)
+
+
+def holding_any(codes: Codes, labels: I32) -> np.ndarray:
+    return np.diff(starts_of(np.isin(codes.words, labels))[codes.starts]) > 0

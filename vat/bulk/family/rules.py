@@ -106,6 +106,35 @@ def _recall(source: Source, code: I32, hashed: int) -> int:
     return int(source.memo.words[source.memo.slots[slot] & LOW_HALF])
 
 
+@kernel
+def drop_next(codes: Codes, ranks: I32, dropped: I32, out: Codes) -> None:
+    """Each itemset without its label of the least rank above `dropped`, which becomes that rank."""
+    for i in range(len(dropped)):
+        code, least, at = code_at(codes, i), len(ranks), out.starts[i]
+        for j in range(len(code)):
+            if dropped[i] < ranks[code[j]] < least:
+                least = ranks[code[j]]
+        for j in range(len(code)):
+            if ranks[code[j]] != least:
+                out.words[at] = code[j]
+                at += 1
+        dropped[i], out.starts[i + 1] = least, at
+
+
+@kernel
+def unite(pairs: Codes, out: Codes) -> None:
+    """Merge the two sides of each pair of disjoint sets."""
+    for i in range(len(pairs.starts) - 1):
+        pair, at = code_at(pairs, i), out.starts[i]
+        middle = left_length(pair)
+        left, right = 0, middle + 1
+        while left < middle or right < len(pair):
+            is_left = right == len(pair) or (left < middle and pair[left] < pair[right])
+            out.words[at] = pair[left if is_left else right]
+            left, right, at = left + is_left, right + (not is_left), at + 1
+        out.starts[i + 1] = at
+
+
 @inline
 def _move(rule: I32, left: int, moved: int, out: I32) -> int:
     """Write the rule with one label taken from its left side to the end of its right. Returns the length."""

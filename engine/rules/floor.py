@@ -1,0 +1,96 @@
+"""The score that the best K rules so far have reached, and what it rules out.
+
+Count, leverage and p all improve with the count of both sides together, and worsen with the count of either side alone.
+Each side is in at least the records of both, so no rule of count n beats the table (n, n, n).
+"""
+
+import bisect
+import math
+import threading
+
+import numpy as np
+
+from vatmine.family.columns import LOG_P, P_VALUE
+from vatmine.options.query import BY_COUNT
+from vatmine.rules.counts import ItemsetCounts
+from vatmine.rules.measures import Measures, RuleColumns
+from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.codes import room_for_codes, take_codes
+from vatmine.vat.bulk.family.rules import drop_next
+from vatmine.vat.jit import I64
+
+LEVERAGE = "leverage"
+BOUNDED = (BY_COUNT, LEVERAGE, P_VALUE, LOG_P)
+DOUBT = 1e-9  # a bound is trusted only beyond this share of the floor
+LONG = 4  # labels; the rules of a shorter itemset are made sooner than bounded
+
+
+class Floor:
+    """Safe on threads. Scores are higher for better rules."""
+
+    def __init__(self, columns: RuleColumns, by: str, k: int, score: float = -math.inf) -> None:
+        self._columns, self._by, self._k, self.score = columns, by, k, score
+        self._records = columns.run.records
+        self._ranks = np.argsort(np.argsort(columns.run.alphabet.counts, kind="stable")).astype(np.int32)
+        self._scores: list[np.ndarray] = []
+        self._held = 0
+        self._lock = threading.Lock()
+
+    def within_reach(self, rules: Patterns) -> Patterns:
+        return rules.take(self._columns.scores(rules, self._by) >= self.score)
+
+    def raised_by(self, rules: Patterns) -> Patterns:
+        """Take note of rules that pass every option."""
+        with self._lock:
+            self._scores.append(self._columns.scores(rules, self._by))
+            self._held += rules.number
+            if self._held >= self._k * (1 if self.score == -math.inf else 2):
+                self.settle()
+        return rules
+
+    def settle(self) -> None:
+        if self._held >= self._k:
+            best = np.partition(np.concatenate(self._scores), -self._k)[-self._k :]
+            self.score, self._scores, self._held = max(self.score, float(best[0])), [best], self._k
+
+    def _may_reach(self, both: I64, left: I64, right: I64) -> np.ndarray:
+        if self._by not in BOUNDED or self.score == -math.inf:
+            return np.ones(len(both), bool)
+        name = LOG_P if self._by == P_VALUE else self._by
+        best = Measures(both, left, right, self._records).of([name])[name] * (-1 if name == LOG_P else 1)
+        return best >= self.score - DOUBT * abs(self.score)
+
+    @property
+    def least_count(self) -> int:
+        """No rule with a lower count reaches the floor. Up to half the records, the bound rises with the count."""
+
+        def may_reach(count: int) -> bool:
+            return bool(self._may_reach(*np.full((3, 1), count))[0])
+
+        most = self._records if self._by == BY_COUNT else self._records // 2
+        return 1 + bisect.bisect_left(range(1, most), True, key=may_reach)
+
+    def worth_growing(self, rules: Patterns) -> Patterns:
+        """Moving a label to the right can only raise the count of the left side."""
+        return rules.take(self._may_reach(rules.counts, rules.table[:, 0], rules.counts))
+
+    def worth_splitting(self, counts: ItemsetCounts, itemsets: Patterns) -> Patterns:
+        """A record that lacks just one label of an itemset holds one side, and not the other, of each of its rules.
+
+        If s records do so, the two sides' counts are together at least s above twice the rule's. The greater is then
+        s / 2 above it, and their product is least if one is s above it. The rarest labels are likely to give the most.
+        """
+        itemsets = itemsets.take(self._may_reach(itemsets.counts, itemsets.counts, itemsets.counts))
+        if self._by not in BOUNDED[1:] or self.score == -math.inf:
+            return itemsets
+        marks, alive = np.ones(itemsets.number, bool), np.flatnonzero(itemsets.sizes > LONG)
+        spare, dropped = np.zeros(len(alive), np.int64), np.full(len(alive), -1, np.int32)
+        for step in range(int(itemsets.sizes.max(initial=0))):
+            codes, both = take_codes(itemsets.codes, alive), itemsets.counts[alive]
+            parents = room_for_codes(len(alive), len(codes.words) - len(alive))
+            drop_next(codes, self._ranks, dropped, parents)
+            spare += counts.of(parents) - both
+            marks[alive] = self._may_reach(both, both, both + (spare if self._by == LEVERAGE else (spare + 1) // 2))
+            going = marks[alive] & (itemsets.sizes[alive] > step + 1)
+            alive, spare, dropped = alive[going], spare[going], dropped[going]
+        return itemsets.take(marks)

@@ -1,0 +1,66 @@
+"""The best rules with no threshold: lower it until no rarer rule could beat the last of those that were found."""
+
+import math
+
+from vatmine.errors import InputError
+from vatmine.family.family import Family
+from vatmine.family.listing import first_apart
+from vatmine.options.query import BY_COUNT, Top, needs_threshold
+from vatmine.options.rules import Demands
+from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
+from vatmine.rules.rules import Rules
+from vatmine.search.top_k import first_threshold
+from vatmine.session.session import Session
+
+# Where patterns are many, the rules of the short ones raise the floor first, and with it the next threshold.
+MANY = 5000
+SHORT_SIZES = (4, 6, 9)
+
+
+def check_bounded(top: Top, demands: Demands) -> None:
+    if top.sort_by and str(top.column).replace("-", "_") not in BOUNDED:
+        raise needs_threshold(top.sort_by)
+    if demands.max_p is not None:
+        raise InputError(
+            "--max-p needs a threshold, which says how many tests there are; give --min-support or --min-count"
+        )
+
+
+class _Descent:
+    """It goes on from the threshold that it has reached when it is asked for more."""
+
+    def __init__(self, session: Session, family: Family, demands: Demands, by: str) -> None:
+        self._session, self._family, self._demands, self._by = session, family, demands, by
+
+    def _best(self, family: Family, k: int, ties: bool, score: float) -> tuple[Rules, Floor]:
+        rules = Rules(family, self._demands)
+        floor = Floor(rules.columns, self._by, k, score)
+        return rules.above(floor).top(k, ties=ties, by=self._by), floor
+
+    def first(self, k: int, ties: bool = False) -> Rules:
+        score = -math.inf
+        while True:
+            run = self._family.run
+            rules, floor = self._best(self._family, k, ties, score)
+            if run.min_count <= floor.least_count:
+                return rules
+            is_first = run.min_count > run.records
+            lower = first_threshold(run.data, k) if is_first else run.min_count // 2
+            sizes = SHORT_SIZES if self._family.total > MANY and not run.query.only else ()
+            for size in (size for size in sizes if run.query.min_size <= size < run.max_size):
+                short = self._session.mine_beside(run, max(lower, floor.least_count), size)
+                floor = self._best(short, k, ties, floor.score)[1]
+                if size not in short.totals.by_size:
+                    break
+            self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
+
+
+def top_rules(session: Session, family: Family, demands: Demands, top: Top) -> Rules:
+    """The family's run is mined again, at lower and lower thresholds."""
+    assert top.top
+    default = BY_COUNT if top.sort or family.run.kind.is_timed else LEVERAGE
+    by = Rules(family, demands).columns.named(str(top.column) if top.sort_by else default)
+    descent = _Descent(session, family, demands, by)
+    if top.max_overlap is None:
+        return descent.first(top.top, top.ties)
+    return first_apart(descent.first, top.top, top.ties, top.max_overlap)

@@ -1,15 +1,17 @@
 """The ways in: `mine`, `count`, `mine_rules` and `open`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vatmine.family.family import Family
 from vatmine.family.summary import Summary
 from vatmine.options.calls import MineOptions, RuleOptions
 from vatmine.options.option import Folder, keywords_of
 from vatmine.options.resources import Opening
-from vatmine.rules.rules import Rules
-from vatmine.session.opening import mine_into, rules_of
+from vatmine.session.opening import mine_into
 from vatmine.session.session import Session
+
+if TYPE_CHECKING:
+    from vatmine.rules.rules import Rules
 
 
 @keywords_of(MineOptions)
@@ -28,8 +30,10 @@ def count(data: Any, **options: Any) -> Summary:
 
 
 @keywords_of(RuleOptions)
-def mine_rules(data: Any, **options: Any) -> Rules:
+def mine_rules(data: Any, **options: Any) -> "Rules":
     """Find association rules, as the `rules` command does: `mine_rules("baskets.csv", min_support=0.01, top=20)`."""
+    from vatmine.session.asking_rules import rules_of
+
     return rules_of(data, options)
 
 

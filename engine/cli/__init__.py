@@ -1,11 +1,13 @@
 """The `vatmine` command: its subcommands, its signals and its exit status."""
 
+import atexit
 import gc
 import importlib
 import os
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -66,13 +68,41 @@ def _stop(number: int, _frame: object) -> NoReturn:
     raise Stopped(f"stopped by {signal.Signals(number).name}", 128 + number)
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _fail(message: str, status: int) -> int:
     click.echo(f"vatmine: {' '.join(message.splitlines())}", err=True)
-    sys.exit(status)
+    return status
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     click.echo(f"vatmine: {message.args[0] if isinstance(message, Note) else message}", err=True)
+
+
+def _run() -> int:
+    """The exit status."""
+    try:
+        return int(vatmine.main(prog_name="vatmine", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        return _fail(f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'vatmine'} --help.", 2)
+    except click.ClickException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except VatmineError as error:
+        return _fail("; ".join([error.message, *getattr(error, "__notes__", [])]), error.status)
+    except OSError as error:
+        return _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
+    except MemoryError:
+        return _fail("the machine has less memory free than the budget; lower --memory", 1)
+
+
+def _leave(statuses: list[int]) -> None:
+    """After every other clean-up, skip taking the libraries apart, which is a tenth of a short command."""
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for status in statuses:
+            os._exit(status)
 
 
 def main() -> None:
@@ -80,23 +110,11 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool keeps what it frees
     system.own_process()
     warnings.showwarning = _show_warning
-    gc.set_threshold(10_000)  # imports and rows make many objects, and few of them are garbage
+    gc.set_threshold(200_000)  # imports make many objects, and no garbage
+    gc.callbacks.append(lambda *_: gc.set_threshold(10_000))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
-    try:
-        sys.exit(vatmine.main(prog_name="vatmine", standalone_mode=False))
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        sys.exit(2)
-    except click.UsageError as error:
-        _fail(f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'vatmine'} --help.", 2)
-    except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
-    except VatmineError as error:
-        _fail("; ".join([error.message, *getattr(error, "__notes__", [])]), error.status)
-    except OSError as error:
-        _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
-    except MemoryError:
-        _fail("the machine has less memory free than the budget; lower --memory", 1)
-    finally:
-        gc.freeze()  # or else leaving would visit every object
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # the first to be registered runs last
+    statuses.append(_run())
+    sys.exit(statuses[0])

@@ -52,7 +52,7 @@ def rules(inputs: tuple[str, ...], **typed: Any) -> None:
     A session's latest run is used, unless a threshold asks for another.
     """
     from vatmine.cli.output import deliver, pending_output, resumable
-    from vatmine.session.opening import rules_of
+    from vatmine.session.asking_rules import rules_of
 
     shown = Output(**Output.pop(typed))
     pending = pending_output(shown, {}, inputs, typed)

@@ -1,7 +1,7 @@
 """The result of a run."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
 from vatmine.family.columns import stored_columns
@@ -11,7 +11,9 @@ from vatmine.family.lookup import CountLookup
 from vatmine.family.patterns import PatternListing
 from vatmine.options.option import keywords_of
 from vatmine.options.rules import Demands
-from vatmine.rules.rules import Rules
+
+if TYPE_CHECKING:
+    from vatmine.rules.rules import Rules
 
 
 class Family(PatternListing):
@@ -65,6 +67,8 @@ class Family(PatternListing):
         return plot_lattice(self, ax, **options)
 
     @keywords_of(Demands)
-    def rules(self, min_confidence: Any = None, **demands: Any) -> Rules:
+    def rules(self, min_confidence: Any = None, **demands: Any) -> "Rules":
         """The association rules whose two sides together are a pattern of this family."""
+        from vatmine.rules.rules import Rules
+
         return Rules(self, Demands.of(demands | {"min_confidence": min_confidence}))

@@ -1,7 +1,6 @@
 """What families and rule sets have in common: a lazy view of a log that can be counted, ordered and exported."""
 
 import copy
-import html
 import itertools
 import os
 import sys
@@ -15,7 +14,6 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
-from vatmine.family.overlap import apart
 from vatmine.family.ranking import Ranking
 from vatmine.family.summary import Summary
 from vatmine.family.view import View
@@ -264,6 +262,8 @@ class Listing(Generic[Row]):
         return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.total:,} {self.columns.noun}>"
 
     def _repr_html_(self) -> str:
+        import html
+
         rows = [
             "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
             for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), self.preview(), strict=False)
@@ -274,6 +274,8 @@ class Listing(Generic[Row]):
 
 def first_apart(first: Callable[[int], Listed], k: int, ties: bool, most_overlap: Fraction) -> Listed:
     """The first k rows that overlap no earlier one. One late row can evict several, so ever more are ranked."""
+    from vatmine.family.overlap import apart
+
     ranked = min(WIDENING * k, LARGEST)
     while True:
         listing = first(ranked)

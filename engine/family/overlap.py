@@ -19,7 +19,9 @@ def _apart_from(columns: Columns, kept: Patterns, rows: Patterns, most: Fraction
 
     def is_above(shared: np.ndarray, counts: np.ndarray) -> np.ndarray:
         either = count + counts - shared
-        return np.logical_and(either > 0, shared * near.denominator + (near > most) > either * near.numerator)
+        marks: np.ndarray = shared * near.denominator + (near > most) > either * near.numerator
+        marks &= either > 0
+        return marks
 
     doubtful = np.flatnonzero(is_above(np.minimum(rows.counts, count), rows.counts))
     if not len(doubtful):

@@ -1,15 +1,12 @@
 """An option is one line in a dataclass of `Options`. That line gives its keyword, its flag, its check and its help."""
 
-import difflib
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar, dataclass_transform
 
-from vatmine.errors import in_keywords
 from vatmine.options import checks
 
 Given = TypeVar("Given")
@@ -26,7 +23,7 @@ def _as_given(value: Any, _name: str) -> Any:
     return value
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Option(Generic[Given, Held]):
     """It takes a `Given`, or None for its default, and holds a `Held`."""
 
@@ -45,12 +42,12 @@ class Option(Generic[Given, Held]):
         self.flags = self.flags or (checks.flag(name),)
 
     def __set__(self, holder: object, value: Given | None) -> None:
-        is_default = value is None or value is self or value is self.default
+        is_default = value is None or value is self.default
         vars(holder)[self.name] = self.default if is_default else self.check(value, self.name)
 
-    @cached_property
+    @property
     def keyword_help(self) -> str:
-        return in_keywords(self.help)
+        return " ".join(word[2:].replace("-", "_") if word.startswith("--") else word for word in self.help.split())
 
     if TYPE_CHECKING:  # at run time the holder's own value is found first
 
@@ -85,26 +82,45 @@ def labels(help: str, **more: Any) -> Labels:
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
     for name in names:
+        import difflib
+
         nearest = "".join(f"; did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))
         raise TypeError(f"unexpected keyword argument {name!r}{nearest}")
 
 
-# Type checkers are not told that these classes are frozen, as mypy would then mistake the types of inherited options.
+def _declared(holder: type[Result], kw_only: bool) -> type[Result]:
+    """A dataclass, but with the methods of `Options`: generating some for each class would slow every start."""
+    holder.__doc__ = holder.__doc__ or "Options."  # or else dataclasses would work one out
+    return dataclass(init=False, eq=False, repr=False, match_args=False, kw_only=kw_only)(holder)
+
+
 @dataclass_transform(kw_only_default=True)
 def options(holder: type[Result]) -> type[Result]:
     """Declare a class of options."""
-    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(holder)
+    return _declared(holder, kw_only=True)
 
 
 @dataclass_transform()
 def leading_options(holder: type[Result]) -> type[Result]:
     """Declare a class of options that may also be given without their keywords."""
-    return dataclass(frozen=True, eq=False, repr=False)(holder)
+    return _declared(holder, kw_only=False)
 
 
 @options
 class Options:
     section: ClassVar[str]  # its heading in `--help`
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, *leading, **given):
+            given |= zip([field.name for field in fields(self) if not field.kw_only], leading, strict=False)
+            refuse_unknown(given.keys() - self.names(), self.names())
+            for name in self.names():
+                setattr(self, name, given.get(name))
+            self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """Refuse options that do not go together."""
 
     @classmethod
     def options(cls) -> list[Option[Any, Any]]:
@@ -121,7 +137,6 @@ class Options:
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Self:
-        refuse_unknown(given.keys() - cls.names(), cls.names())
         return cls(**given)
 
     def given(self) -> dict[str, Any]:

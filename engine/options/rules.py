@@ -67,3 +67,9 @@ class Demands(Chance, Strength):
     max_antecedent: Whole = whole("N", "The left side has at most N labels.")
     max_consequent: Whole = whole("N", "The right side has at most N labels.")
     minimal: Switch = switch("Only the rules from which all the others follow.")
+
+    def largest_size(self, is_set: bool) -> int | None:
+        """Of both sides together; None if either has no limit."""
+        limits = [self.max_consequent, len(self.consequent_in) if is_set else None]
+        right = min(filter(None, limits), default=None)
+        return min(self.max_antecedent + right, checks.LARGEST) if self.max_antecedent and right else None

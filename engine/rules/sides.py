@@ -25,18 +25,6 @@ def _count_where(codes: Codes, marks: np.ndarray) -> I64:
     return np.diff(np.concatenate([[0], np.cumsum(marks)])[codes.starts])
 
 
-def largest_size(demands: Demands, is_set: bool) -> int | None:
-    """Of both sides together."""
-    right = demands.max_consequent or UNBOUNDED
-    if is_set and demands.consequent_in:
-        right = min(right, len(demands.consequent_in))
-    return (
-        None
-        if max(demands.max_antecedent or UNBOUNDED, right) >= UNBOUNDED
-        else int(demands.max_antecedent or 0) + right
-    )
-
-
 class Sides:
     def __init__(self, run: Run, demands: Demands) -> None:
         self._demands, self._is_set = demands, run.kind.is_set
@@ -59,7 +47,7 @@ class Sides:
         """Those that may have a rule. There are none if a label that is asked for is rare."""
         demands = self._demands
         family = family.containing(*demands.antecedent, *demands.consequent)
-        return family.where(min_size=2, max_size=largest_size(demands, self._is_set), min_count=1)
+        return family.where(min_size=2, max_size=demands.largest_size(self._is_set), min_count=1)
 
     @property
     def wishes(self) -> U8:
@@ -68,7 +56,7 @@ class Sides:
         return wishes
 
     def _met_by(self, left: Codes, right: Codes) -> np.ndarray:
-        marks = holding(left, self._left) & holding(right, self._right)
+        marks: np.ndarray = holding(left, self._left) & holding(right, self._right)
         marks &= _count_where(left, left.words >= 0) <= self._most_left
         marks &= _count_where(right, right.words >= 0) <= self.most_right
         marks &= _count_where(right, (right.words >= 0) & ~self._may_move[right.words.clip(0)]) == 0

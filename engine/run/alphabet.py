@@ -1,6 +1,5 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
-import difflib
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -152,6 +151,8 @@ def known_label(data: Dataset, label: Hashable, option: str) -> bytes:
     present = [form for _, texts, _ in data.labels() for form in forms if _holds(texts, form)]
     if present:
         return min(present, key=forms.index)
+    import difflib
+
     nearest: dict[str, str] = {}
     for _, texts, _ in data.labels():
         short = texts.take(np.flatnonzero(np.diff(texts.starts) <= LONGEST_HINT))

@@ -10,7 +10,6 @@ from vatmine.options.checks import flag
 from vatmine.options.query import Query
 from vatmine.options.rules import Demands
 from vatmine.readers.source import taxonomy_refusal
-from vatmine.rules.sides import largest_size
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState, Stage
@@ -25,7 +24,7 @@ def _narrowed(query: Query, demands: Demands, kind: Kind) -> Query:
     if demands.minimal:  # closed itemsets will do, however many the others are
         return query if query.only or query.max_size else replace(query, only="closed")
     labels = tuple(dict.fromkeys([*query.include, *demands.antecedent, *demands.consequent]))
-    largest = min(filter(None, [query.max_size, largest_size(demands, kind.is_set)]), default=None)
+    largest = min(filter(None, [query.max_size, demands.largest_size(kind.is_set)]), default=None)
     if query.colossal or set(labels) & set(query.exclude) or (largest and largest < query.min_size):
         return query
     any_of = query.include_any or (() if demands.consequent else demands.consequent_in)

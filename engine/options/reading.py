@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from vatmine.options.option import Option, Options, Text, choice, options, text
+from vatmine.options.option import Option, Options, Switch, Text, choice, options, switch, text
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
-FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles")
-COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_")
+FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf")
+COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_", "smiles")
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
+MOLFILE = "_Molfile"  # the column of an SD file that holds its molecules
 ADDRESS = re.compile(
     r"^\s*(jdbc:|odbc:|[a-z][\w+.:-]+:/|[^\s/\\:]{2,}:.*@)|://|(password|passwd|pwd)\s*=", re.IGNORECASE
 )
@@ -55,7 +56,7 @@ class Reading(Options):
         FORMATS,
         "How records are written, if the extension does not say. Tables: baskets (a record a row), long (a row an "
         "item), onehot (a column an item), table (each cell is column=value). Others: fimi, spmf, quest, trees, "
-        "gspan, arff, xml, newick, smiles.",
+        "gspan, arff, xml, newick, smiles, sdf.",
         "NAME",
     )
     id: Repeatable = _repeatable(
@@ -68,6 +69,8 @@ class Reading(Options):
     time_format: Text = text("FORMAT", "How dates are spelled, as for strptime: %d/%m/%Y.")
     source: Column = _column("In an edge list, the vertex that an edge leaves.")
     target: Column = _column("In an edge list, the vertex that an edge enters.")
+    smiles: Column = _column("The column of molecules, in SMILES. Each is mined as a graph.")
+    skip_invalid: Switch = switch("Skip and count the molecules that RDKit rejects.")
     missing: Repeatable = _repeatable("TOKEN", "A value that means no item, such as NA.")
     ignore: Repeatable = _repeatable("COL", "A column that holds no items.")
     where: Repeatable = _repeatable("TEST", "Keep only rows that pass, as in 'Quantity>0' or 'Country=France'.")

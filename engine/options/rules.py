@@ -27,7 +27,7 @@ NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "class_": "rules have no counts by class; ask for --consequent 'COL=VALUE', or leave the column out with --ignore",
     "classes": "rules have no counts by class; leave it out",
     "occurrences": "rules count records; leave it out",
-    **dict.fromkeys(["unordered", "directed", "source", "target", "record"], _NO_SIDES),
+    **dict.fromkeys(["unordered", "directed", "source", "target", "record", "smiles", "skip_invalid"], _NO_SIDES),
 }
 
 

@@ -112,6 +112,9 @@ class TextFile(io.RawIOBase):
 
     def lines(self, longest: int) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, trimmed, after its number."""
+        return ((number, trimmed) for number, line in self.every_line(longest) if (trimmed := line.strip()))
+
+    def every_line(self, longest: int) -> Iterator[tuple[int, str]]:
         with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
             for number, line in enumerate(iter(lambda: text.readline(longest), ""), self.first_line):
                 if len(line) == longest:
@@ -119,11 +122,10 @@ class TextFile(io.RawIOBase):
                         f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
                     )
                 try:
-                    line = (line if line.isascii() else line.encode("latin-1").decode()).strip()
+                    line = line if line.isascii() else line.encode("latin-1").decode()
                 except UnicodeDecodeError:
                     raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
-                if line:
-                    yield number, line
+                yield number, line
 
     def readable(self) -> bool:
         return True

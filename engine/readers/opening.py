@@ -5,12 +5,14 @@ Each reader is imported where it is chosen, so that a command loads only the one
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from vatmine.buffer.budget import Budget
 from vatmine.errors import InputError
-from vatmine.options.reading import FORMATS, TABLE_OPTIONS, Reading, is_url
+from vatmine.options.checks import flag
+from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
@@ -22,18 +24,32 @@ from vatmine.vat.records import Shape
 EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
     ".nwk": "newick", ".newick": "newick", ".tre": "newick", ".treefile": "newick", ".smi": "smiles",
+    ".smiles": "smiles", ".sdf": "sdf", ".sd": "sdf", ".mol": "sdf",
 }  # fmt: skip
 NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick", "smiles")
 
 
 def _refuse(job: Job, options: Iterable[str], what: str) -> None:
     for option in filter(job.reading.given().__contains__, options):
-        flag = "--" + option.strip("_").replace("_", "-")
-        raise InputError(f"{job.name}: {flag} does not apply to {what}; leave it out, or name a layout with --format")
+        remedy = "leave it out, or name a layout with --format"
+        raise InputError(f"{job.name}: {flag(option)} does not apply to {what}; {remedy}")
+
+
+def _take_molecules(column: str, job: Job) -> None:
+    """To a table, its molecules are its items."""
+    for option in job.reading.given().keys() & {"item", "time", "source", "target", "item_separator"}:
+        raise InputError(f"{job.name}: {flag(option)} does not apply to molecules; leave it out")
+    if job.reading.format in LAYOUTS:
+        raise InputError(f"{job.name}: --format {job.reading.format} does not apply to molecules; leave it out")
+    job.reading = replace(job.reading, smiles=column, item=(column,))
 
 
 def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
     _refuse(job, TABLE_OPTIONS if name == "xml" else [*TABLE_OPTIONS, "record"], f"the {name} format")
+    if name == "smiles":
+        from vatmine.readers.text import smiles
+
+        return smiles.read(files, job)
     if name in DOCUMENTS:
         from vatmine.readers.text import documents
 
@@ -53,6 +69,12 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
     if len(names) > 1:
         raise InputError(f"{job.name}: the files have different formats; name one with --format, or mine them apart")
     name = names.pop()
+    if name == "sdf":
+        job.reading = replace(job.reading, format=name)
+        if reading.smiles is None:
+            _take_molecules(MOLFILE, job)
+    elif name == "smiles" and reading.smiles is not None:
+        name = None
     files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)
     if name == "fimi" and reading.format is None:
         opened = next(iter(files))
@@ -127,7 +149,11 @@ def open_source(
         reading = mapper.applied_to(reading)
     _check(reading, paths)
     job = Job(_name(paths), reading, shapes, budget, scratch)
+    if reading.smiles is not None:
+        _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)
+    if reading.skip_invalid and not job.molecules:
+        raise InputError(f"{job.name}: --skip-invalid is for molecules; leave it out, or give --smiles COL")
     if shapes and shape not in shapes:
         found, needed = KINDS[shape], KINDS[shapes[0]]
         raise InputError(f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format")

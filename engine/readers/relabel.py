@@ -1,9 +1,11 @@
 """What happens to the batches of every reader: missing labels go, groups and ancestors come, classes are added."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -66,12 +68,21 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
             yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock)
 
 
+def _of_kept_records(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:
+    """A reader names a skipped record before it gives any later one."""
+    for position, each in enumerate(classes):
+        if skipped and skipped[0] == position:
+            skipped.popleft()
+        else:
+            yield each
+
+
 def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     given, name = job.reading.classes, "classes"
     if is_path(given):
         name = os.fspath(given)
         given = (line for _, line in TextFile(name, job.reading.encoding).lines(job.longest))
-    classes, seen = map(as_label, given), 0
+    classes, seen = map(as_label, _of_kept_records(given, job.unclassed)), 0
     for batch in batches:
         part = list(islice(classes, batch.records.number))
         if b"" in part:
@@ -82,3 +93,5 @@ def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
         yield replace(batch, classes=all_composed(texts_of(part)))
     if seen and next(classes, None) is not None:
         raise InputError(f"{name}: there are more classes than the {seen:,} records; give each record one")
+    if seen and job.unclassed:
+        raise InputError(f"{name}: there are fewer classes than records; give each record one, skipped or not")

@@ -1,5 +1,6 @@
 """What a reader is given, and what it gives back."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,8 +32,11 @@ class Job:
     scratch: Callable[[], Storage]
     notes: list[str] = field(default_factory=list)
     skipped: int = 0
+    invalid: int = 0  # of those, the molecules
     directed: bool = False
     tabular: bool = False
+    molecules: bool = False
+    unclassed: deque[int] = field(default_factory=deque)  # the places in --classes of records that were skipped
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
 
     @property
@@ -57,6 +61,12 @@ class Job:
         if size > room:
             more = int((size - room) / READERS_PART) // MB + 1
             raise BudgetError(f"{what} take {size // MB:,} MB at once; add {more}M to --memory, or {remedy}")
+
+    def skip_invalid(self, position: int) -> None:
+        self.skipped += 1
+        self.invalid += 1
+        if self.reading.classes is not None:
+            self.unclassed.append(position)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -110,4 +120,6 @@ class Source:
             cause = "it is empty, or " + ("no row passes --where" if self.job.reading.where else "not in this format")
             if self.skipped:
                 cause = f"all {self.skipped:,} rows lack an id or a time"
+            if self.job.invalid:
+                cause = f"none of the {self.job.invalid:,} is a valid molecule"
             raise InputError(f"{self.name}: there are no records; {cause}")

@@ -13,7 +13,7 @@ from vatmine.readers.opening import EXTENSIONS
 from vatmine.run.state import InputFacts, Json
 
 # The options that carry over: between tables, and between files with the same extension.
-OF_TABLES = ("id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator")
+OF_TABLES = ("id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator", "smiles")
 OF_FILES = ("header", "delimiter", "encoding", "sheet", "record")
 OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that apply to any input
 
@@ -63,7 +63,7 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
     is_table = own.names_columns or (was_table and _is_table(data)) or (was_table and is_alike)
     names = ["missing", *(OF_FILES if is_alike else ())]
     carried = {name: mined.reading[name] for name in names if name in mined.reading}
-    if (is_table or is_alike) and not (own.id or own.item or own.format):
+    if (is_table or is_alike) and not (own.id or own.item or own.smiles or own.format):
         carried |= {name: mined.reading[name] for name in (*OF_TABLES, "format") if name in mined.reading}
         if "class_" in mined.reading and own.class_ is None:
             carried["ignore"] = [*several(carried.get("ignore")), mined.reading["class_"]]

@@ -36,6 +36,11 @@ class Grid(NamedTuple):
         loose = self.loose.take(kept) if self.loose.number else self.loose
         return Grid(self.cells[kept], loose, self.values, self.lines[kept], self.place)
 
+    def compact(self) -> "Grid":
+        """With no values but those of its own cells. It has no loose ones."""
+        cells, values = used_only(self.cells, self.values)
+        return self._replace(cells=cells, values=values)
+
     def column(self, slot: int) -> tuple[I32, Texts]:
         return used_only(self.cells[:, slot], self.values)
 

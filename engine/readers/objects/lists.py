@@ -84,7 +84,15 @@ def is_structure(record: Any) -> bool:
 
 def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
     records = iter(data)
-    head = list(islice(records, 1))
+    head = []
+    for record in islice(records, PEEK):
+        head.append(record)
+        if record is not None:  # which RDKit gives for a molecule that it rejects
+            break
+    if job.reading.format == "smiles" or (head and hasattr(head[-1], "GetBondWithIdx")):
+        from vatmine.readers.objects import molecules
+
+        return molecules.read(chain(head, records), job)
     if head and is_structure(head[0]):
         return structures.read(head[0], records, job, speller)
     return read_groups(_groups(chain(head, records), job), job, speller)

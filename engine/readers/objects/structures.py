@@ -103,7 +103,7 @@ def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Stru
             raise InputError(f"{job.name}, record {number}: {getattr(error, 'message', error)}") from None
 
 
-def _batch(group: list[Structure], first: int, has_ids: bool, speller: Speller) -> Batch:
+def batch_of(group: list[Structure], first: int, has_ids: bool, speller: Speller) -> Batch:
     codes, labels = number_values(list(chain.from_iterable(each.labels for each in group)), speller)
     sources = np.fromiter(chain.from_iterable(each.sources for each in group), np.int32)
     targets = np.fromiter(chain.from_iterable(each.targets for each in group), np.int32)
@@ -120,7 +120,7 @@ def batches_of(structures: Iterable[Structure], job: Job, speller: Speller = as_
     for group in groups_of(sized, job.budget.page, 4 * ROW):
         if not first:  # the first record says whether ids are given or are positions
             has_ids = group[0].id is not None
-        yield _batch(group, first, has_ids, speller)
+        yield batch_of(group, first, has_ids, speller)
         first += len(group)
 
 

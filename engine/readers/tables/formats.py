@@ -48,6 +48,10 @@ def _table(path: str, file: TextFile | None, job: Job) -> Table:
     file = file or TextFile(path, job.reading.encoding)
     if extension == ".arff" or job.reading.format == "arff":
         return arff.table(file, job)
+    if job.reading.format == "sdf":
+        from vatmine.readers.tables import sdf
+
+        return sdf.table(file, job)
     if _is_json(path, file):
         return rows.mappings(file.name, "line", rows.json_lines(file, job), job, as_text)
     return Delimited(file, job)

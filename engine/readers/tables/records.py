@@ -82,6 +82,11 @@ class TableReader:
         job.tabular = True
         self._first, self._job, self._labeller = first, job, Labeller()
         self._layout = _layout_of(first, job)
+        self.molecules = None
+        if job.reading.smiles is not None:
+            from vatmine.readers.tables.molecule_column import MoleculeColumn
+
+            self.molecules = MoleculeColumn(job)
         settle_header(first, self._layout, job)
         self.is_empty = first.is_empty
         self.shape = job.wanted or Shape.ITEMS if self.is_empty else _shape_of(self._layout, first, job)
@@ -215,8 +220,8 @@ class TableReader:
         for batch in grouping.Grouper(job).batches(starmap(rows, clock.read(grids)) if times else map(rows, grids)):
             batch = replace(batch, clock=replace(batch.clock, dates=clock.dates))
             yield grouping.as_graphs(batch, self._labeller) if self.shape is Shape.GRAPH else batch
-        if job.skipped:
-            job.note(f"{job.skipped:,} {'row' if job.skipped == 1 else 'rows'} with no id or no time: skipped")
+        if lacking := job.skipped - job.invalid:
+            job.note(f"{lacking:,} {'row' if lacking == 1 else 'rows'} with no id or no time: skipped")
 
     def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
@@ -235,7 +240,9 @@ class TableReader:
             if self._layout != "baskets" or reading.item:
                 slots |= {column: slot for slot, column in enumerate(self._item_columns(self._first), len(roles))}
             grids = recoded(grids, self._first, slots, job)
-        items = self._items(len(roles))
+        if self.molecules:
+            grids = self.molecules.valid(grids)
+        items = self.molecules.items if self.molecules else self._items(len(roles))
         yield from (
             self._grouped(grids, items, range(len(reading.id), len(keys))) if keys else self._ungrouped(grids, items)
         )
@@ -246,4 +253,6 @@ def read(tables: Iterable[Table], job: Job) -> Stream:
     reader = TableReader(next(tables), job)
     while reader.is_empty and (following := next(tables, None)):
         reader = TableReader(following, job)
+    if reader.molecules and not reader.is_empty:
+        return Shape.GRAPH, reader.molecules.graphs(reader.batches(tables))
     return reader.shape, iter(()) if reader.is_empty else reader.batches(tables)

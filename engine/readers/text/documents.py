@@ -1,4 +1,4 @@
-"""XML documents and Newick phylogenies as trees, and SMILES molecules as graphs."""
+"""XML documents and Newick phylogenies as trees."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,17 +7,15 @@ from typing import Any
 from xml.parsers import expat
 
 from vatmine.buffer.budget import MB
-from vatmine.buffer.system import release_library_pages
-from vatmine.errors import BudgetError, InputError, need
+from vatmine.errors import BudgetError, InputError
 from vatmine.readers.files import TextFile
-from vatmine.readers.objects.structures import Structure, batches_of, graph
+from vatmine.readers.objects.structures import Structure, batches_of
 from vatmine.readers.source import Job, Stream
 from vatmine.vat.records import Shape
 
 NODE = 32  # bytes that a node counts for, at least, against the limit on a record
 NEWICK = re.compile(r"\[[^\]]*+\]?|'(?:[^']|'')*+'|:[^,();\[]*+|[(),;']|[^(),:;\['\s][^(),:;\[]*+")
 SUPPORT = re.compile(r"(?:-?\d*\.?\d+(?:[eE][-+]?\d+)?(?:/|$))++")  # such as 95, 0.87 or 80.5/99
-BONDS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "QUADRUPLE": "$", "AROMATIC": ":"}
 
 
 class _Growing:
@@ -137,27 +135,7 @@ def _newick(file: TextFile, job: Job) -> Iterator[Structure]:
         raise InputError(f"{file.name}, line {number}: the tree is cut short; close its brackets and end it with ;")
 
 
-def _smiles(file: TextFile, job: Job) -> Iterator[Structure]:
-    """A molecule's id is the name after it, or else its SMILES."""
-    chemistry, base = need("rdkit.Chem", "chem"), need("rdkit.rdBase", "chem")
-    release_library_pages()
-    for number, line in file.lines(1 << 16):
-        written, *name = line.split(None, 1)
-        if line[0] == "#" or written.casefold() in ("smiles", "canonical_smiles"):
-            continue
-        with base.BlockLogs():
-            molecule = chemistry.MolFromSmiles(written) if written.isascii() and written.isprintable() else None
-        if molecule is None:
-            raise InputError(f"{file.name}, line {number}: {written[:60]!r} is not a valid molecule; mend or remove it")
-        bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
-        edges = [
-            (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), BONDS.get(bond.GetBondType().name, "~")) for bond in bonds
-        ]
-        atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
-        yield graph([atom.GetSymbol() for atom in atoms], edges, name[0] if name else written)
-
-
-READERS = {"xml": (Shape.TREE, _xml), "newick": (Shape.TREE, _newick), "smiles": (Shape.GRAPH, _smiles)}
+READERS = {"xml": (Shape.TREE, _xml), "newick": (Shape.TREE, _newick)}
 
 
 def read(name: str, files: Iterable[TextFile], job: Job) -> Stream:

@@ -61,6 +61,9 @@ class Batch:
 
     Without `ids`, a record's id is its position in the input, from 0. Labels, ids and classes are spelled by
     `vatmine.options.labels.spell`, which for text is UTF-8.
+
+    `outcomes` and `values` are `vatmine.vat.decimals`. There is an outcome for each record. With `values`, the records
+    are ITEMS, and each row has in `times` its place in `values`.
     """
 
     records: Records
@@ -68,3 +71,5 @@ class Batch:
     ids: Texts | None = None
     classes: Texts | None = None
     clock: Clock = Clock()
+    outcomes: I64 | None = None
+    values: I64 | None = None

@@ -9,7 +9,7 @@ from vatmine.options.option import Option, Options, Switch, Text, choice, option
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
 FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf")
-COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_", "smiles")
+COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_", "smiles", "outcome", "value")
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
 MOLFILE = "_Molfile"  # the column of an SD file that holds its molecules
 ADDRESS = re.compile(
@@ -90,6 +90,11 @@ class Reading(Options):
     classes: Option[Any, Any] = Option(
         "FILE", "Count each pattern by class: a class a line or a list, in record order."
     )
+    outcome: Column = _column("A number for each record, such as an income. Adds each pattern's mean and impact.")
+    outcomes: Option[Any, Any] = Option("FILE", "As --outcome: a number a line or a list, in record order.")
+    value: Repeatable = _repeatable(
+        "COL", "What a row's item is worth; repeat it to multiply columns. Adds each itemset's value."
+    )
 
     @property
     def names_columns(self) -> bool:
@@ -99,6 +104,7 @@ class Reading(Options):
     def describe(self, mapping: dict[str, Any] | None) -> dict[str, Any]:
         """The options that were given, as plain JSON, with what the mapper says of itself."""
         described = {name: list(value) if isinstance(value, tuple) else value for name, value in self.given().items()}
-        if self.classes is not None:
-            described["classes"] = os.fspath(self.classes) if is_path(self.classes) else "from Python"
+        for name, given in (("classes", self.classes), ("outcomes", self.outcomes)):
+            if given is not None:
+                described[name] = os.fspath(given) if is_path(given) else "from Python"
         return described if mapping is None else described | {"map": mapping}

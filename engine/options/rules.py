@@ -26,6 +26,8 @@ _NO_SIDES = "rules come from itemsets or sequences; leave it out"
 NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "class_": "rules have no counts by class; ask for --consequent 'COL=VALUE', or leave the column out with --ignore",
     "classes": "rules have no counts by class; leave it out",
+    "outcome": "rules have no mean outcome; leave the column out with --ignore",
+    "outcomes": "rules have no mean outcome; leave it out",
     "occurrences": "rules count records; leave it out",
     **dict.fromkeys(["unordered", "directed", "source", "target", "record", "smiles", "skip_invalid"], _NO_SIDES),
 }

@@ -37,10 +37,10 @@ def _identity(path: str) -> list[Any]:
 
 def fingerprint(data: Any, reading: Reading) -> str | None:
     paths = paths_of(data)
-    if paths is None or not (reading.classes is None or is_path(reading.classes)):
+    beside = [given for given in (reading.classes, reading.outcomes) if given is not None]
+    if paths is None or not all(map(is_path, beside)):
         return None
-    if reading.classes is not None:
-        paths.append(os.fspath(reading.classes))
+    paths += map(os.fspath, beside)
     if any(path == "-" or is_url(path) or not os.path.isfile(path) for path in paths):
         return None
     facts = [described(reading), list(map(_identity, paths))]

@@ -132,6 +132,8 @@ def _check(reading: Reading, paths: list[str] | None) -> None:
         raise InputError(f"--format {reading.format} is unknown; choose from {', '.join(FORMATS)}")
     if reading.class_ is not None and reading.classes is not None:
         raise InputError("--class and --classes both give the classes; leave one out")
+    if reading.outcome is not None and reading.outcomes is not None:
+        raise InputError("--outcome and --outcomes both give the outcomes; leave one out")
     urls = sum(map(is_url, paths or ()))
     if urls != (reading.query is not None) or (urls and len(paths or ()) > 1):
         raise InputError("a database is read with one URL and --query, as in sqlite:///shop.db --query 'SELECT ...'")
@@ -170,4 +172,8 @@ def open_source(
         batches = relabelled(batches, shape, mapper, job)
     if reading.classes is not None:
         batches = relabel.with_classes(batches, job)
+    if reading.outcomes is not None:
+        from vatmine.readers.outcomes import with_outcomes
+
+        batches = with_outcomes(batches, job)
     return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

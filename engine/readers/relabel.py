@@ -65,7 +65,8 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
             records = batch.records.take(chosen)
             codes, labels = used_only(records.labels, batch.labels)
             ids, classes = (texts and texts.take(chosen) for texts in (batch.ids, batch.classes))
-            yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock)
+            outcomes = None if batch.outcomes is None else batch.outcomes[chosen]
+            yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock, outcomes, batch.values)
 
 
 def _of_kept_records(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:

@@ -30,7 +30,7 @@ def _identity(file: str | int) -> list[int]:
 
 def files_of(data: Any, reading: Reading) -> list[Json]:
     names = [_database_file(path) if is_url(path) else path for path in paths_of(data) or ()]
-    names += [os.fspath(path) for path in (reading.map, reading.classes) if is_path(path)]
+    names += [os.fspath(path) for path in (reading.map, reading.classes, reading.outcomes) if is_path(path)]
     files: list[Json] = []
     for name in names:
         with suppress(OSError):

@@ -74,7 +74,7 @@ def load(
         directed=source.directed,
         reading=described(reading),
         checked=[kind.name, json.loads(json.dumps(kind.options))],
-        notes=source.notes,
+        notes=source.notes + dataset.roundings,
         skipped=source.skipped,
         taxonomy=source.taxonomy,
         files=files_of(data, reading),

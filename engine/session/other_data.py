@@ -65,7 +65,8 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
     carried = {name: mined.reading[name] for name in names if name in mined.reading}
     if (is_table or is_alike) and not (own.id or own.item or own.smiles or own.format):
         carried |= {name: mined.reading[name] for name in (*OF_TABLES, "format") if name in mined.reading}
-        if "class_" in mined.reading and own.class_ is None:
-            carried["ignore"] = [*several(carried.get("ignore")), mined.reading["class_"]]
+        for role in ("class_", "outcome"):
+            if role in mined.reading and getattr(own, role) is None:
+                carried["ignore"] = [*several(carried.get("ignore")), mined.reading[role]]
     carried["map"] = own.map or _mapper(mined, is_table)
     return OtherReading.of(carried | {name: value for name, value in given.items() if value is not None})

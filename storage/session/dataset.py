@@ -1,12 +1,13 @@
 """The records of a session, whole: its root pages, from which every other page can be rebuilt.
 
-Page `records/N` numbers its labels by itself and lists what each is in the dictionary, `labels/N`.
+Page `records/N` numbers its labels by itself and lists what each is in the dictionary, `labels/N`. Its records'
+outcomes are in `outcomes/N`, and its rows' values in `values/N`.
 """
 
 import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ import numpy as np
 from vatmine.errors import BudgetError, InputError
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Storage
+from vatmine.storage.session.amounts import Extent
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
+from vatmine.vat.decimals import PLACES, from_limbs, limbs_of, scaled
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.records import Batch, Clock, Records, Shape
+from vatmine.vat.records import NO_TIMES, Batch, Clock, Records, Shape
 from vatmine.vat.texts import Texts, starts_of
 
 MOST_RECORDS = (1 << 31) - 1
@@ -38,6 +41,12 @@ class Facts:
     classes: list[str] = field(default_factory=list)  # each name's bytes, in hexadecimal
     class_sizes: list[int] = field(default_factory=list)
     clock: dict[str, Any] = field(default_factory=dict)
+    outcome_limbs: int = 0  # none without outcomes
+    outcome_places: int = 0
+    outcome_total: int = 0  # in units of the last place
+    has_values: bool = False
+    value_places: int = 0
+    has_losses: bool = False  # whether any value is negative
 
 
 class Dataset:
@@ -45,6 +54,7 @@ class Dataset:
         self.storage, self.prefix, self.facts = storage, prefix, facts
         self.shape, self.clock = Shape(facts.shape), Clock(**facts.clock)
         self.class_names = [bytes.fromhex(name) for name in facts.classes]
+        self.roundings: list[str] = []  # what `write` has to say of numbers that it could not keep whole
 
     @classmethod
     def write(
@@ -52,8 +62,10 @@ class Dataset:
     ) -> "Dataset":
         """Store the batches. Nothing refers to them until the caller commits the facts."""
         facts, labels, classes = Facts(shape), Dictionary(), Dictionary()
+        outcomes, values = Extent(), Extent()
         for batch in batches:
             if batch.records.number:
+                batch = _write_amounts(storage, prefix, facts, batch, outcomes, values)
                 _write_batch(storage, prefix, facts, batch, labels, classes)
                 _check_limits(facts, labels, classes, label_memory)
         texts = labels.texts
@@ -67,11 +79,26 @@ class Dataset:
             storage.put(f"{prefix}labels/{page}", pack(columns))
         facts.labels = labels.number
         facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
-        return cls(storage, prefix, facts)
+        dataset = cls(storage, prefix, facts)
+        dataset._settle_scales(outcomes, values)
+        return dataset
+
+    def _settle_scales(self, outcomes: Extent, values: Extent) -> None:
+        facts = self.facts
+        if facts.outcome_limbs:
+            facts.outcome_places, facts.outcome_limbs = outcomes.outcome_scale()
+            facts.outcome_total = sum(from_limbs(self.outcomes(page).sum(axis=1)) for page in range(facts.pages))
+        facts.value_places = values.value_places()
+        if facts.outcome_places < outcomes.places:
+            self.roundings.append(f"outcomes are cut to {facts.outcome_places} decimals")
+        if facts.value_places < values.places:
+            self.roundings.append(f"values are rounded to {facts.value_places} decimals, so that sums have 18 digits")
 
     def keys(self) -> Iterator[str]:
         yield from (f"{self.prefix}labels/{page}" for page in range(-(-self.facts.labels // LABELS_A_PAGE)))
-        for name in ("records", "ids") if self.facts.has_ids else ("records",):
+        facts = self.facts
+        stored = {"records": True, "ids": facts.has_ids, "outcomes": facts.outcome_limbs, "values": facts.has_values}
+        for name in filter(stored.get, stored):
             yield from (f"{self.prefix}{name}/{page}" for page in range(self.facts.pages))
 
     def labels(self) -> Iterator[tuple[int, Texts, I64]]:
@@ -96,17 +123,35 @@ class Dataset:
         """The same for two data sets with the same records, however those were cut into pages."""
         marks = np.array([zlib.crc32(label) for _, texts, _ in self.labels() for label in texts.tolist()], np.uint32)
         hashes = [hashlib.sha256(repr((self.shape, self.clock, self.class_names)).encode()) for _ in range(8)]
+        amounts = [hashlib.sha256(), hashlib.sha256(b"%d" % self.facts.value_places)]
         for page in range(self.facts.pages):
             records, ids = self.records(page, marks.view(np.int32)), self.ids(page)
             links = records[3:] if self.shape is not Shape.EDGES else ()
             columns = [np.diff(records.starts), *records[1:3], *links, self.classes(page)]
             for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
                 each.update(column.data)
-        return [each.hexdigest() for each in hashes]
+            if self.facts.outcome_limbs:
+                amounts[0].update(self._outcome_decimals(page).data)
+            if self.facts.has_values:
+                amounts[1].update(self.values(page).data)
+        has_amounts = self.facts.outcome_limbs or self.facts.has_values
+        return [each.hexdigest() for each in (hashes + amounts if has_amounts else hashes)]
 
     def classes(self, page: int) -> I32:
         """Each record's place in `class_names`."""
         return self._columns(page)[6].astype(np.int32)
+
+    def _outcome_decimals(self, page: int) -> I64:
+        return np.column_stack(unpack(self.storage.get(f"{self.prefix}outcomes/{page}"))).astype(np.int64)
+
+    def outcomes(self, page: int) -> I64:
+        """A row for each limb and a column for each record: see `decimals.limbs_of`. The unit is the last place."""
+        return limbs_of(self._outcome_decimals(page), self.facts.outcome_places, self.facts.outcome_limbs)
+
+    def values(self, page: int) -> I64:
+        """The value of each row of the page's records, in units of the last place. No sum of them reaches 2**62."""
+        codes, *columns = unpack(self.storage.get(f"{self.prefix}values/{page}"))
+        return scaled(np.column_stack(columns).astype(np.int64), self.facts.value_places).take(codes)
 
     def first_record(self, page: int) -> int:
         return int(self._columns(page)[7][0])
@@ -117,6 +162,27 @@ class Dataset:
             return None
         lengths, data = unpack(self.storage.get(f"{self.prefix}ids/{page}"))
         return Texts(starts_of(lengths), data)
+
+
+def _write_amounts(
+    storage: Storage, prefix: str, facts: Facts, batch: Batch, outcomes: Extent, values: Extent
+) -> Batch:
+    """Gives what remains to be written."""
+    if batch.outcomes is not None:
+        facts.outcome_limbs = 1  # until all are known
+        outcomes.add(batch.outcomes)
+        storage.put(f"{prefix}outcomes/{facts.pages}", pack(list(batch.outcomes.T)))
+    if facts.pages and facts.has_values != (batch.values is not None):
+        raise InputError("only some of the files have values; give them to all, or mine the files apart")
+    if batch.values is None:
+        return batch
+    uses = np.bincount(batch.records.times, minlength=len(batch.values))
+    used, codes = batch.values[uses > 0], (np.cumsum(uses > 0) - 1)[batch.records.times]
+    values.add(used, uses[uses > 0])
+    facts.has_values = True
+    facts.has_losses |= bool((used[:, :PLACES] < 0).any())
+    storage.put(f"{prefix}values/{facts.pages}", pack([codes, *used.T]))
+    return replace(batch, records=batch.records._replace(times=NO_TIMES))
 
 
 def _write_batch(

@@ -22,7 +22,8 @@ def test_spmf_itemsets_with_names_or_utilities(tmp_path, name):
     found = read(saved(tmp_path, name, "@CONVERTED_FROM_TEXT\n@ITEM=1=oat, rolled\n1 2\n1\n"))
     assert found.records == [["oat, rolled", "2"], ["oat, rolled"]] and found.source.kind == "itemset"
     found = read(saved(tmp_path, name, "# sales\n1 2:9:4 5\n3 :-1:-1\n"))
-    assert found.records == [["1", "2"], ["3"]] and "only the items" in found.notes
+    assert [[label for label, _ in record] for record in found.records] == [["1", "2"], ["3"]]
+    assert found.batches[0].values[:, 1].tolist() == [4, 5, -1]
     assert "line 201: the line is not items:total" in refusal(saved(tmp_path, name, "1 2:9:4 5\n" * 200 + "1 2\n"))
     assert "with utilities" in refusal(saved(tmp_path, name, "1[5] 2[3] -1 -2 SUtility:8\n"))
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, starmap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from vatmine.vat.bulk.parse.times import parse_times
 from vatmine.vat.jit import Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
 from vatmine.vat.texts import Texts, copy_spans, starts_of
+
+if TYPE_CHECKING:
+    from vatmine.readers.tables.amounts import Amounts
 
 
 def _layout_of(table: Table, job: Job) -> str:
@@ -58,6 +61,12 @@ def _shape_of(layout: str, table: Table, job: Job) -> Shape:
         cause = "--time orders the rows of a record, so it needs --id"
     elif reading.id and reading.classes is not None:
         cause = "with --id, records have no order for --classes to follow, so give --class COL"
+    elif reading.id and reading.outcomes is not None:
+        cause = "with --id, records have no order for --outcomes to follow, so give --outcome COL"
+    elif reading.value and (has_edges or reading.time or job.wanted not in (None, Shape.ITEMS)):
+        cause = "--value is for itemsets, so it takes no --time, no edges and no other --kind"
+    elif reading.value and not (layout == "long" and len(reading.item) == 1):
+        cause = "--value needs a table with a row for each item, so give --id and one --item"
     elif has_edges and job.wanted is Shape.EDGES and not reading.time:
         cause = "the edges of a walk need --time"
     elif has_edges:
@@ -87,6 +96,7 @@ class TableReader:
             from vatmine.readers.tables.molecule_column import MoleculeColumn
 
             self.molecules = MoleculeColumn(job)
+        self._amounts: Amounts | None = None
         settle_header(first, self._layout, job)
         self.is_empty = first.is_empty
         self.shape = job.wanted or Shape.ITEMS if self.is_empty else _shape_of(self._layout, first, job)
@@ -133,7 +143,7 @@ class TableReader:
         wanted = [find_column(table, name) for name in roles] + ([] if is_loose else items)
         fixed = sorted(set(wanted))
         order = np.searchsorted(fixed, wanted)
-        needs_value = bool(reading.id) or reading.class_ is not None  # so that an empty row cannot be a record
+        needs_value = bool(role_columns(reading))  # so that an empty row cannot be a record
         in_doubt = self._layout == "onehot" and not (table.keeps_empty or needs_value)
         table.keeps_empty |= in_doubt
         grids = table.grids(fixed, items if is_loose else None)
@@ -205,7 +215,8 @@ class TableReader:
                 classes = values.take(codes)
                 if (lacking := np.diff(classes.starts) == 0).any():
                     raise grid.fault(lacking, "the row has no class; give it one, or drop it with --where")
-            yield replace(items(grid), classes=classes)
+            batch = replace(items(grid), classes=classes)
+            yield self._amounts.of_rows(grid, batch) if self._amounts else batch
 
     def _grouped(self, grids: Iterable[Grid], items: Callable[[Grid], Batch], times: range) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
@@ -213,11 +224,13 @@ class TableReader:
 
         def rows(grid: Grid, moments: Times | None = None) -> Rows:
             ids, batch = self._combined(grid, range(times.start), as_id=True), items(grid)
+            batch = self._amounts.added(grid, batch, ids.codes) if self._amounts else batch
             classes = grouping.NO_CLASSES if reading.class_ is None else self._classes(grid, times.stop)
             whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
             return Rows(ids, classes, batch.records.starts, Coded(batch.records.labels, batch.labels), whole, nanos)
 
         for batch in grouping.Grouper(job).batches(starmap(rows, clock.read(grids)) if times else map(rows, grids)):
+            batch = self._amounts.taken_out(batch) if self._amounts else batch
             batch = replace(batch, clock=replace(batch.clock, dates=clock.dates))
             yield grouping.as_graphs(batch, self._labeller) if self.shape is Shape.GRAPH else batch
         if lacking := job.skipped - job.invalid:
@@ -229,7 +242,12 @@ class TableReader:
         prepare([number_rows, split_cells, copy_spans, *dated, *(grouping.KERNELS if reading.id else ())])
         tests = list(map(parse_test, reading.where))
         keys = [*reading.id, *(() if self.shape is Shape.GRAPH else reading.time)]
-        roles = [*keys, *([] if reading.class_ is None else [reading.class_]), *(test.column for test in tests)]
+        roles = [*keys, *([] if reading.class_ is None else [reading.class_])]
+        if summed := [name for name in (reading.outcome, *reading.value) if name is not None]:
+            from vatmine.readers.tables.amounts import Amounts
+
+            self._amounts = Amounts(len(roles), job)
+        roles += [*summed, *(test.column for test in tests)]
         grids: Iterable[Grid] = chain.from_iterable(self._grids(each, roles) for each in chain([self._first], others))
         for slot, test in enumerate(tests, len(roles) - len(tests)):
             grids = passing(grids, slot, test, job)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job, Stream
@@ -45,10 +47,15 @@ def _trees(file: TextFile, job: Job) -> Iterator[Batch]:
 def _spmf(file: TextFile, job: Job, are_itemsets: bool) -> Iterator[Batch]:
     def collect(text: U8, labels: Texts, out: Parsed) -> tuple[Batch, list[tuple[bytes, bytes]]]:
         records = _records(out) if are_itemsets else _records(out, "times")
-        return Batch(records, labels), ITEM_NAME.findall(text.data) if out.state[SIGNAL] else []
+        batch = Batch(records, labels)
+        if valued and are_itemsets and job.wanted in (None, Shape.ITEMS):
+            rows = len(records.labels)
+            values = out.ids[: 3 * rows].reshape(-1, 3).copy()
+            batch = Batch(records._replace(times=np.arange(rows)), labels, values=values)
+        return batch, ITEM_NAME.findall(text.data) if out.state[SIGNAL] else []
 
     valued = variant_of(file, job).has_utilities
-    if valued:
+    if valued and not (are_itemsets and job.wanted in (None, Shape.ITEMS)):
         job.note(f"{file.name}: its lines are items:total:values, of which only the items are read")
     parser = Parser(spmf.parse_spmf, collect, spmf.FAULTS, (are_itemsets or job.wanted is Shape.ITEMS, valued))
     names: dict[bytes, bytes] = {}

@@ -1,6 +1,7 @@
 """SPMF's sequences: `<time> 1 2 -1 3 -1 -2`. `state[SIGNAL]` is set if the text has `@ITEM=` lines."""
 
 from vatmine.vat.bulk.dictionary import Table, intern
+from vatmine.vat.bulk.parse.numbers import parse_decimal
 from vatmine.vat.bulk.parse.scan import (
     MINUS_ONE,
     MINUS_TWO,
@@ -18,7 +19,7 @@ from vatmine.vat.bulk.parse.scan import (
 from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import U8, inline, kernel
 
-CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME, NO_UTILITIES = range(1, 8)
+CUT_SHORT, AFTER_END, BAD_STAMP, FALLING, SOME_STAMPS, LATE_NAME, NO_UTILITIES, BAD_VALUES = range(1, 9)
 FAULTS = {
     CUT_SHORT: "the sequence is cut short; end it with -1 -2",
     AFTER_END: "there is more after -2; put each sequence on a line of its own",
@@ -27,6 +28,7 @@ FAULTS = {
     SOME_STAMPS: "only some events have a time stamp; give one to all or none",
     LATE_NAME: "an @ITEM= line follows a sequence; move it to the top of the file",
     NO_UTILITIES: "the line is not items:total:values, as those before are; mend it",
+    BAD_VALUES: "the values are not one number for each item; mend the line",
 }
 HASH, PERCENT, AT_SIGN, LESS, GREATER, COLON = b"#%@<>:"
 ITEM_NAME = int.from_bytes(b"@ITEM=", "little")
@@ -65,18 +67,37 @@ def _sequence(text: U8, table: Table, out: Parsed, at: int, bare: bool) -> tuple
 
 
 @inline
+def _next_colon(text: U8, at: int, stop: int) -> int:
+    while at < stop and text[at] != COLON:
+        at += 1
+    return at
+
+
+@inline
 def _valued_itemset(text: U8, table: Table, out: Parsed, at: int) -> tuple[int, int]:
-    """Read the items of a line `items:total:values`. Gives a fault or 0, and where it stopped."""
-    rows, colon, stop = out.starts[out.state[RECORDS]], at, line_end(text, at)
-    while colon < stop and text[colon] != COLON:
-        colon += 1
-    if colon == stop:
+    """Read a line `items:total:values`. Gives a fault or 0, and where it stopped.
+
+    The values go to `ids`, as decimals. There is room, as each item and its value take four bytes.
+    """
+    first = rows = out.starts[out.state[RECORDS]]
+    stop = line_end(text, at)
+    items_end = _next_colon(text, at, stop)
+    total_end = _next_colon(text, items_end + 1, stop)
+    if total_end >= stop:
         return NO_UTILITIES, at
+    values_end = _next_colon(text, total_end + 1, stop)
     start, at = next_token(text, at)
-    while start < colon:
-        out.labels[rows], out.times[rows] = intern(table, text, start, min(at, colon)), 1
+    while start < items_end:
+        out.labels[rows], out.times[rows] = intern(table, text, start, min(at, items_end)), 1
         rows += 1
         start, at = next_token(text, at)
+    at = total_end + 1
+    for row in range(first, rows):
+        start, at = next_token(text, at)
+        if start >= values_end or not parse_decimal(text, start, min(at, values_end), out.ids[3 * row :]):
+            return BAD_VALUES, total_end
+    if next_token(text, at)[0] < values_end:
+        return BAD_VALUES, total_end
     end_record(out, rows)
     return 0, stop
 

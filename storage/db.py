@@ -130,6 +130,18 @@ class DB:
 
         return reduce(operator.add, in_order(count, self._pages, self._budget.threads, self.matcher.stop))
 
+    def values(self, codes: Codes, threads: int | None = None) -> I64:
+        """What each itemset's own items are worth in the records that hold it, in the unit of `Dataset.values`."""
+        from vatmine.vat.bulk.family.values import add_values, by_label
+
+        def total(page: int) -> I64:
+            records, totals = by_label(self._page(page), self._data.values(page)), np.zeros(codes.number, np.int64)
+            for hits in self.matcher.hits(codes, records):
+                add_values(codes, records, hits.patterns, hits.records, totals)
+            return totals
+
+        return reduce(operator.add, in_order(total, self._pages, threads or self._budget.threads, self.matcher.stop))
+
     def hits(self, codes: Codes) -> Iterator[Hits]:
         """Which pattern is in the record at which position, in bounded parts."""
         for page in self._pages:

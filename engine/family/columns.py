@@ -6,6 +6,7 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.meanings import BY_CLASS
+from vatmine.family.values import VALUE, units_of
 from vatmine.options.checks import one_of
 from vatmine.options.labels import order_key, text_of, value_of
 from vatmine.run.run import Run
@@ -115,11 +116,21 @@ class Columns:
             numbers |= {"growth_rate": growth_rate(counts, sizes), "chi_square": chi_square(counts, sizes)}
         return numbers
 
+    @property
+    def value_places(self) -> int:
+        return self.run.data.facts.value_places
+
+    def value_units(self, batch: Patterns) -> I64:
+        """The exact values, if those are among the stored columns."""
+        return units_of(self._table(batch)[:, self.stored.index(VALUE)])
+
     def column(self, batch: Patterns, name: str) -> np.ndarray:
         return self.numbers(batch)[name]
 
     def scores(self, batch: Patterns, name: str) -> np.ndarray:
         """A column as it ranks, the best being the greatest. A p may round to 0, so its logarithm ranks."""
+        if name == VALUE:
+            return self.value_units(batch)
         return -self.column(batch, LOG_P) if name in (P_VALUE, LOG_P) else self.column(batch, name)
 
     def wholes(self, batch: Patterns) -> Codes:

@@ -29,7 +29,7 @@ class Floor:
     """Safe on threads. Scores are higher for better rules."""
 
     def __init__(self, columns: RuleColumns, by: str, k: int, score: float = -math.inf) -> None:
-        self._columns, self._by, self._k, self.score = columns, by, k, score
+        self._columns, self.by, self._k, self.score = columns, by, k, score
         self._records = columns.run.records
         self._ranks = np.argsort(np.argsort(columns.run.alphabet.counts, kind="stable")).astype(np.int32)
         self._scores: list[np.ndarray] = []
@@ -37,12 +37,12 @@ class Floor:
         self._lock = threading.Lock()
 
     def within_reach(self, rules: Patterns) -> Patterns:
-        return rules.take(self._columns.scores(rules, self._by) >= self.score)
+        return rules.take(self._columns.scores(rules, self.by) >= self.score)
 
     def raised_by(self, rules: Patterns) -> Patterns:
         """Take note of rules that pass every option."""
         with self._lock:
-            self._scores.append(self._columns.scores(rules, self._by))
+            self._scores.append(self._columns.scores(rules, self.by))
             self._held += rules.number
             if self._held >= self._k * (1 if self.score == -math.inf else 2):
                 self.settle()
@@ -51,12 +51,12 @@ class Floor:
     def settle(self) -> None:
         if self._held >= self._k:
             best = np.partition(np.concatenate(self._scores), -self._k)[-self._k :]
-            self.score, self._scores, self._held = max(self.score, float(best[0])), [best], self._k
+            self.score, self._scores, self._held = max(self.score, best[0].item()), [best], self._k
 
     def _may_reach(self, both: I64, left: I64, right: I64) -> np.ndarray:
-        if self._by not in BOUNDED or self.score == -math.inf:
+        if self.by not in BOUNDED or self.score == -math.inf:
             return np.ones(len(both), bool)
-        name = LOG_P if self._by == P_VALUE else self._by
+        name = LOG_P if self.by == P_VALUE else self.by
         best = Measures(both, left, right, self._records).of([name])[name] * (-1 if name == LOG_P else 1)
         return best >= self.score - DOUBT * abs(self.score)
 
@@ -67,7 +67,7 @@ class Floor:
         def may_reach(count: int) -> bool:
             return bool(self._may_reach(*np.full((3, 1), count))[0])
 
-        most = self._records if self._by == BY_COUNT else self._records // 2
+        most = self._records if self.by == BY_COUNT else self._records // 2
         return 1 + bisect.bisect_left(range(1, most), True, key=may_reach)
 
     def worth_growing(self, rules: Patterns) -> Patterns:
@@ -81,7 +81,7 @@ class Floor:
         s / 2 above it, and their product is least if one is s above it. The rarest labels are likely to give the most.
         """
         itemsets = itemsets.take(self._may_reach(itemsets.counts, itemsets.counts, itemsets.counts))
-        if self._by not in BOUNDED[1:] or self.score == -math.inf:
+        if self.by not in BOUNDED[1:] or self.score == -math.inf:
             return itemsets
         marks, alive = np.ones(itemsets.number, bool), np.flatnonzero(itemsets.sizes > LONG)
         spare, dropped = np.zeros(len(alive), np.int64), np.full(len(alive), -1, np.int32)
@@ -90,7 +90,7 @@ class Floor:
             parents = room_for_codes(len(alive), len(codes.words) - len(alive))
             drop_next(codes, self._ranks, dropped, parents)
             spare += counts.of(parents) - both
-            marks[alive] = self._may_reach(both, both, both + (spare if self._by == LEVERAGE else (spare + 1) // 2))
+            marks[alive] = self._may_reach(both, both, both + (spare if self.by == LEVERAGE else (spare + 1) // 2))
             going = marks[alive] & (itemsets.sizes[alive] > step + 1)
             alive, spare, dropped = alive[going], spare[going], dropped[going]
         return itemsets.take(marks)

@@ -11,6 +11,7 @@ from vatmine.family.improvement import Share, improving
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.patterns import PatternListing
 from vatmine.family.significance import significant
+from vatmine.family.values import VALUE
 from vatmine.family.view import Test, in_code_order, totals_of
 from vatmine.options.checks import flag
 from vatmine.options.rules import SIDES, Demands
@@ -134,13 +135,17 @@ class RuleMaker:
         plan, demands = self._itemset_plan(floor) if self.run.kind.is_set else self._sequence_plan(), self.demands
         if demands.min_lift:
             plan.steps.append(lambda rules: rules.take(have_lift(demands.min_lift, *self.columns.lift_terms(rules))))
-        if floor:
+        if floor and floor.by != VALUE:
             plan.steps.insert(len(plan.steps) if self.run.kind.is_timed else 0, floor.within_reach)
         if demands.max_p is not None:
             is_significant = self._is_significant
             plan.steps.append(lambda rules: rules.take(is_significant(rules)))
         if demands.min_improvement is not None:
             plan.steps.append(partial(self._improving, plan.count))
+        if self.columns.has_value:
+            plan.steps.append(self.columns.with_values)
+        if floor and floor.by == VALUE:
+            plan.steps.append(floor.within_reach)
         if floor:
             plan.steps.append(floor.raised_by)
         return plan

@@ -1,12 +1,14 @@
 """The columns of a rule set. Every measure follows from three counts and the number of records."""
 
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.columns import LOG_P, P_VALUE, Columns, Numbers
+from vatmine.family.values import VALUE, as_numbers, as_objects, stored
 from vatmine.run.run import Run
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
@@ -23,7 +25,7 @@ UNTIMED = ("leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "k
 
 
 class Rule(NamedTuple):
-    """The measures from `leverage` on are None for sequences under time bounds."""
+    """Those from `leverage` to `log10_p` are None for sequences under time bounds, and `value` without values."""
 
     antecedent: Any
     consequent: Any
@@ -41,10 +43,14 @@ class Rule(NamedTuple):
     kulczynski: float | None
     p_value: float | None
     log10_p: float | None
+    value: Decimal | int | None = None
 
     def __repr__(self) -> str:
         figures = f"count={self.count}, confidence={self.confidence:.4g}, lift={self.lift:.4g}"
         return f"Rule({self.antecedent!r} => {self.consequent!r}, {figures})"
+
+
+MEASURES = Rule._fields[2:-1]
 
 
 def _ratio(above: np.ndarray, below: Any, otherwise: float = 0.0) -> np.ndarray:
@@ -92,7 +98,8 @@ class RuleColumns(Columns):
     spmf: ClassVar[dict[str, str]] = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run, STORED_IF_TIMED if run.kind.is_timed else STORED)
+        self.has_value = run.data.facts.has_values and run.kind.is_set
+        super().__init__(run, STORED_IF_TIMED if run.kind.is_timed else STORED + (VALUE,) * self.has_value)
         self.empty = UNTIMED if run.kind.is_timed else ()
 
     def codes(self, batch: Patterns) -> Codes:
@@ -114,6 +121,14 @@ class RuleColumns(Columns):
     def wholes(self, batch: Patterns) -> Codes:
         return self.joined(batch.codes)
 
+    def _table(self, batch: Patterns) -> I64:
+        """Rules that are being made have no value yet."""
+        return batch.table if batch.number else super()._table(batch)
+
+    def with_values(self, rules: Patterns) -> Patterns:
+        values = self.run.db.values(self.wholes(rules), threads=1)
+        return rules._replace(extra=np.column_stack([rules.table, stored(values)]).ravel())
+
     def tables(self, batch: Patterns) -> tuple[I64, I64, I64]:
         table = self._table(batch)
         return batch.counts, table[:, 0], table[:, 1]
@@ -132,12 +147,17 @@ class RuleColumns(Columns):
         return {name: np.full(batch.number, np.nan) if name in self.empty else numbers[name] for name in names}
 
     def numbers(self, batch: Patterns) -> Numbers:
-        return self._numbers(batch, Rule._fields[2:])
+        numbers = self._numbers(batch, MEASURES)
+        return numbers | {VALUE: self.column(batch, VALUE)} if self.has_value else numbers
 
     def column(self, batch: Patterns, name: str) -> np.ndarray:
+        if name == VALUE:
+            return as_numbers(self.value_units(batch), self.value_places)
         return self._numbers(batch, [name])[name]
 
     def rows(self, batch: Patterns) -> list[Any]:
         sides, nothing = self.patterns(self.codes(batch)), [None] * batch.number
-        numbers = (nothing if name in self.empty else column.tolist() for name, column in self.numbers(batch).items())
-        return list(map(Rule, sides[: batch.number], sides[batch.number :], *numbers))
+        measures = self._numbers(batch, MEASURES).items()
+        numbers = (nothing if name in self.empty else column.tolist() for name, column in measures)
+        values = as_objects(self.value_units(batch), self.value_places) if self.has_value else nothing
+        return list(map(Rule, sides[: batch.number], sides[batch.number :], *numbers, values))

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from vatmine.errors import need
 from vatmine.family.columns import Columns
+from vatmine.family.values import VALUE
 from vatmine.kinds.base import Kind, Style
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import part_of
@@ -25,6 +26,11 @@ def _numbers(values: np.ndarray) -> Any:
     is_empty = np.isnan(values) if values.dtype.kind == "f" else np.zeros(0, bool)
     validity = pa.py_buffer(np.packbits(~is_empty, bitorder="little")) if is_empty.any() else None
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, buffer])
+
+
+def _decimals(units: np.ndarray, places: int) -> Any:
+    words = np.column_stack([units, units >> 63])
+    return pa.Array.from_buffers(pa.decimal128(38, places), len(units), [None, pa.py_buffer(words)])
 
 
 def _strings(texts: Texts) -> Any:
@@ -82,8 +88,10 @@ class Tabulator:
     def batch(self, batch: Patterns) -> Any:
         codes, rows = self.columns.codes(batch), batch.number
         cells = [self._cells(part_of(codes, i * rows, (i + 1) * rows)) for i in range(len(self.columns.cells))]
-        numbers = map(_numbers, self.columns.numbers(batch).values())
-        return pa.RecordBatch.from_arrays([*cells, *numbers], names=self.columns.names)
+        numbers = {name: _numbers(column) for name, column in self.columns.numbers(batch).items()}
+        if VALUE in numbers and self.columns.value_places:
+            numbers[VALUE] = _decimals(self.columns.value_units(batch), self.columns.value_places)
+        return pa.RecordBatch.from_arrays([*cells, *numbers.values()], names=self.columns.names)
 
 
 def table_of(columns: Columns, batches: Iterable[Patterns]) -> Any:

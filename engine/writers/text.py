@@ -7,11 +7,13 @@ import math
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from vatmine.family.columns import Columns
+from vatmine.family.values import VALUE, as_objects
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
 from vatmine.options.labels import text_of
@@ -21,7 +23,18 @@ from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
 from vatmine.vat.bulk.family.kernels import STORING, WRITING
-from vatmine.vat.bulk.family.text import CHUNK, INTEGER, SLOT, SLOTS, SPLIT, Layout, Pieces, write_rows, write_sets
+from vatmine.vat.bulk.family.text import (
+    CHUNK,
+    DECIMAL,
+    INTEGER,
+    SLOT,
+    SLOTS,
+    SPLIT,
+    Layout,
+    Pieces,
+    write_rows,
+    write_sets,
+)
 from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
 from vatmine.vat.texts import Texts
@@ -163,6 +176,8 @@ class TextWriter(Writer):
         self._numbers = list(columns.spmf if format == "txt" else columns.types)
         fraction = EXACT if format == "jsonl" else DIGITS
         digits = [fraction if columns.types[name].kind == "f" else INTEGER for name in self._numbers]
+        if VALUE in self._numbers:
+            digits[self._numbers.index(VALUE)] = DECIMAL - columns.value_places
         self._formatter = Formatter(columns.run, style, _fixed(columns, format), digits, DELIMITERS.get(format, ""))
         # Sets go straight to text many rows at a time, so the longest possible must be short.
         run = columns.run
@@ -175,6 +190,8 @@ class TextWriter(Writer):
 
     def render(self, part: Patterns) -> Iterator[memoryview]:
         numbers = self.columns.numbers(part)
+        if VALUE in numbers:
+            numbers[VALUE] = self.columns.value_units(part).view(np.float64)
         return self._formatter.rows(self.columns.codes(part), [numbers[name] for name in self._numbers])
 
     def store(self, piece: memoryview) -> None:
@@ -192,7 +209,9 @@ def _shown(cell: str) -> str:
     return cell if len(cell) <= LONGEST_SHOWN else cell[:LONGEST_SHOWN] + "…"
 
 
-def _figure(number: float) -> str:
+def _figure(number: float | Decimal) -> str:
+    if isinstance(number, Decimal):
+        return f"{number:,f}"
     if isinstance(number, int):
         return f"{number:,}"
     return "" if math.isnan(number) else f"{number:.4g}"
@@ -202,8 +221,10 @@ def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[st
     formatter, cutter = Formatter(columns.run, Style.TEXT), Cutter(columns)
     rows = [[name if name.isprintable() else repr(name) for name in columns.names]]
     for part in (part for batch in batches for part in cutter.parts(batch)):
-        cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part).values()
+        cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part)
+        if VALUE in numbers:
+            numbers[VALUE] = np.array(as_objects(columns.value_units(part), columns.value_places), object)
         for i in range(part.number):
-            figures = [_figure(column.item(i)) for column in numbers]
+            figures = [_figure(column.item(i)) for column in numbers.values()]
             rows.append([*map(_shown, cells[i :: part.number]), *figures])
     return rows

@@ -38,6 +38,8 @@ def _number_format(columns: Columns, name: str) -> str:
     decimals = "0" * max(1, len(str(columns.run.records)) - 2)
     if columns.types[name].kind != "f":
         return "#,##0"
+    if name == "value":
+        return f"#,##0.{'0' * min(columns.value_places, 15)}"
     if name.endswith("support"):
         return f"0.{decimals}%"
     if name.endswith("confidence") or name == "rate":

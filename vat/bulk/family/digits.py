@@ -66,6 +66,25 @@ def put_integer(out: U8, at: int, value: int) -> int:
     return _put_digits(out, at, value, digits)
 
 
+@kernel
+def put_decimal(out: U8, at: int, units: int, places: int) -> int:
+    """Exactly units / 10^places, with no zero at the end of its decimals."""
+    out[at] = MINUS
+    at, units = at + (units < 0), abs(units)
+    while places and units % 10 == 0:
+        units, places = units // 10, places - 1
+    digits, rest = 0, units
+    while rest or digits <= places:
+        digits, rest = digits + 1, rest // 10
+    end = at + digits + (places > 0)
+    for place in range(end - 1, at - 1, -1):
+        if places and place == end - 1 - places:
+            out[place] = POINT
+        else:
+            out[place], units = ZERO + units % 10, units // 10
+    return end
+
+
 @inline
 def _halves(value: float) -> tuple[float, float]:
     scaled = value * 134217729.0

@@ -158,5 +158,7 @@ def patterns_of(rows: Texts, columns: int, by_code: bool = False, ranked: bool =
 
 def ranks_of(scores: np.ndarray) -> I64:
     """Ranks that put higher scores first."""
+    if scores.dtype.kind == "i":  # a float would not keep every digit
+        return (1 << 62) - scores.astype(np.int64)
     bits = (scores.astype(np.float64) + 0.0).view(np.int64)
     return np.where(bits < 0, bits, ~bits & np.iinfo(np.int64).max)

@@ -4,7 +4,16 @@ import math
 from typing import NamedTuple
 
 from vatmine.vat.bulk.family.batches import advance, pick_from
-from vatmine.vat.bulk.family.digits import NUMBER_BYTES, PADDING, TINY, put_bytes, put_float, put_integer, put_tiny
+from vatmine.vat.bulk.family.digits import (
+    NUMBER_BYTES,
+    PADDING,
+    TINY,
+    put_bytes,
+    put_decimal,
+    put_float,
+    put_integer,
+    put_tiny,
+)
 from vatmine.vat.bulk.family.entries import COUNT, FOLDED, MOST, OPEN, PICKED, SIZE, WORDS, Cursor, Window, next_entry
 from vatmine.vat.hashing import hash_slot
 from vatmine.vat.jit import F64, I32, I64, U8, inline, kernel
@@ -14,6 +23,7 @@ from vatmine.vat.texts import Texts
 
 QUOTE = ord('"')
 INTEGER = 0
+DECIMAL = -1  # less its places: the bits of the number are an integer, in units of the last place
 CHUNK = 1 << 19  # bytes after which a call returns, so that the text is written while it is still in the cache
 
 
@@ -25,7 +35,7 @@ class Layout(NamedTuple):
     widest: int  # bytes in the longest of `labels`
     fixed: Texts  # what precedes each field, what ends the row, a cell's opening and closing, infinity and no number
     cells: int
-    digits: I64  # for each number, its significant digits, or INTEGER
+    digits: I64  # for each number, its significant digits, INTEGER or DECIMAL
     powers: F64
     special: int  # a cell that holds this byte or a double quote is quoted as in CSV; 0 if none can
 
@@ -92,6 +102,8 @@ def _put_number(out: U8, at: int, layout: Layout, column: int, value: float, bit
     at = _put_text(out, at, layout.fixed, layout.cells + column)
     if layout.digits[column] == INTEGER:
         return put_integer(out, at, int(value))
+    if layout.digits[column] <= DECIMAL:
+        return put_decimal(out, at, bits, DECIMAL - layout.digits[column])
     if not math.isfinite(value):
         return _put_mark(out, at, layout, NO_NUMBER if math.isnan(value) else INFINITY)
     if 0 < abs(value) < TINY:

@@ -1,0 +1,27 @@
+"""The column `value`. It is stored and ranked as an integer, in units of the last decimal of the data's values."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from vatmine.vat.jit import I64
+
+VALUE = "value"
+
+
+def stored(units: I64) -> I64:
+    """A log holds no negative number, so the sign goes into the lowest bit."""
+    return units << 1 ^ units >> 63
+
+
+def units_of(column: I64) -> I64:
+    return column >> 1 ^ -(column & 1)
+
+
+def as_numbers(units: I64, places: int) -> np.ndarray:
+    return units / float(10**places) if places else units
+
+
+def as_objects(units: I64, places: int) -> list[Decimal] | list[int]:
+    whole: list[int] = units.tolist()
+    return [Decimal(f"{each}e-{places}") for each in whole] if places else whole

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from vatmine.buffer.budget import Budget
-    from vatmine.readers.source import Source
+    from vatmine.readers.source import Source, Watch
     from vatmine.storage.base import Storage
     from vatmine.vat.records import Shape
 
@@ -18,12 +18,17 @@ __all__ = ["Reading", "fingerprint", "open_input"]
 
 
 def open_input(
-    data: Any, reading: Reading, shapes: tuple[Shape, ...] | None, budget: Budget, scratch: Callable[[], Storage]
+    data: Any,
+    reading: Reading,
+    shapes: tuple[Shape, ...] | None,
+    budget: Budget,
+    scratch: Callable[[], Storage],
+    watch: Watch | None = None,
 ) -> Source:
     """Open a path, a list of paths, "-", a database URL or Python data. `shapes` are those of the kind, best first."""
     from vatmine.readers.opening import open_source
 
-    return open_source(data, reading, shapes, budget, scratch)
+    return open_source(data, reading, shapes, budget, scratch, watch)
 
 
 def fingerprint(data: Any, reading: Reading) -> str | None:

@@ -16,7 +16,7 @@ from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, TABLE_OPTIONS, Re
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
-from vatmine.readers.source import KINDS, Job, Source, Stream
+from vatmine.readers.source import KINDS, Job, Source, Stream, Watch, unwatched
 from vatmine.readers.text.recognising import is_spmf, may_be_native, native_format
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Shape
@@ -140,7 +140,12 @@ def _check(reading: Reading, paths: list[str] | None) -> None:
 
 
 def open_source(
-    data: Any, reading: Reading, shapes: tuple[Shape, ...] | None, budget: Budget, scratch: Callable[[], Storage]
+    data: Any,
+    reading: Reading,
+    shapes: tuple[Shape, ...] | None,
+    budget: Budget,
+    scratch: Callable[[], Storage],
+    watch: Watch | None = None,
 ) -> Source:
     paths = paths_of(data)
     mapper = None
@@ -150,7 +155,7 @@ def open_source(
         mapper = mapper_of(reading.map)
         reading = mapper.applied_to(reading)
     _check(reading, paths)
-    job = Job(_name(paths), reading, shapes, budget, scratch)
+    job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched)
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)

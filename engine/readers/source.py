@@ -19,6 +19,11 @@ KINDS = {
     Shape.GRAPH: "graph",
 }
 READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
+Watch = Callable[[str, int, str, float | None], None]
+
+
+def unwatched(phase: str, number: int, unit: str, share: float | None) -> None:
+    """A Watch is told often, on the caller's thread, how far a reader has come. It may raise to stop it."""
 
 
 @dataclass
@@ -30,6 +35,7 @@ class Job:
     shapes: tuple[Shape, ...] | None
     budget: Budget
     scratch: Callable[[], Storage]
+    watch: Watch = unwatched
     notes: list[str] = field(default_factory=list)
     skipped: int = 0
     invalid: int = 0  # of those, the molecules

@@ -33,15 +33,36 @@ def check_shape(kind: Kind, shape: Shape, where: object) -> None:
         raise InputError(f"{where}: its records are {shape}, which the kind {kind.name} cannot mine; change --kind")
 
 
-def _batches(source: Source, kind: Kind, resources: Resources) -> Iterator[Batch]:
+class _Watch:
+    """Shows how far reading has come, and ends it at the time limit."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._reader_tells = False
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._resources.deadline:
+            raise Stopped("stopped at the time limit, while reading the input")
+
+    def __call__(self, phase: str, number: int, unit: str, share: float | None) -> None:
+        self._reader_tells = True
+        self._check_time()
+        self._resources.progress.show(phase, number, unit, share)
+
+    def count(self, records: int) -> None:
+        """Records are shown for a reader that tells nothing itself."""
+        self._check_time()
+        if not self._reader_tells:
+            self._resources.progress.show("reading", records, "records")
+
+
+def _batches(source: Source, kind: Kind, watch: _Watch) -> Iterator[Batch]:
     records = 0
     for batch in source.batches():
-        if time.monotonic() > resources.deadline:
-            raise Stopped("stopped at the time limit, while reading the input")
         if refusal := kind.check(batch.records):
             raise InputError(f"{source.name}, record {records + refusal[0] + 1}: {refusal[1]}")
         records += batch.records.number
-        resources.progress.show("reading", records, "records")
+        watch.count(records)
         yield batch
 
 
@@ -58,13 +79,14 @@ def load(
     prepare([intern_all, count_records])
     resources.tidy()
     budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
-    source = open_input(data, reading, shapes, budget, resources.scratch)
+    watch = _Watch(resources)
+    source = open_input(data, reading, shapes, budget, resources.scratch, watch)
     kind = kind_for(source.kind, source.directed)
     check_shape(kind, source.shape, source.name)
     kind = copy.copy(kind)
     kind.setting = Setting(source.shape, Clock(), NO_TIMES, 0)  # all that `check` may rely on is the shape
     try:
-        dataset = Dataset.write(storage, prefix, source.shape, _batches(source, kind, resources), budget.labels)
+        dataset = Dataset.write(storage, prefix, source.shape, _batches(source, kind, watch), budget.labels)
     finally:
         resources.progress.clear()
     resources.tidy()

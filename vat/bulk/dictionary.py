@@ -133,6 +133,12 @@ class Dictionary:
         self.number = int(table.state[COUNT])
         return numbers
 
+    def find(self, texts: Texts) -> I32:
+        """The number of each string, or 0 for one that was never added."""
+        numbers = np.empty(texts.number, np.int32)
+        intern_all(Table(self._slots, self.texts, np.array([self.number, 0], np.int64)), texts, numbers)
+        return numbers
+
 
 class Labeller:
     """Numbers the labels of one text after another, for one thread, with as many slots as the last one needed."""

@@ -13,6 +13,7 @@ from vatmine.options.labels import TYPED
 from vatmine.readers.source import Job
 from vatmine.readers.strings import used_only
 from vatmine.storage.base import Storage
+from vatmine.vat.bulk.parse.pieces import Numbers
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts
@@ -29,12 +30,14 @@ class Grid(NamedTuple):
     lines: I64
     place: str  # goes before a line's number in messages
     empty_rows: int = 0  # how many are wholly empty, in unread columns too; counted by text files and workbooks
+    ids: Numbers | None = None  # the cells of the table's `id_column`, whose codes then mean nothing
 
     def take(self, kept: Any) -> "Grid":
         if kept.all():
             return self
         loose = self.loose.take(kept) if self.loose.number else self.loose
-        return Grid(self.cells[kept], loose, self.values, self.lines[kept], self.place)
+        ids = self.ids and Numbers(self.ids.values[kept], self.ids.mark)
+        return Grid(self.cells[kept], loose, self.values, self.lines[kept], self.place, ids=ids)
 
     def compact(self) -> "Grid":
         """With no values but those of its own cells. It has no loose ones."""
@@ -67,6 +70,8 @@ class Table(ABC):
     keeps_empty = False  # whether its grids hold the rows that have no value at all
     is_lists = False  # its one column holds lists
     names: Sequence[bytes] | None = None  # the columns as labels, where those are not just their text
+    id_column: int | None = None  # a column that serves only as the id, so that grids may give it as numbers
+    share: float | None = None  # how much of it the grids have given, if that is known
 
     def __init__(self, name: str, columns: list[str], head: list[list[str]]) -> None:
         self.name, self.columns, self.head = name, columns, head
@@ -98,6 +103,7 @@ class Spool:
 
     def add(self, grid: Grid) -> None:
         arrays: list[np.ndarray] = [grid.cells, grid.loose.starts, grid.loose.labels, *grid.values, grid.lines]
+        arrays.append(np.frombuffer(grid.ids.mark + grid.ids.values.tobytes() if grid.ids else b"", np.uint8))
         self._bytes += sum(array.nbytes for array in arrays)
         if self._bytes <= self._job.budget.page:
             self._held.append(grid)
@@ -115,11 +121,13 @@ class Spool:
         count, self._count = self._count, 0
         for number in range(count):
             assert self._store is not None
-            keys = [f"{self._name}/{number}/{i}" for i in range(6)]
+            keys = [f"{self._name}/{number}/{i}" for i in range(7)]
             pages = [bytes(self._store.get(key)) for key in keys]
             self._store.delete(keys)
             cells, labels = (np.frombuffer(pages[i], np.int32) for i in (0, 2))
             starts, offsets, lines = (np.frombuffer(pages[i], np.int64) for i in (1, 3, 5))
             place = next(place for first, place in reversed(self._places) if first <= number)
             values = Texts(offsets, np.frombuffer(pages[4], np.uint8))
-            yield Grid(cells.reshape(len(lines), -1), Records(starts, labels), values, lines, place)
+            marked = len(pages[6]) - lines.nbytes
+            ids = Numbers(np.frombuffer(pages[6][marked:], np.int64), pages[6][:marked]) if pages[6] else None
+            yield Grid(cells.reshape(len(lines), -1), Records(starts, labels), values, lines, place, ids=ids)

@@ -1,157 +1,195 @@
-"""Bring the rows of each id together, whatever their order, with an external sort. Records come out by id."""
+"""Bring the rows of each id together, whatever their order. Records come out by id, shorter ids first.
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+Rows become pieces (`pieces`), whose ids are keys (`ids`) and whose labels are numbers (`numbering`). An external sort
+(`runs`) puts the pieces in order, keeping that of the input within an id, and the pieces of one id make a record.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.options.labels import text_of
+from vatmine.readers.grids import ids
+from vatmine.readers.grids.numbering import Numbering
+from vatmine.readers.grids.pieces import Pieces, join, repeats
+from vatmine.readers.grids.runs import PieceSorter
 from vatmine.readers.source import Job
-from vatmine.readers.strings import concatenate, distinct_rows
-from vatmine.storage.sort import Sorter, prepare_sort
+from vatmine.readers.strings import distinct_rows
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.pieces import (
-    LENGTH,
-    NUMBER,
-    TIME,
     Coded,
-    Groups,
+    Numbers,
     Rows,
-    last_record,
+    cut_pieces,
+    key_numbers,
+    mark_repeats,
     order_by_time,
-    pack,
-    unpack,
+    renumber,
+    take_pieces,
 )
 from vatmine.vat.bulk.parse.times import BILLION
-from vatmine.vat.jit import I64, Kernel, prepare
+from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
-from vatmine.vat.texts import Texts, gather, starts_of, texts_of
+from vatmine.vat.texts import Texts, starts_of, texts_of
 
-T = TypeVar("T")
-KERNELS: list[Kernel[..., Any]] = [pack, last_record, unpack, order_by_time]
+KERNELS: list[Kernel[..., Any]] = [cut_pieces, key_numbers, mark_repeats, order_by_time, renumber, take_pieces]
+KERNELS += ids.KERNELS
 NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
+TIME = 12  # bytes of an item's time
 
 
 def _part(rows: Rows, start: int, stop: int) -> Rows:
-    ids, classes = (Coded(each.codes[start:stop], each.texts) for each in (rows.ids, rows.classes))
+    codes, texts = rows.ids
+    owners = Coded(codes[start:stop], texts) if isinstance(texts, Texts) else Numbers(codes[start:stop], texts)  # type: ignore[arg-type]
+    classes = Coded(rows.classes.codes[start:stop], rows.classes.texts)
     starts = rows.starts[start : stop + 1]
     items = Coded(rows.items.codes[starts[0] : starts[-1]], rows.items.texts)
-    return Rows(ids, classes, starts - starts[0], items, rows.whole[start:stop], rows.nanos[start:stop])
+    return Rows(owners, classes, starts - starts[0], items, rows.whole[start:stop], rows.nanos[start:stop])
 
 
-def _pieces(rows: Rows, first: int, enough: int) -> Iterator[Texts]:
-    """A piece spells out each label, so rows whose labels are long are halved until they take `enough` bytes."""
-    count = len(rows.ids.codes)
-    size = sum(int(np.diff(part.texts.starts)[part.codes].sum()) for part in (rows.ids, rows.classes, rows.items))
-    if size > enough and count > 1:
-        yield from _pieces(_part(rows, 0, count // 2), first, enough)
-        yield from _pieces(_part(rows, count // 2, count), first + count // 2, enough)
-        return
-    size += count * (NUMBER + 2 * LENGTH) + len(rows.items.codes) * (LENGTH + TIME * bool(len(rows.whole))) + 8
-    pieces = Texts(np.empty(count + 1, np.int64), np.empty(size, np.uint8))
-    count = pack(rows, first, pieces)
-    yield Texts(pieces.starts[: count + 1], pieces.data[: pieces.starts[count]])
+def _is_longer(strings: Coded, enough: int) -> bool:
+    """Whether they take more than so many bytes, once each is spelled out."""
+    lengths = np.diff(strings.texts.starts)
+    return bool(lengths.max(initial=0) * len(strings.codes) > enough and lengths[strings.codes].sum() > enough)
 
 
 class Grouper:
-    """Takes rows that all have times or all have none, and likewise classes."""
+    """Takes rows that all have times or all have none, and likewise classes.
 
-    def __init__(self, job: Job) -> None:
+    With `as_sets`, a record that is too long to hold loses its repeated items, where otherwise it is refused.
+    """
+
+    def __init__(self, job: Job, as_sets: bool = False) -> None:
         prepare(KERNELS)
-        prepare_sort()
-        self._job, self._labeller = job, Labeller()
-        self._rows, self._ticks, self._reach = 0, 1, 0
-        self._timed = self._classed = False
+        self._job, self._as_sets = job, as_sets
+        self._keys, self._labels = ids.IdKeys(), Numbering(job.budget.work // 8)
+        self._ticks, self._reach, self._timed = 1, 0, False
 
     def batches(self, parts: Iterable[Rows]) -> Iterator[Batch]:
         """Items in input order, or by time if they have times."""
         job = self._job
-        with Sorter(job.scratch, job.budget.work * 2 // 5, job.budget.threads) as sorter, ThreadPoolExecutor(1) as pool:
-
-            def beside(task: Callable[..., T], *args: Any) -> Callable[[], T]:
-                """The sorter works a step ahead on a second thread, if there may be one. Call for the result."""
-                return pool.submit(task, *args).result if job.budget.threads > 1 else partial(task, *args)
-
-            added = beside(sorter.add, texts_of([]))
+        with PieceSorter(self._keys, job, job.budget.work // 2) as sorter:
             for rows in parts:
-                for pieces in _pieces(rows, self._rows, 2 * job.budget.page):
-                    added()
-                    added = beside(sorter.add, pieces)
                 self._observe(rows)
-            added()
+                for pieces in self._pieces(rows, sorter.longest_piece):
+                    sorter.add(pieces)
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
-            records = self._whole_records(sorter.sorted())
-            following = beside(next, records, None)
-            while whole := following():
-                is_small = len(whole.data) <= 2 * job.budget.page  # there is no room for two huge records
-                following = beside(next, records, None) if is_small else partial(next, records, None)
-                yield self._batch(whole)
+            yield from map(self._batch, self._whole_records(sorter.sorted()))
 
     def _observe(self, rows: Rows) -> None:
-        self._rows += len(rows.ids.codes)
-        self._classed |= len(rows.classes.codes) > 0
         if len(rows.whole):
             self._timed = True
             self._reach = max(self._reach, int(rows.whole.max()), -int(rows.whole.min()))
             while rows.nanos.any() and (rows.nanos % (BILLION // self._ticks)).any():
                 self._ticks *= 10
 
-    def _whole_records(self, sorted_pieces: Iterable[Texts]) -> Iterator[Texts]:
-        held: list[Texts] = []
-        size, enough = 0, self._job.budget.page
-        for pieces in sorted_pieces:
-            held.append(pieces)
-            size += len(pieces.data)
-            if size >= enough:
-                held = [pieces := concatenate(held)]
-                if cut := last_record(pieces):
-                    yield Texts(pieces.starts[: cut + 1], pieces.data[: pieces.starts[cut]])
-                    held = [concatenate([Texts(pieces.starts[cut:], pieces.data)])]
-                size = len(held[0].data)
-                enough = max(self._job.budget.page, size * 3 // 2)
-                if size > self._job.longest:
-                    raise self._job.too_long(self._job.name)
+    def _pieces(self, rows: Rows, longest: int) -> Iterator[Pieces]:
+        """Rows are halved until each column that pieces spell out takes no more than two pages."""
+        count, has_numbers = len(rows.starts) - 1, self._labels.has_room(rows.items.texts)
+        columns = [rows.ids, rows.classes, *([] if has_numbers else [rows.items])]
+        if count > 1 and any(
+            _is_longer(each, 2 * self._job.budget.page) for each in columns if isinstance(each, Coded)
+        ):
+            yield from self._pieces(_part(rows, 0, count // 2), longest)
+            yield from self._pieces(_part(rows, count // 2, count), longest)
+            return
+        if not count:
+            return
+        sources, lengths = np.empty(count, np.int64), np.empty(count, np.int32)
+        owners = rows.ids[0].astype(np.int64, copy=False)
+        found = cut_pieces(owners, rows.classes.codes, rows.starts, longest, sources, lengths)
+        sources, lengths = sources[:found], lengths[:found].copy()
+        classes = rows.classes.texts.take(rows.classes.codes[sources]) if len(rows.classes.codes) else None
+        labels, spelled = self._labels.encode(rows.items)
+        whole = np.repeat(rows.whole, np.diff(rows.starts)) if len(rows.whole) else None
+        nanos = np.repeat(rows.nanos, np.diff(rows.starts)) if rows.nanos.any() else None
+        yield Pieces(self._keys.of(rows.ids, sources), classes, lengths, labels, spelled, whole, nanos)
+
+    def _whole_records(self, in_order: Iterable[Pieces]) -> Iterator[Pieces]:
+        """The last id of each part is held back, as it may go on in the next."""
+        held: list[Pieces] = []
+        size, is_thinned = 0, False
+        for pieces in in_order:
+            if held:
+                rest, pieces = pieces.split(pieces.place_of(held[0].key(0), after=True))
+                held.append(rest)
+                size += self._text_size(rest)
+                if size > self._job.longest or (is_thinned and size > self._job.budget.page + 2 * held[0].weight):
+                    held, is_thinned = [self._thinned(held)], True
+                    size = self._text_size(held[0])
+                if not pieces.number:
+                    continue
+                if is_thinned:
+                    held, is_thinned = [self._thinned(held)], False
+            whole, last = pieces.split(pieces.place_of(pieces.key(pieces.number - 1), after=False))
+            if held or whole.number:
+                whole, held = join([*held, whole]), []
+                yield whole
+            held, size = [join([last])], self._text_size(last)
         if held:
-            pieces, held = concatenate(held), []
-            yield pieces
+            whole, held = self._thinned(held) if is_thinned else join(held), []
+            yield whole
 
-    def _batch(self, pieces: Texts) -> Batch:
-        data, records = pieces.data, pieces.number + 1
-        items = len(data) // (TIME + 1) if self._timed else len(data)
-        times = items * self._timed
-        starts, ids, classes, whole = (np.empty(size, np.int64) for size in (records, 2 * records, 2 * records, times))
-        out = Groups(starts, ids, classes, np.empty(items, np.int32), whole, np.empty(times, np.int32))
-        starts[0] = 0
-        count, labels = self._labeller.run(data, lambda table: unpack(pieces, self._timed, table, out))
-        batch = Batch(self._records(out, max(count, 0)), labels, gather(data, ids[: 2 * abs(count)]))
-        assert batch.ids is not None
-        if count < 0:
-            record = text_of(batch.ids.at(-count - 1))
+    def _text_size(self, pieces: Pieces) -> int:
+        """The bytes of input that the items stand for."""
+        return self._labels.text_size(pieces.labels, pieces.spelled) + len(pieces.labels) * (1 + TIME * self._timed)
+
+    def _thinned(self, parts: list[Pieces]) -> Pieces:
+        """One record with each item once. `parts` is emptied on the way."""
+        job = self._job
+        if not self._as_sets or self._timed:
+            raise job.too_long(job.name)
+        record = parts.pop(0)
+        while True:
+            codes, _ = self._labels.decode(record.labels, record.spelled)
+            record = record.with_items(np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1)))
+            if self._text_size(record) > job.longest:
+                raise job.too_long(job.name)
+            if not parts:
+                break
+            record = join([record, parts.pop(0)])
+        name = text_of(self._keys.texts(record.ids).at(0))
+        job.note(
+            f"id {name!r} has too many rows to keep, so each of its items is kept once; no itemset's count changes"
+        )
+        return record
+
+    def _batch(self, pieces: Pieces) -> Batch:
+        is_first = ~repeats(pieces.ids)
+        firsts = np.flatnonzero(is_first)
+        starts = starts_of(pieces.lengths)[np.append(firsts, pieces.number)]
+        names = self._keys.texts(pieces.ids if len(firsts) == pieces.number else pieces.ids.take(firsts))
+        codes, labels = self._labels.decode(pieces.labels, pieces.spelled)
+        classes = pieces.classes and self._classes(pieces.classes, np.cumsum(is_first) - 1, names)
+        return Batch(self._records(starts, codes, pieces), labels, names, classes, Clock(ticks=self._ticks))
+
+    def _classes(self, classes: Texts, records: I64, names: Texts) -> Texts:
+        """Each record's class, from those of its pieces, of which some may have none."""
+        filled = np.flatnonzero(np.diff(classes.starts))
+        classes, records = classes.take(filled), records[filled]
+        goes_on = repeats(records)
+        if (differs := goes_on & ~repeats(classes)).any():
+            record = text_of(names.at(records[np.argmax(differs)]))
             raise InputError(f"{self._job.name}: the rows of id {record!r} have different classes; give them one")
-        named = gather(data, classes[: 2 * count]) if self._classed else None
-        if named and not (lengths := np.diff(named.starts)).all():
-            record = text_of(batch.ids.at(int(np.argmin(lengths))))
+        if np.count_nonzero(~goes_on) < names.number:
+            record = text_of(names.at(int(np.argmin(np.bincount(records, minlength=names.number)))))
             raise InputError(f"{self._job.name}: id {record!r} has no class; give it one, or drop it with --where")
-        return replace(batch, classes=named, clock=Clock(ticks=self._ticks))
+        return classes.take(np.flatnonzero(~goes_on))
 
-    def _records(self, out: Groups, count: int) -> Records:
-        starts = out.starts[: count + 1].copy()
-        size = starts[-1]
-        if not self._timed:
-            return Records(starts, out.labels[:size].copy())
-        times = out.whole[:size]
-        if self._ticks > 1:
-            times *= self._ticks
-            times += out.nanos[:size] // (BILLION // self._ticks)
-        rows = np.arange(size, dtype=np.int32)
-        order_by_time(starts, times, rows, out.nanos)
-        return Records(starts, out.labels[rows], times[rows])
+    def _records(self, starts: I64, codes: I32, pieces: Pieces) -> Records:
+        if pieces.whole is None:
+            return Records(starts, codes)
+        times = pieces.whole * self._ticks
+        if pieces.nanos is not None:
+            times += pieces.nanos // (BILLION // self._ticks)
+        rows = np.arange(len(codes), dtype=np.int32)
+        order_by_time(starts, times, rows, np.empty(len(codes), np.int32))
+        return Records(starts, codes[rows], times[rows])
 
 
 def sequences_of(lines: Iterable[tuple[Batch, I64]], job: Job) -> Iterator[Batch]:

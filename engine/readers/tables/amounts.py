@@ -98,7 +98,7 @@ class Amounts:
         records = Records(2 * batch.records.starts, pairs.ravel().astype(np.int32))
         return Batch(records, concatenate([batch.labels, _as_labels(VALUE, values)]))
 
-    def _add_outcomes(self, grid: Grid, batch: Batch, ids: I32) -> Batch:
+    def _add_outcomes(self, grid: Grid, batch: Batch, ids: I32 | I64) -> Batch:
         outcomes, lacks = self._outcomes(grid, may_lack=True)
         is_new = ~lacks
         is_new[1:] &= (ids[1:] != ids[:-1]) | (outcomes[1:] != outcomes[:-1]).any(axis=1) | lacks[:-1]
@@ -108,7 +108,7 @@ class Amounts:
         records = Records(starts + starts_of(is_new), np.insert(batch.records.labels, starts[:-1][is_new], codes))
         return Batch(records, concatenate([batch.labels, _as_labels(OUTCOME, marks)]))
 
-    def added(self, grid: Grid, batch: Batch, ids: I32) -> Batch:
+    def added(self, grid: Grid, batch: Batch, ids: I32 | I64) -> Batch:
         """The items of the grid's rows, with the amounts among them."""
         if self._job.reading.value:
             batch = self._add_values(grid, batch)

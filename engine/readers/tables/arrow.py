@@ -13,10 +13,9 @@ from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table, words
-from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa, pandas_type
+from vatmine.readers.tables.arrow_columns import decoded_size, encode, pa, pandas_type, plain_numbers
 from vatmine.readers.tables.columns import may_be_read
 from vatmine.readers.values import MEMBER, as_cell
-from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts, texts_of
 
@@ -32,6 +31,7 @@ class ArrowTable(Table):
     """
 
     keeps_empty = True
+    length = 0  # its rows, if their number is known
 
     def __init__(
         self,
@@ -47,7 +47,8 @@ class ArrowTable(Table):
         self.names = [as_cell(column if isinstance(column, int | float) else str(column)) for column in columns]
         self._slices, self._job, self._typed, self._check = slices, job, typed, check
         with reading_errors(name, pa.ArrowException):
-            coded = self._encoded(next(self._cut(head, HEAD_SIZE))) if head else []
+            shown = self._checked(next(self._cut(head, HEAD_SIZE))) if head else []
+            coded = [encode(column, typed) for column in shown]
             used = may_be_read(self.columns, job.reading) if head else []
             self._row_size = sum(decoded_size(head[i]) // max(len(head[i]), 1) for i in used)
         texts = [np.array(words(values), object)[codes].tolist() for codes, values in coded]
@@ -66,36 +67,50 @@ class ArrowTable(Table):
         for start in range(0, rows, step):
             yield from self._cut([column[start : start + step] for column in columns], enough)
 
-    def _encoded(self, columns: list[Any]) -> list[tuple[I32, Texts]]:
+    def _checked(self, columns: list[Any]) -> list[Any]:
         if self._check:
             for column in columns:
                 self._check(column)
-        return [encode(column, self._typed) for column in columns]
+        return columns
 
-    def _parts(self, fixed: list[int], loose: list[int]) -> Iterator[tuple[list[I32], Texts]]:
-        """Padding turns a column of integers into floats. Among loose columns of other types, that is undone."""
-        wanted, budget = fixed + loose, self._job.budget
+    def _parts(self, wanted: list[int]) -> Iterator[list[Any]]:
+        budget = self._job.budget
         by_width = budget.work // (64 * max(len(wanted), 1))
         rows = min(self._job.batch_rows // 4, by_width, 2 * budget.page // max(self._row_size, 1))
         for columns in self._slices(wanted, max(rows, 1)):
             with reading_errors(self.name, pa.ArrowException):
-                for part in self._cut(columns, 3 * budget.page):
-                    coded = self._encoded(part)
-                    floats = [i for i in range(len(fixed), len(part)) if _is_float(part[i])]
-                    if self._typed and len(floats) < len(loose):
-                        for i in floats:
-                            coded[i] = coded[i][0], _as_integers(coded[i][1])
-                    yield in_one_table(coded)
+                yield from self._cut(columns, 3 * budget.page)
+
+    def _grid(self, part: list[Any], fixed: list[int], loose: list[int] | None, first: int) -> Grid:
+        """Padding turns a column of integers into floats. Among loose columns of other types, that is undone."""
+        id_slot = fixed.index(self.id_column) if self.id_column is not None else None
+        ids = None if id_slot is None else plain_numbers(part[id_slot], self._typed)
+        coded = [
+            (np.zeros(len(column), np.int32), texts_of([])) if ids and slot == id_slot else encode(column, self._typed)
+            for slot, column in enumerate(part)
+        ]
+        floats = [i for i in range(len(fixed), len(part)) if _is_float(part[i])]
+        if self._typed and len(floats) < len(loose or ()):
+            for i in floats:
+                coded[i] = coded[i][0], _as_integers(coded[i][1])
+        codes, values = in_one_table(coded)
+        if ids and id_slot is not None:
+            codes[id_slot] = coded[id_slot][0]
+        cells, rest = np.stack(codes).T, NO_LOOSE
+        if loose is not None:
+            rest = Records(np.arange(len(cells) + 1) * len(loose), cells[:, len(fixed) :].ravel())
+        lines = np.arange(first, first + len(cells))
+        return Grid(cells[:, : len(fixed)], rest, values, lines, f"{self.name}, row", ids=ids)
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
-        first = 1
-        for codes, values in self._parts(fixed, loose or []):
-            cells = np.column_stack(codes)
-            rest = NO_LOOSE
-            if loose is not None:
-                rest = Records(np.arange(len(cells) + 1) * len(loose), cells[:, len(fixed) :].ravel())
-            yield Grid(cells[:, : len(fixed)], rest, values, first + np.arange(len(cells)), f"{self.name}, row")
-            first += len(cells)
+        done = 0
+        for part in self._parts(fixed + (loose or [])):
+            with reading_errors(self.name, pa.ArrowException):
+                self._checked(part)
+                grid = self._grid(part, fixed, loose, done + 1)
+            done += len(grid.lines)
+            self.share = done / self.length if self.length else None
+            yield grid
 
 
 def from_batches(

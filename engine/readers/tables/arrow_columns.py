@@ -9,6 +9,7 @@ from vatmine.readers.files import arrow
 from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.strings import concatenate, joined
 from vatmine.readers.values import MEMBER, as_cell, as_text, number_cells
+from vatmine.vat.bulk.parse.pieces import Numbers
 from vatmine.vat.jit import I32
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
@@ -102,6 +103,14 @@ def encode(column: Any, typed: bool) -> tuple[I32, Texts]:
     if column.null_count:
         return np.where(_nulls(column), values.number, codes), concatenate([values, texts_of([b""])])
     return codes, values
+
+
+def plain_numbers(column: Any, typed: bool) -> Numbers | None:
+    """A column of integers as it stands, unless one is missing, negative or too large."""
+    if not isinstance(column, pa.Array) or not pa.types.is_integer(column.type) or column.null_count:
+        return None
+    values = _buffer(column, 1, np.dtype(str(column.type)).type, len(column)).astype(np.int64, copy=False)
+    return Numbers(values, TYPED if typed else b"") if values.min(initial=0) >= 0 else None
 
 
 def _nulls(array: Any) -> np.ndarray:

@@ -91,6 +91,7 @@ class TableReader:
         job.tabular = True
         self._first, self._job, self._labeller = first, job, Labeller()
         self._layout = _layout_of(first, job)
+        self._rows = 0
         self.molecules = None
         if job.reading.smiles is not None:
             from vatmine.readers.tables.molecule_column import MoleculeColumn
@@ -146,7 +147,9 @@ class TableReader:
         needs_value = bool(role_columns(reading))  # so that an empty row cannot be a record
         in_doubt = self._layout == "onehot" and not (table.keeps_empty or needs_value)
         table.keeps_empty |= in_doubt
-        grids = table.grids(fixed, items if is_loose else None)
+        if len(reading.id) == 1 < len(wanted) and wanted.count(wanted[0]) == 1:
+            table.id_column = None if any(map(str.isdigit, reading.missing)) else wanted[0]
+        grids = self._watched(table.grids(fixed, items if is_loose else None), table)
         grids = (grid._replace(values=all_composed(grid.values)) for grid in grids)
         if wanted != fixed:
             grids = (grid._replace(cells=grid.cells[:, order]) for grid in grids)
@@ -155,13 +158,19 @@ class TableReader:
             grids = settle_empty_rows(grids, len(roles), table.name, self._job)
         yield from (grid for grid in grids if len(grid.lines))
 
+    def _watched(self, grids: Iterable[Grid], table: Table) -> Iterator[Grid]:
+        for grid in grids:
+            self._rows += len(grid.lines)
+            self._job.watch("reading", self._rows, "rows", table.share)
+            yield grid
+
     def _keyed(self, grids: Iterable[Grid], width: int) -> Iterator[Grid]:
         """Without the rows that lack an id or a time, which are the first `width` columns."""
         for grid in grids:
             absent = among(grid.values, self._job.reading.missing)
-            kept: Any = (
-                ~absent[grid.cells[:, :width]].any(axis=1) if absent.any() else np.ones(len(grid.lines), np.bool_)
-            )
+            kept = np.ones(len(grid.lines), np.bool_)
+            for slot in range(grid.ids is not None, width if absent.any() else 0):
+                kept &= ~absent[grid.cells[:, slot]]
             self._job.skipped += len(kept) - int(np.count_nonzero(kept))
             if kept.any():
                 yield grid.take(kept)
@@ -223,13 +232,16 @@ class TableReader:
         clock = TimeColumn(lambda grid: self._combined(grid, times, as_id=False), reading.time_format, job)
 
         def rows(grid: Grid, moments: Times | None = None) -> Rows:
-            ids, batch = self._combined(grid, range(times.start), as_id=True), items(grid)
-            batch = self._amounts.added(grid, batch, ids.codes) if self._amounts else batch
+            ids, batch = grid.ids or self._combined(grid, range(times.start), as_id=True), items(grid)
+            batch = self._amounts.added(grid, batch, ids[0]) if self._amounts else batch
             classes = grouping.NO_CLASSES if reading.class_ is None else self._classes(grid, times.stop)
             whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
             return Rows(ids, classes, batch.records.starts, Coded(batch.records.labels, batch.labels), whole, nanos)
 
-        for batch in grouping.Grouper(job).batches(starmap(rows, clock.read(grids)) if times else map(rows, grids)):
+        as_sets = self.shape is Shape.ITEMS and job.wanted in (None, Shape.ITEMS) and not reading.value
+        for batch in grouping.Grouper(job, as_sets).batches(
+            starmap(rows, clock.read(grids)) if times else map(rows, grids)
+        ):
             batch = self._amounts.taken_out(batch) if self._amounts else batch
             batch = replace(batch, clock=replace(batch.clock, dates=clock.dates))
             yield grouping.as_graphs(batch, self._labeller) if self.shape is Shape.GRAPH else batch

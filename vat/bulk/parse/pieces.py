@@ -1,21 +1,13 @@
-"""Rows of a long table as byte strings that an external sort brings together by id.
-
-A piece is a run of neighbouring rows with one id and class: the id, the first row's number, the class, and then each
-item, after its time if there are times. A string is its length and its bytes. So pieces sort by id, shorter ids first,
-and those of one id stay in input order.
-"""
+"""Kernels that bring the rows of a long table together by id. A piece is some rows with one id and one class."""
 
 from typing import NamedTuple
 
-from vatmine.vat.bulk.dictionary import Table, intern
-from vatmine.vat.bulk.words import same_bytes, word_at
+from vatmine.vat.bulk.words import same_bytes
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
-from vatmine.vat.jit.ops import as_i32, as_i64, copy
+from vatmine.vat.jit.ops import copy, shift_right
 from vatmine.vat.texts import Texts
 
-LONG = 255  # in place of a length: four bytes of length follow
-NUMBER, TIME, LENGTH = 5, 12, 5  # bytes of a row number, of a time, and at most of a length
-PIECE = 4096  # bytes from which a run goes on in a new piece
+PIECE, ITEM = 16, 8  # about the bytes that each takes while it is sorted, beside its text and its time
 
 
 class Coded(NamedTuple):
@@ -25,10 +17,17 @@ class Coded(NamedTuple):
     texts: Texts
 
 
+class Numbers(NamedTuple):
+    """String i is `mark` and then the digits of `values[i]`, which is not negative."""
+
+    values: I64
+    mark: bytes
+
+
 class Rows(NamedTuple):
     """Row i has the items from `starts[i]` to `starts[i + 1]`. Classes and times may be left empty."""
 
-    ids: Coded
+    ids: Coded | Numbers
     classes: Coded
     starts: I64
     items: Coded
@@ -36,115 +35,113 @@ class Rows(NamedTuple):
     nanos: I32
 
 
-class Groups(NamedTuple):
-    """Room for records: their offsets, their ids and classes as pairs of offsets in the pieces, and their items."""
+class Unsorted(NamedTuple):
+    """What tells pieces apart, and what they weigh. Ids are `numbers` or `texts`; what is not used is empty."""
 
-    starts: I64
-    ids: I64
-    classes: I64
-    labels: I32
-    whole: I64
-    nanos: I32
-
-
-@inline
-def _put(data: U8, at: int, strings: Coded, i: int) -> int:
-    start = strings.texts.starts[strings.codes[i]]
-    length = strings.texts.starts[strings.codes[i] + 1] - start
-    data[at] = min(length, LONG)
-    if length >= LONG:
-        as_i32(data[at + 1 : at + 5])[0] = length
-        at += 4
-    if length <= 8:
-        as_i64(data[at + 1 : at + 9])[0] = word_at(strings.texts.data, start)
-    else:
-        copy(data, at + 1, strings.texts.data, start, length)
-    return int(at + 1 + length)
+    numbers: I64
+    texts: Texts
+    classes: Texts
+    starts: I64  # of each piece's items
+    spelled: I64  # where the text of each item starts
+    item_size: int
 
 
-@inline
-def _get(data: U8, at: int) -> tuple[int, int]:
-    if data[at] < LONG:
-        return at + 1, at + 1 + data[at]
-    return at + 5, at + 5 + as_i32(data[at + 1 : at + 5])[0]
+class Taken(NamedTuple):
+    """Room for pieces, each made of one or more others."""
 
-
-@inline
-def _repeats(strings: Coded, row: int) -> bool:
-    return len(strings.codes) == 0 or strings.codes[row] == strings.codes[row - 1]
+    sources: I64  # one of those others
+    lengths: I32
+    items: I64  # the places of the items
+    counts: I64  # how many pieces and how many items there are
 
 
 @kernel
-def pack(rows: Rows, first: int, pieces: Texts) -> int:
-    """Gives the number of pieces. `first` is the first row's number. The data needs 8 bytes to spare."""
-    data, at, count = pieces.data, 0, 0
-    for row in range(len(rows.ids.codes)):
-        if (
-            not (row and _repeats(rows.ids, row) and _repeats(rows.classes, row))
-            or at > pieces.starts[count - 1] + PIECE
-        ):
-            pieces.starts[count] = at
-            count, at = count + 1, _put(data, at, rows.ids, row)
-            for i in range(NUMBER):
-                data[at + i] = first + row >> 8 * (NUMBER - 1 - i)
-            data[at + NUMBER] = 0
-            at = _put(data, at + NUMBER, rows.classes, row) if len(rows.classes.codes) else at + NUMBER + 1
-        for item in range(rows.starts[row], rows.starts[row + 1]):
-            if len(rows.whole):
-                as_i64(data[at : at + 8])[0] = rows.whole[row]
-                as_i32(data[at + 8 : at + TIME])[0] = rows.nanos[row]
-                at += TIME
-            at = _put(data, at, rows.items, item)
-    pieces.starts[count] = at
+def cut_pieces(ids: I64, classes: I32, starts: I64, longest: int, sources: I64, lengths: I32) -> int:
+    """Make pieces of neighbouring rows, each ending once it has `longest` items. Gives their number."""
+    count = length = 0
+    for row in range(len(ids)):
+        before = max(row - 1, 0)
+        goes_on = (row > 0) & (ids[row] == ids[before]) & (length < longest)
+        if len(classes):
+            goes_on &= classes[row] == classes[before]
+        count += not goes_on
+        length = length * goes_on + starts[row + 1] - starts[row]
+        sources[count - 1], lengths[count - 1] = row, length
     return count
 
 
-@inline
-def _same(data: U8, start: int, end: int, other: int, other_end: int) -> bool:
-    return end - start == other_end - other and same_bytes(data, start, data, other, end - start)
+@kernel
+def key_numbers(numbers: I64, least: int, skipped: int, bits: int, words: I64) -> None:
+    """Words that sort by the bits of each number above the `skipped` ones, and then by its place, in the low `bits`."""
+    for place in range(len(numbers)):
+        words[place] = shift_right(shift_right(numbers[place] - least, skipped) << bits + 1, 1) | place
 
 
 @inline
-def _continues(pieces: Texts, piece: int) -> bool:
-    start, end = _get(pieces.data, pieces.starts[piece])
-    other, other_end = _get(pieces.data, pieces.starts[piece - 1])
-    return _same(pieces.data, start, end, other, other_end)
+def _size(texts: Texts, i: int) -> int:
+    return int(texts.starts[i + 1] - texts.starts[i])
+
+
+@inline
+def _same(texts: Texts, a: int, b: int) -> bool:
+    size = _size(texts, a)
+    return size == _size(texts, b) and same_bytes(texts.data, texts.starts[a], texts.data, texts.starts[b], size)
 
 
 @kernel
-def last_record(pieces: Texts) -> int:
-    """The first piece with the last id."""
-    piece = len(pieces.starts) - 2
-    while piece > 0 and _continues(pieces, piece):
-        piece -= 1
-    return piece
+def mark_repeats(texts: Texts, repeats: U8) -> None:
+    """Mark each string that equals the one before."""
+    for i in range(1, len(repeats)):
+        repeats[i] = _same(texts, i, i - 1)
 
 
 @kernel
-def unpack(pieces: Texts, timed: bool, table: Table, out: Groups) -> int:
-    """Gives the number of records, or its negative if the last of them has two classes."""
-    data, record, items = pieces.data, -1, 0
-    for piece in range(len(pieces.starts) - 1):
-        start, end = _get(data, pieces.starts[piece])
-        named, at = _get(data, end + NUMBER)
-        if piece == 0 or not _continues(pieces, piece):
-            record += 1
-            out.ids[2 * record], out.ids[2 * record + 1] = start, end
-            out.classes[2 * record] = out.classes[2 * record + 1] = 0
-        if named < at:
-            known, known_end = out.classes[2 * record], out.classes[2 * record + 1]
-            if known and not _same(data, named, at, known, known_end):
-                return -record - 1
-            out.classes[2 * record], out.classes[2 * record + 1] = named, at
-        while at < pieces.starts[piece + 1]:
-            if timed:
-                out.whole[items], out.nanos[items] = word_at(data, at), word_at(data, at + 8)
-                at += TIME
-            start, at = _get(data, at)
-            out.labels[items] = intern(table, data, start, at)
-            items += 1
-        out.starts[record + 1] = items
-    return record + 1
+def take_pieces(pieces: Unsorted, order: I64, room: int, out: Taken) -> int:
+    """Take pieces in `order` until they weigh `room`, joining neighbours of one id and class. Gives how many."""
+    taken = count = items = length = 0
+    before = order[0]
+    while taken < len(order) and room > 0:
+        piece = order[taken]
+        first, stop = pieces.starts[piece], pieces.starts[piece + 1]
+        room -= PIECE + pieces.item_size * (stop - first)
+        if len(pieces.numbers):
+            goes_on = pieces.numbers[piece] == pieces.numbers[before]
+        else:
+            goes_on = _same(pieces.texts, piece, before)
+            room -= _size(pieces.texts, piece)
+        if len(pieces.classes.starts) > 1:
+            goes_on &= _same(pieces.classes, piece, before)
+            room -= _size(pieces.classes, piece)
+        if len(pieces.spelled) > 1:
+            room -= pieces.spelled[stop] - pieces.spelled[first]
+        goes_on &= taken > 0
+        count += not goes_on
+        length = length * goes_on + stop - first
+        out.sources[count - 1], out.lengths[count - 1] = piece, length
+        if stop - first <= 4:  # the usual case, without a loop whose end cannot be predicted
+            for i in range(4):
+                out.items[items + i] = first + i
+        else:
+            for i in range(stop - first):
+                out.items[items + i] = first + i
+        items += stop - first
+        before, taken = piece, taken + 1
+    out.counts[0], out.counts[1] = count, items
+    return taken
+
+
+@kernel
+def renumber(codes: I32, numbers: I32, renumbered: I32, used: I64) -> int:
+    """Number codes in order of first sight, and list them in `used`. `numbers` starts as zeros. Gives how many."""
+    count = 0
+    for i in range(len(codes)):
+        code = codes[i]
+        if not numbers[code]:
+            used[count] = code
+            count += 1
+            numbers[code] = count
+        renumbered[i] = numbers[code] - 1
+    return count
 
 
 @inline

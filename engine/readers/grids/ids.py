@@ -1,0 +1,79 @@
+"""The keys by which ids are sorted.
+
+Plain numbers sort as their digits do, shorter first. So ids are kept as numbers until one comes that is none, and
+what was sorted until then is still in order once it is spelled.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from vatmine.options.labels import TYPED
+from vatmine.vat.bulk.parse.keys import LONG, MOST_DIGITS, add_lengths, read_numbers, spell_numbers
+from vatmine.vat.bulk.parse.pieces import Coded, Numbers
+from vatmine.vat.jit import I64, Kernel
+from vatmine.vat.texts import Texts, gather
+
+KERNELS: list[Kernel[..., Any]] = [add_lengths, read_numbers, spell_numbers]
+Keys = np.ndarray | Texts
+
+
+def spelled(numbers: Numbers) -> Texts:
+    values, mark = numbers.values.astype(np.int64, copy=False), np.frombuffer(numbers.mark, np.uint8)
+    out = Texts(np.empty(len(values) + 1, np.int64), np.empty(len(values) * (MOST_DIGITS + 1), np.uint8))
+    spell_numbers(values, mark, out)
+    return Texts(out.starts, out.data[: out.starts[-1]].copy())
+
+
+def _as_numbers(ids: Coded, rows: I64) -> Numbers | None:
+    """The ids of these rows, if they are plain numbers."""
+    codes = ids.codes[rows]
+    used = np.zeros(ids.texts.number, np.bool_)
+    used[codes] = True
+    texts, values = ids.texts.take(np.flatnonzero(used)), np.empty(ids.texts.number, np.int64)
+    mark, found = TYPED if texts.at(0).startswith(TYPED) else b"", np.empty(texts.number, np.int64)
+    if not read_numbers(texts, np.frombuffer(mark, np.uint8), found):
+        return None
+    values[used] = found
+    return Numbers(values[codes], mark)
+
+
+def _with_lengths(texts: Texts, chosen: I64) -> Texts:
+    lengths = np.diff(texts.starts)[chosen]
+    size = int(lengths.sum()) + len(chosen) + 4 * np.count_nonzero(lengths >= LONG)
+    out = Texts(np.empty(len(chosen) + 1, np.int64), np.empty(size, np.uint8))
+    add_lengths(texts, chosen, out)
+    return out
+
+
+class IdKeys:
+    def __init__(self) -> None:
+        self.are_text = False
+        self._mark: bytes | None = None
+
+    def of(self, ids: Coded | Numbers, rows: I64) -> Keys:
+        """The keys of some rows, which ascend."""
+        if isinstance(ids, Numbers):
+            numbers: Numbers | None = Numbers(ids.values[rows], ids.mark)
+        else:
+            numbers = None if self.are_text else _as_numbers(ids, rows)
+        if numbers and not self.are_text and self._mark in (None, numbers.mark):
+            self._mark = numbers.mark
+            return numbers.values
+        self.are_text = True
+        if isinstance(ids, Coded):
+            return _with_lengths(ids.texts, ids.codes[rows].astype(np.int64))
+        return _with_lengths(spelled(ids), rows)
+
+    def current(self, keys: Keys) -> Keys:
+        """Earlier keys, in the form that keys have now."""
+        if isinstance(keys, Texts) or not self.are_text:
+            return keys
+        return _with_lengths(self.texts(keys), np.arange(len(keys)))
+
+    def texts(self, keys: Keys) -> Texts:
+        """The ids that they stand for."""
+        if not isinstance(keys, Texts):
+            return spelled(Numbers(keys, self._mark or b""))
+        starts = keys.starts[:-1] + np.where(keys.data[keys.starts[:-1]] == LONG, 5, 1)
+        return gather(keys.data, np.column_stack([starts, keys.starts[1:]]).ravel())

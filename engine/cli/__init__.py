@@ -22,6 +22,7 @@ COMMANDS = {
     "info": "sessions",
     "show": "show",
     "rules": "mine",
+    "recommend": "recommend",
     "report": "report",
     "explore": "report",
     "experiment": "experiment",

@@ -36,7 +36,7 @@ def mine(inputs: tuple[str, ...], **typed: Any) -> None:
     keep = not streamed and bool(shown.output or not shown.json)
     with resumable(inputs, typed.get("session")):
         family = mine_into(list(inputs), typed | {"progress": shown.shows_progress}, pending, keep, streamed)
-        deliver(family, shown, is_written=bool(streamed and streamed.is_written))
+        deliver(family, shown, typed.get("top"), is_written=bool(streamed and streamed.is_written))
 
 
 @command(RuleOptions, Output, hidden=NOT_FOR_RULES)
@@ -57,7 +57,7 @@ def rules(inputs: tuple[str, ...], **typed: Any) -> None:
     shown = Output(**Output.pop(typed))
     pending = pending_output(shown, {}, inputs, typed)
     with resumable(inputs, typed.get("session")):
-        deliver(rules_of(list(inputs), typed | {"progress": shown.shows_progress}, pending), shown)
+        deliver(rules_of(list(inputs), typed | {"progress": shown.shows_progress}, pending), shown, typed.get("top"))
 
 
 @command(ResumeOptions, Order, Output)
@@ -79,4 +79,4 @@ def resume(session: str, **typed: Any) -> None:
         family = opened.resume(**typed, progress=shown.shows_progress)
         stopped = opened.pending_output(family.run) or wanted
         question = Question(stopped.asked | order, stopped.of_rules, stopped.lowers)
-        deliver(question.answer(family), replace(shown, output=shown.output or stopped.path))
+        deliver(question.answer(family), replace(shown, output=shown.output or stopped.path), stopped.asked.get("top"))

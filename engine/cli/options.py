@@ -1,11 +1,13 @@
 """Commands whose flags and help come from the options' one definition."""
 
 import sys
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
 import click
 
+from vatmine.errors import Note
 from vatmine.options.option import Option, Options, Switch, Text, options, switch, text
 
 COMMON = "Common options"
@@ -42,6 +44,8 @@ class _Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         ctx.params = {name: value for name, value in ctx.params.items() if value is not None and value != ()}
+        if ctx.params.get("quiet"):
+            warnings.simplefilter("ignore", Note)
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -12,7 +12,6 @@ from typing import Any, cast
 import click
 
 from vatmine.cli.options import Output
-from vatmine.cli.table import table_of
 from vatmine.errors import DamageError, Stopped, StorageError
 from vatmine.family.listing import SHOWN, Listing
 from vatmine.options.reading import Reading
@@ -25,6 +24,8 @@ from vatmine.storage.session.folder import SessionFolder, is_session
 from vatmine.vat.search.blocks import Block
 from vatmine.writers import check_target, open_writer
 from vatmine.writers.files import make_durable
+
+MOST_SHOWN = 100  # rows in a terminal, if --top asks for them
 
 
 class Streamed:
@@ -51,10 +52,9 @@ def pending_output(
     if not shown.output:
         return PendingOutput(None, asked)
     check_target(shown.output)
-    files, session = (
-        files_of(list(inputs), Reading(**Reading.pop(dict(typed)))),
-        _session_of(inputs, typed.get("session")),
-    )
+    test = (asked | typed).get("test")
+    files = files_of([*inputs, *filter(None, [test])], Reading(**Reading.pop(dict(typed))))
+    session = _session_of(inputs, typed.get("session"))
     check_is_no_input(shown.output, files, None)
     if session and is_session(session):
         with SessionFolder(Path(session)) as folder:
@@ -80,44 +80,40 @@ def note(text: str) -> None:
     click.echo(f"vatmine: {text}", err=True)
 
 
-def _headline(listing: Listing[Any], output: str | None) -> str:
-    run, total = listing.run, listing.total
-    found = f"{total:,} {listing.columns.noun.removesuffix('s' * (total == 1))}"
-    where = f", written to {output}" if output else ""
-    return f"{found} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,}){where}"
-
-
 def _measures(listing: Listing[Any]) -> dict[str, Any]:
     """A run that this command mined is measured up to now, so that writing is included."""
     now, then = listing.run.resources.measures(), listing.run.measures()
     return {name: max(now[name], then[name]) for name in ("seconds", "peak_memory", "spilled_bytes")}
 
 
-def _closing_notes(listing: Listing[Any], shown: Output, is_table: bool) -> Iterator[str]:
-    if is_table or sys.stderr.isatty():
-        yield _headline(listing, shown.output)
-    if is_table and listing.total > SHOWN:
-        yield f"these are the first {SHOWN}; add -o FILE for all"
+def _closing_notes(listing: Listing[Any], shown: Output, table_rows: int) -> Iterator[str]:
+    if table_rows or sys.stderr.isatty():
+        yield listing.headline() + (f", written to {shown.output}" if shown.output else "")
+    if table_rows and listing.total > table_rows:
+        yield f"these are the first {table_rows}; add -o FILE for all"
     yield from listing.caveats()
     if not (shown.json or listing.total):
         yield listing.advice()
 
 
-def deliver(listing: Listing[Any], shown: Output, is_written: bool = False) -> None:
-    """`listing` is a family or a rule set. Its session then has nothing left for `resume` to give."""
+def deliver(listing: Listing[Any], shown: Output, top: int | None = None, is_written: bool = False) -> None:
+    """A terminal shows the `top` rows that were asked for. The session then has nothing left for `resume` to give."""
+    rows = MOST_SHOWN if top and top <= MOST_SHOWN else SHOWN
     run, is_table = listing.run, not shown.output and not shown.json and sys.stdout.isatty()
     if not shown.quiet:
         for text in run.session.input.notes:
             note(text)
     if is_table:
         if listing:
-            click.echo(table_of(listing))
+            from vatmine.cli.table import table_of
+
+            click.echo(table_of(listing.preview(rows), listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:
         listing.write(shown.output or sys.stdout)
     if shown.json:
         click.echo(json.dumps(listing.summary.to_json() | _measures(listing)))
     if not shown.quiet:
-        for text in _closing_notes(listing, shown, is_table):
+        for text in _closing_notes(listing, shown, rows * is_table):
             note(text)
     if run.durable and shown.output:
         make_durable(shown.output)

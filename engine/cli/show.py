@@ -12,6 +12,7 @@ from vatmine.options.checks import flag
 from vatmine.options.option import Options, Text, options, text
 from vatmine.options.query import Filters, Top
 from vatmine.options.resources import Limits
+from vatmine.options.using import Testing
 
 if TYPE_CHECKING:
     from vatmine.family.family import Family
@@ -37,7 +38,7 @@ def _look_up(family: "Family", asked: LookUp, as_json: bool) -> None:
             click.echo(json.dumps(record) if as_json else quoted(str(record)))
 
 
-@command(Filters, Top, LookUp, StoredRun, Limits, Output)
+@command(Filters, Top, Testing, LookUp, StoredRun, Limits, Output)
 @click.argument("session")
 def show(session: str, **typed: Any) -> None:
     """Query the patterns of a session, and print or export them.
@@ -50,13 +51,14 @@ def show(session: str, **typed: Any) -> None:
     A PATTERN is labels between blanks, as a .tsv file has it, or the JSON that a .jsonl file has.
     """
     from vatmine.cli.output import deliver, pending_output, resumable
-    from vatmine.session.question import Question
+    from vatmine.session.question import Question, lasting
     from vatmine.session.session import Session
 
     shown, one = Output(**Output.pop(typed)), LookUp(**LookUp.pop(typed))
     run, limits = StoredRun(**StoredRun.pop(typed)).run, Limits.pop(typed)
     if one.given() and (others := [*typed, *["output"] * bool(shown.output)]):
         raise InputError(f"--count and --records print the answer for one pattern; leave out {flag(others[0])}")
+    typed |= {name: lasting(value) for name, value in Testing.pop(typed).items()}
     question, pending = Question(typed), pending_output(shown, typed, (session,), {})
     with Session(session, **limits, progress=shown.shows_progress) as opened:
         family = opened.family(run)
@@ -64,4 +66,4 @@ def show(session: str, **typed: Any) -> None:
             return _look_up(family, one, shown.json)
         opened.remember_output(family.run, pending)
         with resumable((session,), None):
-            deliver(question.answer(family), shown)
+            deliver(question.answer(family), shown, typed.get("top"))

@@ -5,10 +5,13 @@ import time
 from dataclasses import replace
 
 from vatmine.errors import BudgetError, Stopped
+from vatmine.options.checks import flag
+from vatmine.options.query import Query
 from vatmine.run.run import Run
 
 PATIENCE = 2.0  # seconds of mining that the advice is worth
 TIMED_OUT = 3
+CHOOSING = ("exclude", "include", "min_size", "max_size", "only")
 
 
 def _highest_count(run: Run, least: int) -> int:
@@ -22,6 +25,19 @@ def _highest_count(run: Run, least: int) -> int:
     return 0
 
 
+def _obstacle(run: Run, least: int) -> str | None:
+    """The first option, of those that choose patterns, with which no pattern has this count."""
+    given = run.query.given()
+    names = [name for name in CHOOSING if name in given]
+    for last, name in enumerate(names):
+        query = Query(min_count=least, top=1, **{each: given[each] for each in names[: last + 1]})
+        if not run.session.mine_again(
+            run.session.run_of(replace(run.state, alphabet_count=least), query), query
+        ).totals.patterns:
+            return flag(name)
+    return None
+
+
 def threshold_advice(run: Run) -> str:
     commonest = max((int(counts.max(initial=0)) for _, _, counts in run.data.labels()), default=0)
     if not commonest:
@@ -30,6 +46,7 @@ def threshold_advice(run: Run) -> str:
     deadline, resources.deadline = resources.deadline, time.monotonic() + PATIENCE
     try:
         count = _highest_count(run, min(commonest, run.min_count - 1))
+        obstacle = _obstacle(run, run.min_count if count else 1) if commonest >= run.min_count else None
     except (Stopped, BudgetError) as error:
         if isinstance(error, Stopped) and error.status != TIMED_OUT:
             raise
@@ -37,8 +54,9 @@ def threshold_advice(run: Run) -> str:
     finally:
         resources.deadline = deadline
     if not count:
-        return "no threshold gives a pattern with these options; loosen them"
+        return f"no threshold gives a pattern with {obstacle or 'these options'}; loosen {'it' if obstacle else 'them'}"
     share = count / run.records
     scale = 10 ** (2 - math.floor(math.log10(share)))
     percent = f"{100 * (count * scale // run.records) / scale:.12f}".rstrip("0").rstrip(".")
-    return f"no pattern is that frequent; --min-count {count} (--min-support {percent}%) would give one"
+    cause = f"no pattern that passes {obstacle} is that frequent" if obstacle else "no pattern is that frequent"
+    return f"{cause}; --min-count {count} (--min-support {percent}%) would give one"

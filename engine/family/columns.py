@@ -1,6 +1,7 @@
 """The columns of a family: those that its log stores, and those that follow from them."""
 
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.jit import F64, I64
 from vatmine.vat.patterns import Codes, codes_of
 
-OCCURRENCES = "occurrences"
+OCCURRENCES, SEGMENT = "occurrences", "segment"
 P_VALUE, LOG_P = "p_value", "log10_p"
 Numbers = dict[str, np.ndarray]
 
@@ -69,16 +70,29 @@ def chi_square(counts: I64, sizes: I64) -> F64:
     return np.divide(spread, scale, out=np.zeros(len(counts)), where=scale > 0)  # type: ignore[no-any-return]
 
 
-class Columns:
-    """A row is some cells, which hold patterns, and then some numbers."""
+class Lead(NamedTuple):
+    """A column of single values: row i has `values[rows[i]]`. Files show them as text, unless `is_whole`."""
 
-    noun: ClassVar[str] = "patterns"
-    cells: ClassVar[tuple[str, ...]] = ("pattern",)
-    spmf: ClassVar[dict[str, str]] = {"count": "SUP"}  # the numbers that SPMF's notation has, and their tags
+    values: list[Any]
+    rows: I64
+    is_whole: bool = False
+
+    def tolist(self) -> list[Any]:
+        return list(map(self.values.__getitem__, self.rows.tolist()))
+
+
+class Columns:
+    """A row is perhaps some leading values, then some cells, which hold patterns, and then some numbers."""
+
+    noun: str = "patterns"
+    cells: tuple[str, ...] = ("pattern",)
+    spmf: Mapping[str, str] = {"count": "SUP"}  # the numbers that SPMF's notation has, and their tags
+    tested: tuple[str, ...] = ("count", "support")  # the numbers that other data gives a row
 
     def __init__(self, run: Run, stored: tuple[str, ...] = ()) -> None:
         self.run, self.stored = run, stored
         self.asked: dict[str, Any] = {}  # the options that made these rows, beyond those of the run
+        self.leading: tuple[str, ...] = () if run.session.segment is None else (SEGMENT,)
 
     @cached_property
     def blank(self) -> Patterns:
@@ -90,7 +104,23 @@ class Columns:
 
     @property
     def names(self) -> list[str]:
-        return [*self.cells, *self.types]
+        return [*self.leading, *self.cells, *self.types]
+
+    @property
+    def shown(self) -> list[str]:
+        """The numbers that are worth a terminal's width."""
+        return list(self.types)
+
+    def leads(self, batch: Patterns) -> list[Lead]:
+        return [Lead([self.run.session.segment], np.zeros(batch.number, np.int64)) for _ in self.leading]
+
+    def counted(self, batch: Patterns) -> Patterns:
+        """Rows of another run with the same alphabet, counted in this run's records."""
+        return plain(batch.codes, batch.sizes, self.run.db.counts(batch.codes))
+
+    def test_figures(self, batch: Patterns) -> list[np.ndarray]:
+        """The columns in `tested`. A share of no records is empty."""
+        return [batch.counts, batch.counts / (self.run.records or np.nan)]
 
     def named(self, column: str) -> str:
         """A column to rank by, however its words are joined."""

@@ -1,6 +1,6 @@
 """The result of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
@@ -9,6 +9,7 @@ from vatmine.family.figures import count_into, matrix_of
 from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import CountLookup
 from vatmine.family.patterns import PatternListing
+from vatmine.options.calls import RuleDemands
 from vatmine.options.option import keywords_of
 from vatmine.options.rules import Demands
 
@@ -18,6 +19,21 @@ if TYPE_CHECKING:
 
 class Family(PatternListing):
     """Patterns with their counts. It may be far larger than memory, and lasts as long as its session is open."""
+
+    trail: Sequence[tuple[str, "Family"]] = ()  # each option of a query, and the family as that left it
+
+    def advice(self) -> str:
+        """It names the first option that leaves nothing."""
+        own = self.counter.log
+        if not (self.run.complete and own and own.totals.patterns):
+            return super().advice()
+        emptied = next((number for number, (_, family) in enumerate(self.trail) if not family), None)
+        if emptied is None:
+            return super().advice()
+        before = [option for option, _ in self.trail[:emptied]]
+        total = self.trail[emptied - 1][1].total if before else own.totals.patterns
+        left = f" that {' and '.join(before)} left" if before else " of the run"
+        return f"none of the {total:,} patterns{left} passes {self.trail[emptied][0]}; loosen it"
 
     def recount(self, data: Any, **reading: Any) -> "Family":
         """The same patterns with their counts, perhaps 0, in other data.
@@ -66,9 +82,11 @@ class Family(PatternListing):
 
         return plot_lattice(self, ax, **options)
 
-    @keywords_of(Demands)
+    @keywords_of(RuleDemands)
     def rules(self, min_confidence: Any = None, **demands: Any) -> "Rules":
         """The association rules whose two sides together are a pattern of this family."""
         from vatmine.rules.rules import Rules
 
-        return Rules(self, Demands.of(demands | {"min_confidence": min_confidence}))
+        test = demands.pop("test", None)
+        rules = Rules(self, Demands.of(demands | {"min_confidence": min_confidence}))
+        return rules if test is None else rules.test(test)

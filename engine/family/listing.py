@@ -2,13 +2,14 @@
 
 import copy
 import itertools
+import operator
 import os
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
 
 import numpy as np
 
@@ -72,6 +73,17 @@ class Listing(Generic[Row]):
         """How many rows `max_p` has tested."""
         return None
 
+    def columns_over(self, other: Run) -> Columns:
+        """Those of the same rows in other records."""
+        return Columns(other)
+
+    def counted(self) -> str:
+        return f"{self.total:,} {self.columns.noun.removesuffix('s' * (self.total == 1))}"
+
+    def headline(self) -> str:
+        run = self.run
+        return f"{self.counted()} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,})"
+
     def advice(self) -> str:
         """For an empty listing: what would fill it."""
         return "no row passes; loosen the query"
@@ -97,6 +109,10 @@ class Listing(Generic[Row]):
         return other
 
     # Counting.
+
+    @property
+    def _records(self) -> int:
+        return self.run.records
 
     @property
     def totals(self) -> Totals:
@@ -132,6 +148,35 @@ class Listing(Generic[Row]):
     def __iter__(self) -> Iterator[Row]:
         return itertools.chain.from_iterable(map(self.columns.rows, self.batches()))
 
+    @overload
+    def __getitem__(self, place: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, place: slice) -> Self: ...
+
+    def __getitem__(self, place: int | slice) -> Row | Self:
+        """A row, or a listing of some, by their places in the order of iteration."""
+        if not isinstance(place, slice):
+            if not -self.total <= operator.index(place) < self.total:
+                raise IndexError(f"there is no row {place} among {self.counted()}")
+            place %= self.total
+            return next(iter(self[place : place + 1]))
+        wanted = range(self.total)[place]
+        if wanted.step < 0:
+            raise InputError("rows cannot be read backwards; reverse a list of them")
+        log, done = temporary_log(self.run, self.log.window.is_set, self.columns.stored), 0
+        for batch in self.batches() if wanted else ():
+            first = max(wanted.start - done, (wanted.start - done) % wanted.step)
+            if first < batch.number:
+                log.add(batch.take(np.arange(first, min(wanted.stop - done, batch.number), wanted.step)))
+            if (done := done + batch.number) >= wanted.stop:
+                break
+        return self.only_of(log)
+
+    def head(self, rows: int = 10) -> Self:
+        """The first rows in the order of iteration. For the best by a column, use `top`."""
+        return self[: whole(rows, "rows", 0)]
+
     # Queries.
 
     def where(
@@ -142,10 +187,16 @@ class Listing(Generic[Row]):
         min_count: int = 0,
         max_count: int | None = None,
         size: int | None = None,
+        **bounds: Number | None,
     ) -> Self:
-        """The rows within these bounds, which are inclusive."""
+        """The rows within these bounds, which are inclusive. Any column of numbers has a pair: `min_lift=2`."""
         view = self.view.sizes(min(whole(min_size, "min_size"), UNBOUNDED), _limit(max_size, "max_size"))
         view = view.counts(whole(min_count, "min_count", 0), _limit(max_count, "max_count"))
+        for keyword, value in bounds.items():
+            if value is not None:
+                from vatmine.family.bounds import bound_test
+
+                view = view.testing(bound_test(self.columns, keyword, value))
         return self._with(view if size is None else view.sizes(_limit(size, "size"), size))
 
     def containing(self, *labels: Hashable) -> Self:
@@ -256,20 +307,26 @@ class Listing(Generic[Row]):
         """The names of the columns and then the first rows, as text for people to read."""
         from vatmine.writers.text import readable_rows
 
-        return readable_rows(self.columns, self.top(rows, by=self.view.order or self.shown_by).batches())
+        return readable_rows(self.columns, self._shown_rows(rows).batches())
+
+    def _shown_rows(self, rows: int) -> Self:
+        return self.top(rows, by=self.view.order or self.shown_by)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.total:,} {self.columns.noun}>"
 
     def _repr_html_(self) -> str:
-        import html
+        return html_table(self.preview(), f"{self.total:,} {self.columns.noun} in {self._records:,} records")
 
-        rows = [
-            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-            for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), self.preview(), strict=False)
-        ]
-        caption = f"{len(rows) - 1} of {self.total:,} {self.columns.noun} in {self.run.records:,} records"
-        return f"<table><caption>{caption}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+def html_table(preview: list[list[str]], whole: str) -> str:
+    import html
+
+    rows = [
+        "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
+        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), preview, strict=False)
+    ]
+    return f"<table><caption>{len(rows) - 1} of {whole}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
 def first_apart(first: Callable[[int], Listed], k: int, ties: bool, most_overlap: Fraction) -> Listed:

@@ -23,6 +23,9 @@ class Summary:
     cut_tie: bool = False  # `top` left out a pattern as frequent as the last one kept
     exhaustive: bool = True  # False for colossal patterns, which are a sample
     tests: int | None = None  # the rows that `max_p` has tested
+    rules: int | None = None  # that recommendations come from
+    recommendations: int | None = None
+    segments: int | None = None
 
     @classmethod
     def of(cls, run: Run, totals: Totals, cut_tie: bool, tests: int | None) -> "Summary":

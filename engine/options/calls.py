@@ -6,6 +6,7 @@ from vatmine.options.query import Query, Top
 from vatmine.options.reading import Reading
 from vatmine.options.resources import Allowance
 from vatmine.options.rules import Demands, Strength
+from vatmine.options.using import Testing
 
 
 @options
@@ -30,7 +31,12 @@ class StoredRun(Options):
 
 
 @options
-class RuleOptions(StoredRun, MineOptions, Demands):
+class RuleDemands(Testing, Demands):
+    """For the rules of a family."""
+
+
+@options
+class RuleOptions(StoredRun, MineOptions, RuleDemands):
     """For rules from data, or from a session's run."""
 
 

@@ -1,8 +1,8 @@
 """The columns of a rule set. Every measure follows from three counts and the number of records."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -95,12 +95,17 @@ class Measures:
 class RuleColumns(Columns):
     noun = "rules"
     cells = ("antecedent", "consequent")
-    spmf: ClassVar[dict[str, str]] = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
+    spmf: Mapping[str, str] = {"count": "SUP", "confidence": "CONF", "lift": "LIFT"}
+    tested = ("count", "support", "confidence", "lift")
 
     def __init__(self, run: Run) -> None:
         self.has_value = run.data.facts.has_values and run.kind.is_set
         super().__init__(run, STORED_IF_TIMED if run.kind.is_timed else STORED + (VALUE,) * self.has_value)
         self.empty = UNTIMED if run.kind.is_timed else ()
+
+    @property
+    def shown(self) -> list[str]:
+        return ["count", "support", "confidence", "lift", *[P_VALUE] * ("max_p" in self.asked), *[VALUE] * self.has_value]
 
     def codes(self, batch: Patterns) -> Codes:
         return both_sides(batch.codes)
@@ -139,6 +144,10 @@ class RuleColumns(Columns):
         return (
             (table[:, 2], table[:, 3]) if self.empty else (batch.counts * self.run.records, table[:, 0] * table[:, 1])
         )
+
+    def test_figures(self, batch: Patterns) -> list[np.ndarray]:
+        both, left, _ = self.tables(batch)
+        return [*super().test_figures(batch), _ratio(both, left, np.nan), _ratio(*self.lift_terms(batch), np.nan)]
 
     def _numbers(self, batch: Patterns, names: Sequence[str]) -> Numbers:
         numbers = Measures(*self.tables(batch), self.run.records).of(name for name in names if name not in self.empty)

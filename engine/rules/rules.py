@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.listing import Listing
+from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
 from vatmine.family.summary import Summary
+from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
 from vatmine.kinds.base import Kind
 from vatmine.options.checks import whole
@@ -21,11 +22,14 @@ from vatmine.rules.measures import Rule, RuleColumns
 from vatmine.rules.minimal import up_to_closure
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
-from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import sides
+from vatmine.vat.bulk.family.codes import sides, take_codes
 
 if TYPE_CHECKING:
+    from vatmine.rules.index import RuleIndex
+    from vatmine.rules.recommending import Recommendations
     from vatmine.writers import Writer
+
+DECODED = 32  # rules at a time, of which a recommendation needs the first few
 
 
 def check_kind(kind: Kind, demands: Demands) -> None:
@@ -61,6 +65,7 @@ class Rules(Listing[Rule]):
         self.family, self._maker = family, RuleMaker(family, demands)
         super().__init__(self._maker.columns, None)
         self._all, self.columns.asked = self.view, demands.given()
+        self._indexes: dict[str, RuleIndex] = {}  # by the column that ranks
 
     @property
     def log(self) -> BlockLog:
@@ -111,28 +116,81 @@ class Rules(Listing[Rule]):
             return f"no pattern of two labels{labels} has a count of {self.run.min_count:,}; lower the threshold"
         return f"no rule passes {self._maker.obstacle()}; loosen it, or lower the threshold"
 
+    # On other data.
+
+    def columns_over(self, other: Run) -> RuleColumns:
+        from vatmine.rules.recounting import RecountedColumns
+
+        return RecountedColumns(other)
+
+    def test(self, data: Any, **reading: Any) -> Self:
+        """The same rules with `test_count`, `test_support`, `test_confidence` and `test_lift` in other data.
+
+        It is read as the mined data was, but for the input options of `mine` that are given here.
+        """
+        from vatmine.family.testing import tested
+
+        return tested(self, self.run.on(data, **reading))
+
+    def recount(self, data: Any, **reading: Any) -> Self:
+        """The same rules with all their measures, perhaps 0, in other data, which is read as for `test`."""
+        from vatmine.family.testing import recounted
+
+        columns = self.columns_over(self.run.on(data, **reading))
+        log = temporary_log(self.run, False, columns.stored)
+        for _, batch in recounted(self, columns):
+            log.add(batch)
+        other = self._with(View(log.window))
+        other.run, other.columns, other._log = columns.run, columns, log
+        return other
+
+    def _with(self, view: View) -> Self:
+        other = super()._with(view)
+        other._indexes = {}
+        return other
+
+    def _applying(self, encoded: Encoded, by: str) -> Iterator[Rule]:
+        """Best first, the rules whose antecedent the record contains and, for sets, whose consequent is new to it."""
+        from vatmine.rules.index import RuleIndex
+
+        if by not in self._indexes:
+            self._indexes[by] = RuleIndex(self.run, self.sorted(by).batches())
+        is_set, labels, record = self.run.kind.is_set, encoded.known_labels, encoded.as_record()
+        matcher = self.run.db.matcher if is_set else encoded.matcher()
+        held = np.zeros(len(self.run.alphabet), bool)
+        held[labels] = is_set
+        for part in self._indexes[by].parts():
+            candidates = part.candidates(labels)
+            found = candidates[matcher.found_in(take_codes(part.antecedents, candidates), record)]
+            if len(found):
+                rules = part.rules_of(found)
+                right = sides(rules.codes)[1]
+                rules = rules.take(~np.logical_or.reduceat(held[right.words.clip(0)], right.starts[:-1]))
+                for first in range(0, rules.number, DECODED):
+                    yield from self.columns.rows(rules.part(first, first + DECODED))
+
     def recommend(self, record: Any, k: int = 10, by: str = "confidence") -> list[Rule]:
         """For a new basket or sequence, the best rule for each of k consequents, best first.
 
-        The record contains the antecedent. For itemsets, it holds no label of the consequent.
+        The record contains the antecedent. For itemsets, it holds no label of the consequent. The first call builds an
+        index of the rules.
         """
         encoded, best, k = Encoded(self.run, _as_mined(self.run, record)), dict[Any, Rule](), whole(k, "k")
-        if not len(encoded.known_labels):
-            return []
-        matcher, given = encoded.matcher(), encoded.as_record()
-        held = np.zeros(len(self.run.alphabet), bool)
-        held[encoded.known_labels] = self.run.kind.is_set
-
-        def applies(batch: Patterns) -> np.ndarray:
-            left, right = sides(batch.codes)
-            stale = np.logical_or.reduceat(held[right.words.clip(0)], right.starts[:-1])
-            return matcher.found_in(left, given) & ~stale
-
-        for rule in self._with(self.view.testing(applies)).sorted(by):
+        for rule in self._applying(encoded, self._ranking(by).by) if len(encoded.known_labels) else ():
             best.setdefault(rule.consequent, rule)
             if len(best) == k:
                 break
         return list(best.values())
+
+    def recommend_all(self, data: Any, k: int = 10, by: str = "confidence", **reading: Any) -> "Recommendations":
+        """For each record of other data, up to k single labels, each by its best rule: what `vatmine recommend` gives.
+
+        Only rules with one label on the right take part. The data is read as for `test`.
+        """
+        from vatmine.rules.recommending import Recommendations
+
+        k, by = whole(k, "k"), self._ranking(by).by
+        return Recommendations(self, self.run.on(data, **reading), k, by)
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Support against confidence, coloured by lift, for the `top` most frequent rules."""

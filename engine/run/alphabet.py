@@ -17,6 +17,8 @@ from vatmine.vat.texts import Texts, texts_of
 BYTES_A_LABEL = 200  # beside its text
 COPIES = 4  # of the text: as spelled, as files show it, as Python's values, and in a writer's notation
 LONGEST_HINT = 500  # bytes; comparing longer labels takes too long
+HINTS = 3
+FEW = 4  # labels, which are quicker to compare whole than a byte at a time
 
 
 class _Values(Sequence[Any]):
@@ -142,21 +144,41 @@ def unknown_labels(other: Dataset, mined: Dataset) -> str | None:
 
 
 def _holds(texts: Texts, label: bytes) -> bool:
-    return any(texts.at(i) == label for i in np.flatnonzero(np.diff(texts.starts) == len(label)).tolist())
+    starts = texts.starts[:-1][np.diff(texts.starts) == len(label)]
+    for place, byte in enumerate(label):
+        if len(starts) <= FEW:
+            break
+        starts = starts[texts.data[starts + place] == byte]
+    return any(texts.data[start : start + len(label)].tobytes() == label for start in starts.tolist())
+
+
+def _hint(data: Dataset, label: str) -> str:
+    """The commonest labels that contain the text, in any case; failing those, the one that is most like it."""
+    import difflib
+
+    sought = label.strip().casefold()
+    containing: list[tuple[bool, int, str]] = []
+    nearest: dict[str, str] = {}
+    for _, texts, counts in data.labels():
+        short = np.flatnonzero(np.diff(texts.starts) <= LONGEST_HINT)
+        shown = list(map(text_of, texts.take(short).tolist()))
+        containing += [
+            (text.casefold() != sought, -count, text)
+            for text, count in zip(shown, counts[short].tolist(), strict=True)
+            if sought in text.casefold()
+        ]
+        containing = sorted(containing)[:HINTS]
+        if not containing:
+            nearest |= {text.casefold(): text for text in shown}
+            nearest = {key: nearest[key] for key in difflib.get_close_matches(sought, nearest, 1, 0.0)}
+    offered = [repr(text) for *_, text in containing] or list(map(repr, nearest.values()))
+    return f"; the nearest {'is' if len(offered) == 1 else 'are'} {', '.join(offered)}" if offered else ""
 
 
 def known_label(data: Dataset, label: Hashable, option: str) -> bytes:
-    """The spelling that a label has in the data. If it is not there, the error suggests the nearest one."""
+    """The spelling that a label has in the data. If it is not there, the error suggests others."""
     forms = spellings(label)
     present = [form for _, texts, _ in data.labels() for form in forms if _holds(texts, form)]
     if present:
         return min(present, key=forms.index)
-    import difflib
-
-    nearest: dict[str, str] = {}
-    for _, texts, _ in data.labels():
-        short = texts.take(np.flatnonzero(np.diff(texts.starts) <= LONGEST_HINT))
-        nearest |= {text.casefold(): text for text in map(text_of, short.tolist())}
-        nearest = {key: nearest[key] for key in difflib.get_close_matches(str(label).casefold(), nearest, 1, 0.0)}
-    hint = "".join(f"; the nearest is {text!r}" for text in nearest.values())
-    raise InputError(f"{option}: the label {label!r} is not in the data{hint}")
+    raise InputError(f"{option}: the label {label!r} is not in the data{_hint(data, str(label))}")

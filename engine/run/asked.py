@@ -36,7 +36,7 @@ def flags_of(options: dict[str, Any]) -> list[tuple[str, str]]:
         for name, value in options.items()
         if value or type(value) is Fraction
     }
-    return [(flag(name), _typed(value)) for name in values for value in values[name]]
+    return [("-k" if name == "k" else flag(name), _typed(value)) for name in values for value in values[name]]
 
 
 def title_of(run: Run) -> str:

@@ -42,6 +42,7 @@ class RunHost(Protocol):
     """What a run asks of its session."""
 
     folder: Path | None
+    segment: Any  # the value of the one segment whose records it has; None if it has all
     storage: Storage
     resources: Resources
 

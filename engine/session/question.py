@@ -1,19 +1,37 @@
-"""What a command makes of a run's family: it filters, perhaps makes rules, and then ranks."""
+"""What a command makes of a run's family: it filters, perhaps makes rules, ranks, and applies them to other data."""
 
+import os
+from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any, cast
 
 from vatmine.errors import InputError
 from vatmine.family.family import Family
 from vatmine.family.listing import Listing
 from vatmine.family.typed import any_pattern, known_pattern
-from vatmine.options.checks import one_of
-from vatmine.options.query import Filters, Top
+from vatmine.options.checks import flag, one_of
+from vatmine.options.query import BY_COUNT, Filters, Top
+from vatmine.options.reading import is_path, is_url
 from vatmine.options.rules import Demands
-from vatmine.rules.measures import Rule
+from vatmine.options.using import Testing
+from vatmine.readers.files import reading_errors
+from vatmine.rules.measures import Rule, RuleColumns
 from vatmine.rules.rules import Rules
+from vatmine.run.run import Run
 from vatmine.run.state import Json
 from vatmine.session.session import Session
 from vatmine.session.top_rules import check_bounded, top_rules
+
+RECOMMEND = "recommend"  # among what is asked: the `inputs` to recommend for, their `reading`, and `k`
+
+
+def lasting(data: Any) -> Any:
+    """Other data as `resume` will find it from any folder. A missing file is refused before the work starts."""
+    if not is_path(data) or data == "-" or is_url(data):
+        return data
+    with reading_errors(os.fspath(data)):
+        os.stat(data)
+    return os.path.abspath(data)
 
 
 class Question:
@@ -22,37 +40,82 @@ class Question:
     def __init__(self, asked: Json, of_rules: bool = False, lowers: bool = False) -> None:
         """If it `lowers`, the rules are the best at any threshold."""
         asked = dict(asked)
+        self._test, self._recommend = Testing(**Testing.pop(asked)).test, asked.pop(RECOMMEND, None)
         self.demands = Demands(**Demands.pop(asked)) if of_rules else None
         self._top, self._filters, self._lowers = Top(**Top.pop(asked)), Filters(**asked), lowers
-        if self.demands and self._top.column:
-            one_of(self._top.column.replace("-", "_"), "sort_by", Rule._fields[2:])
+        self._column = (self._top.column or "").replace("-", "_")
+        if self._column.startswith("test_") and self._test is None:
+            raise InputError(f"--sort-by {self._top.column} is a figure in other data; add --test INPUT")
+        if self.demands and self._column:
+            tested = [f"test_{name}" for name in RuleColumns.tested if self._test is not None]
+            one_of(self._column, "sort_by", [*Rule._fields[2:], *tested])
         if self.demands and lowers:
             check_bounded(self._top, self.demands)
 
     def answer(self, family: Family) -> Listing[Any]:
+        other = None if self._test is None else family.run.on(self._test)
+        listing = self._rows(family, other)
+        if self._recommend is None:
+            return listing
+        by = self._top.sort_by or (BY_COUNT if self._top.sort else "confidence")
+        inputs, k, reading = (self._recommend[name] for name in ("inputs", "k", "reading"))
+        return cast(Rules, listing).recommend_all(inputs, k, by, **reading)
+
+    def _rows(self, family: Family, other: Run | None) -> Listing[Any]:
+        """Only the rows that are kept are tested, unless the test is to rank them."""
+        from vatmine.family.testing import tested
+
+        listing: Listing[Any]
         if self.demands and self._lowers:
-            return top_rules(cast(Session, family.run.session), family, self.demands, self._top)
-        family = _filtered(family, self._filters) if self._filters.given() else family
-        listing: Listing[Any] = Rules(family, self.demands) if self.demands else family
-        return listing.ranked(self._top)
+            listing = top_rules(cast(Session, family.run.session), family, self.demands, self._top)
+        else:
+            family = _filtered(family, self._filters) if self._filters.given() else family
+            listing = Rules(family, self.demands) if self.demands else family
+            if other and self._column.startswith("test_"):
+                listing, other = tested(listing, other), None
+            listing = listing.ranked(self._top)
+        listing = tested(listing, other) if other else listing
+        listing.columns.asked = listing.columns.asked | self._described()
+        return listing
+
+    def _described(self) -> Json:
+        """For a file that is sent to others, so without folders."""
+        described = self._filters.given() | self._top.given()
+        if self._test is not None:
+            described["test"] = PurePath(self._test).name if is_path(self._test) else "from Python"
+        return described | ({"k": self._recommend["k"]} if self._recommend else {})
 
 
-def _filtered(family: Family, filters: Filters) -> Family:
-    run = family.run
+def _steps(run: Run, filters: Filters) -> dict[str, Callable[[Family], Family]]:
+    """What each option does to a family."""
     least = filters.least_count(run.records) if filters.has_threshold else run.min_count
     if least < run.min_count:
         raise InputError(
             f"this run holds counts from {run.min_count:,} up; for lower ones add a run with"
             f" vatmine mine {run.session.folder} --min-count {least}"
         )
-    family = family.where(
-        min_size=filters.min_size, max_size=filters.max_size, min_count=least, max_count=filters.max_count
-    )
-    family = family.containing(*filters.include).without(*filters.exclude)
-    if filters.only:
-        family = getattr(family, filters.only)()
-    if filters.subpatterns is not None:
-        family = family.subpatterns(any_pattern(run, filters.subpatterns, "--subpatterns"))
-    if filters.superpatterns is not None:
-        family = family.superpatterns(known_pattern(run, filters.superpatterns, "--superpatterns"))
+    return {
+        "min_support": lambda family: family.where(min_count=least),
+        "min_count": lambda family: family.where(min_count=least),
+        "max_count": lambda family: family.where(max_count=filters.max_count),
+        "min_size": lambda family: family.where(min_size=filters.min_size),
+        "max_size": lambda family: family.where(max_size=filters.max_size),
+        "include": lambda family: family.containing(*filters.include),
+        "exclude": lambda family: family.without(*filters.exclude),
+        "only": lambda family: getattr(family, str(filters.only))(),
+        "subpatterns": lambda family: family.subpatterns(any_pattern(run, str(filters.subpatterns), "--subpatterns")),
+        "superpatterns": lambda family: family.superpatterns(
+            known_pattern(run, str(filters.superpatterns), "--superpatterns")
+        ),
+    }
+
+
+def _filtered(family: Family, filters: Filters) -> Family:
+    """It keeps the family as each option left it, so that an empty one can say which emptied it."""
+    family, given, trail = family.where(min_count=family.run.min_count), filters.given(), []
+    for name, step in _steps(family.run, filters).items():
+        if name in given:
+            family = step(family)
+            trail.append((flag(name), family))
+    family.trail = trail
     return family

@@ -8,6 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from os.path import isdir
 from pathlib import Path
+from typing import Any
 
 from vatmine.errors import DamageError, InputError
 from vatmine.options.resources import Opening
@@ -32,6 +33,8 @@ def aside_prefix() -> str:
 
 class StoredSession:
     """It holds the writer's lock only inside `writing`. Without a folder, it lasts as long as its families do."""
+
+    segment: Any = None
 
     def __init__(self, folder: str | PathLike[str] | None, allowance: Opening, creating: bool) -> None:
         self.allowance = allowance

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from vatmine.errors import need
-from vatmine.family.columns import Columns
+from vatmine.family.columns import Columns, Lead
 from vatmine.family.values import VALUE
 from vatmine.kinds.base import Kind, Style
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.patterns import Codes
 from vatmine.vat.texts import Texts, texts_of
+from vatmine.writers.leads import as_text
 from vatmine.writers.text import Formatter
 
 
@@ -38,6 +39,16 @@ def _strings(texts: Texts) -> Any:
     return pa.Array.from_buffers(pa.string(), texts.number, buffers)
 
 
+def _lead(lead: Lead, typed: bool) -> Any:
+    if lead.is_whole or (typed and lead.values and _are_integers(lead.values)):
+        return _numbers(np.array(lead.values, np.int64)[lead.rows])
+    return _strings(texts_of(as_text(value).encode() for value in lead.values).take(lead.rows))
+
+
+def _are_integers(values: Iterable[Any]) -> bool:
+    return all(type(value) is int and abs(value) < 1 << 63 for value in values)
+
+
 def _type_of(value: Any) -> Any:
     """The Arrow type of a JSON value; None if it has none, as for a list of numbers and text."""
     if isinstance(value, dict):
@@ -56,9 +67,9 @@ class Tabulator:
     """
 
     def __init__(self, columns: Columns, typed: bool) -> None:
-        self.columns, run = columns, columns.run
+        self.columns, self._typed, run = columns, typed, columns.run
         values = run.alphabet.values if typed else []
-        integers = bool(values) and all(type(value) is int and abs(value) < 1 << 63 for value in values)
+        integers = bool(values) and _are_integers(values)
         self._integers = np.array(values, np.int64) if integers else None
         self._flat = type(run.kind).tokens is Kind.tokens and type(run.kind).notation is Kind.notation
         if not self._flat:
@@ -91,7 +102,8 @@ class Tabulator:
         numbers = {name: _numbers(column) for name, column in self.columns.numbers(batch).items()}
         if VALUE in numbers and self.columns.value_places:
             numbers[VALUE] = _decimals(self.columns.value_units(batch), self.columns.value_places)
-        return pa.RecordBatch.from_arrays([*cells, *numbers.values()], names=self.columns.names)
+        leads = (_lead(lead, self._typed) for lead in self.columns.leads(batch))
+        return pa.RecordBatch.from_arrays([*leads, *cells, *numbers.values()], names=self.columns.names)
 
 
 def table_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
@@ -108,8 +120,11 @@ def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
     pandas, run = need("pandas", "pandas"), columns.run
     labels = np.fromiter(run.alphabet.values, object, len(run.alphabet))
     cells: dict[str, list[Any]] = {name: [] for name in columns.cells}
+    leads: dict[str, list[Any]] = {name: [] for name in columns.leading}
     numbers = [columns.numbers(columns.blank)]
     for batch in batches:
+        for column, lead in zip(leads.values(), columns.leads(batch), strict=True):
+            column += lead.tolist()
         codes = columns.codes(batch)
         if run.kind.is_set:
             words, starts = labels[codes.words].tolist(), codes.starts.tolist()
@@ -120,4 +135,6 @@ def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
             column += patterns[i * batch.number : (i + 1) * batch.number]
         numbers.append(columns.numbers(batch))
     objects = {name: np.fromiter(column, object, len(column)) for name, column in cells.items()}
-    return pandas.DataFrame(objects | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]})
+    return pandas.DataFrame(
+        {**leads, **objects} | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]}
+    )

@@ -23,9 +23,13 @@ class Writer(ABC):
     most_rows: ClassVar[int | None] = None
 
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
-        self.file, self.columns, self.name = file, columns, name
-        self.cutter = Cutter(columns)
+        self.file, self.name = file, name
         self._lock = threading.Lock()
+        self.use(columns)
+
+    def use(self, columns: Columns) -> None:
+        """Go on with the rows of another run, whose columns have the same names. No thread may be writing."""
+        self.columns, self.cutter = columns, Cutter(columns)
 
     @abstractmethod
     def render(self, part: Patterns) -> Iterator[Any]:

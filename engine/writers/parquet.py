@@ -20,13 +20,16 @@ MOST_PIECES = 64  # each takes kilobytes, however few its rows are
 
 class ParquetWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
-        super().__init__(file, columns, name)
         self._group_bytes = min(ROW_GROUP_BYTES, columns.run.budget.work // 32)
         columns.run.resources.charge("pyarrow", LIBRARY_BYTES)
-        self._tabulator = Tabulator(columns, typed=False)
+        super().__init__(file, columns, name)
         self._writer: Any = None
         self._held: list[Any] = []
         self._bytes = 0
+
+    def use(self, columns: Columns) -> None:
+        super().use(columns)
+        self._tabulator = Tabulator(columns, typed=False)
 
     def render(self, part: Patterns) -> Iterator[Any]:
         yield self._tabulator.batch(part)

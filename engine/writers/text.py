@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from vatmine.family.columns import Columns
+from vatmine.family.columns import SEGMENT, Columns
 from vatmine.family.values import VALUE, as_objects
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
@@ -39,6 +39,7 @@ from vatmine.vat.jit import prepare
 from vatmine.vat.patterns import Codes
 from vatmine.vat.texts import Texts
 from vatmine.writers.base import Writer
+from vatmine.writers.leads import FORMULA, as_json, as_text, heads_of, in_cell, safe_text, with_heads
 from vatmine.writers.parts import Cutter
 
 DIGITS = 10  # significant ones, in TSV, CSV and SPMF's notation
@@ -46,12 +47,11 @@ LONGEST_SHOWN = 10_000  # characters of a cell in a preview
 END = "\udcff"  # stands for the byte 0xFF, which no text holds
 DELIMITERS = {"tsv": "\t", "csv": ","}
 _NOTATION = re.compile(r"""[\s'"\\,;(){}\[\]<>|]""")
-_FORMULA = ("-", "=", "+", "@", "#")  # a spreadsheet takes these for the start of one
 
 
 def quoted(label: str) -> str:
     """The label itself if that is unambiguous, and else a Python string literal."""
-    is_bare = label and label.isprintable() and not label.startswith(_FORMULA) and not _NOTATION.search(label)
+    is_bare = label and label.isprintable() and not label.startswith(FORMULA) and not _NOTATION.search(label)
     return label if is_bare else repr(label)
 
 
@@ -161,38 +161,61 @@ class Formatter:
 
 
 def _fixed(columns: Columns, format: str) -> list[str]:
+    """What precedes each field, and then what ends a row."""
     if format == "jsonl":
         keys = [json_string(name) + ":" for name in columns.names]
         return ["{" + keys[0], *("," + key for key in keys[1:]), "}\n"]
     if format == "txt":
-        return ["", *[" ==> "] * (len(columns.cells) - 1), *(f" #{tag}: " for tag in columns.spmf.values()), "\n"]
+        tagged = [*columns.leading, columns.cells[0]] if columns.leading else []
+        first, *others = [f" #{name.upper()}: " for name in tagged] or [""]
+        numbers = (f" #{tag}: " for tag in columns.spmf.values())
+        return [first.lstrip(), *others, *[" ==> "] * (len(columns.cells) - 1), *numbers, "\n"]
     return ["", *[DELIMITERS[format]] * (len(columns.names) - 1), "\n"]
+
+
+def _lead_spelling(format: str) -> Callable[[Any], str]:
+    if format in DELIMITERS:
+        return in_cell(DELIMITERS[format])
+    return as_json if format == "jsonl" else lambda value: quoted(as_text(value))
 
 
 class TextWriter(Writer):
     def __init__(self, file: BinaryIO, columns: Columns, name: str, format: str) -> None:
+        self._format = format
         super().__init__(file, columns, name)
+        if format in DELIMITERS:
+            header = io.StringIO()
+            csv.writer(header, delimiter=DELIMITERS[format]).writerow(columns.names)
+            file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
+
+    def use(self, columns: Columns) -> None:
+        super().use(columns)
+        run, format, leading = columns.run, self._format, len(columns.leading)
         style = {"jsonl": Style.JSON, "txt": Style.SPMF}.get(format, Style.TEXT)
         self._numbers = list(columns.spmf if format == "txt" else columns.types)
         fraction = EXACT if format == "jsonl" else DIGITS
         digits = [fraction if columns.types[name].kind == "f" else INTEGER for name in self._numbers]
         if VALUE in self._numbers:
             digits[self._numbers.index(VALUE)] = DECIMAL - columns.value_places
-        self._formatter = Formatter(columns.run, style, _fixed(columns, format), digits, DELIMITERS.get(format, ""))
+        fixed = _fixed(columns, format)
+        self._before_leads, fixed = fixed[:leading], fixed[leading:]
+        if columns.leading == (SEGMENT,):  # it is the same in every row
+            fixed[0] = self._before_leads.pop() + _lead_spelling(format)(run.session.segment) + fixed[0]
+        elif leading:
+            fixed[0] = END + fixed[0]
+        self._formatter = Formatter(run, style, fixed, digits, DELIMITERS.get(format, ""))
         # Sets go straight to text many rows at a time, so the longest possible must be short.
-        run = columns.run
         longest = np.sort(run.alphabet.lengths)[::-1][: run.data.facts.longest].sum()
         self._direct = not columns.stored and longest << SPLIT <= self.cutter.most
-        if format in DELIMITERS:
-            header = io.StringIO()
-            csv.writer(header, delimiter=DELIMITERS[format]).writerow(columns.names)
-            file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
 
     def render(self, part: Patterns) -> Iterator[memoryview]:
         numbers = self.columns.numbers(part)
         if VALUE in numbers:
             numbers[VALUE] = self.columns.value_units(part).view(np.float64)
-        return self._formatter.rows(self.columns.codes(part), [numbers[name] for name in self._numbers])
+        rows = self._formatter.rows(self.columns.codes(part), [numbers[name] for name in self._numbers])
+        if not self._before_leads:
+            return rows
+        return with_heads(rows, heads_of(self.columns.leads(part), _lead_spelling(self._format), self._before_leads))
 
     def store(self, piece: memoryview) -> None:
         self.file.write(piece)
@@ -224,7 +247,8 @@ def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[st
         cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part)
         if VALUE in numbers:
             numbers[VALUE] = np.array(as_objects(columns.value_units(part), columns.value_places), object)
+        leads = [lead.tolist() for lead in columns.leads(part)]
         for i in range(part.number):
             figures = [_figure(column.item(i)) for column in numbers.values()]
-            rows.append([*map(_shown, cells[i :: part.number]), *figures])
+            rows.append([*(safe_text(lead[i]) for lead in leads), *map(_shown, cells[i :: part.number]), *figures])
     return rows

@@ -5,7 +5,7 @@ Text is always written as a string, so that no label is a formula, a number or a
 
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from vatmine.errors import InputError, need
@@ -16,6 +16,7 @@ from vatmine.run.alphabet import Alphabet
 from vatmine.run.asked import facts_of, title_of
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.base import Writer
+from vatmine.writers.leads import as_text
 from vatmine.writers.text import Formatter
 
 LONGEST_CELL = 32_767
@@ -53,15 +54,15 @@ class SheetWriter(Writer):
     most_rows = (1 << 20) - 1
 
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
-        super().__init__(file, columns, name)
-        run, self._rows = columns.run, 0
+        run, self._rows, self._about = columns.run, 0, columns
         self._separator = _separator(run.alphabet)
-        self._formatter = Formatter(run, Style.TEXT, spelling=str, separator=self._separator)
+        super().__init__(file, columns, name)
         self._folder = tempfile.TemporaryDirectory(dir=run.resources.temp_parent(), prefix="vatmine-")
         options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
         self._book = need("xlsxwriter", "xlsx").Workbook(file, options)
         self._sheet = self._book.add_worksheet(columns.noun)
         self._text = self._book.add_format(TEXT)
+        self._whole = self._book.add_format({"valign": "top"})
         self._looks = [
             self._book.add_format({"num_format": _number_format(columns, name), "align": "right", "valign": "top"})
             for name in columns.types
@@ -71,6 +72,10 @@ class SheetWriter(Writer):
         for column, title in enumerate(columns.names):
             self._sheet.write_string(0, column, title, self._title)
 
+    def use(self, columns: Columns) -> None:
+        super().use(columns)
+        self._formatter = Formatter(columns.run, Style.TEXT, spelling=str, separator=self._separator)
+
     def render(self, part: Patterns) -> Iterator[Patterns]:
         yield part
 
@@ -78,8 +83,11 @@ class SheetWriter(Writer):
         self.check_room(self._rows + piece.number)
         cells = self._formatter.strings(self.columns.codes(piece))
         sides = [cells[first : first + piece.number] for first in range(0, len(cells), piece.number)]
+        sides[:0] = [
+            lead.tolist() if lead.is_whole else list(map(as_text, lead.tolist())) for lead in self.columns.leads(piece)
+        ]
         numbers = list(self.columns.numbers(piece).values())
-        lengths = [max(map(len, side)) for side in sides]
+        lengths = [max(len(str(cell)) for cell in side) for side in sides]
         if max(lengths) > LONGEST_CELL:
             raise InputError(f"{self.name}: a cell holds at most {LONGEST_CELL:,} characters; write .csv or .parquet")
         lengths += [len(f"{abs(column[abs(column) < math.inf]).max(initial=0):,.6f}") for column in numbers]
@@ -87,10 +95,13 @@ class SheetWriter(Writer):
         for i in range(piece.number):
             self._write_row([side[i] for side in sides], [column.item(i) for column in numbers])
 
-    def _write_row(self, cells: list[str], numbers: list[float]) -> None:
+    def _write_row(self, cells: Sequence[str | int], numbers: list[float]) -> None:
         self._rows += 1
-        for column, text in enumerate(cells):
-            self._sheet.write_string(self._rows, column, text, self._text)
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                self._sheet.write_string(self._rows, column, cell, self._text)
+            else:
+                self._sheet.write_number(self._rows, column, cell, self._whole)
         for column, (number, look) in enumerate(zip(numbers, self._looks, strict=True), len(cells)):
             if math.isfinite(number):
                 self._sheet.write_number(self._rows, column, number, look)
@@ -98,7 +109,7 @@ class SheetWriter(Writer):
                 self._sheet.write_string(self._rows, column, str(number), look)
 
     def _write_about(self) -> None:
-        columns, sheet, row = self.columns, self._book.add_worksheet("about"), 0
+        columns, sheet, row = self._about, self._book.add_worksheet("about"), 0
         asked = [("input", title_of(columns.run)), *facts_of(columns.run, columns.asked)]
         asked += [(f"{columns.noun} here", f"{self._rows:,}"), ("between labels", self._separator.strip())]
         meanings = [(name, meaning_of(name)) for name in columns.names]
@@ -118,7 +129,7 @@ class SheetWriter(Writer):
             self._sheet.set_column(column, column, min(width, WIDEST))
         self._sheet.freeze_panes(1, 0)
         self._sheet.autofilter(0, 0, self._rows, len(self._widths) - 1)
-        self._sheet.ignore_errors({"number_stored_as_text": f"A1:B{self._rows + 1}"})
+        self._sheet.ignore_errors({"number_stored_as_text": f"A1:D{self._rows + 1}"})
         self._write_about()
         with self._folder:
             try:

@@ -1,6 +1,6 @@
 """The result of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 class Family(PatternListing):
     """Patterns with their counts. It may be far larger than memory, and lasts as long as its session is open."""
-
-    trail: Sequence[tuple[str, "Family"]] = ()  # each option of a query, and the family as that left it
 
     def advice(self) -> str:
         """It names the first option that leaves nothing."""

@@ -5,7 +5,7 @@ import itertools
 import operator
 import os
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -55,6 +55,7 @@ class Listing(Generic[Row]):
     """Every query returns a new listing and reads nothing until it is needed."""
 
     shown_by = BY_COUNT  # the order of a preview, unless the listing has its own
+    trail: Sequence[tuple[str, "Listing[Row]"]] = ()  # each option of a query, and the rows as that left them
 
     def __init__(self, columns: Columns, log: BlockLog | None) -> None:
         """Without a log, a subclass makes one when it is first needed."""

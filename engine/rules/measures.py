@@ -105,7 +105,14 @@ class RuleColumns(Columns):
 
     @property
     def shown(self) -> list[str]:
-        return ["count", "support", "confidence", "lift", *[P_VALUE] * ("max_p" in self.asked), *[VALUE] * self.has_value]
+        return [
+            "count",
+            "support",
+            "confidence",
+            "lift",
+            *[P_VALUE] * ("max_p" in self.asked),
+            *[VALUE] * self.has_value,
+        ]
 
     def codes(self, batch: Patterns) -> Codes:
         return both_sides(batch.codes)

@@ -111,6 +111,8 @@ class Rules(Listing[Rule]):
             yield f"these are only the rules of the run's {chosen} patterns; give a threshold for all rules"
 
     def advice(self) -> str:
+        if not self.family and (self.run.query.min_size > 2 or self.family.trail):
+            return self.family.advice()
         if not self.family.where(min_size=2):
             labels = " with the labels that are asked for" * bool(self.run.query.include or self.run.query.include_any)
             return f"no pattern of two labels{labels} has a count of {self.run.min_count:,}; lower the threshold"

@@ -22,7 +22,7 @@ def test_a_rule_is_wrapped_and_never_cut(width, monkeypatch):
 
 
 def test_hints_offer_labels_that_contain_the_text():
-    with pytest.raises(vatmine.InputError, match="the nearest are 'whole milk', 'Milk powder'$"):
+    with pytest.raises(vatmine.InputError, match=r"the nearest are 'whole milk', 'Milk powder'$"):
         vatmine.mine([["silk", "whole milk"], ["Milk powder", "whole milk"]], include="milk")
 
 

@@ -18,8 +18,12 @@ from vatmine.rules import index, recommending
 
 pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
 baskets = st.lists(st.sets(st.sampled_from("abcdez"), min_size=1).map(sorted), min_size=1, max_size=10)
-events = st.dictionaries(st.integers(0, 7), st.sets(st.sampled_from("aabc"), min_size=1, max_size=2), min_size=1, max_size=4)
-sequences = st.lists(events.map(lambda record: [(t, sorted(record[t])) for t in sorted(record)]), min_size=1, max_size=4)
+events = st.dictionaries(
+    st.integers(0, 7), st.sets(st.sampled_from("aabc"), min_size=1, max_size=2), min_size=1, max_size=4
+)
+sequences = st.lists(
+    events.map(lambda record: [(t, sorted(record[t])) for t in sorted(record)]), min_size=1, max_size=4
+)
 bounds = st.sampled_from([{}, {"max_gap": 2}, {"max_span": 3}])
 
 
@@ -32,7 +36,12 @@ def holders(data, pattern, bounds=None):
 def figures(rule, data, bounds=None):
     left, right = rule.antecedent, rule.consequent
     both, left, right = (sum(holders(data, each, bounds)) for each in (left + right, left, right))
-    return both, both / len(data), both / left if left else None, both * len(data) / (left * right) if left * right else None
+    return (
+        both,
+        both / len(data),
+        both / left if left else None,
+        both * len(data) / (left * right) if left * right else None,
+    )
 
 
 def figures_of(rule):
@@ -103,7 +112,7 @@ def test_an_index_in_many_stored_parts(monkeypatch):
         return (batch.part(first, first + 50) for batch in batches for first in range(0, batch.number, 50))
 
     monkeypatch.setattr(index, "_gathered", few_at_a_time)
-    monkeypatch.setattr(index, "HELD_SHARE", 1e-4)
+    monkeypatch.setattr(index, "HELD_SHARE", 10_000 / rules.run.budget.work)
     monkeypatch.setattr(recommending, "SLOTS_A_JOB", 12)
     check_recommendations(rules, data[:20], 3, "lift")
     again = rules.where(min_count=1)
@@ -119,7 +128,9 @@ def test_rows_by_place_and_by_measure():
         assert list(listing[2:-1:3]) == rows[2:-1:3] and not listing[5:2]
         with pytest.raises(IndexError):
             listing[len(rows)]
-    kept = [rule for rule in rules if Fraction(rule.count, round(5 * rule.antecedent_support)) >= 0.75 and rule.lift <= 1.25]
+    kept = [
+        rule for rule in rules if Fraction(rule.count, round(5 * rule.antecedent_support)) >= 0.75 and rule.lift <= 1.25
+    ]
     assert kept and list(rules.where(min_confidence="75%", max_lift=1.25)) == kept
     assert list(rules.family.where(min_support=0.6)) == [each for each in rules.family if each.count >= 3]
     with pytest.raises(TypeError, match="did you mean 'min_lift'"):
@@ -159,7 +170,10 @@ def test_recommendations_in_every_format(shop):
 def test_the_test_option(shop):
     done = command("show", "run", "--test", "new.csv", "--sort-by", "test_count", "--quiet")
     assert not done.stderr
-    assert done.stdout.splitlines()[:2] == ["pattern\tsize\tcount\tsupport\ttest_count\ttest_support", "tea\t1\t3\t1\t2\t1"]
+    assert done.stdout.splitlines()[:2] == [
+        "pattern\tsize\tcount\tsupport\ttest_count\ttest_support",
+        "tea\t1\t3\t1.0\t2\t1.0",
+    ]
     assert "would replace it" in command("rules", "run", "--test", "new.csv", "-o", "new.csv", status=2).stderr
     line = "rules old.csv --id order --item item --min-count 2 --test new.csv --top 1 --session stopped -o out.xlsx"
     command(*line.split(), "--time-limit", 0.001, status=3)

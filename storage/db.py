@@ -24,6 +24,7 @@ from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import DROPPED, NO_TIMES, NO_WORDS, Records
+from vatmine.vat.search.summing import Summing
 from vatmine.vat.texts import starts_of
 
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class RootRecords:
     read: Callable[[int], Records]
     records: int
     label_counts: I64
+    summands: Callable[[int], I32]  # in a run with sums, a row for each of the records that are read
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,21 @@ class DB:
                 poll()
         return total
 
+    def outcome_sums(self, codes: Codes, poll: Callable[[], None] | None = None) -> I64:
+        """A row a pattern: the sums of the limbs of its records' outcomes."""
+
+        def add_up(page: int) -> I64:
+            limbs = self._data.outcomes(page)
+            sums = np.zeros((len(limbs), codes.number), np.int64)
+            for hits in self.matcher.hits(codes, self._page(page)):
+                for total, limb in zip(sums, limbs, strict=True):
+                    np.add.at(total, hits.patterns, limb[hits.records])
+                if poll:
+                    poll()
+            return sums.T
+
+        return reduce(operator.add, in_order(add_up, self._pages, self._budget.threads, self.matcher.stop))
+
     def counts(self, codes: Codes, threads: int | None = None) -> I64:
         return self.figures(codes, threads=threads)[:, match.RECORDS].copy()
 
@@ -162,6 +179,15 @@ class DB:
         """The sum of what a kind's own function counts in each part of the records."""
         return reduce(operator.add, (count(self._page(page)) for page in self._pages))
 
+    def greatest_impacts(self, sums: Summing, most: int) -> np.ndarray:
+        """Those of single records, in falling order."""
+        from vatmine.storage.summands import impacts_of
+
+        best = np.zeros(0)
+        for page in self._pages:
+            best = np.sort(np.append(best, impacts_of(sums, self._data.outcomes(page))))[-most:]
+        return best[::-1]
+
     # Labels.
 
     def bitmaps(self, most: int) -> Iterator[np.ndarray]:
@@ -191,23 +217,34 @@ class DB:
                 return self._data.first_record(page) + refusal[0], refusal[1]
         return None
 
-    def source(self, labels: I32 = NO_WORDS, any_of: bool = False) -> RootRecords:
+    def source(self, labels: I32 = NO_WORDS, any_of: bool = False, sums: Summing | None = None) -> RootRecords:
         """The records that hold all these labels, or `any_of` them."""
-        if not len(labels) and not any_of:
-            return RootRecords(self._pages, self._read, self._data.facts.records, self._alphabet.counts)
+        is_all, least = not len(labels) and not any_of, 1 if any_of else len(labels)
 
         def read(page: int) -> Records:
-            return _holding(self._read(page), labels, 1 if any_of else len(labels))
+            records = self._read(page)
+            return records.take(_holding(records, labels, least))
+
+        def summands(page: int) -> I32:
+            if not sums or not sums.tail:
+                return NO_WORDS.reshape(0, 0)
+            from vatmine.storage.summands import summands_of
+
+            rows = summands_of(self._data, sums, page)
+            return rows if is_all else rows[_holding(self._read(page), labels, least)]
+
+        if is_all:
+            return RootRecords(self._pages, self._read, self._data.facts.records, self._alphabet.counts, summands)
 
         counts, records = np.zeros(self._labels, np.int64), 0
         for kept in map(read, self._pages if DROPPED not in labels else ()):
             counts += record_counts(kept.starts, kept.labels, len(counts))
             records += kept.number
-        return RootRecords(self._pages, read, records, counts)
+        return RootRecords(self._pages, read, records, counts, summands)
 
 
-def _holding(records: Records, labels: I32, least: int) -> Records:
+def _holding(records: Records, labels: I32, least: int) -> I64:
     held = np.zeros(records.number, np.int64)
     for label in labels:
         held[np.searchsorted(records.starts, np.flatnonzero(records.labels == label), "right") - 1] += 1
-    return records.take(np.flatnonzero(held >= least))
+    return np.flatnonzero(held >= least)

@@ -127,7 +127,7 @@ def _load_members(s: Search, child: int, members: I32) -> bool:
     return True
 
 
-def specialise(hooks: Hooks) -> Driver:
+def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] = emit) -> Driver:
     """The driver for one kind. Keep it in a module's global, where the compiling process can find it."""
     enter, index, grow, select, count, choose, project = hooks
 
@@ -156,7 +156,7 @@ def specialise(hooks: Hooks) -> Driver:
     def settle(s: Search, child: int, records: int) -> None:
         frames.set_active(s, child, frames.width(s, child))
         if _is_leaf(s, child) or choose(s, child, records):
-            emit(s, frames.length(s, child), frames.size(s, child), frames.folded(s, child), records)
+            report(s, frames.length(s, child), frames.size(s, child), frames.folded(s, child), records)
         if frames.size(s, child) >= s.registers[frames.MAX_SIZE]:
             frames.set_active(s, child, 0)
         frames.set_member_limit(s, child, frames.active(s, child))

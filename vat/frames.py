@@ -5,7 +5,8 @@ bodies are named by their offsets in `arena`.
 
 A page is a body that stands alone. It is a run of entries `[span, weight, words...]`, each for `weight` records, where
 `span` counts all the entry's words. An entry refers to nothing outside itself, so pages can be cut between entries and
-joined end to end. A frame at the bottom of the stack has a page for its body; above it a kind may use any encoding.
+joined end to end. In a run with sums, an entry's last TAIL words are its record's summands.
+A frame at the bottom of the stack has a page for its body; above it a kind may use any encoding.
 """
 
 from typing import NamedTuple
@@ -34,9 +35,10 @@ MIN_SIZE = 4
 MAX_SIZE = 5
 ONLY = 6  # ALL, or the selection that the kind promised to make in `choose`
 PROJECTED = 20  # the children that this scan projects; 0 in any other job
+TAIL = 21  # the words of a record's summands; 0 without sums
 # Registers of the driver.
 FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED, TIE_SIZE = range(7, 20)
-REGISTERS = 21
+REGISTERS = 22
 
 ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
 
@@ -221,6 +223,29 @@ def is_bottom(s: Search, frame: int) -> bool:
 @inline
 def next_entry(s: Search, entry: int) -> int:
     return entry + span(s, entry)
+
+
+@inline
+def entry_end(s: Search, entry: int) -> int:
+    """Where the kind's own words end, and any summands start."""
+    return int(next_entry(s, entry) - s.registers[TAIL])
+
+
+@inline
+def take_summands(s: Search, source: int) -> bool:
+    """Copy another entry's summands to the top of the arena."""
+    at = take(s, s.registers[TAIL])
+    for i in range(0 if at == NONE else s.registers[TAIL]):
+        s.arena[at + i] = s.arena[entry_end(s, source) + i]
+    return at != NONE
+
+
+@inline
+def same_summands(s: Search, one: int, other: int) -> bool:
+    same = True
+    for i in range(s.registers[TAIL]):
+        same &= s.arena[entry_end(s, one) + i] == s.arena[entry_end(s, other) + i]
+    return same
 
 
 @inline

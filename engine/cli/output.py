@@ -13,6 +13,7 @@ import click
 
 from vatmine.cli.options import Output
 from vatmine.errors import DamageError, Stopped, StorageError
+from vatmine.family.columns import Columns, stored_columns
 from vatmine.family.listing import SHOWN, Listing
 from vatmine.options.reading import Reading
 from vatmine.run.inputs import check_is_no_input, files_of
@@ -36,7 +37,7 @@ class Streamed:
 
     @contextmanager
     def __call__(self, run: Run) -> Iterator[Callable[[Block], Iterator[None]]]:
-        with open_writer(self._output or sys.stdout, run) as writer:
+        with open_writer(self._output or sys.stdout, run, columns=Columns(run, stored_columns(run))) as writer:
             yield writer.block_steps
         self.is_written = True
 

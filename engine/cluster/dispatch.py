@@ -6,7 +6,9 @@ An entry stays held here until a reply replaces it, so a checkpoint is as whole 
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 from vatmine.buffer.budget import MB
 from vatmine.cluster import worker
@@ -17,6 +19,7 @@ from vatmine.search.miner import Miner, Results
 from vatmine.storage.search.db import SearchDB, Step
 from vatmine.storage.search.scan_pool import ScanPool
 from vatmine.storage.search.tables import IDs
+from vatmine.vat.jit import I64
 from vatmine.vat.search.sums import Sums
 from vatmine.vat.search.workspace import Goal
 
@@ -76,7 +79,8 @@ class Dispatcher(Miner):
         # Some work is kept in stock, so that a lane that runs dry need not wait for the end of another's quantum.
         hungry = self._link.lanes > 1 and not self.level_wise and not self.frontier and token is not None
         seconds = SHORTEST if hungry else min(LONGEST, max(SHORTEST, (time.monotonic() - self._began) / 20))
-        return Turn(bytes(self.db.tables.save(held)), token, seconds, self._most_bytes, hungry, self._goal.cut)
+        entries, goal = bytes(self.db.tables.save(held)), self._goal
+        return Turn(entries, token, seconds, self._most_bytes, hungry, goal.cut, goal.bar)
 
     def _is_crowded(self, ids: IDs) -> bool:
         table, facts = self.db.tables[ids.table], self._facts
@@ -87,10 +91,20 @@ class Dispatcher(Miner):
         """Counts add up over pages, so each lane counts its own; what is frequent is decided here, on the sum."""
         link, entries = self._link, bytes(self.db.tables.save([ids]))
         seats, shards = link.seats() or [""], min(link.lanes, self._facts.pages)
-        calls = [link.call(worker.count, ShardCount(entries, n, shards), seats[n % len(seats)]) for n in range(shards)]
+
+        def everywhere(work: Callable[..., Any], totals: I64 | None = None) -> Iterator[Any]:
+            asked = (ShardCount(entries, n, shards, totals) for n in range(shards))
+            calls = [link.call(work, each, seats[each.shard % len(seats)]) for each in asked]
+            return map(link.result, calls)
+
+        totals = reduce(_added, everywhere(worker.add_up)) if self._goal.sums else None
         sums = Sums(ids.first, ids.last, self.db.limits.scan_bytes)
-        for call in calls:
-            last, counted = link.result(call)
+        for last, counted in everywhere(worker.count, totals):
             sums.last = min(sums.last, last)
             sums.add(counted)
-        return self.db.settle(ids, sums)
+        return self.db.settle(ids, sums, None if totals is None else totals[: sums.last - ids.first])
+
+
+def _added(totals: I64, more: I64) -> I64:
+    """A worker with less memory has fewer rows."""
+    return totals[: len(more)] + more[: len(totals)]

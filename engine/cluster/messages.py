@@ -15,7 +15,9 @@ from vatmine.options.version import VERSION
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState
 from vatmine.storage.session.dataset import Facts
+from vatmine.vat.jit import I64
 from vatmine.vat.search.blocks import Block
+from vatmine.vat.search.summing import Bar
 from vatmine.vat.search.workspace import Goal
 
 
@@ -63,6 +65,7 @@ class Turn:
     most_bytes: int  # of blocks
     hungry: bool  # other lanes want work: return as soon as there is some to give away
     cut: tuple[int, int]
+    bar: Bar
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,9 @@ class Reply:
 
 @dataclass(frozen=True)
 class ShardCount:
-    """Count the extensions of one entry in every `shards`-th root page, starting from `shard`."""
+    """Add up one entry's sums, or count its extensions, in every `shards`-th root page, starting from `shard`."""
 
     entries: bytes
     shard: int
     shards: int
+    totals: I64 | None = None  # in a run with sums, those of the entry's patterns in all the pages

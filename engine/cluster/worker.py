@@ -5,10 +5,10 @@ A search is closed when its client says so, when the same session starts another
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from vatmine.buffer import system
 from vatmine.cluster.lane import Lane, restore
@@ -24,12 +24,14 @@ from vatmine.search.plan import Plan
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.search.db import SearchDB
 from vatmine.storage.search.scan_pool import ScanPool
+from vatmine.storage.search.tables import IDs
 from vatmine.storage.session.folder import is_session
-from vatmine.vat.jit import I32
+from vatmine.vat.jit import I32, I64
 
 LEASE = 60.0  # seconds without a call
 STALE = 5.0  # as many, when another search wants the memory
 
+T = TypeVar("T")
 Options = dict[str, Any]
 _searches: dict[tuple[str, str], "OpenSearch"] = {}
 _opening = threading.RLock()
@@ -154,19 +156,28 @@ def probe(version: str, options: Options, job: Job | None, dask_worker: Any) -> 
 
 def search(job: Job, options: Options, turn: Turn) -> Reply:
     opened, address = _search_for(job, options)
-    opened.goal.cut = turn.cut
+    opened.goal.cut, opened.goal.bar = turn.cut, turn.bar
     with opened.lane(turn.follows) as lane:
         return lane.take(turn, address)
 
 
-def count(job: Job, options: Options, asked: ShardCount) -> tuple[int, I32]:
-    """How far it got, and the counts as `Sums.add` takes them."""
+def _in_shard(job: Job, options: Options, asked: ShardCount, work: Callable[[SearchDB, IDs], T]) -> T:
     opened, _ = _search_for(job, options)
     db = opened.shard(asked.shard, asked.shards)
     with opened.lane(None) as lane:
         entries = restore(db, asked.entries)
-        sums = lane.borrow(lambda: db.count(entries[0]))
+        result = lane.borrow(lambda: work(db, entries[0]))
         db.tables.retire(entries)
+    return result
+
+
+def add_up(job: Job, options: Options, asked: ShardCount) -> I64 | None:
+    return _in_shard(job, options, asked, SearchDB.add_up)
+
+
+def count(job: Job, options: Options, asked: ShardCount) -> tuple[int, I32]:
+    """How far it got, and the counts as `Sums.add` takes them."""
+    sums = _in_shard(job, options, asked, lambda db, ids: db.count(ids, totals=asked.totals))
     return sums.last, sums.frequent(1)[0]
 
 

@@ -17,7 +17,8 @@ CHOOSING = ("exclude", "include", "min_size", "max_size", "only")
 def _highest_count(run: Run, least: int) -> int:
     """The count of the most frequent pattern that the run's other options allow; 0 if there is none."""
     while least:
-        query = replace(run.query, min_support=None, min_count=least, top=1, ties=False, sort_by=None, colossal=None)
+        plain = replace(run.query, max_overlap=None, colossal=None)
+        query = replace(plain, min_support=None, min_count=least, top=1, ties=False, sort_by=None)
         lowered = run.session.run_of(replace(run.state, alphabet_count=least), query)
         if highest := run.session.mine_again(lowered, query).header.highest:
             return highest

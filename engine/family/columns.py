@@ -1,28 +1,35 @@
 """The columns of a family: those that its log stores, and those that follow from them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.meanings import BY_CLASS
-from vatmine.family.values import VALUE, units_of
+from vatmine.family.values import units_of
 from vatmine.options.checks import one_of
-from vatmine.options.labels import order_key, text_of, value_of
+from vatmine.options.labels import value_of
+from vatmine.options.query import Query
+from vatmine.options.targets import CHI_SQUARE, IMPACT, LOG_P, P_VALUE, VALUE, WRACC
 from vatmine.run.run import Run
+from vatmine.run.sums import class_order, sum_columns
 from vatmine.storage.forks import cached_property
+from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.family.batches import Patterns, plain
-from vatmine.vat.jit import F64, I64
+from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes, codes_of
 
+if TYPE_CHECKING:
+    from vatmine.family.sums import SumColumns
+
 OCCURRENCES, SEGMENT = "occurrences", "segment"
-P_VALUE, LOG_P = "p_value", "log10_p"
+BY_CLASSES = ("growth_rate", CHI_SQUARE)
+MOST_CLASSES_SHOWN = 4
 Numbers = dict[str, np.ndarray]
 
 
 class Found(NamedTuple):
-    """A pattern of a family. The last four fields are None unless the run has them."""
+    """A pattern of a family. The fields after `support` are None unless the run has them."""
 
     pattern: Any
     size: int
@@ -32,6 +39,17 @@ class Found(NamedTuple):
     class_counts: dict[Any, int] | None = None
     growth_rate: float | None = None
     chi_square: float | None = None
+    favours: Any = None  # the class that `growth_rate` is of
+    target_count: int | None = None
+    rate: float | None = None
+    lift: float | None = None
+    wracc: float | None = None
+    odds_ratio: float | None = None
+    p_value: float | None = None
+    log10_p: float | None = None
+    mean: float | None = None
+    impact: float | None = None
+    value: float | None = None
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the pattern with Matplotlib, and return the axes."""
@@ -43,31 +61,16 @@ class Found(NamedTuple):
         return f"Found({', '.join(f'{name}={value!r}' for name, value in self._asdict().items() if value is not None)})"
 
 
-def class_order(run: Run) -> list[int]:
-    """The data's classes in order of name."""
-    names = run.data.class_names
-    return sorted(range(len(names)), key=lambda number: order_key(names[number]))
-
-
 def stored_columns(run: Run) -> tuple[str, ...]:
-    """The further columns that the run's family should have; `count_into` fills them."""
-    by_class = (BY_CLASS + text_of(run.data.class_names[number]) for number in class_order(run))
-    return (*[OCCURRENCES] * run.query.occurrences, *by_class)
+    """The further columns that the run's family should have; the search or `count_into` fills them."""
+    return (*[OCCURRENCES] * run.query.occurrences, *sum_columns(run))
 
 
-def growth_rate(counts: I64, sizes: I64) -> F64:
-    """The greatest ratio of the support in one class to that in all the others."""
-    inside, outside = counts * (sizes.sum() - sizes), (counts.sum(1, keepdims=True) - counts) * sizes
-    ratios: F64 = np.divide(inside, outside, out=np.where(inside > 0, np.inf, 0.0), where=outside > 0)
-    return np.max(ratios, axis=1)  # type: ignore[no-any-return]
-
-
-def chi_square(counts: I64, sizes: I64) -> F64:
-    """Pearson's statistic for the table of class against holding the pattern, with no continuity correction."""
-    records, holding = sizes.sum(), counts.sum(1)
-    spread = ((counts * records - holding[:, None] * sizes).astype(float) ** 2 / sizes).sum(1)
-    scale = holding * (records - holding)
-    return np.divide(spread, scale, out=np.zeros(len(counts)), where=scale > 0)  # type: ignore[no-any-return]
+def default_order(query: Query, data: Dataset) -> str | None:
+    """The column that patterns are ordered by unless another is asked for."""
+    if query.target_class is not None:
+        return WRACC
+    return IMPACT if data.facts.outcome_limbs else None
 
 
 class Lead(NamedTuple):
@@ -106,11 +109,6 @@ class Columns:
     def names(self) -> list[str]:
         return [*self.leading, *self.cells, *self.types]
 
-    @property
-    def shown(self) -> list[str]:
-        """The numbers that are worth a terminal's width."""
-        return list(self.types)
-
     def leads(self, batch: Patterns) -> list[Lead]:
         return [Lead([self.run.session.segment], np.zeros(batch.number, np.int64)) for _ in self.leading]
 
@@ -134,16 +132,32 @@ class Columns:
     def _table(self, batch: Patterns) -> I64:
         return batch.extra.reshape(batch.number, len(self.stored))
 
-    def _class_counts(self, batch: Patterns) -> I64:
-        return self._table(batch)[:, int(OCCURRENCES in self.stored) :]
+    @cached_property
+    def _sums(self) -> "SumColumns | None":
+        if not set(self.stored) & set(sum_columns(self.run)):
+            return None
+        from vatmine.family.sums import SumColumns
 
-    def numbers(self, batch: Patterns) -> Numbers:
+        return SumColumns(self.run, self.stored)
+
+    @property
+    def shown(self) -> list[str]:
+        """The numbers that are worth a terminal's width."""
+        if not (sums := self._sums):
+            return list(self.types)
+        wanted = ["count", OCCURRENCES, VALUE, "mean", IMPACT]
+        if sums.has_target:
+            wanted += ["target_count", "rate", "lift", WRACC, LOG_P]
+        elif sums.by_class:
+            wanted += [*BY_CLASSES, *(sums.by_class if len(sums.by_class) <= MOST_CLASSES_SHOWN else ())]
+        else:
+            wanted += ["size", "support"]
+        return [name for name in self.types if name in wanted]
+
+    def _own(self, batch: Patterns) -> Numbers:
         numbers = {"size": batch.sizes, "count": batch.counts, "support": batch.counts / max(self.run.records, 1)}
-        numbers |= zip(self.stored, self._table(batch).T, strict=True)
-        counts = self._class_counts(batch)
-        if counts.shape[1]:
-            sizes = np.array(self.run.data.facts.class_sizes)[class_order(self.run)]
-            numbers |= {"growth_rate": growth_rate(counts, sizes), "chi_square": chi_square(counts, sizes)}
+        if OCCURRENCES in self.stored:
+            numbers[OCCURRENCES] = self._table(batch)[:, self.stored.index(OCCURRENCES)]
         return numbers
 
     @property
@@ -154,14 +168,23 @@ class Columns:
         """The exact values, if those are among the stored columns."""
         return units_of(self._table(batch)[:, self.stored.index(VALUE)])
 
+    def numbers(self, batch: Patterns) -> Numbers:
+        formulas = self._sums.formulas if self._sums else {}
+        return self._own(batch) | {name: formula(batch) for name, formula in formulas.items()}
+
     def column(self, batch: Patterns, name: str) -> np.ndarray:
-        return self.numbers(batch)[name]
+        if self._sums and name in self._sums.formulas:
+            return self._sums.formulas[name](batch)
+        return self._own(batch)[name]
 
     def scores(self, batch: Patterns, name: str) -> np.ndarray:
         """A column as it ranks, the best being the greatest. A p may round to 0, so its logarithm ranks."""
         if name == VALUE:
             return self.value_units(batch)
-        return -self.column(batch, LOG_P) if name in (P_VALUE, LOG_P) else self.column(batch, name)
+        if name in (P_VALUE, LOG_P):
+            return -self.column(batch, LOG_P)
+        column = self.column(batch, name)
+        return np.where(np.isnan(column), -np.inf, column) if column.dtype.kind == "f" else column
 
     def wholes(self, batch: Patterns) -> Codes:
         """For each row, the pattern whose records are the row's."""
@@ -169,7 +192,9 @@ class Columns:
 
     def tables(self, batch: Patterns) -> tuple[I64, I64, I64]:
         """What is tested: how many records have both of two properties, the first, and the second."""
-        raise InputError("only rules, and patterns with a --target-class, can be tested")
+        if not (self._sums and self._sums.has_target):
+            raise InputError("only rules, and patterns with a --target-class, can be tested")
+        return self._sums.hits(batch), batch.counts, np.full(batch.number, self._sums.targets)
 
     def patterns(self, codes: Codes) -> list[Any]:
         decode, labels = self.run.kind.decode, self.run.alphabet.values
@@ -179,7 +204,9 @@ class Columns:
         """The batch as Python objects."""
         numbers, nothing = self.numbers(batch), [None] * batch.number
         fields = {name: numbers[name].tolist() if name in numbers else nothing for name in Found._fields[1:]}
-        if "chi_square" in numbers:
+        if self._sums and self._sums.by_class:
             names = [value_of(self.run.data.class_names[number]) for number in class_order(self.run)]
-            fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in self._class_counts(batch).tolist()]
+            rows = self._sums.class_counts(batch).T.tolist()
+            fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in rows]
+            fields["favours"] = [names[place] for place in self._sums.favoured(batch).tolist()]
         return list(map(Found._make, zip(self.patterns(batch.codes), *fields.values(), strict=True)))

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import need
-from vatmine.family.columns import OCCURRENCES, class_order
+from vatmine.family.columns import OCCURRENCES
 from vatmine.run.run import Run
+from vatmine.run.sums import class_columns, limb_columns
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.batches import Patterns, concatenate
 from vatmine.vat.records import NO_WORDS
+from vatmine.vat.search.summing import zigzag
 
 GATHERED = 1 << 19  # words and figures of the patterns that share a scan of the data
 
@@ -33,12 +35,17 @@ def gathered(batches: Iterable[Patterns], columns: int = 0) -> Iterator[Patterns
 
 def count_into(run: Run, batches: Iterable[Patterns], into: BlockLog, poll: Callable[[], None] | None = None) -> None:
     """Count patterns in the run's records, and append them with the columns that the log has."""
-    occurrences = OCCURRENCES in into.columns
-    by_class = len(into.columns) > occurrences
-    wanted = [match.OCCURRENCES] * occurrences + [match.CLASSES + number for number in class_order(run) * by_class]
-    for batch in gathered(batches, match.CLASSES + len(wanted)):
-        figures = run.db.figures(batch.codes, by_class, poll=poll)
-        into.add(Patterns(batch.codes, batch.sizes, figures[:, match.RECORDS].copy(), figures[:, wanted].ravel()))
+    by_class, limbs = class_columns(run), limb_columns(run)
+    has_classes, has_outcomes = (not set(into.columns).isdisjoint(names) for names in (by_class, limbs))
+    for batch in gathered(batches, match.CLASSES + len(into.columns)):
+        figures = run.db.figures(batch.codes, has_classes, poll=poll).T
+        columns = {OCCURRENCES: figures[match.OCCURRENCES]} | dict(
+            zip(by_class, figures[match.CLASSES :], strict=False)
+        )
+        if has_outcomes:
+            columns |= zip(limbs, zigzag(run.db.outcome_sums(batch.codes, poll)).T, strict=True)
+        extra = np.array([columns[name] for name in into.columns], np.int64).T.ravel()
+        into.add(Patterns(batch.codes, batch.sizes, figures[match.RECORDS].copy(), extra))
 
 
 def matrix_of(run: Run, batches: Iterable[Patterns]) -> Any:

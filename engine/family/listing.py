@@ -218,6 +218,10 @@ class Listing(Generic[Row]):
         rows = self.columns.rows
         return self._with(self.view.testing(lambda batch: np.array([bool(predicate(row)) for row in rows(batch)])))
 
+    def reaching(self, by: str, score: float) -> Self:
+        """The rows that rank no lower by a column than one with this score."""
+        return self._with(self.view.testing(lambda batch: self.columns.scores(batch, by) >= score))
+
     def _ranking(self, by: str | None) -> Ranking:
         by = self.columns.named(by or self.view.order or BY_COUNT)
         return Ranking(self.columns, BY_COUNT if by == "support" else by)
@@ -248,7 +252,8 @@ class Listing(Generic[Row]):
     def ranked(self, top: Top) -> Self:
         """As the options of ranking ask."""
         if top.top:
-            return self.top(top.top, ties=top.ties, by=top.column, max_overlap=top.max_overlap)
+            by = top.column if top.sort or top.sort_by else None
+            return self.top(top.top, ties=top.ties, by=by, max_overlap=top.max_overlap)
         return self.sorted(top.column) if top.column else self
 
     # Export.

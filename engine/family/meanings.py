@@ -1,6 +1,7 @@
 """What each column means, in a sentence for readers of a workbook or a report."""
 
-BY_CLASS = "count_"  # and then the name of a class
+from vatmine.run.sums import BY_CLASS
+
 MEANINGS = {
     # Patterns.
     "pattern": "The labels that occur together.",
@@ -12,7 +13,7 @@ MEANINGS = {
     "segment": "The value of the segment column. The row's figures are among that segment's records alone.",
     "value": "The values of the row's own items, summed over the records that hold them all.",
     # Classes, targets and outcomes.
-    "growth_rate": "The greatest ratio of the support in one class to that in all the others; inf if they lack it.",
+    "growth_rate": "The support in the target class, or else the most favoured one, over that in all the others.",
     "chi_square": "Pearson's statistic for class against holding the pattern. The higher, the stronger the link.",
     "target_count": "The number of records that hold the pattern and are in the target class.",
     "rate": "Of the records that hold the pattern, the share that are in the target class.",

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.family.columns import LOG_P, Columns
+from vatmine.family.columns import Columns
 from vatmine.family.listing import Listing
 from vatmine.family.view import Test
 from vatmine.options.chance import Chance
+from vatmine.options.targets import LOG_P
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.fisher import exact_p
 from vatmine.vat.jit import F64

@@ -71,6 +71,7 @@ class Kind(ABC):
     option_names: ClassVar[tuple[str, ...]] = ()  # the keywords of `__init__`, as the flags are named
     has_occurrences: ClassVar[bool] = False
     has_rules: ClassVar[bool] = False  # it is a set, or a sequence of events, so that a pattern has two sides
+    has_value: ClassVar[bool] = False  # its `summed_driver` adds up the values of a pattern's own labels
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
     algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")
@@ -101,6 +102,13 @@ class Kind(ABC):
     def driver(self) -> Driver:
         """The kind's hooks, specialised."""
 
+    def summed_driver(self) -> Driver | None:
+        """The driver for a run with sums, as `vatmine.vat.summed.driver` describes it.
+
+        Without one, each pattern is matched again through `contains`.
+        """
+        return None
+
     def kernel_options(self) -> I64:
         return np.zeros(0, np.int64)
 
@@ -114,10 +122,14 @@ class Kind(ABC):
         return min(left // 4, LARGEST_ARENA)
 
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
-        return Workspace(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
+        driver = (goal.sums and self.summed_driver()) or self.driver()
+        return Workspace(driver, goal, self.kernel_options(), self.scratch_words(), arena_words)
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
         return [*self.driver()]
+
+    def kernels_of_summed_search(self) -> list[Kernel[..., Any]]:
+        return [*(self.summed_driver() or ())]
 
     def search_limit(self, arena_words: int) -> int:
         """The words of pages up to which a class is searched in the arena rather than expanded a page at a time."""

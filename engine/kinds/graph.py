@@ -118,6 +118,11 @@ class Graph(Kind):
     def driver(self) -> Driver:
         return DRIVER
 
+    def summed_driver(self) -> Driver | None:
+        from vatmine.vat.graph import summed
+
+        return summed.DRIVER if self.driver() is DRIVER else None
+
     def kernel_options(self) -> I64:
         return self._options
 

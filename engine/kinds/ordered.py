@@ -36,6 +36,11 @@ class Ordered(Kind):
     def driver(self) -> Driver:
         return hooks.DRIVER
 
+    def summed_driver(self) -> Driver | None:
+        from vatmine.vat.sequence import summed
+
+        return {hooks.DRIVER: summed.DRIVER, hooks.TIMED_DRIVER: summed.TIMED_DRIVER}.get(self.driver())
+
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return hooks.contains
 

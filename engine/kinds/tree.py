@@ -78,6 +78,11 @@ class Tree(Kind):
     def driver(self) -> Driver:
         return DRIVER
 
+    def summed_driver(self) -> Driver | None:
+        from vatmine.vat.tree import summed
+
+        return summed.DRIVER if self.driver() is DRIVER else None
+
     def kernel_options(self) -> I64:
         return np.array([self.induced, self.unordered, self.cap], np.int64)
 

@@ -49,6 +49,11 @@ class Walk(Ordered):
     def driver(self) -> Driver:
         return super().driver() if self.is_plain else hooks.DRIVER
 
+    def summed_driver(self) -> Driver | None:
+        from vatmine.vat.walk import summed
+
+        return summed.DRIVER if self.driver() is hooks.DRIVER else super().summed_driver()
+
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return super().contains() if self.is_plain else hooks.contains
 

@@ -23,6 +23,7 @@ from vatmine.options.option import (
     text,
     whole,
 )
+from vatmine.options.targets import BOUNDED, Target
 
 SELECTIONS = ("closed", "maximal", "generators")
 DEFAULT_TOP = 100
@@ -123,7 +124,7 @@ class Top(Order):
 
 
 @options
-class Query(Top, Selection):
+class Query(Target, Top, Selection):
     section = "How to search"
 
     occurrences: Switch = switch("Sequences and walks: add a column with the number of places where a match ends.")
@@ -150,7 +151,7 @@ class Query(Top, Selection):
         if not self.has_threshold and (self.only == "maximal" or self.colossal):
             needy = "--colossal" if self.colossal else "--only maximal"
             raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
-        if not self.has_threshold and not self.most_frequent:
+        if not self.has_threshold and str(self.column).replace("-", "_") not in (BY_COUNT, *BOUNDED):
             raise needs_threshold(str(self.column))
         if self.colossal and (self.top or self.only not in (None, "closed")):
             raise InputError("--colossal chooses large closed itemsets by itself; leave out --top and --only")
@@ -160,7 +161,7 @@ class Query(Top, Selection):
     @property
     def most_frequent(self) -> int | None:
         """K, if the K most frequent patterns are wanted, so that the threshold may rise as they come in."""
-        return self.top if self.column == BY_COUNT and self.max_overlap is None else None
+        return self.top if self.column == BY_COUNT else None
 
     def to_json(self) -> dict[str, Any]:
         """What decides the family. Code is never stored, so of a predicate only its presence is."""

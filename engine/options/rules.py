@@ -25,6 +25,7 @@ SIDES = ("antecedent", "consequent", "consequent_in", "max_antecedent", "max_con
 _NO_SIDES = "rules come from itemsets or sequences; leave it out"
 NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "class_": "rules have no counts by class; ask for --consequent 'COL=VALUE', or leave the column out with --ignore",
+    "target_class": "rules have no target class; ask for --consequent 'COL=VALUE'",
     "classes": "rules have no counts by class; leave it out",
     "outcome": "rules have no mean outcome; leave the column out with --ignore",
     "outcomes": "rules have no mean outcome; leave it out",

@@ -10,8 +10,8 @@ import threading
 
 import numpy as np
 
-from vatmine.family.columns import LOG_P, P_VALUE
 from vatmine.options.query import BY_COUNT
+from vatmine.options.targets import LOG_P, P_VALUE
 from vatmine.rules.counts import ItemsetCounts
 from vatmine.rules.measures import Measures, RuleColumns
 from vatmine.vat.bulk.family.batches import Patterns

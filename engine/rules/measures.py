@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.columns import LOG_P, P_VALUE, Columns, Numbers
+from vatmine.family.columns import Columns, Numbers
 from vatmine.family.values import VALUE, as_numbers, as_objects, stored
+from vatmine.options.targets import LOG_P, P_VALUE
 from vatmine.run.run import Run
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns

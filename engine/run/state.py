@@ -77,7 +77,8 @@ class RunState:
     log: Json | None = None  # the committed patterns
     shape: Json | None = None  # their prefix, sizes and columns
     frontier: Json | None = None
-    best: list[list[int]] = field(default_factory=list)
+    best: list[list[Any]] = field(default_factory=list)
+    bar: float | None = None  # of a top by a measure: the score that the search is complete down to
     attempts: list[list[int]] = field(default_factory=list)
     too_many: bool = False
     progress: float = 0.0

@@ -4,13 +4,12 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from vatmine.errors import Stopped
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
-from vatmine.search.top_k import TopK
-from vatmine.storage.family.log import BlockLog, block_entries
+from vatmine.storage.family.log import BlockLog
 from vatmine.vat.search.blocks import Block
 
 INTERVAL = 3.0  # seconds, unless another is asked for
@@ -21,9 +20,17 @@ class TooMany(Exception):
     """The search has found more patterns than it was to."""
 
 
+class Best(Protocol):
+    """What raises the goal of a search as patterns come in."""
+
+    def accept(self, block: Block) -> None: ...
+
+    def state(self) -> list[list[Any]]: ...
+
+
 class Checkpointer:
     def __init__(
-        self, run: Run, log: BlockLog, best: TopK | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
+        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
     ) -> None:
         """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
@@ -38,7 +45,7 @@ class Checkpointer:
             if not len(block.tallies):
                 continue
             if self._best:
-                self._best.add(block_entries(block, self._run.kind.is_set))
+                self._best.accept(block)
             for _ in self._sink(block) if self._sink else ():
                 if self.ending:
                     raise Stopped("stopped")

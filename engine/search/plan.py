@@ -1,8 +1,14 @@
 """Set up one search: what its kernels are to report, and the DB that it runs on."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vatmine.family.columns import stored_columns
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
+from vatmine.run.sums import is_ranked_by_bound, sum_columns, summing_of
 from vatmine.storage.db import RootRecords
+from vatmine.storage.forks import cached_property
 from vatmine.storage.placement import PagePlacement, Persistence
 from vatmine.storage.search.db import SearchDB
 from vatmine.storage.search.scan_pool import ScanPool
@@ -13,8 +19,12 @@ from vatmine.vat.frames import ALL
 from vatmine.vat.jit import I32, prepare
 from vatmine.vat.patterns import codes_of
 from vatmine.vat.search.pages import cut_near, deal, merge_equal
+from vatmine.vat.search.summing import Summing
 from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
+
+if TYPE_CHECKING:
+    from vatmine.search.top_scores import Reach
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
 BYTES_A_TABLE = 1400  # on the path to a pattern
@@ -29,6 +39,8 @@ class Plan:
         self.run, query, kind = run, run.query, run.kind
         self.filters_kind = kind.keeps(codes_of([])) is not None
         self._judges = query.algorithm != "apriori" and not self.filters_kind
+        self.by = str(query.column).replace("-", "_")
+        self.ranked = summing_of(run, self.by) if is_ranked_by_bound(query, run.data) else None
         self.selects = bool(query.only and self._judges and kind.selects(query.only))
         self.most = self._worth_joining() if self.selects else 0  # past this many patterns, start again and select
         self.selects &= not self.most
@@ -36,22 +48,45 @@ class Plan:
         self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
         self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate or query.include_any)
-        self.annotates = query.occurrences or bool(run.data.facts.classes)
-        self.final = self.exact and not (query.top or self.annotates)
+        self.keeps_best = self.exact and query.max_overlap is None  # whether the search's first K are the answer's
+        self.sums = self._summed()
+        self.columns = sum_columns(run) if self.sums else ()  # of the search's blocks
+        self.final = self.exact and not query.top and self.columns == stored_columns(run)
         self.required = run.required
+
+    def _summed(self) -> Summing | None:
+        """What the search adds up. One that began without sums, as all did in version 0.1, goes on so."""
+        run, query, shape = self.run, self.run.query, self.run.state.shape
+        if not sum_columns(run) or query.colossal or query.algorithm == "apriori" or (shape and not shape["columns"]):
+            return None
+        if not run.kind.summed_driver():
+            return None
+        # A generator is known by its parents, whatever their scores.
+        return replace(self.ranked or summing_of(run), reports_all=self.joins and query.only == "generators")
+
+    @cached_property
+    def reach(self) -> "Reach":
+        from vatmine.search.top_scores import Reach
+
+        assert self.ranked
+        return Reach(self.run, self.ranked)
 
     def _worth_joining(self) -> int:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
         is_narrowed = query.most_frequent or query.include or query.include_any or query.predicate or query.colossal
-        if run.durable or not run.number or run.state.too_many or is_narrowed:
+        if run.durable or not run.number or run.state.too_many or is_narrowed or self.ranked:
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
         return most if most >= WORTH_TRYING else 0
 
     def goal(self, storing: bool) -> Goal:
         run, only, top = self.run, self.run.query.only, self.run.query.most_frequent
-        goal = Goal(len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(top))
+        if self.sums and self.ranked:
+            top = run.query.top
+        goal = Goal(
+            len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(top), sums=self.sums
+        )
         if only and (self.selects or (self._judges and run.kind.narrows(only))):
             goal.only = ALL + 1 + SELECTIONS.index(only)
         if not self.joins and not self.reshapes:
@@ -68,18 +103,19 @@ class Plan:
         predicate = run.query.predicate
         return not predicate or not run.kind.size(plain) or predicate(run.kind.decode(plain, run.alphabet.values))
 
-    def _source(self) -> RootRecords:
+    def _source(self, sums: Summing | None) -> RootRecords:
         """Only records with the labels that are asked for can hold a wanted pattern, or a super-pattern of one."""
         run = self.run
         if run.query.only == "generators":
-            return run.db.source()
+            return run.db.source(sums=sums)
         if run.query.include_any and not len(self.required):
-            return run.db.source(run.wanted, any_of=True)
-        return run.db.source(self.required)
+            return run.db.source(run.wanted, any_of=True, sums=sums)
+        return run.db.source(self.required, sums=sums)
 
     def database(self, goal: Goal, pool: ScanPool) -> SearchDB:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance
-        prepare([*run.kind.kernels_of_search(), merge_equal, cut_near, deal, accumulate, survey, count_records])
+        kernels = run.kind.kernels_of_summed_search() if goal.sums else run.kind.kernels_of_search()
+        prepare([*kernels, merge_equal, cut_near, deal, accumulate, survey, count_records])
         run.resources.tidy()
         unused = budget.labels - run.alphabet.nbytes
         thread = (budget.work + max(0, unused) // 2) // budget.threads - BESIDE_THE_ARENA * budget.page
@@ -90,10 +126,11 @@ class Plan:
             limit = min(limit, allowance.arena_size // 16)
         # The join has to see the super-patterns of what is reported, so then nothing may be pruned.
         prunes = run.query.anti_monotone and not self.reshapes and (not self.joins or run.query.only == "generators")
-        limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // BYTES_A_TABLE)
+        row_bytes = 8 * goal.sums.width if goal.sums else 0
+        limits = Limits(budget.page // 4, limit, thread - memory, budget.labels // BYTES_A_TABLE, row_bytes)
         viable = self._viable if prunes else None
         scanner = Scanner(pool, Workspaces(lambda: run.kind.workspace(goal, words)), limits)
-        return SearchDB(self._source(), scanner, placement_for(run), viable)
+        return SearchDB(self._source(goal.sums), scanner, placement_for(run), viable)
 
 
 def placement_for(run: Run) -> PagePlacement:

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from vatmine.storage.family.log import block_entries
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I64
+from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
 
 GROWTH = 4
+FEWEST_SEARCHED = 250
 MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
 
 
@@ -22,7 +25,8 @@ class TopK:
     can only make the cut late.
     """
 
-    def __init__(self, k: int, goal: Goal, state: list[list[int]], ties: bool = True, margin: int = 0) -> None:
+    def __init__(self, k: int, goal: Goal, state: list[list[int]], is_set: bool, ties: bool, margin: int = 0) -> None:
+        self._is_set = is_set
         self._k, self._goal, self._ties, self._margin = k, goal, ties, margin
         self._ranks = self._numbers = np.zeros(0, np.int64)
         self._lock = threading.Lock()
@@ -31,6 +35,9 @@ class TopK:
     def state(self) -> list[list[int]]:
         rows = np.column_stack([-(self._ranks >> 32), self._ranks & UNBOUNDED, self._numbers])
         return list(rows.tolist())
+
+    def accept(self, block: Block) -> None:
+        self.add(block_entries(block, self._is_set, self._goal.sums.columns if self._goal.sums else 0))
 
     def add(self, entries: I64) -> None:
         """Rows of (count, size, folded labels)."""
@@ -76,7 +83,7 @@ def first_threshold(data: Dataset, k: int) -> int:
 
 def most_searched(attempts: list[list[int]], k: int) -> int:
     """Where patterns are sifted after the search: how many an attempt may find, lest it fall into an explosion."""
-    return GROWTH * max([k, 250, *(searched for _, _, searched in attempts)])
+    return GROWTH * max([k, FEWEST_SEARCHED, *(searched for _, _, searched in attempts)])
 
 
 def next_threshold(attempts: list[list[int]], wanted: float) -> int:

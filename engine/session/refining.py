@@ -20,8 +20,9 @@ from vatmine.vat.bulk.family.codes import holding_any
 from vatmine.vat.records import DROPPED
 
 
-def _aside(run: Run, scratch: ExitStack) -> BlockLog:
-    log = temporary_log(run, run.kind.is_set)
+def _aside(run: Run, scratch: ExitStack, columns: tuple[str, ...] | None = None) -> BlockLog:
+    """With the columns of the search's log, unless others are given."""
+    log = temporary_log(run, run.kind.is_set, run.log().columns if columns is None else columns)
     scratch.callback(log.delete)
     return log
 
@@ -31,6 +32,12 @@ def _copy(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Family:
         log.add(batch)
         run.resources.progress.show("selecting", log.totals.patterns, "patterns")
     return Family(run, log)
+
+
+def _counting(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Iterator[Patterns]:
+    for batch in batches:
+        run.resources.progress.show("counting", log.totals.patterns, "patterns")
+        yield batch
 
 
 def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
@@ -65,20 +72,30 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
     return found
 
 
-def finish(run: Run, sifted: Family, prefix: str) -> tuple[BlockLog, RunState]:
-    """The run's family, cut to `top` and with its further columns, and the run's state as that leaves it."""
+def top_of(plan: Plan, sifted: Family, scratch: ExitStack) -> Family:
+    """The first K of the patterns that reach the bar, under which the search has found only some."""
+    run, query, bar = plan.run, plan.run.query, plan.run.state.bar
+    if not query.top:
+        return sifted
+    if plan.by not in sifted.columns.types:
+        counted = _aside(run, scratch, stored_columns(run))
+        count_into(run, _counting(run, sifted.view.scan(sifted.log), counted), counted)
+        sifted = Family(run, counted)
+    return (sifted if bar is None else sifted.reaching(plan.by, bar)).ranked(query)
+
+
+def finish(plan: Plan, chosen: Family, prefix: str) -> tuple[BlockLog, RunState]:
+    """The run's family with all its further columns, and the run's state as that leaves it."""
+    run, query = plan.run, plan.run.query
     log = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run))
     log.delete()
-    query = run.query
-    chosen = sifted
-    if query.top and not query.most_frequent and log.columns:  # the column to rank by may be one of those
-        chosen = Family(run, temporary_log(run, run.kind.is_set, log.columns))
-        count_into(run, sifted.view.scan(sifted.log), chosen.log)
-    if query.top:
-        chosen = chosen.ranked(query)
-    fill = _copy if chosen.log.columns == log.columns else count_into
-    fill(run, chosen.view.scan(chosen.log), log)
-    state = replace(run.state, cut_tie=chosen.cut_tie)
-    if query.most_frequent and log.totals.patterns >= query.most_frequent and query.only != "maximal":
-        state = replace(state, min_count=log.header.lowest)
+    if chosen.log.columns == log.columns:
+        _copy(run, chosen.view.scan(chosen.log), log)
+    else:
+        count_into(run, _counting(run, chosen.view.scan(chosen.log), log), log)
+    state = replace(run.state, cut_tie=chosen.cut_tie, bar=None)
+    if plan.ranked and query.has_threshold:
+        state = replace(state, min_count=query.least_count(run.records))
+    elif query.top and (plan.ranked or query.most_frequent) and log.totals.patterns >= query.top:
+        state = replace(state, min_count=run.min_count if query.only == "maximal" else log.header.lowest)
     return log, state

@@ -4,15 +4,17 @@ import json
 from dataclasses import replace
 
 from vatmine.errors import InputError
-from vatmine.family.columns import Columns, stored_columns
+from vatmine.family.columns import Columns, default_order, stored_columns
 from vatmine.kinds.base import Kind
 from vatmine.options.checks import flag
 from vatmine.options.query import Query
 from vatmine.options.rules import Demands
+from vatmine.options.targets import CHI_SQUARE
 from vatmine.readers.source import taxonomy_refusal
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState, Stage
+from vatmine.run.sums import check_target, has_two_sides
 from vatmine.session.loading import check_shape
 from vatmine.session.manifest import Manifest
 from vatmine.session.request import Request
@@ -41,8 +43,11 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
             for label in getattr(request.demands, name):
                 known_label(data, label, flag(name))
         query = _narrowed(query, request.demands, kind)
+    elif not (query.sort or query.sort_by):
+        query = replace(query, sort_by=default_order(query, data))
     state = first_state(number, f"run/{number}/", kind.name, options, query, data)
-    return replace(state, unnarrowed=None if state.query == request.query.to_json() else request.query.to_json()), query
+    is_narrowed = request.demands and state.query != request.query.to_json()
+    return replace(state, unnarrowed=request.query.to_json() if is_narrowed else None), query
 
 
 def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None:
@@ -61,8 +66,14 @@ def check_run(run: Run, is_new: bool) -> None:
     """Refuse a run on stored records that could not be mined."""
     for label in run.query.include:
         known_label(run.data, label, "--include")
+    check_target(run)
     if run.query.column:
-        Columns(run, stored_columns(run)).named(run.query.column)
+        column = Columns(run, stored_columns(run)).named(run.query.column)
+        if column == CHI_SQUARE and not (run.query.has_threshold or has_two_sides(run.query, run.data)):
+            raise InputError(
+                f"--sort-by chi_square among {len(run.data.class_names):,} classes needs a threshold or a target;"
+                " give --min-support, --min-count or --target-class"
+            )
     if run.taxonomy and not run.kind.takes_taxonomy:
         raise taxonomy_refusal(run.kind.name)
     checked = not is_new or run.session.input.checked == [run.kind.name, run.state.options]

@@ -115,7 +115,7 @@ class Session(StoredSession):
                 take_in(self, data, request)
             run = self._run_for(request)
             family = stages.complete(run) if self.on_disk else stages.complete(run, keep, sink)
-        return family.sorted(request.query.column) if request.query.column else family
+        return family.sorted(run.query.column) if run.query.column else family
 
     def _run_for(self, request: Request) -> Run:
         try:

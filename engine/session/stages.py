@@ -7,14 +7,16 @@ from functools import partial
 
 import numpy as np
 
+from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
 from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
-from vatmine.search.checkpoints import Checkpointer, TooMany
+from vatmine.run.sums import is_ranked_by_bound
+from vatmine.search.checkpoints import Best, Checkpointer, TooMany
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
-from vatmine.search.top_k import TopK, first_threshold, most_searched, next_threshold
+from vatmine.search.top_k import TopK, first_threshold, most_searched
 from vatmine.session.manifest import sweep_run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
@@ -26,15 +28,19 @@ Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]
 
 
 def first_state(number: int, prefix: str, kind: str, options: Json, query: Query, data: Dataset) -> RunState:
-    least = query.least_count(data.facts.records)
-    if query.most_frequent and query.only != "maximal":
-        least = max(least, first_threshold(data, query.most_frequent))
-    return RunState(number, prefix, kind, options, query.to_json(), min_count=least, alphabet_count=least)
+    """A top by a measure keeps the labels of a threshold that was given, as its rows are not the most frequent."""
+    given = least = query.least_count(data.facts.records)
+    is_ranked = is_ranked_by_bound(query, data)
+    if query.top and (is_ranked or query.most_frequent) and query.only != "maximal":
+        least = max(least, first_threshold(data, query.top))
+    alphabet_count = given if is_ranked and query.has_threshold else least
+    return RunState(number, prefix, kind, options, query.to_json(), min_count=least, alphabet_count=alphabet_count)
 
 
 def family_of(run: Run) -> Family:
     family = Family(run, run.log())
-    return family.sorted(str(run.query.column)) if run.query.top and run.complete else family
+    column = run.query.column if run.query.top else default_order(run.query, run.data)
+    return family.sorted(column) if column and run.complete else family
 
 
 def _shape(log: BlockLog) -> Json:
@@ -64,52 +70,58 @@ def _strategy(run: Run) -> Callable[[Plan, Goal, Checkpointer], None]:
     return _mine
 
 
-def _top_k(plan: Plan, goal: Goal) -> TopK | None:
-    query, state = plan.run.query, plan.run.state
-    if not query.most_frequent:
+def _best(plan: Plan, goal: Goal) -> Best | None:
+    """Where not all of the best are kept, a longer list is ranked, and cut above its last so that no tie explodes."""
+    run, query, state = plan.run, plan.run.query, plan.run.state
+    if not query.top:
         return None
-    if plan.exact:
-        return TopK(query.most_frequent, goal, state.best, bool(query.ties))
-    if query.only != "maximal" and state.number:
-        return TopK(most_searched(state.attempts, query.most_frequent), goal, state.best, margin=1)
+    k = query.top if plan.keeps_best else most_searched(state.attempts, query.top)
+    if plan.sums and plan.ranked:
+        from vatmine.search.top_scores import TopScores
+
+        ties = (query.ties or None) if plan.keeps_best else False
+        return TopScores(k, ties, goal, Columns(run, plan.columns), plan.by, plan.reach)
+    if query.most_frequent and plan.keeps_best:
+        return TopK(k, goal, state.best, run.kind.is_set, bool(query.ties))
+    if query.most_frequent and query.only != "maximal" and state.number:
+        return TopK(k, goal, state.best, run.kind.is_set, ties=True, margin=1)
     return None
 
 
 def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     resources, goal = run.resources, plan.goal(storing=keep or sink is not None)
     prefix = f"{run.state.prefix}search/"
-    log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, state=run.state.log)
+    log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, plan.columns, run.state.log)
     run.state = replace(run.state, shape=_shape(log))
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
-        write = stack.enter_context(sink(run)) if sink and plan.final else None
-        _strategy(run)(plan, goal, Checkpointer(run, log, _top_k(plan, goal), write, plan.most))
+        write = stack.enter_context(sink(run)) if sink and plan.final and not run.query.column else None
+        _strategy(run)(plan, goal, Checkpointer(run, log, _best(plan, goal), write, plan.most))
     state = replace(run.state, stage=Stage.REFINE, log=log.state(), frontier=None, best=[], progress=1.0)
     if plan.final:
         state = replace(state, stage=Stage.DONE, measures=resources.measures())
-    if not plan.exact:
+    if plan.ranked:
+        state = replace(state, bar=goal.bar.least_score)
+    elif not plan.keeps_best:
         state = replace(state, min_count=max(run.min_count, goal.cut[0]))
     run.commit(state)
     resources.tidy()
 
 
 def _refine(run: Run, plan: Plan) -> bool:
-    """Turn what the search found into the answer. False if a top-k attempt fell short and must start lower."""
-    from vatmine.session.refining import finish, sift
+    """Turn what the search found into the answer. False if a top-k attempt fell short, and another is to start."""
+    from vatmine.session.attempts import next_attempt
+    from vatmine.session.refining import finish, sift, top_of
 
-    query, state = run.query, run.state
     with ExitStack() as scratch:
         scratch.callback(run.resources.progress.clear)
         searched = Family(run, run.log())
         family = sift(plan, searched.where(min_count=run.min_count), scratch)
-        least = query.least_count(run.records)
-        if query.top and family.total < query.top and run.min_count > least and state.number:
-            effort = min(searched.total, most_searched(state.attempts, query.top))
-            attempts = [*state.attempts, [run.min_count, family.total, effort]]
-            lower = max(least, next_threshold(attempts, query.top * (2 if plan.exact else 1.3)))
-            run.commit(replace(state.restarted(), attempts=attempts, min_count=lower, alphabet_count=lower))
+        chosen = top_of(plan, family, scratch)
+        if attempt := next_attempt(plan, searched, chosen):
+            run.commit(attempt)
             return False
-        log, state = finish(run, family, f"{state.prefix}family/")
+        log, state = finish(plan, chosen, f"{run.state.prefix}family/")
     run.commit(replace(state, stage=Stage.DONE, log=log.state(), shape=_shape(log), measures=run.resources.measures()))
     return True
 

@@ -73,7 +73,9 @@ class SearchDB:
 
     def root(self) -> Step:
         """The first frontier: the frequent labels."""
-        classes, blocks = self.workspace().root(self.source.label_counts, self.source.records)
+        source, sums = self.source, self.workspace().goal.sums
+        totals = np.sum([sums.total(source.summands(page)) for page in source.pages], axis=0) if sums else None
+        classes, blocks = self.workspace().root(source.label_counts, source.records, totals)
         return Step(blocks, [self.tables.claim(self.tables.new(cls, None), 0, cls.active) for cls in classes], [])
 
     def steps(self, ids: IDs, level_wise: bool, is_wanted: Callable[[], bool]) -> Iterator[Step]:
@@ -119,16 +121,23 @@ class SearchDB:
 
     def expand(self, ids: IDs) -> Step:
         """Go one level down in one scan, for as many of these patterns as memory allows."""
-        return self.settle(ids, self.count(ids, self.workspace().min_count))
+        totals = self.add_up(ids)
+        return self.settle(ids, self.count(ids, self.workspace().min_count, totals), totals)
 
-    def count(self, ids: IDs, least: int = 1) -> Sums:
+    def add_up(self, ids: IDs) -> I64 | None:
+        """In a run with sums, a row of them for each of the first of these patterns."""
+        sums = self.workspace().goal.sums
+        return counting.add_up(self._scanner, self._built(ids), ids.first, ids.last, sums.width) if sums else None
+
+    def count(self, ids: IDs, least: int = 1, totals: I64 | None = None) -> Sums:
         """The counts of the extensions of the first of these patterns. Those below `least` may be left out."""
-        return counting.count(self._scanner, self._built(ids), ids.first, ids.last, least)
+        last = ids.last if totals is None else ids.first + len(totals)
+        return counting.count(self._scanner, self._built(ids), ids.first, last, least, totals)
 
-    def settle(self, ids: IDs, sums: Sums) -> Step:
+    def settle(self, ids: IDs, sums: Sums, totals: I64 | None) -> Step:
         """Judge those patterns by the counts in all the records."""
         table, workspace = self.tables[ids.table], self.workspace()
-        classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count))
+        classes, blocks = workspace.choose(table.cls, ids.first, sums.last, *sums.frequent(workspace.min_count), totals)
         rest = [self.tables.claim(table, sums.last, ids.last, large=ids.large)] if sums.last < ids.last else []
         children = [self.tables.new(cls, table) for cls in classes if not self._viable or self._viable(cls.code)]
         if workspace.goal.rising:  # the last is taken first, and the most frequent raise the floor soonest

@@ -73,7 +73,8 @@ class Projector:
     def _enter(self, root: MetaTable) -> None:
         def enter(pages: Iterator[int]) -> None:
             for page in pages:
-                for entries in self._workspaces.mine().enter(self._source.read(page)):
+                records, summands = self._source.read(page), self._source.summands(page)
+                for entries in self._workspaces.mine().enter(records, summands=summands):
                     root.add(entries, self._limits.page_words)
 
         self._pool.scan(self._source.pages, enter)

@@ -18,10 +18,11 @@ class Limits:
     search_words: int  # a class with more is expanded a page at a time
     scan_bytes: int  # for the sums of one scan, or for the pages that it gathers
     depth: int  # the most classes from the root to a pattern
+    row_bytes: int = 0  # of a member's sums
 
     def members_a_scan(self, table: MetaTable) -> int:
         """Each comes back as a class with its whole code, and those are copied once or twice."""
-        return max(1, min(MEMBERS_A_SCAN, self.scan_bytes // 16 // (table.length + 1)))
+        return max(1, min(MEMBERS_A_SCAN, self.scan_bytes // 16 // (table.length + 1 + self.row_bytes)))
 
 
 class Workspaces:

@@ -126,4 +126,5 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
     return True
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose, project))
+HOOKS = Hooks(enter, index, grow, select_nothing, count, choose, project)
+DRIVER = specialise(HOOKS)

@@ -12,19 +12,22 @@ from vatmine.vat import frames as f
 from vatmine.vat.emit import ENTRY_BYTES, GRID, OVERFLOW, SLACK
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
+from vatmine.vat.search import summing
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.classes import Class, class_of, members_of, split_classes
 from vatmine.vat.search.pages import cut_near, merge_equal
+from vatmine.vat.search.summing import Bar, Summing
 from vatmine.vat.search.sums import Sums
 
 UNBOUNDED = (1 << 31) - 1
 BLOCK_BYTES = 1 << 19
+TOO_MANY = "the frequent labels are too many; raise --memory or the threshold"
 TOO_LARGE = "one record needs more room than a thread has; raise --memory, or lower --threads"
 
 
 @dataclass
 class Goal:
-    """What a search reports. Only `cut` changes while it runs, as the best patterns come in."""
+    """What a search reports. Only `cut` and `bar` change while it runs, as the best patterns come in."""
 
     labels: int
     min_count: int = 1
@@ -36,6 +39,8 @@ class Goal:
     cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
     rising: bool = False  # whether `cut` is to rise
     quantum: int = 1 << 62  # the most members that one call searches
+    sums: Summing | None = None  # what is added up beside counts
+    bar: Bar = field(default_factory=Bar)  # for the measure of those
 
     @property
     def floor(self) -> int:
@@ -71,7 +76,7 @@ class Workspace:
     def __init__(self, driver: jobs.Driver, goal: Goal, options: I64, scratch_words: int, arena_words: int) -> None:
         self.driver, self.goal = driver, goal
         self.arena = np.empty(arena_words, np.int32)
-        self.registers = np.zeros(f.REGISTERS, np.int64)
+        self.registers = goal.sums.registers() if goal.sums else np.zeros(f.REGISTERS, np.int64)
         totals = np.zeros(OVERFLOW + 8 * (SLACK + 1), np.int64)
         scratch = np.zeros(scratch_words, np.int32)
         block = np.empty(0, np.uint8)
@@ -97,7 +102,7 @@ class Workspace:
         """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
         return self.goal.min_count if self.goal.only == f.MAXIMAL else self.goal.floor
 
-    def _set_goal(self, partial: bool, projected: int = 0) -> None:
+    def _set_goal(self, partial: bool, projected: int = 0, adding: bool = False) -> None:
         goal, registers = self.goal, self.registers
         floor, registers[f.TIE_SIZE] = goal.cut if goal.cut[0] >= goal.min_count else (goal.min_count, UNBOUNDED)
         min_count = self.min_count
@@ -106,6 +111,9 @@ class Workspace:
         registers[f.PROJECTED] = projected
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
+        if goal.sums:
+            registers[summing.ADDING] = adding
+            summing.set_bar(registers, goal.bar)
 
     def heed_stop(self) -> None:
         if self.registers[f.STOP]:
@@ -129,12 +137,12 @@ class Workspace:
         totals[:OVERFLOW] = registers[f.WRITTEN] = registers[f.SHARED] = registers[f.OVERFLOWED] = 0
         return block
 
-    def enter(self, records: Records, merge: bool = True) -> Iterator[I32]:
+    def enter(self, records: Records, merge: bool = True, summands: I32 = NO_WORDS) -> Iterator[I32]:
         """The root class's pages for these records. Each is a view of the arena, good until the next is asked for."""
-        done = 0
+        done, search = 0, self.search._replace(code=summands.ravel()) if self.goal.sums else self.search
         while done < records.number:
             self.registers[f.TOP] = 0
-            first, done = done, self.driver.enter(self.search, records, done)
+            first, done = done, self.driver.enter(search, records, done)
             self.heed_stop()
             if done == first:
                 raise BudgetError(TOO_LARGE)
@@ -169,6 +177,17 @@ class Workspace:
             pass
         return status == jobs.DONE
 
+    def _give(self, totals: I64 | None) -> bool:
+        """End the frame with the sums of its members from NEXT on, as the driver would. False if they do not fit."""
+        if totals is None:
+            return True
+        at, words = int(self.arena[f.ABOVE]), totals.ravel().view(np.int32)
+        if (end := at + len(words) + 1) > len(self.arena):
+            return False
+        self.arena[at : end - 1], self.arena[end - 1] = words, at - 2 * totals.shape[1] * int(self.arena[f.NEXT])
+        self.arena[f.ABOVE] = self.registers[f.TOP] = end
+        return True
+
     def _results(self) -> I32:
         return self.arena[self.arena[f.ABOVE] : self.registers[f.RESULT]]
 
@@ -194,20 +213,36 @@ class Workspace:
         for page in pages:
             yield from self.project(cls, children, page)
 
-    def count(self, cls: Class, first: int, last: int, page: I32) -> Iterator[tuple[I32, int]]:
-        """Members' extensions, as `Sums.add` takes them and as views of the arena, and the words that they are of."""
-        self._set_goal(partial=True)
+    def add_up(self, cls: Class, first: int, last: int, page: I32, totals: I64) -> None:
+        """Add these members' sums in one page to their rows of `totals`."""
+        self._set_goal(partial=True, adding=True)
         if self._load(cls, first, last, [page]) and self._start():
+            end = int(self.arena[f.ABOVE]) - 1
+            totals += self.arena[end - 2 * totals.size : end].view(np.int64).reshape(totals.shape)
+        else:
+            for half in self._halves(page):
+                self.add_up(cls, first, last, half, totals)
+
+    def count(
+        self, cls: Class, first: int, last: int, page: I32, totals: I64 | None = None
+    ) -> Iterator[tuple[I32, int]]:
+        """Members' extensions, as `Sums.add` takes them and as views of the arena, and the words that they are of.
+
+        In a run with sums, `totals` has those of the members from `first` on, in all the pages.
+        """
+        self._set_goal(partial=True)
+        if self._load(cls, first, last, [page]) and self._start() and self._give(totals):
             while True:
                 status = self._run(jobs.COUNT_PAGE)
                 if status == jobs.FULL and self.arena[f.NEXT] == first:
                     break
+                totals = None if totals is None else totals[self.arena[f.NEXT] - first :]
                 first = int(self.arena[f.NEXT])
                 yield self._results(), len(page)
                 if status == jobs.DONE:
                     return
         for half in self._halves(page):
-            yield from self.count(cls, first, last, half)
+            yield from self.count(cls, first, last, half, totals)
 
     def project(self, cls: Class, children: Sequence[Class], page: I32) -> Iterator[tuple[int, I64, I32]]:
         """The children's parts of this page: the first child served, the size of each part, and the parts."""
@@ -229,33 +264,37 @@ class Workspace:
                 yield done + first, sizes, parts
 
     def choose(
-        self, cls: Class, first: int, last: int, sums: I32, starts: I64, job: int = jobs.CHOOSE
+        self, cls: Class, first: int, last: int, sums: I32, starts: I64, totals: I64 | None, job: int = jobs.CHOOSE
     ) -> tuple[list[Class], list[Block]]:
         """Judge members by their frequent extensions: the classes left to search, and the patterns reported."""
         self._set_goal(partial=False)
         self._load(cls, first, last, [])
+        if not self._give(totals):
+            raise BudgetError(TOO_MANY)
         children: list[Class] = []
         blocks = []
         while True:
             status = self._run(job, sums, starts)
             if status == jobs.FULL and self.arena[f.NEXT] == first:
-                raise BudgetError("the frequent labels are too many; raise --memory or the threshold")
+                raise BudgetError(TOO_MANY)
             first = int(self.arena[f.NEXT])
             children += split_classes(self._results())
             blocks.append(self.take_block())
             if status == jobs.DONE:
                 return children, blocks
 
-    def root(self, label_counts: I64, records: int) -> tuple[list[Class], list[Block]]:
+    def root(self, label_counts: I64, records: int, totals: I64 | None = None) -> tuple[list[Class], list[Block]]:
         """The class of the empty pattern, whose members are all the labels, unless it has nothing to search."""
         labels = np.arange(len(label_counts))
+        if totals is not None:
+            self.registers[summing.CURRENT :] = totals
         nothing = class_of(0, NO_WORDS, 0, members_of(np.zeros(1), np.array([records])))
         members = members_of(labels, label_counts)
-        return self.choose(nothing, 0, 1, members, np.array([0, len(labels)], np.int64), jobs.CHOOSE_ROOT)
+        return self.choose(nothing, 0, 1, members, np.array([0, len(labels)], np.int64), None, jobs.CHOOSE_ROOT)
 
     def begin(self, cls: Class, first: int, last: int, pages: Iterable[np.ndarray], merge: bool) -> bool:
         """Get ready to search these members depth first. False if they do not fit."""
-        self._set_goal(partial=False)
+        self._set_goal(partial=False, adding=True)
         if not self._load(cls, first, last, pages):
             return False
         if merge:
@@ -265,7 +304,7 @@ class Workspace:
 
     def advance(self) -> bool:
         """Search for a quantum. False if the arena has no room for what remains of the top frame."""
-        self._set_goal(partial=False)
+        self._set_goal(partial=False, adding=True)
         return self._run(jobs.SEARCH) != jobs.FULL
 
     def stack(self) -> list[PausedFrame]:

@@ -101,7 +101,6 @@ def contains(s: Search, code: I32, entry: int) -> int:
     return min(ends, 1) if s.options[BAG] else ends
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose, project))
-TIMED_DRIVER = specialise(
-    Hooks(windows.enter, timed.index, grow, select_nothing, timed.count, choose_all, timed.project),
-)
+HOOKS = Hooks(enter, index, grow, select_nothing, count, choose, project)
+TIMED_HOOKS = Hooks(windows.enter, timed.index, grow, select_nothing, timed.count, choose_all, timed.project)
+DRIVER, TIMED_DRIVER = specialise(HOOKS), specialise(TIMED_HOOKS)

@@ -5,7 +5,7 @@ with JOINS is the rest of an event that can be the prefix's last, and comes afte
 
 In a page an entry is `[span, weight, n, n words, suffix]`. The n words are the whole record, which closed and maximal
 searches keep; at the root n is 0 and the suffix is the whole record. In the arena a word holds a member's number in
-place of the label, and a suffix ends with `~weight` and then, if whole records are kept, `~entry`.
+place of the label, and a suffix ends with `~weight` and then, if whole records or sums are kept, `~entry`.
 """
 
 from vatmine.vat import frames
@@ -24,19 +24,19 @@ KEPT = 4  # a table of new words adds this, and holds 0 for an item to drop
 
 @inline
 def ending_words(s: Search) -> int:
-    return int(1 + (s.registers[frames.ONLY] != frames.ALL))
+    return int(1 + ((s.registers[frames.ONLY] != frames.ALL) | (s.registers[frames.TAIL] > 0)))
 
 
 @inline
 def fewest_items(s: Search) -> int:
-    """The members' own counts are known, so a suffix of one item adds nothing, unless its whole record is needed."""
-    return int(1 + (s.registers[frames.ONLY] == frames.ALL))
+    """The members' own counts are known, so a suffix of one item adds nothing, unless its entry is needed."""
+    return 3 - ending_words(s)
 
 
 @inline
 def whole_record(s: Search, entry: int) -> I32:
     kept = layout.record_words(s, entry)
-    return s.arena[entry + WHOLE : entry + (WHOLE + kept if kept else frames.span(s, entry))]
+    return s.arena[entry + WHOLE : entry + WHOLE + kept if kept else frames.entry_end(s, entry)]
 
 
 @inline
@@ -71,7 +71,7 @@ def load(s: Search, frame: int) -> bool:
     _fill_table(s, frame, False, True)
     while entry < end:
         start, begun = out, 0
-        for at in range(entry + WHOLE + layout.record_words(s, entry), frames.next_entry(s, entry)):
+        for at in range(entry + WHOLE + layout.record_words(s, entry), frames.entry_end(s, entry)):
             flags |= begun & arena[at]
             out, begun = _put(arena, out, table[arena[at] >> 1], begun & arena[at])
         arena[out], arena[out + 1] = ~frames.weight(s, entry), ~entry
@@ -159,16 +159,18 @@ def write_page(s: Search, child: int) -> bool:
     frames.set_body(s, child, top(s))
     while at < layout.suffixes_end(s, child):
         end, entry = ending_after(arena, at), top(s)
-        whole = whole_record(s, ~arena[end + 1]) if ending > 1 else arena[0:0]
+        whole = whole_record(s, ~arena[end + 1]) if s.registers[frames.ONLY] != frames.ALL else arena[0:0]
         span = WHOLE + len(whole) + end - at
         if not room(s, span):
             return False
-        frames.open_entry(s, entry, span, ~arena[end])
+        frames.open_entry(s, entry, span + s.registers[frames.TAIL], ~arena[end])
         layout.set_record_words(s, entry, len(whole))
         copy(arena, entry + WHOLE, whole, 0, len(whole))
         for i in range(at, end):
             arena[entry + span - end + i] = slot_in(key_of(s, child, arena[i] >> 2)) << 1 | arena[i] & CONTINUES
         set_top(s, entry + span)
+        if not frames.take_summands(s, ~arena[end + 1]):
+            return False
         at = end + ending
     frames.set_body_end(s, child, top(s))
     return True

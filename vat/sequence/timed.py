@@ -103,7 +103,7 @@ def _take_ends(s: Search, entry: int, end: int) -> bool:
     """List the ends that these entries hold."""
     while entry < end:
         items = entry + ITEMS
-        for at in range(items + layout.record_words(s, entry), frames.next_entry(s, entry), 2):
+        for at in range(items + layout.record_words(s, entry), frames.entry_end(s, entry), 2):
             out = take(s, MATCH)
             if out == NONE:
                 return False
@@ -113,7 +113,7 @@ def _take_ends(s: Search, entry: int, end: int) -> bool:
 
 
 @inline
-def _bucket(s: Search, offsets: int, member: int) -> I32:
+def ends_of(s: Search, offsets: int, member: int) -> I32:
     return s.arena[s.arena[offsets + member] : s.arena[offsets + member + 1]]
 
 
@@ -136,7 +136,7 @@ def index(s: Search, frame: int) -> bool:
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
     arena, stride, counter, used = s.arena, s.options[STRIDE], counter_of(s), 0
-    ends = _bucket(s, layout.bucket_offsets(s, frame), member)
+    ends = ends_of(s, layout.bucket_offsets(s, frame), member)
     for at in range(0, len(ends), MATCH):
         entry, joining = ends[at], ends[at + PLACE] + stride
         after, place, stop = _window(s, ends, at)
@@ -162,10 +162,10 @@ def _write_entry(s: Search, ends: I32) -> bool:
     for at in range(0, len(ends), MATCH):
         s.arena[out], s.arena[out + 1] = ends[at + PLACE] - first, ends[at + LIMIT] - first
         out += 2
-    frames.open_entry(s, entry, out - entry, frames.weight(s, ends[0]))
+    frames.open_entry(s, entry, out - entry + s.registers[frames.TAIL], frames.weight(s, ends[0]))
     layout.set_record_words(s, entry, words)
     set_top(s, out)
-    return True
+    return frames.take_summands(s, ends[0])
 
 
 @kernel
@@ -175,7 +175,7 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
         frames.set_body(s, child, s.arena[offsets + member])
         frames.set_body_end(s, child, s.arena[offsets + member + 1])
         return True
-    ends, first = _bucket(s, offsets, member), 0
+    ends, first = ends_of(s, offsets, member), 0
     frames.set_body(s, child, top(s))
     for at in range(MATCH, len(ends) + 1, MATCH):
         if at == len(ends) or ends[at] != ends[first]:
@@ -199,7 +199,7 @@ def _match(s: Search, code: I32, entry: int) -> int:
             s.scratch[slot] = 0
             if offsets == NONE:
                 return NONE
-            ends = _bucket(s, offsets, 0)
+            ends = ends_of(s, offsets, 0)
             copy(s.arena, first, ends, 0, len(ends))
             set_top(s, first + len(ends))
     return (top(s) - first) // MATCH

@@ -24,4 +24,5 @@ def grow(s: Search, frame: int, member: int, child: int) -> bool:
     return True
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select, count, choose, project))
+HOOKS = Hooks(enter, index, grow, select, count, choose, project)
+DRIVER = specialise(HOOKS)

@@ -41,8 +41,11 @@ def write_page(s: Search, frame: int) -> bool:
         if not room(s, layout.state_words(s, state)):
             return False
         set_top(s, _write_state(s, frame, state, top(s)))
-        frames.set_span(s, entry, top(s) - entry)
         state = state_end(s, state)
+        is_last = state == layout.states_end(s, frame) or layout.record(s, state) != record
+        if is_last and not frames.take_summands(s, record - layout.ROWS):
+            return False
+        frames.set_span(s, entry, top(s) - entry)
     frames.set_body_end(s, frame, top(s))
     return True
 
@@ -89,10 +92,10 @@ def read_page(s: Search, frame: int) -> bool:
     layout.set_states(s, frame, top(s))
     while entry < frames.body_end(s, frame):
         record = entry + layout.ROWS
-        stored, entry = record + row_words(s, record), frames.next_entry(s, entry)
-        if stored == entry and not _read_roots(s, frame, table, record):
+        stored, end, entry = record + row_words(s, record), frames.entry_end(s, entry), frames.next_entry(s, entry)
+        if stored == end and not _read_roots(s, frame, table, record):
             return False
-        while stored < entry:
+        while stored < end:
             if not _read_state(s, frame, table, record, stored):
                 return False
             stored += s.arena[stored]

@@ -90,6 +90,8 @@ def _are_alike(s: Search, a: int, b: int) -> bool:
     words = layout.state_words(s, a)
     if words != layout.state_words(s, b):
         return False
+    if not frames.same_summands(s, layout.record(s, a) - layout.ROWS, layout.record(s, b) - layout.ROWS):
+        return False
     for at in range(layout.STATE, words, layout.CANDIDATE):
         if layout.member(s, a + at) != layout.member(s, b + at):
             return False

@@ -86,9 +86,9 @@ def _write_entry(s: Search, entry: int, edge: int) -> bool:
         while edge < edges[i]:
             edge += EDGE
             arena[out] |= arena[edge] & LATER
-    frames.set_span(s, start, span)
+    frames.set_span(s, start, span + s.registers[frames.TAIL])
     set_top(s, start + span)
-    return True
+    return frames.take_summands(s, entry)
 
 
 @kernel
@@ -117,4 +117,5 @@ def contains(s: Search, code: I32, entry: int) -> int:
     return ends
 
 
-DRIVER = specialise(Hooks(enter, index, grow, select_nothing, count, choose_all, project))
+HOOKS = Hooks(enter, index, grow, select_nothing, count, choose_all, project)
+DRIVER = specialise(HOOKS)

@@ -38,4 +38,4 @@ def put_edge(arena: I32, at: int, source: int, later: int, target: int, label: i
 
 @inline
 def edges_after(s: Search, entry: int, edge: int) -> int:
-    return int((frames.next_entry(s, entry) - edge) // EDGE - 1)
+    return int((frames.entry_end(s, entry) - edge) // EDGE - 1)

@@ -1,0 +1,96 @@
+"""The sums that a run's patterns have: their names as columns of a log, and what the kernels need to know of them."""
+
+import numpy as np
+
+from vatmine.errors import InputError
+from vatmine.options import targets
+from vatmine.options.labels import order_key, text_of
+from vatmine.options.query import Query
+from vatmine.run.run import Run
+from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.decimals import LIMB
+from vatmine.vat.search import summing
+from vatmine.vat.search.summing import Summing
+
+BY_CLASS, BY_LIMB = "count_", "outcome_"  # and then the name of a class, or the number of a limb
+MEASURES = {
+    targets.WRACC: summing.WRACC,
+    targets.CHI_SQUARE: summing.CHI_SQUARE,
+    targets.P_VALUE: summing.P_VALUE,
+    targets.LOG_P: summing.P_VALUE,
+    targets.IMPACT: summing.IMPACT,
+    targets.VALUE: summing.BY_VALUE,
+}
+CLASSES_NAMED = 12
+
+
+def is_valued(run: Run) -> bool:
+    return run.data.facts.has_values and run.kind.has_value
+
+
+def class_columns(run: Run) -> list[str]:
+    return [BY_CLASS + text_of(name) for name in run.data.class_names]
+
+
+def limb_columns(run: Run) -> list[str]:
+    return [f"{BY_LIMB}{limb}" for limb in range(run.data.facts.outcome_limbs)]
+
+
+def sum_columns(run: Run) -> tuple[str, ...]:
+    """In the order in which a search reports them."""
+    return (*[targets.VALUE] * is_valued(run), *class_columns(run), *limb_columns(run))
+
+
+def class_order(run: Run) -> list[int]:
+    """The data's classes in order of name."""
+    names = run.data.class_names
+    return sorted(range(len(names)), key=lambda number: order_key(names[number]))
+
+
+def in_target(run: Run) -> np.ndarray:
+    """A mark for each class."""
+    return np.array([text_of(name) == run.query.target_class for name in run.data.class_names], bool)
+
+
+def check_target(run: Run) -> None:
+    if run.query.target_class is None or in_target(run).any():
+        return
+    if not run.data.class_names:
+        raise InputError("--target-class needs records with classes; read them with --class COL or --classes FILE")
+    names = [repr(text_of(run.data.class_names[number])) for number in class_order(run)]
+    rest = f" and {len(names) - CLASSES_NAMED:,} more" if len(names) > CLASSES_NAMED else ""
+    raise InputError(
+        f"no record has the class {run.query.target_class!r};"
+        f" give --target-class one of {', '.join(names[:CLASSES_NAMED])}{rest}"
+    )
+
+
+def has_two_sides(query: Query, data: Dataset) -> bool:
+    """Whether a record is in the target class or not, so that chi-square has a bound."""
+    return query.target_class is not None or len(data.class_names) <= 2
+
+
+def is_ranked_by_bound(query: Query, data: Dataset) -> bool:
+    """Whether a top is asked for, by a measure that can prune. Maximal patterns are so among all the frequent ones."""
+    column = str(query.column).replace("-", "_")
+    has_bound = column in MEASURES and (column != targets.CHI_SQUARE or has_two_sides(query, data))
+    return bool(query.top) and has_bound and query.only != "maximal"
+
+
+def summing_of(run: Run, column: str | None = None) -> Summing:
+    """The run's sums, and the measure of this column. With two classes, either serves as the target."""
+    facts, total = run.data.facts, run.data.facts.outcome_total
+    measure = MEASURES.get(column or "", summing.UNRANKED)
+    target = int(in_target(run).argmax()) if facts.classes else 0
+    limbs = range(facts.outcome_limbs + 2)
+    return Summing(
+        records=facts.records,
+        classes=len(facts.classes),
+        limbs=facts.outcome_limbs,
+        valued=is_valued(run),
+        measure=measure,
+        target=target,
+        targets=facts.class_sizes[target] if facts.classes else 0,
+        outcome_total=tuple(abs(total) // LIMB**limb % LIMB * (-1 if total < 0 else 1) for limb in limbs),
+        unit=10.0**facts.outcome_places,
+    )

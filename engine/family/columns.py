@@ -154,7 +154,7 @@ class Columns:
             wanted += ["size", "support"]
         return [name for name in self.types if name in wanted]
 
-    def _own(self, batch: Patterns) -> Numbers:
+    def _basic_numbers(self, batch: Patterns) -> Numbers:
         numbers = {"size": batch.sizes, "count": batch.counts, "support": batch.counts / max(self.run.records, 1)}
         if OCCURRENCES in self.stored:
             numbers[OCCURRENCES] = self._table(batch)[:, self.stored.index(OCCURRENCES)]
@@ -170,12 +170,12 @@ class Columns:
 
     def numbers(self, batch: Patterns) -> Numbers:
         formulas = self._sums.formulas if self._sums else {}
-        return self._own(batch) | {name: formula(batch) for name, formula in formulas.items()}
+        return self._basic_numbers(batch) | {name: formula(batch) for name, formula in formulas.items()}
 
     def column(self, batch: Patterns, name: str) -> np.ndarray:
         if self._sums and name in self._sums.formulas:
             return self._sums.formulas[name](batch)
-        return self._own(batch)[name]
+        return self._basic_numbers(batch)[name]
 
     def scores(self, batch: Patterns, name: str) -> np.ndarray:
         """A column as it ranks, the best being the greatest. A p may round to 0, so its logarithm ranks."""

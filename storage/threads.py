@@ -30,6 +30,15 @@ def in_order(
             raise
 
 
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, none of them None. Each is made on another thread while the one before is used."""
+    with ThreadPoolExecutor(1) as pool:
+        following = pool.submit(next, items, None)
+        while (item := following.result()) is not None:
+            following = pool.submit(next, items, None)
+            yield item
+
+
 def work_through(job: Callable[[T], Iterable[object]], items: Iterable[T], threads: int) -> None:
     """Run a generator for each item. A failure or an interrupt ends them all at their next step."""
     stopped = threading.Event()

@@ -127,6 +127,12 @@ class TextFile(io.RawIOBase):
                     raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
                 yield number, line
 
+    def share(self) -> float | None:
+        """How much of it has been read, if it is a plain file."""
+        if not isinstance(self._file, io.BufferedReader) or self._file.closed or not self._file.seekable():
+            return None
+        return self._file.tell() / max(os.fstat(self._file.fileno()).st_size, 1)
+
     def readable(self) -> bool:
         return True
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vatmine.options.labels import TYPED
 from vatmine.vat.bulk.dictionary import Labeller
-from vatmine.vat.bulk.parse.cells import number_rows
+from vatmine.vat.bulk.parse.cells import Numbers, mark_used, number_rows, renumber, spell_numbers
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
@@ -52,10 +52,26 @@ def all_composed(texts: Texts) -> Texts:
 def used_only(codes: np.ndarray, texts: Texts) -> tuple[I32, Texts]:
     """The same strings, numbered in a table that holds no others."""
     used = np.zeros(texts.number, np.bool_)
-    used[codes] = True
+    codes = np.ascontiguousarray(codes, np.int32)
+    mark_used(codes.ravel(), used.view(np.uint8))
     if used.all():
-        return np.ascontiguousarray(codes), texts
-    return (np.cumsum(used, dtype=np.int32) - 1)[codes], texts.take(np.flatnonzero(used))
+        return codes, texts
+    return (np.cumsum(used, dtype=np.int32) - 1).take(codes), texts.take(np.flatnonzero(used))
+
+
+def by_first_sight(codes: np.ndarray, limit: int) -> tuple[I32, I64]:
+    """Codes under `limit`, numbered in order of first sight, and the code of each number."""
+    renumbered, used = np.empty(len(codes), np.int32), np.empty(min(len(codes), limit), np.int64)
+    count = renumber(np.ascontiguousarray(codes, np.int32), np.zeros(limit, np.int32), renumbered, used)
+    return renumbered, used[:count]
+
+
+def spelled_numbers(numbers: Numbers) -> Texts:
+    values, mark = np.ascontiguousarray(numbers.values, np.int64), np.frombuffer(numbers.mark, np.uint8)
+    widest = len(mark) + len(str(values.max(initial=0)))
+    out = Texts(np.empty(len(values) + 1, np.int64), np.empty(len(values) * widest, np.uint8))
+    spell_numbers(values, mark, out)
+    return Texts(out.starts, out.data[: out.starts[-1]])
 
 
 def opening_with(texts: Texts, byte: int) -> I64:
@@ -68,9 +84,15 @@ def among(texts: Texts, tokens: Iterable[str]) -> np.ndarray:
     """Which strings are empty or one of these, be they text or numbers."""
     lengths = np.diff(texts.starts)
     found: np.ndarray = lengths == 0
-    for spelled in (mark + composed(token).encode() for token in tokens for mark in (b"", TYPED)):
-        matching = np.flatnonzero(lengths == len(spelled))
-        for place, byte in enumerate(spelled):
+    wanted = [mark + composed(token).encode() for token in tokens for mark in (b"", TYPED)]
+    if not wanted or not len(texts.data):
+        return found
+    may_open = np.zeros(256, np.bool_)
+    may_open[[spelled[0] for spelled in wanted if spelled]] = True
+    likely = np.flatnonzero(may_open[texts.data.take(texts.starts[:-1], mode="clip")])
+    for spelled in wanted if len(likely) else ():
+        matching = likely[lengths[likely] == len(spelled)]
+        for place, byte in enumerate(spelled if len(matching) else b""):
             matching = matching[texts.data[texts.starts[matching] + place] == byte]
         found[matching] = True
     return found

@@ -1,5 +1,6 @@
 """Grouping by id, against a dictionary of lists, under budgets that spill, merge in passes and run out of numbers."""
 
+import csv
 import random
 from dataclasses import replace
 
@@ -118,3 +119,18 @@ def test_the_time_limit_is_heeded_before_any_record_is_whole(tmp_path):
     path = saved(tmp_path, "a.csv", "id,item,class\n1,a,x\n1,b,y\n")
     with pytest.raises(Stopped, match="while reading"):
         vatmine.mine(path, id="id", item="item", class_="class", min_count=1, time_limit=1e-6)
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_columns_that_are_passed_over_may_hold_anything(delimiter, tmp_path):
+    draw = random.Random(delimiter)
+    others = ["", "x", "a longer cell, é", 'say "hi"', "two\nlines", "a\ttab", "12345678", " padded ", "-" * 70]
+    rows = [[draw.choice(others) for _ in range(9)] for _ in range(150)]
+    for row in rows:
+        row[2], row[5] = f"customer{draw.randrange(9)}", f"item{draw.randrange(20)}"
+    with open(tmp_path / "a.csv", "w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=delimiter).writerows([list("abcdefghi"), *rows])
+    found = read(tmp_path / "a.csv", id="c", item="f", delimiter=delimiter)
+    assert list(found.by_id().items()) == grouped([row[2] for row in rows], [row[5] for row in rows])
+    longer = saved(tmp_path, "b.csv", "a,b,c,d\n" + "1,x,y,z\n" * 600 + "1,x,some words,z,more\n")
+    assert "line 602: the row has more cells" in refusal(longer, id="a", item="b")

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.vat.bulk.words import same_bytes, word_at
+from vatmine.vat.bulk.words import first_bytes, same_bytes, word_at
 from vatmine.vat.hashing import hash_slot, mix
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import bit_length, copy
 from vatmine.vat.texts import Texts
 
 COUNT, FULL = 0, 1
+NO_KEY = 0
 
 
 class Table(NamedTuple):
@@ -20,10 +21,11 @@ class Table(NamedTuple):
     slots: I32  # a string's number plus 1, or 0
     known: Texts
     state: I64  # COUNT, and FULL once a string found no number, which voids the whole pass
+    keys: I64 = np.zeros(0, np.int64)  # by slot: a short string's bytes and a 1 after them; without it, more compact
 
 
 @kernel
-def _add(table: Table, slot: int, text: U8) -> int:
+def _add(table: Table, slot: int, text: U8, key: int) -> int:
     known, number = table.known, int(table.state[COUNT])
     if number == len(known.starts) - 1:
         table.state[FULL] = 1
@@ -31,44 +33,57 @@ def _add(table: Table, slot: int, text: U8) -> int:
     copy(known.data, known.starts[number], text, 0, len(text))
     known.starts[number + 1] = known.starts[number] + len(text)
     table.slots[slot] = table.state[COUNT] = number + 1
+    if len(table.keys):
+        table.keys[slot] = key
     return number
 
 
-@kernel
-def _intern_long(table: Table, text: U8, start: int, end: int) -> int:
-    digest = mix(end - start, word_at(text, end - 8))
+@inline
+def is_numbered(table: Table, number: int, text: U8, start: int, end: int) -> bool:
+    """Whether the string is the one with this number."""
+    known, at = table.known, table.known.starts[number]
+    return known.starts[number + 1] - at == end - start and same_bytes(known.data, at, text, start, end - start)
+
+
+@inline
+def _intern_by_text(table: Table, text: U8, start: int, end: int) -> int:
+    digest = mix(end - start, word_at(text, end - 8) if end - start >= 8 else first_bytes(text, start, end - start))
     for at in range(start, end - 8, 8):
         digest = mix(digest, word_at(text, at))
-    known, slot = table.known, hash_slot(mix(digest, 0), bit_length(len(table.slots)) - 1)
+    slot = hash_slot(mix(digest, 0), bit_length(len(table.slots)) - 1)
     while table.slots[slot]:
-        at = known.starts[table.slots[slot] - 1]
-        if known.starts[table.slots[slot]] - at == end - start and same_bytes(known.data, at, text, start, end - start):
+        if is_numbered(table, table.slots[slot] - 1, text, start, end):
             return int(table.slots[slot] - 1)
         slot = slot + 1 & len(table.slots) - 1
-    return _add(table, slot, text[start:end])
+    return _add(table, slot, text[start:end], NO_KEY)
+
+
+@kernel
+def _intern_apart(table: Table, text: U8, start: int, end: int) -> int:
+    """A call of its own, which keeps the parsers' loops small."""
+    return _intern_by_text(table, text, start, end)
 
 
 @inline
 def intern(table: Table, text: U8, start: int, end: int) -> int:
-    """The number of a string, which is added if it is new. Most are shorter than a word."""
-    if end - start >= 8:
-        return _intern_long(table, text, start, end)
-    mask = (1 << 8 * (end - start)) - 1
-    word, known = word_at(text, start) & mask, table.known
-    slot = hash_slot(word, bit_length(len(table.slots)) - 1)
+    """The number of a string, which is added if it is new. Most are shorter than a word, and are their own keys."""
+    if end - start >= 8 or not len(table.keys):
+        return _intern_apart(table, text, start, end)
+    past = 1 << 8 * (end - start)
+    key = word_at(text, start) & past - 1 | past
+    slot = hash_slot(key, bit_length(len(table.slots)) - 1)
     while table.slots[slot]:
-        at = known.starts[table.slots[slot] - 1]
-        if (known.starts[table.slots[slot]] - at == end - start) & (word_at(known.data, at) & mask == word):
+        if table.keys[slot] == key:
             return int(table.slots[slot] - 1)
         slot = slot + 1 & len(table.slots) - 1
-    return _add(table, slot, text[start:end])
+    return _add(table, slot, text[start:end], key)
 
 
 @kernel
 def intern_all(table: Table, texts: Texts, numbers: I32) -> None:
-    """`numbers` may be empty."""
+    """For a table without keys. `numbers` may be empty."""
     for i in range(len(texts.starts) - 1):
-        number = intern(table, texts.data, texts.starts[i], texts.starts[i + 1])
+        number = _intern_by_text(table, texts.data, texts.starts[i], texts.starts[i + 1])
         if len(numbers):
             numbers[i] = number
 
@@ -151,7 +166,7 @@ class Labeller:
         while True:
             self.slots.fill(0)
             known = Texts(np.zeros(len(self.slots) // 2 + 1, np.int64), np.empty(len(text), np.uint8))
-            table = Table(self.slots, known, np.zeros(2, np.int64))
+            table = Table(self.slots, known, np.zeros(2, np.int64), np.empty(len(self.slots), np.int64))
             result = parse(table)
             if not table.state[FULL]:
                 starts = known.starts[: table.state[COUNT] + 1].copy()

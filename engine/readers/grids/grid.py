@@ -13,7 +13,7 @@ from vatmine.options.labels import TYPED
 from vatmine.readers.source import Job
 from vatmine.readers.strings import used_only
 from vatmine.storage.base import Storage
-from vatmine.vat.bulk.parse.pieces import Numbers
+from vatmine.vat.bulk.parse.cells import Numbers
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts
@@ -103,7 +103,9 @@ class Spool:
 
     def add(self, grid: Grid) -> None:
         arrays: list[np.ndarray] = [grid.cells, grid.loose.starts, grid.loose.labels, *grid.values, grid.lines]
-        arrays.append(np.frombuffer(grid.ids.mark + grid.ids.values.tobytes() if grid.ids else b"", np.uint8))
+        arrays.append(
+            np.frombuffer(grid.ids.mark + grid.ids.values.astype(np.int64).tobytes() if grid.ids else b"", np.uint8)
+        )
         self._bytes += sum(array.nbytes for array in arrays)
         if self._bytes <= self._job.budget.page:
             self._held.append(grid)

@@ -19,15 +19,15 @@ from vatmine.readers.grids.runs import PieceSorter
 from vatmine.readers.source import Job
 from vatmine.readers.strings import distinct_rows
 from vatmine.vat.bulk.dictionary import Labeller
+from vatmine.vat.bulk.parse.cells import Numbers, renumber, spell_numbers
 from vatmine.vat.bulk.parse.pieces import (
     Coded,
-    Numbers,
     Rows,
     cut_pieces,
     key_numbers,
     mark_repeats,
     order_by_time,
-    renumber,
+    split_words,
     take_pieces,
 )
 from vatmine.vat.bulk.parse.times import BILLION
@@ -36,7 +36,7 @@ from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
 KERNELS: list[Kernel[..., Any]] = [cut_pieces, key_numbers, mark_repeats, order_by_time, renumber, take_pieces]
-KERNELS += ids.KERNELS
+KERNELS += [spell_numbers, split_words, *ids.KERNELS]
 NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
 TIME = 12  # bytes of an item's time
@@ -44,7 +44,7 @@ TIME = 12  # bytes of an item's time
 
 def _part(rows: Rows, start: int, stop: int) -> Rows:
     codes, texts = rows.ids
-    owners = Coded(codes[start:stop], texts) if isinstance(texts, Texts) else Numbers(codes[start:stop], texts)  # type: ignore[arg-type]
+    owners = Coded(codes[start:stop], texts) if isinstance(texts, Texts) else Numbers(codes[start:stop], texts)
     classes = Coded(rows.classes.codes[start:stop], rows.classes.texts)
     starts = rows.starts[start : stop + 1]
     items = Coded(rows.items.codes[starts[0] : starts[-1]], rows.items.texts)
@@ -55,6 +55,17 @@ def _is_longer(strings: Coded, enough: int) -> bool:
     """Whether they take more than so many bytes, once each is spelled out."""
     lengths = np.diff(strings.texts.starts)
     return bool(lengths.max(initial=0) * len(strings.codes) > enough and lengths[strings.codes].sum() > enough)
+
+
+def _cut(rows: Rows, longest: int) -> tuple[I64 | slice, np.ndarray]:
+    """A row of each piece, and its number of items. Unless many neighbours share an id, each row is a piece."""
+    ids, count = rows.ids[0], len(rows.starts) - 1
+    if 4 * np.count_nonzero(repeats(ids)) < count:
+        lengths = np.diff(rows.starts)
+        return slice(None), lengths.astype(np.uint8) if lengths.max() < 256 else lengths
+    sources, lengths = np.empty(count, np.int64), np.empty(count, np.int32)
+    found = cut_pieces(ids.astype(np.int64, copy=False), rows.classes.codes, rows.starts, longest, sources, lengths)
+    return sources[:found], lengths[:found].copy()
 
 
 class Grouper:
@@ -100,10 +111,7 @@ class Grouper:
             return
         if not count:
             return
-        sources, lengths = np.empty(count, np.int64), np.empty(count, np.int32)
-        owners = rows.ids[0].astype(np.int64, copy=False)
-        found = cut_pieces(owners, rows.classes.codes, rows.starts, longest, sources, lengths)
-        sources, lengths = sources[:found], lengths[:found].copy()
+        sources, lengths = _cut(rows, longest)
         classes = rows.classes.texts.take(rows.classes.codes[sources]) if len(rows.classes.codes) else None
         labels, spelled = self._labels.encode(rows.items)
         whole = np.repeat(rows.whole, np.diff(rows.starts)) if len(rows.whole) else None

@@ -9,23 +9,18 @@ from typing import Any
 import numpy as np
 
 from vatmine.options.labels import TYPED
-from vatmine.vat.bulk.parse.keys import LONG, MOST_DIGITS, add_lengths, read_numbers, spell_numbers
-from vatmine.vat.bulk.parse.pieces import Coded, Numbers
+from vatmine.readers.strings import spelled_numbers
+from vatmine.vat.bulk.parse.cells import Numbers
+from vatmine.vat.bulk.parse.keys import LONG, add_lengths, read_numbers
+from vatmine.vat.bulk.parse.pieces import Coded
 from vatmine.vat.jit import I64, Kernel
 from vatmine.vat.texts import Texts, gather
 
-KERNELS: list[Kernel[..., Any]] = [add_lengths, read_numbers, spell_numbers]
+KERNELS: list[Kernel[..., Any]] = [add_lengths, read_numbers]
 Keys = np.ndarray | Texts
 
 
-def spelled(numbers: Numbers) -> Texts:
-    values, mark = numbers.values.astype(np.int64, copy=False), np.frombuffer(numbers.mark, np.uint8)
-    out = Texts(np.empty(len(values) + 1, np.int64), np.empty(len(values) * (MOST_DIGITS + 1), np.uint8))
-    spell_numbers(values, mark, out)
-    return Texts(out.starts, out.data[: out.starts[-1]].copy())
-
-
-def _as_numbers(ids: Coded, rows: I64) -> Numbers | None:
+def _as_numbers(ids: Coded, rows: I64 | slice) -> Numbers | None:
     """The ids of these rows, if they are plain numbers."""
     codes = ids.codes[rows]
     used = np.zeros(ids.texts.number, np.bool_)
@@ -51,10 +46,10 @@ class IdKeys:
         self.are_text = False
         self._mark: bytes | None = None
 
-    def of(self, ids: Coded | Numbers, rows: I64) -> Keys:
-        """The keys of some rows, which ascend."""
+    def of(self, ids: Coded | Numbers, rows: I64 | slice) -> Keys:
+        """The keys of some rows."""
         if isinstance(ids, Numbers):
-            numbers: Numbers | None = Numbers(ids.values[rows], ids.mark)
+            numbers: Numbers | None = Numbers(ids.values[rows].astype(np.int64), ids.mark)
         else:
             numbers = None if self.are_text else _as_numbers(ids, rows)
         if numbers and not self.are_text and self._mark in (None, numbers.mark):
@@ -63,7 +58,7 @@ class IdKeys:
         self.are_text = True
         if isinstance(ids, Coded):
             return _with_lengths(ids.texts, ids.codes[rows].astype(np.int64))
-        return _with_lengths(spelled(ids), rows)
+        return _with_lengths(spelled_numbers(ids), np.arange(len(ids.values))[rows])
 
     def current(self, keys: Keys) -> Keys:
         """Earlier keys, in the form that keys have now."""
@@ -74,6 +69,6 @@ class IdKeys:
     def texts(self, keys: Keys) -> Texts:
         """The ids that they stand for."""
         if not isinstance(keys, Texts):
-            return spelled(Numbers(keys, self._mark or b""))
+            return spelled_numbers(Numbers(keys, self._mark or b""))
         starts = keys.starts[:-1] + np.where(keys.data[keys.starts[:-1]] == LONG, 5, 1)
         return gather(keys.data, np.column_stack([starts, keys.starts[1:]]).ravel())

@@ -2,18 +2,17 @@
 
 import numpy as np
 
+from vatmine.readers.strings import by_first_sight
 from vatmine.vat.bulk.dictionary import Dictionary
-from vatmine.vat.bulk.parse.pieces import Coded, renumber
-from vatmine.vat.jit import I32
+from vatmine.vat.bulk.parse.pieces import Coded
 from vatmine.vat.texts import Texts, gather, texts_of
 
 ENTRY = 24  # the most bytes that a dictionary takes for a string, beside its text
 
 
-def _by_first_sight(codes: I32, texts: Texts) -> Coded:
-    renumbered, used = np.empty(len(codes), np.int32), np.empty(min(len(codes), texts.number), np.int64)
-    count = renumber(codes, np.zeros(texts.number, np.int32), renumbered, used)
-    return Coded(renumbered, texts.take(used[:count]))
+def _by_first_sight(codes: np.ndarray, texts: Texts) -> Coded:
+    renumbered, used = by_first_sight(codes, texts.number)
+    return Coded(renumbered, texts.take(used))
 
 
 class Numbering:
@@ -36,11 +35,11 @@ class Numbering:
             spans = np.column_stack([starts, np.where(numbers, starts, ends)])
             spelled = gather(items.texts.data, spans[items.codes].ravel())
         narrow = numbers.astype(np.int16) if self._known.number < 1 << 15 else numbers
-        return narrow.take(items.codes, mode="wrap"), spelled
+        return narrow.take(items.codes), spelled
 
     def decode(self, numbers: np.ndarray, spelled: Texts | None) -> Coded:
         """The items, with a table of their own labels in order of first sight."""
-        items = _by_first_sight(numbers.astype(np.int32, copy=False), self._known.texts)
+        items = _by_first_sight(numbers, self._known.texts)
         if spelled is None:
             return items
         labels = Dictionary()

@@ -11,7 +11,16 @@ from vatmine.readers.strings import concatenate
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
 from vatmine.storage.sort import order as order_of_texts
-from vatmine.vat.bulk.parse.pieces import ITEM, PIECE, Taken, Unsorted, key_numbers, mark_repeats, take_pieces
+from vatmine.vat.bulk.parse.pieces import (
+    ITEM,
+    PIECE,
+    Taken,
+    Unsorted,
+    key_numbers,
+    mark_repeats,
+    split_words,
+    take_pieces,
+)
 from vatmine.vat.jit import I64
 from vatmine.vat.records import NO_TIMES
 from vatmine.vat.texts import Texts, starts_of, texts_of
@@ -20,7 +29,7 @@ Column = np.ndarray | Texts | None  # None stands for zeros, or for empty string
 Key = int | bytes
 NO_TEXTS = texts_of([])
 BY_PIECE = 3  # the first so many columns have a value for each piece, and the others for each item
-TYPES = (np.int64, None, np.int32, np.int32, None, np.int64, np.int32)  # of the columns once they are joined
+TYPES = (np.int64, None, None, None, None, np.int64, np.int32)  # of the columns once they are joined, where it matters
 ABSENT, NUMBERS, TEXTS = range(3)
 
 
@@ -75,18 +84,15 @@ class Pieces(NamedTuple):
     def with_items(self, kept: I64) -> "Pieces":
         """With only the items at these places, which ascend. Pieces of one id and class are joined."""
         lengths = np.diff(np.searchsorted(kept, starts_of(self.lengths)))
-        thinned = self._taken(np.arange(self.number), lengths, kept)
-        return join(list(in_order(join([thinned]), thinned.weight + 1)))
+        thinned = Pieces(self.ids, self.classes, lengths, *self.items_at(kept))
+        return next(in_order([thinned], thinned.weight + 1))
 
-    def _taken(self, pieces: I64, lengths: np.ndarray, items: I64) -> "Pieces":
-        by_item = (_take(column, items) for column in self[BY_PIECE:])
-        return Pieces(_take(self.ids, pieces), _take(self.classes, pieces), lengths, *by_item)
+    def items_at(self, places: I64) -> list[Any]:
+        return [_take(column, places) for column in self[BY_PIECE:]]
 
 
 def _take(column: Column, places: I64) -> Any:
-    if isinstance(column, np.ndarray):
-        return column.take(places, mode="wrap")  # which is quicker than checking them
-    return column and column.take(places)
+    return None if column is None else column.take(places)
 
 
 def repeats(column: np.ndarray | Texts) -> np.ndarray:
@@ -120,38 +126,46 @@ def _blank(like: Column, size: int) -> Column:
     return Texts(np.zeros(size + 1, np.int64), NO_TEXTS.data) if isinstance(like, Texts) else np.zeros(size, np.uint8)
 
 
-def _order_of_numbers(numbers: I64) -> I64:
-    """Their places in sorted order; equal ones keep theirs. Wide numbers are sorted twice, by their low bits first."""
+def _sort_numbers(numbers: I64) -> I64:
+    """Sort them in place, and give the places that they had. Equal ones keep their order."""
     if not (numbers[1:] < numbers[:-1]).any():
         return np.arange(len(numbers))
     least, bits = int(numbers.min()), len(numbers).bit_length()
-    order = None
-    for skipped in range(0, (int(numbers.max()) - least).bit_length(), 63 - bits):
-        words = np.empty(len(numbers), np.int64)
-        key_numbers(numbers if order is None else numbers[order], least, skipped, bits, words)
-        words.sort()
-        words &= (1 << bits) - 1
-        order = words if order is None else order[words]
-    assert order is not None
+    width = (int(numbers.max()) - least).bit_length()
+    words = np.empty(len(numbers), np.int64)
+    key_numbers(numbers, least, bits, words)
+    words.sort()
+    if width + bits < 64:
+        split_words(words, least, bits, numbers)
+        return words
+    order = words & (1 << bits) - 1  # by the low bits that fitted; the high ones are sorted next
+    order = order[_sort_numbers(numbers[order] - least >> 63 - bits)]
+    numbers[:] = numbers[order]
     return order
 
 
-def in_order(pieces: Pieces, weight: int) -> Iterator[Pieces]:
-    """Joined pieces by id, in parts of about this weight. Those of one id keep their order, and become one."""
-    ids, spelled = pieces.ids, pieces.spelled or NO_TEXTS
-    numbers, texts = (NO_TIMES, ids) if isinstance(ids, Texts) else (ids, NO_TEXTS)
-    order = order_of_texts(ids) if isinstance(ids, Texts) else _order_of_numbers(ids)
-    starts = starts_of(pieces.lengths)
-    unsorted = Unsorted(numbers, texts, pieces.classes or NO_TEXTS, starts, spelled.starts, pieces.item_size)
+def in_order(parts: list[Pieces], weight: int) -> Iterator[Pieces]:
+    """By id, in parts of about this weight. Pieces of one id keep their order, and become one. `parts` is emptied."""
+    pieces = join(parts)
+    parts.clear()
+    ids, longest = pieces.ids, int(pieces.lengths.max())
+    if isinstance(ids, Texts):
+        numbers, texts, order = NO_TIMES, ids, order_of_texts(ids)
+    else:
+        numbers, texts, order = ids, NO_TEXTS, _sort_numbers(ids)
+    starts = NO_TIMES if longest == 1 and len(pieces.labels) == pieces.number else starts_of(pieces.lengths)
+    spelled = (pieces.spelled or NO_TEXTS).starts
+    unsorted = Unsorted(numbers, texts, pieces.classes or NO_TEXTS, starts, spelled, pieces.item_size)
     most = min(weight // PIECE + 1, pieces.number)
-    most_items = min(weight // ITEM + int(pieces.lengths.max()), len(pieces.labels)) + 4
-    out = Taken(
-        np.empty(most, np.int64), np.empty(most, np.int32), np.empty(most_items, np.int64), np.zeros(2, np.int64)
-    )
+    sources, keys = np.empty(most, np.int64), np.empty(most, np.int64)
+    items = np.empty(min(weight // ITEM + longest, len(pieces.labels)) + 4, np.int64)
+    out = Taken(sources, keys, np.empty(most, np.int32), items, np.zeros(3, np.int64))
     while len(order):
         order = order[take_pieces(unsorted, order, weight, out) :]
-        count, items = out.counts.tolist()
-        yield pieces._taken(out.sources[:count], out.lengths[:count].copy(), out.items[:items])
+        count, length, _ = out.counts.tolist()
+        ids = keys[:count].copy() if len(numbers) else texts.take(sources[:count])
+        classes = _take(pieces.classes, sources[:count])
+        yield Pieces(ids, classes, out.lengths[:count].copy(), *pieces.items_at(items[:length]))
 
 
 def to_page(pieces: Pieces) -> Bytes:

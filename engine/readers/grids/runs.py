@@ -18,7 +18,7 @@ import numpy as np
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.readers.grids.ids import IdKeys
-from vatmine.readers.grids.pieces import Key, Pieces, from_page, in_order, join, to_page
+from vatmine.readers.grids.pieces import Key, Pieces, from_page, in_order, to_page
 from vatmine.readers.source import Job
 from vatmine.storage import threads
 from vatmine.storage.base import Bytes
@@ -104,9 +104,9 @@ class PieceSorter:
     def _current(self, pieces: Pieces) -> Pieces:
         return pieces._replace(ids=self._keys.current(pieces.ids)) if self._keys.are_text else pieces
 
-    def _take_held(self) -> Pieces:
+    def _take_held(self) -> list[Pieces]:
         held, self._held, self._weight = self._held, [], 0
-        return join(list(map(self._current, held)))
+        return list(map(self._current, held))
 
     def _wait(self) -> None:
         if self._writing:
@@ -168,7 +168,7 @@ class PieceSorter:
 
     def _merge(self, runs: list[Run], weight: int) -> Iterator[Pieces]:
         def sort(step: list[Pieces]) -> list[Pieces]:
-            return list(in_order(join(step), weight))
+            return list(in_order(step, weight))
 
         steps = self._steps(runs)
         helpers = self._job.budget.threads - 1

@@ -7,9 +7,9 @@ import numpy as np
 from vatmine.options.labels import TYPED
 from vatmine.readers.files import arrow
 from vatmine.readers.sizes import VALUE, size_of
-from vatmine.readers.strings import concatenate, joined
+from vatmine.readers.strings import by_first_sight, concatenate, joined, spelled_numbers
 from vatmine.readers.values import MEMBER, as_cell, as_text, number_cells
-from vatmine.vat.bulk.parse.pieces import Numbers
+from vatmine.vat.bulk.parse.cells import Numbers
 from vatmine.vat.jit import I32
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
@@ -98,6 +98,10 @@ def encode(column: Any, typed: bool) -> tuple[I32, Texts]:
         return encode(column.to_pylist(), typed)
     if any(test(column.type) for test in (pa.types.is_string_view, pa.types.is_binary_view, pa.types.is_binary)):
         column = column.cast(pa.large_string())
+    numbers = plain_numbers(column, typed)
+    if numbers and (limit := int(numbers.values.max(initial=0)) + 1) <= 4 * len(column):  # so they can index a table
+        codes, used = by_first_sight(numbers.values, limit)
+        return codes, spelled_numbers(Numbers(used, numbers.mark))
     coded = column.dictionary_encode()
     codes, values = _buffer(coded.indices, 1, np.int32, len(coded)), _spelled(coded.dictionary, typed)
     if column.null_count:
@@ -109,7 +113,8 @@ def plain_numbers(column: Any, typed: bool) -> Numbers | None:
     """A column of integers as it stands, unless one is missing, negative or too large."""
     if not isinstance(column, pa.Array) or not pa.types.is_integer(column.type) or column.null_count:
         return None
-    values = _buffer(column, 1, np.dtype(str(column.type)).type, len(column)).astype(np.int64, copy=False)
+    values = _buffer(column, 1, np.dtype(str(column.type)).type, len(column))
+    values = values.view(np.int64) if values.dtype == np.uint64 else values
     return Numbers(values, TYPED if typed else b"") if values.min(initial=0) >= 0 else None
 
 

@@ -23,6 +23,7 @@ from vatmine.vat.texts import Texts, copy_spans
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 LONG_HINT = ", perhaps because a quote is not closed"
 SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
+SPARSEST = 3
 QUOTED = re.compile(rb'"((?:[^"]|"")*+)"')
 
 
@@ -124,8 +125,12 @@ class Delimited(Table):
             return Grid(cells, rest, _unquoted(values), lines, f"{self.name}, line", empty_rows)
 
         prepare([parse_delimited, last_row, copy_spans])
-        options = ord(self.delimiter), roles, len(fixed), self.keeps_empty
-        parser = Parser(parse_delimited, collect, FAULTS, options, self._cut, 1, LONG_HINT)
+        read, columns = np.flatnonzero(roles != SKIPPED), np.arange(len(self.columns))
+        skips = read[np.searchsorted(read, columns)] - columns
+        options = ord(self.delimiter), roles, skips, len(fixed), self.keeps_empty
+        sparsity = min(len(roles) // len(read), SPARSEST)
+        parser = Parser(parse_delimited, collect, FAULTS, options, self._cut, 1, LONG_HINT, sparsity)
         for grid, line in parse_file(self.file, parser, self.job, self.job.budget.page // (2 if fixed else 1)):
             grid.lines[:] += line
+            self.share = self.file.share()
             yield grid

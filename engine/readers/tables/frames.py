@@ -93,9 +93,10 @@ def _by_columns(names: list[Any], length: int, cut: Callable[[int, int, int], An
     def slices(columns: list[int], rows: int) -> Iterator[list[Any]]:
         return ([array(i, start, start + rows) for i in columns] for start in range(0, length, rows))
 
-    return ArrowTable(
-        job.name, names, next(slices(list(range(len(names))), head_rows(len(names))), []), slices, job, True
-    )
+    head = next(slices(list(range(len(names))), head_rows(len(names))), [])
+    table = ArrowTable(job.name, names, head, slices, job, True)
+    table.length = length
+    return table
 
 
 def _pandas(frame: Any, job: Job) -> Stream:

@@ -58,8 +58,7 @@ class Layout:
         self._suspects = [token for token in SUSPECTS if token not in job.reading.missing]
 
     def _suggest_missing(self, values: Texts) -> None:
-        short = values.take(np.flatnonzero(np.diff(values.starts) <= 4))
-        for token in words(short.take(np.flatnonzero(among(short, self._suspects)))):
+        for token in words(values.take(np.flatnonzero(among(values, self._suspects)))):
             if token in self._suspects:
                 self._job.note(
                     f"{token!r} is mined as a value; if it means that there is none, give --missing {token!r}"

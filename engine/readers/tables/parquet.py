@@ -20,10 +20,12 @@ from vatmine.readers.tables.arrow_columns import pa
 from vatmine.readers.tables.columns import may_be_read
 from vatmine.readers.tables.mapped import MappedFile
 from vatmine.readers.tables.parquet_metadata import Page, footers, pages
+from vatmine.storage.threads import ahead
 from vatmine.vat.bulk.parse.thrift import longest_plain
 
 pq = arrow("pyarrow.parquet")
 ERRORS = (pa.ArrowException, LookupError, ValueError)
+NUMBERS = ("INT32", "INT64", "FLOAT", "DOUBLE")
 BUFFER = 1 << 16
 VALUE = 12  # bytes of a decoded value beside its text: an offset or a number, and its levels
 LONG_LIST = 1 << 18  # bytes allowed for each list, as only their mean length is known before they are read
@@ -42,7 +44,8 @@ def _longest_in(dictionary: Page, codec: str) -> int:
 class _ParquetFile:
     def __init__(self, path: str, job: Job) -> None:
         self._path, self._job, self._mapped = path, job, MappedFile(path)
-        schema = next(self._parts()).schema_arrow
+        first = next(self._parts())
+        schema, self.length = first.schema_arrow, first.metadata.num_rows
         check_types(schema, path, job)
         self.names = data_columns(schema)
 
@@ -54,11 +57,13 @@ class _ParquetFile:
             self._mapped.release()
             yield pq.ParquetFile(source, metadata=metadata, pre_buffer=False, buffer_size=BUFFER)
 
-    def _needs(self, chunk: Any) -> tuple[int, int]:
+    def _needs(self, chunk: Any, columns: int) -> tuple[int, int]:
         """The bytes that reading a column chunk holds, and the most text that one of its values decodes to."""
         size, is_text = chunk.total_uncompressed_size, chunk.physical_type == "BYTE_ARRAY"
         if size <= BUFFER and (not is_text or size * chunk.num_values <= HEAD_SIZE):
             return 2 * size, size if is_text else 0
+        if chunk.physical_type in NUMBERS and 2 * size * columns <= self._job.budget.work // 4:
+            return 2 * size, 0
         dictionary = largest = stored = 0
         widest = LONGEST if "DELTA_BYTE_ARRAY" in chunk.encodings else 0
         for page in pages(self._mapped, chunk):
@@ -75,7 +80,7 @@ class _ParquetFile:
         held = row = 0
         has_lists = False
         for chunk in map(group.column, leaves):
-            holds, widest = self._needs(chunk)
+            holds, widest = self._needs(chunk, len(leaves))
             held += holds
             has_lists |= chunk.num_values > group.num_rows
             row += (VALUE + widest) * -(-chunk.num_values // group.num_rows)
@@ -119,4 +124,10 @@ def table(path: str, job: Job) -> Table:
     first = next(file.slices(used, 2 * head_rows(len(used)), HEAD_SIZE), [])
     found = dict(zip(used, first, strict=False))
     head = [found.get(i, pa.nulls(len(first[0]))) for i in range(len(file.names))] if first else []
-    return ArrowTable(path, file.names, head, file.slices, job, False)
+
+    def slices(columns: list[int], rows: int) -> Iterator[list[Any]]:
+        return ahead(file.slices(columns, rows)) if job.budget.threads > 1 else file.slices(columns, rows)
+
+    whole = ArrowTable(path, file.names, head, slices, job, False)
+    whole.length = file.length
+    return whole

@@ -1,5 +1,6 @@
 """Cut a text file into chunks of whole records, and run a compiled parser on them, on threads and in order."""
 
+import codecs
 import itertools
 import threading
 from collections import deque
@@ -15,12 +16,13 @@ from vatmine.options.labels import LONGEST
 from vatmine.readers.files import NOT_UTF8, TextFile
 from vatmine.readers.source import Job
 from vatmine.vat.bulk.dictionary import Labeller
-from vatmine.vat.bulk.parse.scan import AT, CR, LF, TAB, Parsed
+from vatmine.vat.bulk.parse.scan import AT, CR, LF, TAB, Parsed, survey
 from vatmine.vat.jit import U8, Kernel, prepare
 from vatmine.vat.texts import Texts, copy_spans
 
 T = TypeVar("T")
 CHUNKS_A_THREAD = 20  # the memory that a thread may need, in chunks, when no two labels are the same
+DECODED = 1 << 16  # bytes at a time, so that the decoded text stays in the cache
 LONG_LABEL = f"a label has over {LONGEST:,} bytes; check the format and the delimiter"
 
 
@@ -40,6 +42,7 @@ class Parser(Generic[T]):
     cut: Callable[[bytearray, int], int] = last_line
     lowest_byte: int = TAB
     long_hint: str = ""
+    sparsity: int = 1  # it keeps one cell in so many, so its chunks may be that much larger
 
 
 class _Fault(Exception):
@@ -51,15 +54,26 @@ def _count_lines(text: U8) -> int:
     return int(np.count_nonzero(text == LF) or np.count_nonzero(text == CR))
 
 
-def _check_text(text: U8, lowest_byte: int) -> None:
-    if text.max() > 127:
+def _check_encoding(text: U8) -> None:
+    at = 0
+    while at < len(text):
         try:
-            str(text.data, "utf-8")
+            at += codecs.utf_8_decode(text[at : at + DECODED].data, "strict", at + DECODED >= len(text))[1]
         except UnicodeDecodeError as error:
-            raise _Fault(text, error.start, NOT_UTF8) from None
-    if text.min() < lowest_byte:
+            raise _Fault(text, at + error.start, NOT_UTF8) from None
+
+
+def _checked_lines(text: U8, lowest_byte: int) -> int:
+    """The number of its lines, if it is text."""
+    found = np.zeros(3, np.int64)
+    survey(text, lowest_byte, found)
+    breaks, has_low_bytes, has_high_bytes = found.tolist()
+    if has_high_bytes:
+        _check_encoding(text)
+    if has_low_bytes:
         cause = "this is binary data, not text; check --format, or give --encoding utf-16"
         raise _Fault(text, int(np.argmax(text < lowest_byte)), cause)
+    return breaks or _count_lines(text)
 
 
 def _room(size: int) -> Parsed:
@@ -75,7 +89,7 @@ class _Worker(threading.local):
         self.size, self.labeller, self.out = size, Labeller(), _room(size)
 
     def parse(self, parser: Parser[T], text: U8) -> tuple[T, int]:
-        _check_text(text, parser.lowest_byte)
+        lines = _checked_lines(text, parser.lowest_byte)
         labeller, out = (self.labeller, self.out) if len(text) <= self.size else (Labeller(), _room(len(text)))
 
         def run(table: Any) -> int:
@@ -87,7 +101,7 @@ class _Worker(threading.local):
             raise _Fault(text, out.state[AT], parser.faults[fault])
         if len(long := np.flatnonzero(np.diff(labels.starts) > LONGEST)):
             raise _Fault(text, text.tobytes().find(labels.at(long[0])), LONG_LABEL)
-        return parser.collect(text, labels, out), _count_lines(text)
+        return parser.collect(text, labels, out), lines
 
 
 def _chunks(file: TextFile, parser: Parser[T], size: int, buffers: int, longest: int) -> Iterator[U8 | None]:
@@ -118,9 +132,10 @@ def _chunks(file: TextFile, parser: Parser[T], size: int, buffers: int, longest:
 
 def parse_file(file: TextFile, parser: Parser[T], job: Job, size: int) -> Iterator[tuple[T, int]]:
     """What the parser collects from each chunk of about `size` bytes, and the number of the chunk's first line."""
-    prepare([parser.kernel, copy_spans])
+    prepare([parser.kernel, copy_spans, survey])
     size = max(size, 16)
     threads = max(1, min(job.budget.threads, job.budget.work // (CHUNKS_A_THREAD * size)))
+    size *= parser.sparsity
     worker, line = _Worker(size), file.first_line
     pending: deque[Future[tuple[T, int]]] = deque()
     with file, ThreadPoolExecutor(threads) as pool:

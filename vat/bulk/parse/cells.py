@@ -1,11 +1,63 @@
-"""Work on the cells of a table: number their combinations, and split those that hold lists."""
+"""Work on the cells of a table: number them and their combinations, spell numbers, and split those that hold lists."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from vatmine.vat.bulk.dictionary import Table, intern
-from vatmine.vat.bulk.parse.scan import trimmed
+from vatmine.vat.bulk.parse.scan import ZERO, trimmed
 from vatmine.vat.jit import I32, I64, U8, kernel
 from vatmine.vat.texts import Texts
 
 MEMBER = 0xFE  # in a cell that holds a list, the byte before each member; UTF-8 never holds it
+MOST_DIGITS = 19  # of any number with 64 bits and a sign
+
+
+class Numbers(NamedTuple):
+    """String i is `mark` and then the digits of `values[i]`, which is not negative."""
+
+    values: NDArray[Any]
+    mark: bytes
+
+
+@kernel
+def mark_used(codes: I32, used: U8) -> None:
+    for i in range(len(codes)):
+        used[codes[i]] = 1
+
+
+@kernel
+def renumber(codes: I32, numbers: I32, renumbered: I32, used: I64) -> int:
+    """Number codes in order of first sight, and list them in `used`. `numbers` starts as zeros. Gives how many."""
+    count = 0
+    for i in range(len(codes)):
+        code = codes[i]
+        if not numbers[code]:
+            used[count] = code
+            count += 1
+            numbers[code] = count
+        renumbered[i] = numbers[code] - 1
+    return count
+
+
+@kernel
+def spell_numbers(numbers: I64, mark: U8, out: Texts) -> None:
+    """`mark` has one byte or none."""
+    at = out.starts[0] = 0
+    for i in range(len(numbers)):
+        if len(mark):
+            out.data[at] = mark[0]
+        at += len(mark)
+        number, digits, power = numbers[i], 1, 10
+        while digits < MOST_DIGITS and number >= power:
+            digits, power = digits + 1, power * 10
+        for place in range(digits):
+            rest = int(np.int64(np.uint64(number) // np.uint64(10)))  # unsigned division is quicker
+            out.data[at + digits - 1 - place] = ZERO + number - 10 * rest
+            number = rest
+        at += digits
+        out.starts[i + 1] = at
 
 
 @kernel

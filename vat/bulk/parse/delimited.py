@@ -5,7 +5,7 @@ Each column has a role. FIXED cells go to `sources`, row by row. LOOSE cells tha
 A row whose cells are all empty is left out too, or else kept and counted in `state[SIGNAL]`.
 """
 
-from vatmine.vat.bulk.dictionary import Table, intern
+from vatmine.vat.bulk.dictionary import Table, intern, is_numbered
 from vatmine.vat.bulk.parse.scan import (
     CR,
     LF,
@@ -16,13 +16,14 @@ from vatmine.vat.bulk.parse.scan import (
     TAB,
     Parsed,
     below,
+    equal_bytes,
     fail,
     is_break,
     trimmed,
 )
 from vatmine.vat.bulk.words import word_at
-from vatmine.vat.jit import U8, inline, kernel
-from vatmine.vat.jit.ops import lowest_bit
+from vatmine.vat.jit import I64, U8, inline, kernel
+from vatmine.vat.jit.ops import as_i64, bit_length, lowest_bit, popcount, shift_right
 
 SKIPPED, FIXED, LOOSE, REFUSED = range(4)
 OPEN_QUOTE, TOO_FEW, TOO_MANY = range(1, 4)
@@ -32,6 +33,7 @@ FAULTS = {
     TOO_MANY: "the row has more cells than there are columns; put quotes around a cell that holds the delimiter",
 }
 QUOTE = ord('"')
+BLOCK = 64
 
 
 @inline
@@ -52,7 +54,38 @@ def _cell_end(text: U8, at: int, delimiter: int) -> int:
 
 
 @inline
+def _pass_cells(text: U8, start: int, delimiter: int, most: int) -> tuple[int, int]:
+    """Pass up to `most` cells, but none with a quote. Gives where the next starts, and how many were passed.
+
+    A cell that ends the line is not counted, but its text is passed.
+    """
+    at, passed = start, 0
+    while True:
+        word = word_at(text, at)
+        ends = equal_bytes(word, delimiter)
+        stops = shift_right(below(word ^ QUOTE * ONES, 1) | below(word, CR + 1), 7) & ~ends
+        ends &= (stops - 1) & ~stops
+        if passed + popcount(ends) >= most:
+            for _ in range(most - passed - 1):
+                ends &= ends - 1
+            return at + (lowest_bit(ends) >> 3) + 1, most
+        passed += popcount(ends)
+        start = at + (bit_length(ends) >> 3) + 1 if ends else start
+        if stops:
+            stop = at + (lowest_bit(stops) >> 3)
+            return stop if is_break(text[stop]) else start, passed
+        at += 8
+
+
+@inline
 def _next_quote(text: U8, at: int) -> int:
+    while at + BLOCK <= len(text):
+        words, found = as_i64(text[at : at + BLOCK]), 0
+        for i in range(BLOCK // 8):
+            found |= below(words[i] ^ QUOTE * ONES, 1)
+        if found:
+            break
+        at += BLOCK
     while at < len(text):
         length = lowest_bit(below(word_at(text, at) ^ QUOTE * ONES, 1)) >> 3
         at += length
@@ -88,14 +121,20 @@ def _quoted(text: U8, opening: int, delimiter: int) -> tuple[int, int, int, int]
 
 @kernel
 def parse_delimited(
-    text: U8, table: Table, out: Parsed, delimiter: int, roles: U8, width: int, keeps_empty: bool
+    text: U8, table: Table, out: Parsed, delimiter: int, roles: U8, skips: I64, width: int, keeps_empty: bool
 ) -> int:
-    """The last role is that of all further columns. `width` is the number of FIXED ones."""
+    """The last role is that of all further columns. `width` is the number of FIXED ones.
+
+    `skips` has for each column how many are SKIPPED from there on.
+    """
     at = line = rows = loose = 0
     while at < len(text):
         first, column, filled, fixed = at, 0, False, rows * width
         out.times[rows] = line
         while True:
+            if filled and column < len(skips) and skips[column]:
+                at, passed = _pass_cells(text, at, delimiter, skips[column])
+                column += passed
             while _is_blank(text[at], delimiter):
                 at += 1
             if text[at] == QUOTE:
@@ -109,7 +148,10 @@ def parse_delimited(
             start, end = trimmed(text, start, end)
             role = roles[min(column, len(roles) - 1)]
             if role == FIXED:
-                out.sources[fixed] = intern(table, text, start, end)
+                if rows and end - start >= 8 and is_numbered(table, out.sources[fixed - width], text, start, end):
+                    out.sources[fixed] = out.sources[fixed - width]  # as in the row above, which saves hashing it
+                else:
+                    out.sources[fixed] = intern(table, text, start, end)
                 fixed += 1
             elif role == LOOSE and start < end:
                 out.labels[loose] = intern(table, text, start, end)

@@ -1,12 +1,12 @@
 """Ids as keys that sort shorter ids first: numbers where all ids are plain numbers, and else text after its length."""
 
+from vatmine.vat.bulk.parse.cells import MOST_DIGITS
 from vatmine.vat.bulk.parse.scan import ZERO, is_digit
 from vatmine.vat.jit import I64, U8, kernel
 from vatmine.vat.jit.ops import as_i32, copy
 from vatmine.vat.texts import Texts
 
 LONG = 255  # in place of a length: four bytes of length follow
-MOST_DIGITS = 19  # of any number with 64 bits and a sign
 
 
 @kernel
@@ -25,24 +25,6 @@ def read_numbers(texts: Texts, mark: U8, numbers: I64) -> int:
             number = 10 * number + texts.data[at] - ZERO
         numbers[i] = number
     return True
-
-
-@kernel
-def spell_numbers(numbers: I64, mark: U8, out: Texts) -> None:
-    """`mark` has one byte or none."""
-    at = out.starts[0] = 0
-    for i in range(len(numbers)):
-        if len(mark):
-            out.data[at] = mark[0]
-        at += len(mark)
-        number, digits, power = numbers[i], 1, 10
-        while digits < MOST_DIGITS and number >= power:
-            digits, power = digits + 1, power * 10
-        for place in range(digits):
-            out.data[at + digits - 1 - place] = ZERO + number % 10
-            number //= 10
-        at += digits
-        out.starts[i + 1] = at
 
 
 @kernel

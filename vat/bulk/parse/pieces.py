@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from vatmine.vat.bulk.parse.cells import Numbers
 from vatmine.vat.bulk.words import same_bytes
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import copy, shift_right
 from vatmine.vat.texts import Texts
 
 PIECE, ITEM = 16, 8  # about the bytes that each takes while it is sorted, beside its text and its time
+AHEAD = 256
 
 
 class Coded(NamedTuple):
@@ -15,13 +17,6 @@ class Coded(NamedTuple):
 
     codes: I32
     texts: Texts
-
-
-class Numbers(NamedTuple):
-    """String i is `mark` and then the digits of `values[i]`, which is not negative."""
-
-    values: I64
-    mark: bytes
 
 
 class Rows(NamedTuple):
@@ -38,10 +33,10 @@ class Rows(NamedTuple):
 class Unsorted(NamedTuple):
     """What tells pieces apart, and what they weigh. Ids are `numbers` or `texts`; what is not used is empty."""
 
-    numbers: I64
+    numbers: I64  # these alone are sorted already
     texts: Texts
     classes: Texts
-    starts: I64  # of each piece's items
+    starts: I64  # of each piece's items; empty if each has one
     spelled: I64  # where the text of each item starts
     item_size: int
 
@@ -50,9 +45,10 @@ class Taken(NamedTuple):
     """Room for pieces, each made of one or more others."""
 
     sources: I64  # one of those others
+    numbers: I64
     lengths: I32
     items: I64  # the places of the items
-    counts: I64  # how many pieces and how many items there are
+    counts: I64  # how many pieces and how many items there are, and a sum that means nothing
 
 
 @kernel
@@ -71,10 +67,18 @@ def cut_pieces(ids: I64, classes: I32, starts: I64, longest: int, sources: I64, 
 
 
 @kernel
-def key_numbers(numbers: I64, least: int, skipped: int, bits: int, words: I64) -> None:
-    """Words that sort by the bits of each number above the `skipped` ones, and then by its place, in the low `bits`."""
+def key_numbers(numbers: I64, least: int, bits: int, words: I64) -> None:
+    """Words that sort by as many low bits of each number as fit, and then by its place, which takes `bits`."""
     for place in range(len(numbers)):
-        words[place] = shift_right(shift_right(numbers[place] - least, skipped) << bits + 1, 1) | place
+        words[place] = shift_right(numbers[place] - least << bits + 1, 1) | place
+
+
+@kernel
+def split_words(words: I64, least: int, bits: int, numbers: I64) -> None:
+    """Undo `key_numbers`, where all the bits fitted. The places are left in `words`."""
+    for i in range(len(words)):
+        numbers[i] = least + (words[i] >> bits)
+        words[i] &= (1 << bits) - 1
 
 
 @inline
@@ -95,17 +99,31 @@ def mark_repeats(texts: Texts, repeats: U8) -> None:
         repeats[i] = _same(texts, i, i - 1)
 
 
+@inline
+def _fetch(starts: I64, pieces: I64) -> int:
+    """Bring their starts into the cache. A bare loop waits for many loads at once."""
+    total = 0
+    for i in range(len(pieces)):
+        total += starts[pieces[i]]
+    return total
+
+
 @kernel
 def take_pieces(pieces: Unsorted, order: I64, room: int, out: Taken) -> int:
-    """Take pieces in `order` until they weigh `room`, joining neighbours of one id and class. Gives how many."""
-    taken = count = items = length = 0
+    """Take what is left in `order` until it weighs `room`, joining pieces of one id and class. Gives how many."""
+    taken = count = items = length = number = last = 0
     before = order[0]
     while taken < len(order) and room > 0:
         piece = order[taken]
-        first, stop = pieces.starts[piece], pieces.starts[piece + 1]
+        first, stop = piece, piece + 1
+        if len(pieces.starts):
+            if taken % AHEAD == 0:
+                out.counts[2] = _fetch(pieces.starts, order[taken : taken + AHEAD])
+            first, stop = pieces.starts[piece], pieces.starts[piece + 1]
         room -= PIECE + pieces.item_size * (stop - first)
         if len(pieces.numbers):
-            goes_on = pieces.numbers[piece] == pieces.numbers[before]
+            number = pieces.numbers[len(pieces.numbers) - len(order) + taken]
+            goes_on = number == last
         else:
             goes_on = _same(pieces.texts, piece, before)
             room -= _size(pieces.texts, piece)
@@ -117,31 +135,19 @@ def take_pieces(pieces: Unsorted, order: I64, room: int, out: Taken) -> int:
         goes_on &= taken > 0
         count += not goes_on
         length = length * goes_on + stop - first
-        out.sources[count - 1], out.lengths[count - 1] = piece, length
-        if stop - first <= 4:  # the usual case, without a loop whose end cannot be predicted
+        out.sources[count - 1], out.numbers[count - 1], out.lengths[count - 1] = piece, number, length
+        if not len(pieces.starts):
+            out.items[items] = piece
+        elif stop - first <= 4:  # without a loop whose end cannot be predicted
             for i in range(4):
                 out.items[items + i] = first + i
         else:
             for i in range(stop - first):
                 out.items[items + i] = first + i
         items += stop - first
-        before, taken = piece, taken + 1
+        before, last, taken = piece, number, taken + 1
     out.counts[0], out.counts[1] = count, items
     return taken
-
-
-@kernel
-def renumber(codes: I32, numbers: I32, renumbered: I32, used: I64) -> int:
-    """Number codes in order of first sight, and list them in `used`. `numbers` starts as zeros. Gives how many."""
-    count = 0
-    for i in range(len(codes)):
-        code = codes[i]
-        if not numbers[code]:
-            used[count] = code
-            count += 1
-            numbers[code] = count
-        renumbered[i] = numbers[code] - 1
-    return count
 
 
 @inline

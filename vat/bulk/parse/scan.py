@@ -10,7 +10,7 @@ import numpy as np
 
 from vatmine.vat.bulk.words import word_at
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
-from vatmine.vat.jit.ops import lowest_bit
+from vatmine.vat.jit.ops import as_i64, lowest_bit, shift_right
 
 TAB, LF, CR, SPACE = b"\t\n\r "
 ZERO, NINE, MINUS, PLUS = b"09-+"
@@ -19,6 +19,7 @@ HIGHS = 0x8080808080808080 - (1 << 64)
 NOT_A_NUMBER = -(1 << 63) + 1
 MINUS_ONE, MINUS_TWO = (int.from_bytes(token, "little") for token in (b"-1", b"-2"))
 RECORDS, AT, SIGNAL = range(3)
+BLOCK = 112  # words; a count of them fits in seven bits
 
 
 class Parsed(NamedTuple):
@@ -66,6 +67,33 @@ def is_digit(byte: int) -> bool:
 def below(word: int, limit: int) -> int:
     """A mask whose lowest set bit is in the first byte under `limit`; 0 if there is none."""
     return int(np.int64(np.uint64(word) - np.uint64(limit * ONES))) & ~word & HIGHS  # unsigned, as it may wrap
+
+
+@inline
+def equal_bytes(word: int, byte: int) -> int:
+    """The low bit of each byte of the word that is this one."""
+    differing = word ^ byte * ONES
+    carried = int(np.int64(np.uint64(differing & ~HIGHS) + np.uint64(~HIGHS)))  # unsigned, as it may wrap
+    return shift_right(~(carried | differing) & HIGHS, 7)
+
+
+@kernel
+def survey(text: U8, lowest_byte: int, found: I64) -> None:
+    """Count its LFs, and say whether it has a byte below the lowest and whether it has one beyond ASCII."""
+    words, breaks, low, high = as_i64(text), 0, 0, 0
+    for first in range(0, len(words), BLOCK):
+        block, counts = words[first : first + BLOCK], 0  # a count in each byte
+        for i in range(len(block)):
+            counts += equal_bytes(block[i], LF)
+            low |= below(block[i], lowest_byte)
+            high |= block[i] & HIGHS
+        for place in range(8):
+            breaks += counts >> 8 * place & 0xFF
+    for at in range(8 * len(words), len(text)):
+        breaks += text[at] == LF
+        low |= text[at] < lowest_byte
+        high |= text[at] > 127
+    found[0], found[1], found[2] = breaks, low, high
 
 
 @inline

@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import paths, suites
+from . import best, paths, suites
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -25,6 +25,8 @@ SUITES = {
     "rules": suites.rules,
     "top": suites.top,
     "scale": suites.scale,
+    "targets": best.targets,
+    "values": best.values,
     "paths": paths.paths,
     "cluster": suites.cluster,
 }
@@ -56,7 +58,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     several("--work", "command: only count, or only write", choices=["count", "write"])
     several("--peer", "only this peer; by default, the fast ones", metavar="NAME")
     several("--threads", "vatmine's threads; default: 1 and default", metavar="N")
-    several("--records", "scale: default 1000000", type=int, metavar="N")
+    several("--records", "scale: default 1000000; targets: 10000000", type=int, metavar="N")
     several("--size", "paths: default usual", choices=list(SIZES))
     several("--shape", "paths: default usual", choices=list(SHAPES))
     several("--part", "paths: default all", choices=list(paths.PARTS))

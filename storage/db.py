@@ -221,8 +221,13 @@ class DB:
         """The records that hold all these labels, or `any_of` them."""
         is_all, least = not len(labels) and not any_of, 1 if any_of else len(labels)
 
-        def read(page: int) -> Records:
+        def read_all(page: int) -> Records:
+            """In a search by value, each row has its value in `times`."""
             records = self._read(page)
+            return records._replace(times=self._data.values(page)) if sums and sums.valued else records
+
+        def read(page: int) -> Records:
+            records = read_all(page)
             return records.take(_holding(records, labels, least))
 
         def summands(page: int) -> I32:
@@ -234,7 +239,7 @@ class DB:
             return rows if is_all else rows[_holding(self._read(page), labels, least)]
 
         if is_all:
-            return RootRecords(self._pages, self._read, self._data.facts.records, self._alphabet.counts, summands)
+            return RootRecords(self._pages, read_all, self._data.facts.records, self._alphabet.counts, summands)
 
         counts, records = np.zeros(self._labels, np.int64), 0
         for kept in map(read, self._pages if DROPPED not in labels else ()):

@@ -13,6 +13,7 @@ from typing import Any
 
 from .convert import Input, converted
 
+JAVA = ("java", "-XX:+UseSerialGC", "-Xmx4g", "-jar")
 NO_LIMIT = 1000  # for peers that cap a pattern's length unless told otherwise
 
 
@@ -92,7 +93,7 @@ class Peer:
 
     def missing(self) -> list[str]:
         """What is not installed."""
-        return [need for need in self.needs if not _found(need)]
+        return missing(self.needs)
 
     def job(self, case: Case, work: Path, write: bool = False, threads: int = 1) -> Job:
         """Converted inputs are kept in `work`. The job's own folder is emptied."""
@@ -109,6 +110,10 @@ def _found(need: str) -> bool:
     if where == "module":
         return importlib.util.find_spec(name) is not None
     return os.path.isfile(os.environ.get(name, "")) if where else shutil.which(name) is not None
+
+
+def missing(needs: Sequence[str]) -> list[str]:
+    return [need for need in needs if not _found(need)]
 
 
 def cases(kinds: str, only: str = "all", allowed: str = "", required: str = "") -> Callable[[Case], bool]:
@@ -150,7 +155,7 @@ def spmf(algorithm: str, can: Callable[[Case], bool], form: str, more: Callable[
     """An algorithm of SPMF. `more` gives its arguments after the threshold."""
 
     def commands(job: Job) -> list[list[object]]:
-        java = ["java", "-XX:+UseSerialGC", "-Xmx4g", "-jar", os.path.abspath(os.environ.get("SPMF_JAR", "spmf.jar"))]
+        java = [*JAVA, os.path.abspath(os.environ.get("SPMF_JAR", "spmf.jar"))]
         return [[*java, "run", algorithm, job.data.path, job.out, job.fraction(), *more(job)]]
 
     def read(job: Job) -> int:

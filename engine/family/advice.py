@@ -43,6 +43,8 @@ def threshold_advice(run: Run) -> str:
     commonest = max((int(counts.max(initial=0)) for _, _, counts in run.data.labels()), default=0)
     if not commonest:
         return "no record holds a label; check how the input is read"
+    if run.query.min_value is not None:
+        return "no itemset is worth that much; --top 1 --sort-by value in place of --min-value finds the greatest value"
     resources = run.session.resources
     deadline, resources.deadline = resources.deadline, time.monotonic() + PATIENCE
     try:

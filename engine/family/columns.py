@@ -1,12 +1,13 @@
 """The columns of a family: those that its log stores, and those that follow from them."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.values import units_of
+from vatmine.family.values import as_objects
 from vatmine.options.checks import one_of
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
@@ -18,6 +19,7 @@ from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes, codes_of
+from vatmine.vat.search.summing import unzigzag
 
 if TYPE_CHECKING:
     from vatmine.family.sums import SumColumns
@@ -49,7 +51,7 @@ class Found(NamedTuple):
     log10_p: float | None = None
     mean: float | None = None
     impact: float | None = None
-    value: float | None = None
+    value: Decimal | int | None = None
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the pattern with Matplotlib, and return the axes."""
@@ -166,7 +168,7 @@ class Columns:
 
     def value_units(self, batch: Patterns) -> I64:
         """The exact values, if those are among the stored columns."""
-        return units_of(self._table(batch)[:, self.stored.index(VALUE)])
+        return unzigzag(self._table(batch)[:, self.stored.index(VALUE)])
 
     def numbers(self, batch: Patterns) -> Numbers:
         formulas = self._sums.formulas if self._sums else {}
@@ -209,4 +211,6 @@ class Columns:
             rows = self._sums.class_counts(batch).T.tolist()
             fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in rows]
             fields["favours"] = [names[place] for place in self._sums.favoured(batch).tolist()]
+        if VALUE in numbers:
+            fields[VALUE] = as_objects(self.value_units(batch), self.value_places)
         return list(map(Found._make, zip(self.patterns(batch.codes), *fields.values(), strict=True)))

@@ -11,6 +11,7 @@ from vatmine.family.lookup import CountLookup
 from vatmine.family.patterns import PatternListing
 from vatmine.options.calls import RuleDemands
 from vatmine.options.option import keywords_of
+from vatmine.options.reading import AS_MINED
 from vatmine.options.rules import Demands
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Family(PatternListing):
 
         It is read as the mined data was, but for the input options of `mine` that are given here.
         """
-        run = self.run.on(data, **reading)
+        run = self.run.on(data, **{"value": AS_MINED} | reading)
         log = temporary_log(run, run.kind.is_set, stored_columns(run))
         count_into(run, self.batches(), log)
         other = Family(run, log)

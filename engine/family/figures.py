@@ -7,6 +7,7 @@ import numpy as np
 
 from vatmine.errors import need
 from vatmine.family.columns import OCCURRENCES
+from vatmine.options.targets import VALUE
 from vatmine.run.run import Run
 from vatmine.run.sums import class_columns, limb_columns
 from vatmine.storage.family.log import BlockLog
@@ -44,6 +45,8 @@ def count_into(run: Run, batches: Iterable[Patterns], into: BlockLog, poll: Call
         )
         if has_outcomes:
             columns |= zip(limbs, zigzag(run.db.outcome_sums(batch.codes, poll)).T, strict=True)
+        if VALUE in into.columns:
+            columns[VALUE] = zigzag(run.db.values(batch.codes))
         extra = np.array([columns[name] for name in into.columns], np.int64).T.ravel()
         into.add(Patterns(batch.codes, batch.sizes, figures[match.RECORDS].copy(), extra))
 

@@ -18,11 +18,13 @@ from vatmine.family.columns import Columns
 from vatmine.family.ranking import Ranking
 from vatmine.family.summary import Summary
 from vatmine.family.view import View
-from vatmine.options.checks import LARGEST, share, whole
+from vatmine.options.checks import LARGEST, exact_fraction, share, whole
 from vatmine.options.option import Number
 from vatmine.options.query import BY_COUNT, Top
+from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run
+from vatmine.run.sums import least_units, no_values
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
@@ -188,6 +190,7 @@ class Listing(Generic[Row]):
         min_count: int = 0,
         max_count: int | None = None,
         size: int | None = None,
+        min_value: Number | None = None,
         **bounds: Number | None,
     ) -> Self:
         """The rows within these bounds, which are inclusive. Any column of numbers has a pair: `min_lift=2`."""
@@ -198,6 +201,11 @@ class Listing(Generic[Row]):
                 from vatmine.family.bounds import bound_test
 
                 view = view.testing(bound_test(self.columns, keyword, value))
+        if min_value is not None:
+            if VALUE not in self.columns.stored:
+                raise no_values()
+            least = least_units(self.run, exact_fraction(min_value, "min_value"))
+            view = view.testing(lambda batch: self.columns.value_units(batch) >= least)
         return self._with(view if size is None else view.sizes(_limit(size, "size"), size))
 
     def containing(self, *labels: Hashable) -> Self:

@@ -1,6 +1,7 @@
 """The patterns of a run as a listing: look-ups, sub- and super-patterns, and the selections."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
@@ -14,12 +15,15 @@ from vatmine.family.lookup import CountLookup, Encoded
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
 from vatmine.options.labels import value_of
+from vatmine.options.targets import VALUE
 from vatmine.run.run import Run
+from vatmine.run.sums import prunes_by_value
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.kernels import prepare_reading
+from vatmine.vat.search.summing import ANY_VALUE
 
 JOINED_UP_TO = 10_000  # patterns, at the least
 
@@ -158,9 +162,13 @@ class PatternListing(Listing[Found]):
         if only in self.selected:
             return self
         run, query = self.run, self.run.query
-        chosen = self._selection(
-            only, min_size=query.min_size, max_size=query.max_size, include=query.include, include_any=query.include_any
-        )
+        limits = {name: getattr(query, name) for name in ("min_size", "max_size", "include", "include_any")}
+        if prunes_by_value(run) and VALUE in self.log.columns:  # at its least count, all the patterns may be too many
+            lowest = min(
+                (int(self.columns.value_units(batch).min()) for batch in self.log.batches()), default=-ANY_VALUE
+            )
+            limits["min_value"] = Fraction(lowest, 10**self.columns.value_places)
+        chosen = self._selection(only, **limits)
         implied = self.selected <= ({"closed"} if only == "maximal" else set())
         if not (implied and run.complete) or run.is_handpicked or self._is_picked:
             log = temporary_log(run, run.kind.is_set, self.log.columns)

@@ -122,6 +122,15 @@ def select(family: Listing[Any], only: str, into: BlockLog, poll: Poll = None) -
         into.add(batch.take((into.window.min_size <= batch.sizes) & (batch.sizes <= into.window.max_size)))
 
 
+def generators_by_records(run: Run, batches: Batches) -> Iterator[Patterns]:
+    """Where the parents may not be among the patterns, as they can be worth less, they are counted in the records."""
+    for part, parents, owners in _with_parents(run, batches):
+        is_generator = part.counts < run.records
+        if parents.number:
+            is_generator[owners[run.db.counts(parents) == part.counts[owners]]] = False
+        yield part.take(is_generator)
+
+
 def intersect(run: Run, batches: Batches, others: Batches, into: BlockLog) -> None:
     """Append those of the patterns that are also among the others."""
     columns = len(into.columns)

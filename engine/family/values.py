@@ -6,17 +6,6 @@ import numpy as np
 
 from vatmine.vat.jit import I64
 
-VALUE = "value"
-
-
-def stored(units: I64) -> I64:
-    """A log holds no negative number, so the sign goes into the lowest bit."""
-    return units << 1 ^ units >> 63
-
-
-def units_of(column: I64) -> I64:
-    return column >> 1 ^ -(column & 1)
-
 
 def as_numbers(units: I64, places: int) -> np.ndarray:
     return units / float(10**places) if places else units

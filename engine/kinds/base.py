@@ -49,6 +49,7 @@ class Setting:
     label_counts: I64  # for each label of the alphabet, which is in text order, the records that hold it
     longest: int  # rows in the longest record
     algorithm: str = "auto"
+    has_values: bool = False
 
 
 class LevelSteps(Protocol):

@@ -21,13 +21,14 @@ from vatmine.vat.records import Records, Shape
 from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.texts import starts_of
 
+ROW_SCANS: list[Kernel[..., Any]] = [add_pairs, list_pairs, trim_rows, sift_rows]
 CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
 
 
 class Itemset(Kind):
     name = "itemset"
     shapes = (Shape.ITEMS, Shape.EVENTS)
-    is_set = has_rules = has_colossal = takes_taxonomy = True
+    is_set = has_rules = has_colossal = takes_taxonomy = has_value = True
     algorithms = (*Kind.algorithms, "eclat", "fp-growth")
 
     def driver(self) -> Driver:
@@ -38,12 +39,28 @@ class Itemset(Kind):
 
         return ECLAT if algorithm == "eclat" else FP_GROWTH
 
+    def summed_driver(self) -> Driver | None:
+        if self.driver() is not DRIVER:
+            return None
+        if self.setting.has_values:
+            from vatmine.vat.itemset.valued import hooks as valued
+
+            return valued.DRIVER
+        from vatmine.vat.itemset.summed import hooks as summed
+
+        return summed.DRIVER
+
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
-        make = RowWorkspace if self.driver() is DRIVER else Workspace
-        return make(self.driver(), goal, self.kernel_options(), self.scratch_words(), arena_words)
+        driver = (goal.sums and self.summed_driver()) or self.driver()
+        has_rows = self.driver() is DRIVER and not (goal.sums and goal.sums.valued)
+        make = RowWorkspace if has_rows else Workspace
+        return make(driver, goal, self.kernel_options(), self.scratch_words(), arena_words)
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
-        return [*self.driver(), add_pairs, list_pairs, trim_rows, sift_rows]
+        return [*self.driver(), *ROW_SCANS]
+
+    def kernels_of_summed_search(self) -> list[Kernel[..., Any]]:
+        return [*super().kernels_of_summed_search(), *(() if self.setting.has_values else ROW_SCANS)]
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]

@@ -48,6 +48,12 @@ def _support(value: Any, name: str) -> Fraction:
     return support
 
 
+def _value(value: Any, name: str) -> Fraction:
+    if str(value).strip().endswith("%"):
+        raise InputError(f"--min-value {value} is a share; give an amount, in the unit of the values")
+    return checks.exact_fraction(value, name)
+
+
 @options
 class Selection(Options):
     """Which patterns: of the data for a run, or of a run for a query."""
@@ -58,6 +64,9 @@ class Selection(Options):
         "SHARE", "Keep patterns in at least this share of the records: 0.01 or 1%.", _support, is_common=True
     )
     min_count: Whole = whole("N", "Or: keep patterns in at least N records.", is_common=True)
+    min_value: Option[Number, Fraction | None] = Option(
+        "VALUE", "With --value, keep itemsets worth at least this; a threshold alone or with another.", _value
+    )
     only: Text = choice(SELECTIONS, "Leave out the patterns that follow from these.", is_common=True)
     min_size: Option[int, int] = whole("N", "Keep patterns of at least N items, nodes or edges.", default=1)
     max_size: Whole = whole("N", "Keep patterns of at most N.")
@@ -144,14 +153,15 @@ class Query(Target, Top, Selection):
     anti_monotone: Switch = switch("The predicate is false above any pattern for which it is false.", has_flag=False)
 
     def __post_init__(self) -> None:
-        if not self.has_threshold and self.top is None and self.colossal is None:
+        is_bounded = self.has_threshold or self.min_value is not None
+        if not is_bounded and self.top is None and self.colossal is None:
             object.__setattr__(self, "top", DEFAULT_TOP)
         Selection.__post_init__(self)
         Top.__post_init__(self)
         if not self.has_threshold and (self.only == "maximal" or self.colossal):
             needy = "--colossal" if self.colossal else "--only maximal"
             raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
-        if not self.has_threshold and str(self.column).replace("-", "_") not in (BY_COUNT, *BOUNDED):
+        if not is_bounded and str(self.column).replace("-", "_") not in (BY_COUNT, *BOUNDED):
             raise needs_threshold(str(self.column))
         if self.colossal and (self.top or self.only not in (None, "closed")):
             raise InputError("--colossal chooses large closed itemsets by itself; leave out --top and --only")

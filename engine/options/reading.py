@@ -15,6 +15,7 @@ MOLFILE = "_Molfile"  # the column of an SD file that holds its molecules
 ADDRESS = re.compile(
     r"^\s*(jdbc:|odbc:|[a-z][\w+.:-]+:/|[^\s/\\:]{2,}:.*@)|://|(password|passwd|pwd)\s*=", re.IGNORECASE
 )
+AS_MINED = object()  # for `value` in other data: the mined data's columns, if it has them
 
 Several = str | Sequence[str]
 
@@ -51,6 +52,7 @@ def _column(help: str, metavar: str = "COL") -> Column:
 class Reading(Options):
     section = "Input"
     needs_ignored = True  # whether a column to ignore must be there
+    needs_values = True  # and the columns of values
 
     format: Text = choice(
         FORMATS,

@@ -11,10 +11,10 @@ from vatmine.family.improvement import Share, improving
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.patterns import PatternListing
 from vatmine.family.significance import significant
-from vatmine.family.values import VALUE
 from vatmine.family.view import Test, in_code_order, totals_of
 from vatmine.options.checks import flag
 from vatmine.options.rules import SIDES, Demands
+from vatmine.options.targets import VALUE
 from vatmine.rules import minimal
 from vatmine.rules.counts import ItemsetCounts
 from vatmine.rules.floor import Floor

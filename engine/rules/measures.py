@@ -8,9 +8,10 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns, Numbers
-from vatmine.family.values import VALUE, as_numbers, as_objects, stored
-from vatmine.options.targets import LOG_P, P_VALUE
+from vatmine.family.values import as_numbers, as_objects
+from vatmine.options.targets import LOG_P, P_VALUE, VALUE
 from vatmine.run.run import Run
+from vatmine.run.sums import is_valued
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import SEPARATOR, both_sides, room_for_codes
@@ -18,6 +19,7 @@ from vatmine.vat.bulk.family.rules import unite
 from vatmine.vat.bulk.fisher import log10_p_of
 from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
+from vatmine.vat.search.summing import zigzag
 
 STORED = ("antecedent_count", "consequent_count")
 STORED_IF_TIMED = (*STORED, "seen", "expected")  # the terms of the lift
@@ -100,7 +102,7 @@ class RuleColumns(Columns):
     tested = ("count", "support", "confidence", "lift")
 
     def __init__(self, run: Run) -> None:
-        self.has_value = run.data.facts.has_values and run.kind.is_set
+        self.has_value = is_valued(run)
         super().__init__(run, STORED_IF_TIMED if run.kind.is_timed else STORED + (VALUE,) * self.has_value)
         self.empty = UNTIMED if run.kind.is_timed else ()
 
@@ -140,7 +142,7 @@ class RuleColumns(Columns):
 
     def with_values(self, rules: Patterns) -> Patterns:
         values = self.run.db.values(self.wholes(rules), threads=1)
-        return rules._replace(extra=np.column_stack([rules.table, stored(values)]).ravel())
+        return rules._replace(extra=np.column_stack([rules.table, zigzag(values)]).ravel())
 
     def tables(self, batch: Patterns) -> tuple[I64, I64, I64]:
         table = self._table(batch)

@@ -20,6 +20,8 @@ def options_of(run: RunState) -> dict[str, Any]:
         asked[name] = [text_of(bytes.fromhex(label)) for label in asked[name]]
     if share := Query.from_json(run.query).min_support:
         asked["min_support"] = f"{float(share * 100):.10g}%"
+    if "min_value" in asked:
+        asked["min_value"] = f"{float(Fraction(asked['min_value'])):.15g}"
     return run.options | asked
 
 

@@ -80,7 +80,10 @@ class Run:
         self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
         self.kind = make_kind(state.kind, state.options)
-        self.kind.bind(Setting(data.shape, data.clock, alphabet.counts, data.facts.longest, query.algorithm))
+        facts = data.facts
+        self.kind.bind(
+            Setting(data.shape, data.clock, alphabet.counts, facts.longest, query.algorithm, facts.has_values)
+        )
 
     @property
     def budget(self) -> Budget:
@@ -101,7 +104,8 @@ class Run:
     @property
     def is_handpicked(self) -> bool:
         """Whether the family was chosen by something that no limit on counts, sizes or labels can say."""
-        return bool(self.query.top or self.query.colossal or self.state.query["predicate"])
+        query = self.query
+        return bool(query.top or query.colossal or self.state.query["predicate"] or query.min_value is not None)
 
     def is_all_of(self, only: str | None) -> bool:
         """Whether the run's family is every closed, maximal or generator pattern or, for None, every frequent one."""
@@ -161,7 +165,7 @@ class Run:
 
         It is for all frequent patterns, but for the `Query` fields given.
         """
-        plain = Query(min_count=self.min_count, exclude=self.query.exclude)
+        plain = Query(min_count=self.min_count, exclude=self.query.exclude, min_value=self.query.min_value)
         return self.session.mine_again(self, replace(plain, **changes))
 
     def with_labels(self, labels: Iterable[Hashable]) -> "Run":

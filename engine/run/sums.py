@@ -1,5 +1,8 @@
 """The sums that a run's patterns have: their names as columns of a log, and what the kernels need to know of them."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 
 from vatmine.errors import InputError
@@ -10,7 +13,7 @@ from vatmine.run.run import Run
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.decimals import LIMB
 from vatmine.vat.search import summing
-from vatmine.vat.search.summing import Summing
+from vatmine.vat.search.summing import ANY_VALUE, Summing
 
 BY_CLASS, BY_LIMB = "count_", "outcome_"  # and then the name of a class, or the number of a limb
 MEASURES = {
@@ -26,6 +29,31 @@ CLASSES_NAMED = 12
 
 def is_valued(run: Run) -> bool:
     return run.data.facts.has_values and run.kind.has_value
+
+
+def least_units(run: Run, least: Fraction | None) -> int:
+    """The least value that passes, as values are summed."""
+    units = ANY_VALUE if least is None else math.ceil(least * 10**run.data.facts.value_places)
+    return max(ANY_VALUE, min(units, -ANY_VALUE))
+
+
+def prunes_by_value(run: Run) -> bool:
+    query = run.query
+    return query.min_value is not None or (query.column == targets.VALUE and is_ranked_by_bound(query, run.data))
+
+
+def check_values(run: Run) -> None:
+    query = run.query
+    if query.min_value is not None and not is_valued(run):
+        raise no_values()
+    needs_bounds = query.min_value is not None or (prunes_by_value(run) and not query.has_threshold)
+    if needs_bounds and (query.colossal or query.algorithm != "auto"):
+        option = "--colossal" if query.colossal else f"--algorithm {query.algorithm}"
+        raise InputError(f"{option} cannot search by value; leave it out")
+
+
+def no_values() -> InputError:
+    return InputError("--min-value needs values of itemsets; read them with --id, --item and --value COL")
 
 
 def class_columns(run: Run) -> list[str]:
@@ -92,5 +120,6 @@ def summing_of(run: Run, column: str | None = None) -> Summing:
         target=target,
         targets=facts.class_sizes[target] if facts.classes else 0,
         outcome_total=tuple(abs(total) // LIMB**limb % LIMB * (-1 if total < 0 else 1) for limb in limbs),
+        least_value=least_units(run, run.query.min_value),
         unit=10.0**facts.outcome_places,
     )

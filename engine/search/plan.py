@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from vatmine.family.columns import stored_columns
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
-from vatmine.run.sums import is_ranked_by_bound, sum_columns, summing_of
+from vatmine.run.sums import is_ranked_by_bound, prunes_by_value, sum_columns, summing_of
 from vatmine.storage.db import RootRecords
 from vatmine.storage.forks import cached_property
 from vatmine.storage.placement import PagePlacement, Persistence
@@ -59,10 +59,13 @@ class Plan:
         run, query, shape = self.run, self.run.query, self.run.state.shape
         if not sum_columns(run) or query.colossal or query.algorithm == "apriori" or (shape and not shape["columns"]):
             return None
+        if query.only == "maximal" and self.selects and not prunes_by_value(run):
+            return None  # those are few, and the search without sums has short cuts to them
         if not run.kind.summed_driver():
             return None
         # A generator is known by its parents, whatever their scores.
-        return replace(self.ranked or summing_of(run), reports_all=self.joins and query.only == "generators")
+        reports_all = self.joins and query.only == "generators" and not prunes_by_value(run)
+        return replace(self.ranked or summing_of(run), reports_all=reports_all)
 
     @cached_property
     def reach(self) -> "Reach":
@@ -75,7 +78,7 @@ class Plan:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
         is_narrowed = query.most_frequent or query.include or query.include_any or query.predicate or query.colossal
-        if run.durable or not run.number or run.state.too_many or is_narrowed or self.ranked:
+        if run.durable or not run.number or run.state.too_many or is_narrowed or self.ranked or prunes_by_value(run):
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
         return most if most >= WORTH_TRYING else 0

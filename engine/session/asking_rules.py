@@ -46,7 +46,7 @@ def rules_of(data: Any, given: Json, output: PendingOutput | None = None) -> Rul
     run, asked = StoredRun(**StoredRun.pop(options)).run, Demands.pop(options) | Top.pop(options)
     asked |= {name: lasting(value) for name, value in Testing.pop(options).items()} | (output.asked if output else {})
     wanted = replace(output or PendingOutput(None, {}), asked=asked, of_rules=True)
-    has_threshold = not options.keys().isdisjoint({"min_support", "min_count"})
+    has_threshold = not options.keys().isdisjoint({"min_support", "min_count", "min_value"})
     if (stored := stored_session(data, options)) and (run or not has_threshold):
         return _rules_of_run(stored, run, wanted, output is not None, options)
     if run is not None:

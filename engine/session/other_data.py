@@ -5,7 +5,7 @@ from typing import Any
 
 from vatmine.errors import InputError
 from vatmine.options.option import options
-from vatmine.options.reading import LAYOUTS, Reading, is_url, several
+from vatmine.options.reading import AS_MINED, LAYOUTS, Reading, is_url, several
 from vatmine.readers.files import extension_of
 from vatmine.readers.identity import paths_of
 from vatmine.readers.mapping.mapper import Bins, Mapper
@@ -21,6 +21,11 @@ OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that appl
 @options
 class OtherReading(Reading):
     needs_ignored = False  # new records seldom have a class
+
+
+@options
+class OtherValuedReading(OtherReading):
+    needs_values = False
 
 
 def _is_table(data: Any) -> bool:
@@ -57,6 +62,8 @@ def _mapper(mined: InputFacts, is_table: bool) -> Mapper | None:
 
 def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
     """The options that are `given` override those of the mined data; one that names columns sets aside all that do."""
+    carries_values = given.get("value") is AS_MINED
+    given = given | {"value": None} if carries_values else given
     own, paths = Reading.of(given), paths_of(data)
     is_alike = paths is not None and not is_url(paths[0]) and extension_of(paths[0]) == mined.extension
     was_table = mined.reading.get("format", LAYOUTS[0]) in LAYOUTS
@@ -69,4 +76,8 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
             if role in mined.reading and getattr(own, role) is None:
                 carried["ignore"] = [*several(carried.get("ignore")), mined.reading[role]]
     carried["map"] = own.map or _mapper(mined, is_table)
-    return OtherReading.of(carried | {name: value for name, value in given.items() if value is not None})
+    if carries_values := carries_values and "value" in mined.reading and "item" in carried:
+        carried["value"] = mined.reading["value"]
+    return (OtherValuedReading if carries_values else OtherReading).of(
+        carried | {name: value for name, value in given.items() if value is not None}
+    )

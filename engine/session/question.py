@@ -94,9 +94,15 @@ def _steps(run: Run, filters: Filters) -> dict[str, Callable[[Family], Family]]:
             f"this run holds counts from {run.min_count:,} up; for lower ones add a run with"
             f" vatmine mine {run.session.folder} --min-count {least}"
         )
+    if filters.min_value is not None and run.query.min_value is not None and filters.min_value < run.query.min_value:
+        raise InputError(
+            f"this run holds values from {float(run.query.min_value):,.15g} up; for lower ones add a run with"
+            f" vatmine mine {run.session.folder} --min-value {float(filters.min_value):.15g}"
+        )
     return {
         "min_support": lambda family: family.where(min_count=least),
         "min_count": lambda family: family.where(min_count=least),
+        "min_value": lambda family: family.where(min_value=filters.min_value),
         "max_count": lambda family: family.where(max_count=filters.max_count),
         "min_size": lambda family: family.where(min_size=filters.min_size),
         "max_size": lambda family: family.where(max_size=filters.max_size),

@@ -10,9 +10,10 @@ from vatmine.family.columns import stored_columns
 from vatmine.family.family import Family
 from vatmine.family.figures import count_into
 from vatmine.family.listing import temporary_log
-from vatmine.family.selection import select
+from vatmine.family.selection import generators_by_records, select
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
+from vatmine.run.sums import prunes_by_value
 from vatmine.search.plan import Plan
 from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
@@ -49,7 +50,9 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
         found = _copy(
             run, (each.take(np.asarray(run.kind.keeps(each.codes))) for each in found.batches()), _aside(run, scratch)
         )
-    if query.only and plan.joins:
+    if query.only == "generators" and prunes_by_value(run):
+        found = _copy(run, generators_by_records(run, found.batches()), _aside(run, scratch))
+    elif query.only and plan.joins:
         chosen = _aside(run, scratch)
         select(
             found,

@@ -14,7 +14,7 @@ from vatmine.readers.source import taxonomy_refusal
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run, RunHost
 from vatmine.run.state import RunState, Stage
-from vatmine.run.sums import check_target, has_two_sides
+from vatmine.run.sums import check_target, check_values, has_two_sides
 from vatmine.session.loading import check_shape
 from vatmine.session.manifest import Manifest
 from vatmine.session.request import Request
@@ -74,6 +74,7 @@ def check_run(run: Run, is_new: bool) -> None:
                 f"--sort-by chi_square among {len(run.data.class_names):,} classes needs a threshold or a target;"
                 " give --min-support, --min-count or --target-class"
             )
+    check_values(run)
     if run.taxonomy and not run.kind.takes_taxonomy:
         raise taxonomy_refusal(run.kind.name)
     checked = not is_new or run.session.input.checked == [run.kind.name, run.state.options]

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from vatmine.errors import need
 from vatmine.family.columns import Columns, Lead
-from vatmine.family.values import VALUE
 from vatmine.kinds.base import Kind, Style
+from vatmine.options.targets import VALUE
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import part_of
 from vatmine.vat.patterns import Codes

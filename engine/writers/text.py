@@ -13,10 +13,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from vatmine.family.columns import SEGMENT, Columns
-from vatmine.family.values import VALUE, as_objects
+from vatmine.family.values import as_objects
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
 from vatmine.options.labels import text_of
+from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns

@@ -141,6 +141,7 @@ def test_streamed_and_stored_rules_are_the_same(tmp_path):
     lines = list(map(json.loads, (tmp_path / "streamed.jsonl").read_text().splitlines()))
     for rule in rules:
         row = rule._asdict() | {"antecedent": list(rule.antecedent), "consequent": list(rule.consequent)}
+        assert row.pop("value") is None
         assert row | ({"conviction": None} if rule.confidence == 1 else {}) in lines
     assert "a ==> b #SUP: 4 #CONF: 1.0 #LIFT: 1.0\n" in (tmp_path / "streamed.txt").read_text()
     with vatmine.open(tmp_path / "s") as session:

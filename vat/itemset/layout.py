@@ -19,6 +19,7 @@ chosen_height, set_chosen_height = frames.field(frames.OWN + 4)
 lists_at, set_lists_at = frames.field(frames.OWN + 5)  # ROWS, LISTS, TREE: the bounds of each member's occurrences
 weights_at, set_weights_at = lists_at, set_lists_at  # MASKS
 profiles_at, set_profiles_at = lists_at, set_lists_at  # PROFILES
+sums_at, set_sums_at = stride, set_stride  # MASKS in a run with sums
 
 # A member's spare word.
 set_sort_order = frames.set_spare  # in `choose`

@@ -70,7 +70,7 @@ def close_masks(s: Search, frame: int, rows: int) -> bool:
 @inline
 def entry_mask(s: Search, entry: int) -> int:
     mask = 0
-    for i in range(entry + frames.ENTRY, frames.next_entry(s, entry)):
+    for i in range(entry + frames.ENTRY, frames.entry_end(s, entry)):
         mask |= 1 << s.arena[i]
     return mask
 
@@ -126,10 +126,11 @@ def page_from_masks(s: Search, frame: int) -> bool:
     return True
 
 
-@kernel
-def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
-    height = layout.height(s, frame)
-    if not take_members(s, child, member) or not room(s, 3 * height):
+@inline
+def count_among(s: Search, frame: int, member: int, child: int, others: int) -> bool:
+    """`others` has a bit for each member that may extend this one."""
+    height, reach = layout.height(s, frame), ops.bit_length(others)
+    if not take_members(s, child, reach) or not room(s, 3 * height):
         return False
     masks, weights = masks_of(s, frame), s.arena[layout.weights_at(s, frame) :]
     at = take(s, 3 * height)
@@ -141,7 +142,7 @@ def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
         rows += mask >> member & 1
     layout.set_chosen_height(s, child, rows)
     counts, least, frequent = notes(s), s.registers[frames.LEAST], 0
-    for low in range(0, member, 2 * ops.LANES):
+    for low in range(0, reach, 2 * ops.LANES):
         first = second = ops.splat(0)
         for row in range(rows):
             weight, mask = ops.splat(chosen_weights[row]), chosen[row] >> low
@@ -149,11 +150,16 @@ def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
         ops.store_lanes(counts, low, first)
         ops.store_lanes(counts, low + ops.LANES, second)
         frequent |= (ops.lanes_at_least(first, least) | ops.lanes_at_least(second, least) << ops.LANES) << low
-    frequent &= (1 << member) - 1
+    frequent &= others
     while frequent:
         add_extension(s, frame, ops.lowest_bit(frequent), child, counts[ops.lowest_bit(frequent)])
         frequent &= frequent - 1
     return True
+
+
+@kernel
+def count_masks(s: Search, frame: int, member: int, child: int) -> bool:
+    return count_among(s, frame, member, child, (1 << member) - 1)
 
 
 @inline

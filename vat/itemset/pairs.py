@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.driver import ends_search
-from vatmine.vat.frames import CLOSED, COUNT, ENTRY, EXTENDS, MAXIMAL, MEMBER, SPAN, WEIGHT
+from vatmine.vat.frames import CLOSED, COUNT, ENTRY, EXTENDS, MAXIMAL, MEMBER, SPAN, TAIL, WEIGHT
 from vatmine.vat.itemset.layout import NARROW
 from vatmine.vat.itemset.sieve import fitting, sifted
 from vatmine.vat.jit import I32, I64, kernel
@@ -33,10 +33,10 @@ class Pairs(NamedTuple):
 
 
 @kernel
-def add_pairs(pairs: Pairs, page: I32, cells: I32) -> None:
+def add_pairs(pairs: Pairs, page: I32, tail: int, cells: I32) -> None:
     entry = 0
     while entry < len(page):
-        items, weight = page[entry + ENTRY : entry + page[entry + SPAN]], page[entry + WEIGHT]
+        items, weight = page[entry + ENTRY : entry + page[entry + SPAN] - tail], page[entry + WEIGHT]
         for i in range(len(items)):
             if pairs.first <= items[i] < pairs.last:
                 counts = cells[pairs.starts[items[i] - pairs.first] :]
@@ -60,26 +60,29 @@ def list_pairs(pairs: Pairs, cells: I32, first: int, last: int, least: int, out:
 
 
 @kernel
-def trim_rows(page: I32, signatures: I64) -> int:
+def trim_rows(page: I32, signatures: I64, tail: int) -> int:
     """Drop, in place, items that no child needs, and return the page's new length.
 
-    A member's signature has bit `m % 64` for each member m of its child. The child needs only rows with two of those.
+    A member's signature has bit `m % 64` for each member m of its child. The child needs only rows with two of those,
+    or with one if rows end in `tail` summands.
     """
-    entry = kept = 0
+    entry, kept, fewest = 0, 0, 1 if tail else 2
     while entry < len(page):
-        end, weight, once, twice, needed = entry + page[entry + SPAN], page[entry + WEIGHT], 0, 0, 0
+        end, weight, once, twice, needed = entry + page[entry + SPAN] - tail, page[entry + WEIGHT], 0, 0, 0
         for i in range(entry + ENTRY, end):
             bit, signature = 1 << (page[i] & 63), signatures[page[i]]
-            needed |= (signature & once | bit) * (popcount(signature & once) + popcount(signature & twice) > 1)
+            needed |= (signature & once | bit) * (popcount(signature & once) + popcount(signature & twice) >= fewest)
             once, twice = once | bit, twice | once & bit
         if needed:
             at = kept + ENTRY
             for i in range(entry + ENTRY, end):
                 page[at] = item = page[i]
                 at += needed >> (item & 63) & 1
-            page[kept + SPAN], page[kept + WEIGHT] = at - kept, weight
-            kept = at
-        entry = end
+            for i in range(tail):
+                page[at + i] = page[end + i]
+            page[kept + SPAN], page[kept + WEIGHT] = at + tail - kept, weight
+            kept = at + tail
+        entry = end + tail
     return kept
 
 
@@ -91,7 +94,7 @@ def _count_pairs(pairs: Pairs, pages: Scannable) -> I32:
         cells.fill(0)
         for page in share:
             workspace.heed_stop()
-            add_pairs(pairs, page, cells)
+            add_pairs(pairs, page, int(workspace.registers[TAIL]), cells)
         with lock:
             np.add(total, cells, out=total)
 
@@ -112,9 +115,14 @@ class RowWorkspace(Workspace):
     def _whole(self) -> bool:
         return self.goal.only in (CLOSED, MAXIMAL)
 
+    @property
+    def _tail(self) -> int:
+        return int(self.registers[TAIL])
+
     def portion(self, cls: Class, first: int, last: int, words: int, records: int, limit: int) -> Portion | None:
         whole_class = super().portion(cls, first, last, words, records, limit)
-        return whole_class or sifted(cls, first, last, words / records, limit, fitting(len(self.arena)), self._whole)
+        most = fitting(len(self.arena))
+        return whole_class or sifted(cls, first, last, words / records, limit, most, self._whole, self._tail)
 
     def count_whole(self, cls: Class, first: int, last: int, least: int, pages: Scannable) -> Sums | None:
         """With a cell for each pair, if those are few enough."""
@@ -134,5 +142,5 @@ class RowWorkspace(Workspace):
         if len(signatures) > NARROW and not self._whole:
             for child in children:
                 signatures[child.origin] = np.bitwise_or.reduce(1 << (child.keys >> 32 & 63))
-            pages = (page[: trim_rows(page, signatures)] for page in pages)
+            pages = (page[: trim_rows(page, signatures, self._tail)] for page in pages)
         return super().project_all(cls, children, pages)

@@ -34,10 +34,10 @@ def enter(s: Search, records: Records, record: int) -> bool:
     return at != NONE
 
 
-@kernel
-def deliver(s: Search, frame: int) -> bool:
-    """List the occurrences of all members in two passes."""
-    arena, width = s.arena, frames.width(s, frame)
+@inline
+def deliver_items(s: Search, frame: int, first: int, step: int) -> bool:
+    """List the occurrences of all members in two passes. Their numbers lie `step` apart, from `first` in an entry."""
+    arena, width, tail = s.arena, frames.width(s, frame), s.registers[frames.TAIL]
     body, end = frames.body(s, frame), frames.body_end(s, frame)
     at = take(s, width + 1)
     layout.set_lists_at(s, frame, at)
@@ -48,7 +48,7 @@ def deliver(s: Search, frame: int) -> bool:
     entry = body
     while entry < end:
         following = frames.next_entry(s, entry)
-        for i in range(entry + frames.ENTRY, following):
+        for i in range(entry + first, following - tail, step):
             ends[arena[i]] += 1
         entry = following
     arena[at] = place = top(s)
@@ -59,12 +59,17 @@ def deliver(s: Search, frame: int) -> bool:
     entry = body
     while entry < end:
         following = frames.next_entry(s, entry)
-        for i in range(entry + frames.ENTRY, following):
+        for i in range(entry + first, following - tail, step):
             item = arena[i]
             place = ends[item]
             arena[place], ends[item] = entry, place + 1
         entry = following
     return True
+
+
+@kernel
+def deliver(s: Search, frame: int) -> bool:
+    return deliver_items(s, frame, frames.ENTRY, 1)
 
 
 @inline

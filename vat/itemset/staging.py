@@ -47,7 +47,7 @@ def _copy_rows(s: Search, entries: I32, first: int, member: int, whole: bool) ->
             store_lanes(items, out, lanes)
             store_lanes(weights, out, weight)
             if whole:
-                taken = min(LANES, frames.next_entry(s, entry) - at)
+                taken = min(LANES, frames.entry_end(s, entry) - at)
             else:
                 taken = min(LANES, lowest_bit(lanes_at_least(lanes, member)))
             at, out = at + taken, out + taken

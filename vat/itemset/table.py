@@ -22,7 +22,7 @@ def _add_to(array: I32, at: int, source: I32, start: int) -> None:
 
 
 @inline
-def _fill(s: Search, frame: int, table: I32) -> None:
+def fill_counts(s: Search, frame: int, table: I32) -> None:
     masks, weights = masks_of(s, frame), s.arena[layout.weights_at(s, frame) :]
     ops.clear(table, 0, len(table))
     for row in range(layout.height(s, frame)):
@@ -82,6 +82,13 @@ def _visit(s: Search, frame: int, table: I32, subset: int, candidates: int, leng
         earlier |= bit
 
 
+@inline
+def leave_others(s: Search, frame: int, finished: int) -> None:
+    frames.set_next_member(s, frame, finished)
+    if finished == frames.member_limit(s, frame):
+        frames.set_member_limit(s, frame, 0)
+
+
 @kernel
 def finish_first(s: Search, frame: int) -> None:
     """For a new frame of masks: report all below its first members, and leave only the others to be searched."""
@@ -91,13 +98,11 @@ def finish_first(s: Search, frame: int) -> None:
         return
     at = (top(s) + ops.LANES - 1) & -ops.LANES
     table = s.arena[at : at + words]
-    _fill(s, frame, table)
+    fill_counts(s, frame, table)
     for member in range(members):  # rows of one member may have been left out
         table[1 << member] = count_of(s, frame, member)
     if s.registers[frames.STORING] or count_of(s, frame, 0) > LANE_LIMIT:
         _visit(s, frame, table, 0, (1 << members) - 1, frames.length(s, frame), frames.folded(s, frame))
     else:
         _add_totals(s, frame, table, members)
-    frames.set_next_member(s, frame, members)
-    if members == frames.member_limit(s, frame):
-        frames.set_member_limit(s, frame, 0)
+    leave_others(s, frame, members)

@@ -26,6 +26,7 @@ VALUE_BOUND, VALUE, VALUES = range(3)
 UNRANKED, WRACC, CHI_SQUARE, P_VALUE, IMPACT, BY_VALUE = range(6)
 MOST_DIGITS = 10  # limbs in a sum of outcomes times a count
 NO_TIES = 1 << 31
+ANY_VALUE = -(1 << 62)
 
 # Further registers. The sums from FIRST_CLASS, FIRST_LIMB and FIRST_ABOVE on are those parts of a row of WIDTH.
 FIRST_CLASS, FIRST_LIMB, FIRST_ABOVE, WIDTH = range(frames.REGISTERS, frames.REGISTERS + 4)
@@ -33,7 +34,8 @@ MEASURE, TARGET, TARGETS, RECORDS, REPORTS_ALL, TIE_COUNT, TIE_SIZE = range(WIDT
 ADDING = TIE_SIZE + 1  # 0 if the members' sums are given, or not needed
 UNIT, BAR = ADDING + 1, ADDING + 3  # floats, each a mantissa and an exponent
 TOTAL = BAR + 2  # the limbs of all records' outcomes
-CURRENT = TOTAL + MOST_DIGITS  # the sums of the pattern that is to be reported
+LEAST_VALUE = TOTAL + MOST_DIGITS
+CURRENT = LEAST_VALUE + 1  # the sums of the pattern that is to be reported
 
 
 class Bar(NamedTuple):
@@ -64,6 +66,7 @@ class Summing:
     targets: int = 0  # the records in it
     outcome_total: tuple[int, ...] = ()  # in limbs
     unit: float = 1.0  # a sum of outcomes is this many times the user's number
+    least_value: int = ANY_VALUE  # a threshold, whatever the measure
     reports_all: bool = False  # whether a pattern under the bar is reported if an extension of it might reach the bar
 
     @property
@@ -96,6 +99,7 @@ class Summing:
         registers[FIRST_CLASS : WIDTH + 1] = self.first_class, self.first_limb, self.first_above, self.width
         registers[[MEASURE, TARGET, TARGETS]] = self.measure, self.first_class + self.target, self.targets
         registers[[frames.TAIL, RECORDS, REPORTS_ALL]] = self.tail, self.records, self.reports_all
+        registers[LEAST_VALUE] = self.least_value
         registers[UNIT : UNIT + 2] = _as_words(self.unit)
         registers[TOTAL : TOTAL + len(self.outcome_total)] = self.outcome_total
         return registers

@@ -80,6 +80,8 @@ def _reaches_bar(s: Search, points: float, count: int, size: int) -> bool:
 @kernel
 def promising(s: Search, size: int, count: int) -> bool:
     """Whether the pattern with the current sums, or any that extends it, may reach the bar."""
+    if s.registers[FIRST_CLASS] and current(s)[summing.VALUE_BOUND] < s.registers[summing.LEAST_VALUE]:
+        return False
     if s.registers[MEASURE] == UNRANKED:
         return True
     best, most = bound(s.registers, current(s), count, min(count, s.registers[frames.FLOOR]))
@@ -92,6 +94,8 @@ def report(s: Search, length: int, size: int, folded: int, count: int) -> None:
     sums, before = current(s), s.registers[frames.WRITTEN]
     is_judged = s.registers[MEASURE] != UNRANKED and not s.registers[summing.REPORTS_ALL]
     if is_judged and not _reaches_bar(s, score(s.registers, sums, count), count, size):
+        return
+    if s.registers[FIRST_CLASS] and sums[summing.VALUE] < s.registers[summing.LEAST_VALUE]:
         return
     emit(s, length, size, folded, count)
     at = s.registers[frames.WRITTEN]

@@ -38,6 +38,10 @@ def _completed(batch: Batch, ancestors: dict[str, list[str]]) -> Batch:
 def relabelled(batches: Iterable[Batch], shape: Shape, mapper: Mapper, job: Job) -> Iterator[Batch]:
     if mapper.taxonomy and shape not in (Shape.ITEMS, Shape.EVENTS):
         raise taxonomy_refusal(KINDS[shape])
+    if mapper.taxonomy and job.reading.value:
+        raise InputError(
+            "--value does not go with a taxonomy, which would count an item again in its parent; use groups"
+        )
     if mapper.columns and not job.tabular:
         raise InputError(
             f"{job.name}: the mapping changes columns, and this is not a table; name a layout with --format"

@@ -99,6 +99,8 @@ class TableReader:
             self.molecules = MoleculeColumn(job)
         self._amounts: Amounts | None = None
         settle_header(first, self._layout, job)
+        if not (job.reading.needs_values or set(map(folded, job.reading.value)) <= set(map(folded, first.columns))):
+            job.reading = replace(job.reading, value=())
         self.is_empty = first.is_empty
         self.shape = job.wanted or Shape.ITEMS if self.is_empty else _shape_of(self._layout, first, job)
 

@@ -48,14 +48,16 @@ def _spmf(file: TextFile, job: Job, are_itemsets: bool) -> Iterator[Batch]:
     def collect(text: U8, labels: Texts, out: Parsed) -> tuple[Batch, list[tuple[bytes, bytes]]]:
         records = _records(out) if are_itemsets else _records(out, "times")
         batch = Batch(records, labels)
-        if valued and are_itemsets and job.wanted in (None, Shape.ITEMS):
+        if keeps_values:
             rows = len(records.labels)
             values = out.ids[: 3 * rows].reshape(-1, 3).copy()
             batch = Batch(records._replace(times=np.arange(rows)), labels, values=values)
         return batch, ITEM_NAME.findall(text.data) if out.state[SIGNAL] else []
 
     valued = variant_of(file, job).has_utilities
-    if valued and not (are_itemsets and job.wanted in (None, Shape.ITEMS)):
+    has_taxonomy = job.reading.map is not None and job.reading.map.taxonomy
+    keeps_values = valued and are_itemsets and job.wanted in (None, Shape.ITEMS) and not has_taxonomy
+    if valued and not keeps_values:
         job.note(f"{file.name}: its lines are items:total:values, of which only the items are read")
     parser = Parser(spmf.parse_spmf, collect, spmf.FAULTS, (are_itemsets or job.wanted is Shape.ITEMS, valued))
     names: dict[bytes, bytes] = {}

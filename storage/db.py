@@ -15,7 +15,7 @@ import numpy as np
 from vatmine.buffer.budget import Budget
 from vatmine.storage import bitmaps
 from vatmine.storage.forks import cached_property
-from vatmine.storage.matcher import Hits, Matcher, Matching
+from vatmine.storage.matcher import BITSET_BYTES, WIDEST, Hits, Matcher, Matching
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.dictionary import record_counts
@@ -195,6 +195,16 @@ class DB:
         for page in self._pages:
             for part in bitmaps.cut(self._read(page), most):
                 yield bitmaps.bitmap(part, self._labels)
+
+    def near_misses(self, codes: Codes) -> I64:
+        """For itemsets of two labels or more, the records that lack exactly one."""
+        from vatmine.vat.bulk.family.rules import add_near_misses
+
+        counts, depth = np.zeros(codes.number, np.int64), int(np.diff(codes.starts).max()) + 1
+        for part in self.bitmaps(64 * max(1, min(WIDEST, BITSET_BYTES // 8 // (self._labels + 2 * depth)))):
+            width = part.shape[1]
+            add_near_misses(part.view(np.int64).ravel(), width, codes, np.empty(2 * depth * width, np.int64), counts)
+        return counts
 
     def sampled_bitmap(self, share: float, seed: int) -> np.ndarray:
         """One of those for about this share of the records."""

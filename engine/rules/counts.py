@@ -8,22 +8,23 @@ from vatmine.vat.bulk.family.rules import UNKNOWN, fill_table, look_up, table_fo
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes
 
+SMALL_TABLE = 1 << 24  # bytes
 FEW_ROWS = 1 << 20  # in data this small, counting an itemset is quicker than looking it up on disk
 
 
 class ItemsetCounts:
     """`known` holds as much of the run's family as fits, smallest itemsets first. Safe on threads."""
 
-    def __init__(self, family: PatternListing) -> None:
+    def __init__(self, family: PatternListing, are_few_needed: bool = False) -> None:
         prepare([fill_table, look_up])
         run, counter = family.run, family.counter
-        log, room = counter.log or family.log, min(run.budget.work // 2, 1 << 32)
+        log, room = counter.log or family.log, min(run.budget.work // 2, SMALL_TABLE if are_few_needed else 1 << 32)
         itemsets = labels = largest = 0
         for size, number in sorted(log.totals.by_size.items()):
             if 20 * (itemsets + number) + 4 * (labels + size * number) > room:
                 break
             itemsets, labels, largest = itemsets + number, labels + size * number, size
-        spills = itemsets < log.totals.patterns and run.data.facts.rows > FEW_ROWS
+        spills = itemsets < log.totals.patterns and not are_few_needed and run.data.facts.rows > FEW_ROWS
         self.uses_index = spills and counter.index is not None  # which is quick only if itemsets come in order of code
         self._others = counter if self.uses_index else run.db
         self.known = table_for(itemsets, labels)

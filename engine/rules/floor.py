@@ -12,11 +12,8 @@ import numpy as np
 
 from vatmine.options.query import BY_COUNT
 from vatmine.options.targets import LOG_P, P_VALUE
-from vatmine.rules.counts import ItemsetCounts
 from vatmine.rules.measures import Measures, RuleColumns
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import room_for_codes, take_codes
-from vatmine.vat.bulk.family.rules import drop_next
 from vatmine.vat.jit import I64
 
 LEVERAGE = "leverage"
@@ -31,7 +28,6 @@ class Floor:
     def __init__(self, columns: RuleColumns, by: str, k: int, score: float = -math.inf) -> None:
         self._columns, self.by, self._k, self.score = columns, by, k, score
         self._records = columns.run.records
-        self._ranks = np.argsort(np.argsort(columns.run.alphabet.counts, kind="stable")).astype(np.int32)
         self._scores: list[np.ndarray] = []
         self._held = 0
         self._lock = threading.Lock()
@@ -54,7 +50,7 @@ class Floor:
             self.score, self._scores, self._held = max(self.score, best[0].item()), [best], self._k
 
     def _may_reach(self, both: I64, left: I64, right: I64) -> np.ndarray:
-        if self.by not in BOUNDED or self.score == -math.inf:
+        if not self.is_bounded or self.score == -math.inf:
             return np.ones(len(both), bool)
         name = LOG_P if self.by == P_VALUE else self.by
         best = Measures(both, left, right, self._records).of([name])[name] * (-1 if name == LOG_P else 1)
@@ -74,23 +70,17 @@ class Floor:
         """Moving a label to the right can only raise the count of the left side."""
         return rules.take(self._may_reach(rules.counts, rules.table[:, 0], rules.counts))
 
-    def worth_splitting(self, counts: ItemsetCounts, itemsets: Patterns) -> Patterns:
+    @property
+    def is_bounded(self) -> bool:
+        return self.by in BOUNDED
+
+    def worth_splitting(self, itemsets: Patterns) -> Patterns:
         """A record that lacks just one label of an itemset holds one side, and not the other, of each of its rules.
 
         If s records do so, the two sides' counts are together at least s above twice the rule's. The greater is then
-        s / 2 above it, and their product is least if one is s above it. The rarest labels are likely to give the most.
+        at least s / 2 above it, and their product is least if one is s above it and the other equal to it.
         """
-        itemsets = itemsets.take(self._may_reach(itemsets.counts, itemsets.counts, itemsets.counts))
-        if self.by not in BOUNDED[1:] or self.score == -math.inf:
-            return itemsets
-        marks, alive = np.ones(itemsets.number, bool), np.flatnonzero(itemsets.sizes > LONG)
-        spare, dropped = np.zeros(len(alive), np.int64), np.full(len(alive), -1, np.int32)
-        for step in range(int(itemsets.sizes.max(initial=0))):
-            codes, both = take_codes(itemsets.codes, alive), itemsets.counts[alive]
-            parents = room_for_codes(len(alive), len(codes.words) - len(alive))
-            drop_next(codes, self._ranks, dropped, parents)
-            spare += counts.of(parents) - both
-            marks[alive] = self._may_reach(both, both, both + (spare if self.by == LEVERAGE else (spare + 1) // 2))
-            going = marks[alive] & (itemsets.sizes[alive] > step + 1)
-            alive, spare, dropped = alive[going], spare[going], dropped[going]
-        return itemsets.take(marks)
+        both, spare = itemsets.counts, np.zeros(itemsets.number, np.int64)
+        if self.by != BY_COUNT and self.score > -math.inf and itemsets.sizes.max() > LONG:
+            spare = self._columns.run.db.near_misses(itemsets.codes)
+        return itemsets.take(self._may_reach(both, both, both + (spare if self.by == LEVERAGE else (spare + 1) // 2)))

@@ -1,5 +1,6 @@
 """Make the rules of one family, on all threads: straight into a sink, or into a log."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from vatmine.family.figures import gathered
 from vatmine.family.improvement import Share, improving
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.patterns import PatternListing
@@ -26,7 +28,7 @@ from vatmine.run.state import Json
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.forks import cached_property
-from vatmine.storage.threads import work_through
+from vatmine.storage.threads import in_order, work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import paired, sides, take_codes
 from vatmine.vat.bulk.family.kernels import prepare_reading
@@ -62,10 +64,19 @@ class RuleMaker:
 
     # Growing.
 
+    def _shown(self, batches: Iterator[Patterns], family: PatternListing) -> Iterator[Patterns]:
+        done = 0
+        for batch in batches:
+            self.run.resources.progress.show("making rules of", done, "patterns", done / family.log.totals.patterns)
+            yield batch
+            done += batch.number
+
     def _sequence_plan(self) -> _Plan:
         family, count = self._family, partial(self._family.counter.counts, threads=1)
         batches = in_code_order(self.run, family.view.scan(family.log), len(family.log.columns))
-        plan = _Plan(batches, partial(sequence_rules, fetch=count, confidence=self._confidence), count)
+        plan = _Plan(
+            self._shown(batches, family), partial(sequence_rules, fetch=count, confidence=self._confidence), count
+        )
         plan.steps.append(partial(self._sides.meeting, were_grown=False))
         if self.run.kind.is_timed:
             from vatmine.rules.timed import EventLift
@@ -75,7 +86,7 @@ class RuleMaker:
 
     def _closure_plan(self, family: PatternListing, closed: PatternListing) -> _Plan:
         rules = minimal.MinimalRules(family, self.demands).rules
-        plan = _Plan(closed.sorted().batches(), rules, partial(self.run.db.counts, threads=1))
+        plan = _Plan(self._shown(closed.sorted().batches(), closed), rules, partial(self.run.db.counts, threads=1))
         plan.steps += [partial(minimal.within_limits, family), partial(self._sides.meeting, were_grown=False)]
         return plan
 
@@ -83,16 +94,18 @@ class RuleMaker:
         family = minimal.itemsets_of(self._family) if self.demands.minimal else self._family
         if self.demands.minimal and (closed := minimal.closures_of(family)) is not None:
             return self._closure_plan(family, closed)
-        counts, longest = ItemsetCounts(family), min(family.log.header.longest, family.view.window.max_size)
+        counts = ItemsetCounts(family, are_few_needed=bool(floor and floor.is_bounded and floor.score > -math.inf))
+        longest = min(family.log.header.longest, family.view.window.max_size)
         grower = Grower(
             counts.known, counts.fetch, self._sides.wishes, self._confidence, self._sides.most_right, longest
         )
-        batches = family.view.scan(family.log)
+        batches = self._shown(family.view.scan(family.log), family)
         if counts.uses_index:
             batches = in_code_order(self.run, batches, len(family.log.columns))
         plan = _Plan(batches, grower.rules, counts.of)
-        if floor:
-            plan.grow = lambda batch: grower.rules(floor.worth_splitting(counts, batch), floor.worth_growing)
+        if floor and floor.is_bounded:
+            plan.batches = gathered(in_order(floor.worth_splitting, gathered(batches), self.run.budget.threads))
+            plan.grow = partial(grower.rules, prune=floor.worth_growing)
         plan.steps.append(partial(self._sides.meeting, were_grown=True))
         if self.demands.minimal:
             plan.steps.append(partial(minimal.most_general, self.columns, counts))
@@ -152,8 +165,8 @@ class RuleMaker:
 
     def make(self, sink: Callable[[Patterns], None], floor: Floor | None = None) -> Totals:
         """`sink` is called from several threads. With a floor, it gets at least the rules that end up above it."""
-        totals, lock, progress = Totals(), threading.Lock(), self.run.resources.progress
-        if not self._family:
+        totals, lock = Totals(), threading.Lock()
+        if not self._sides.can_be_met:
             return totals
         prepare_reading()
         plan = self._plan(floor)
@@ -168,18 +181,11 @@ class RuleMaker:
                         add_totals(totals, totals_of(rules))
                 yield
 
-        def jobs() -> Iterator[Patterns]:
-            done, whole = 0, self._family.log.totals.patterns
-            for batch in plan.batches:
-                yield from (batch.part(first, first + A_JOB) for first in range(0, batch.number, A_JOB))
-                done += batch.number
-                with lock:
-                    progress.show("making rules", totals.patterns, "rules", done / whole)
-
+        jobs = (batch.part(first, first + A_JOB) for batch in plan.batches for first in range(0, batch.number, A_JOB))
         try:
-            work_through(job, jobs(), self.run.budget.threads)
+            work_through(job, jobs, self.run.budget.threads)
         finally:
-            progress.clear()
+            self.run.resources.progress.clear()
         return totals
 
     def obstacle(self) -> str:

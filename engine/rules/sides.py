@@ -36,6 +36,7 @@ class Sides:
             )
         left = label_numbers(run, demands.antecedent, "--antecedent")
         right = label_numbers(run, demands.consequent, "--consequent")
+        self.can_be_met = left is not None and right is not None  # no label that is asked for is rare
         self._left, self._right = (NO_WORDS if side is None else np.unique(side) for side in (left, right))
         self._may_move = np.full(len(run.alphabet), not demands.consequent_in)
         for label in demands.consequent_in:
@@ -44,7 +45,7 @@ class Sides:
         self._most_left, self.most_right = demands.max_antecedent or UNBOUNDED, demands.max_consequent or UNBOUNDED
 
     def patterns_of(self, family: PatternListing) -> PatternListing:
-        """Those that may have a rule. There are none if a label that is asked for is rare."""
+        """Those that may have a rule."""
         demands = self._demands
         family = family.containing(*demands.antecedent, *demands.consequent)
         return family.where(min_size=2, max_size=demands.largest_size(self._is_set), min_count=1)

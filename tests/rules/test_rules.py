@@ -73,7 +73,7 @@ def test_a_family_whose_counts_do_not_fit_uses_the_index(monkeypatch):
     family = vatmine.mine(records, min_count=1)
     object.__setattr__(family.run.budget, "work", 1000)
     check(family.rules("1/2"), brute(records, 1, "1/2"))
-    assert family.counter._index is not None
+    assert "index" in vars(family.counter)
 
 
 def test_confidence_is_compared_exactly():

@@ -22,7 +22,7 @@ def test_rules_are_ready_to_read(tmp_path):
     shown = [(row[name].value, row[name].number_format) for name in ("count", "support", "confidence", "lift")]
     assert shown == [(3, "#,##0"), (0.6, "0.0%"), (1, "0.0%"), (1.25, "#,##0.000")]
     assert row["conviction"].value == "inf"
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:N2")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:P2")
     about = dict(book["about"].values)
     asked = {"--min-support": "40%", "--min-confidence": "0.7", "--consequent": "whole milk", "records": "5"}
     assert about.items() >= (asked | {name: meaning_of(name) for name in row}).items()

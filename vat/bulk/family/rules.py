@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.codes import SEPARATOR, append_code, code_at, compare, left_length
+from vatmine.vat.bulk.family.codes import SEPARATOR, append_code, code_at, common_prefix, compare, left_length
 from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
-from vatmine.vat.jit.ops import shift_right
+from vatmine.vat.jit.ops import popcount, shift_right
 from vatmine.vat.patterns import Codes
 
 FREE, STAYS, MOVES = range(3)  # whether a label is wanted on the left, or on the right
@@ -107,18 +107,28 @@ def _recall(source: Source, code: I32, hashed: int) -> int:
 
 
 @kernel
-def drop_next(codes: Codes, ranks: I32, dropped: I32, out: Codes) -> None:
-    """Each itemset without its label of the least rank above `dropped`, which becomes that rank."""
-    for i in range(len(dropped)):
-        code, least, at = code_at(codes, i), len(ranks), out.starts[i]
-        for j in range(len(code)):
-            if dropped[i] < ranks[code[j]] < least:
-                least = ranks[code[j]]
-        for j in range(len(code)):
-            if ranks[code[j]] != least:
-                out.words[at] = code[j]
-                at += 1
-        dropped[i], out.starts[i + 1] = least, at
+def add_near_misses(bitmaps: I64, width: int, codes: Codes, steps: I64, counts: I64) -> None:
+    """Count the records that lack exactly one label of each itemset of two or more. A label has `width` words of bits.
+
+    For each prefix of a code, `steps` has the records that hold all its labels, and then those that lack one.
+    """
+    for word in range(width):
+        steps[word], steps[width + word] = -1, 0
+    for i in range(len(counts)):
+        code = code_at(codes, i)
+        for depth in range(common_prefix(code, code_at(codes, i - 1)) if i else 0, len(code)):
+            before, after, label = (
+                steps[2 * depth * width :],
+                steps[2 * (depth + 1) * width :],
+                bitmaps[code[depth] * width :],
+            )
+            for word in range(width):
+                after[word] = before[word] & label[word]
+                after[width + word] = before[width + word] & label[word] | before[word] & ~label[word]
+        lacking, count = steps[(2 * len(code) + 1) * width :], 0
+        for word in range(width):
+            count += popcount(lacking[word])
+        counts[i] += count
 
 
 @kernel

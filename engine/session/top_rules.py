@@ -12,9 +12,8 @@ from vatmine.rules.rules import Rules
 from vatmine.search.top_k import first_threshold
 from vatmine.session.session import Session
 
-# Where patterns are many, the rules of the short ones raise the floor first, and with it the next threshold.
-MANY = 5000
-SHORT_SIZES = (4, 6, 9)
+# Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
+SHORT_SIZES = (3, 4, 5, 7, 9)
 
 
 def check_bounded(top: Top, demands: Demands) -> None:
@@ -37,6 +36,16 @@ class _Descent:
         floor = Floor(rules.columns, self._by, k, score)
         return rules.above(floor).top(k, ties=ties, by=self._by), floor
 
+    def _raised_by_short_patterns(self, floor: Floor, min_count: int, k: int) -> Floor:
+        """Longer and longer ones are tried, until they add nothing."""
+        run = self._family.run
+        for size in (size for size in SHORT_SIZES if run.query.min_size <= size < run.max_size):
+            short = self._session.mine_beside(run, max(min_count, floor.least_count), size)
+            before, floor = floor, self._best(short, k, False, floor.score)[1]
+            if size not in short.totals.by_size or (size > SHORT_SIZES[1] and floor.score == before.score):
+                break
+        return floor
+
     def first(self, k: int, ties: bool = False) -> Rules:
         score = -math.inf
         while True:
@@ -46,12 +55,8 @@ class _Descent:
                 return rules
             is_first = run.min_count > run.records
             lower = first_threshold(run.data, k) if is_first else run.min_count // 2
-            sizes = SHORT_SIZES if self._family.total > MANY and not run.query.only else ()
-            for size in (size for size in sizes if run.query.min_size <= size < run.max_size):
-                short = self._session.mine_beside(run, max(lower, floor.least_count), size)
-                floor = self._best(short, k, ties, floor.score)[1]
-                if size not in short.totals.by_size:
-                    break
+            if max(self._family.totals.by_size, default=0) > SHORT_SIZES[1] and not run.query.only:
+                floor = self._raised_by_short_patterns(floor, lower, k)
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
 
 

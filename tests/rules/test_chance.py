@@ -195,8 +195,7 @@ def test_the_top_with_no_threshold(shape, data, limits, filters, top):
     wanted = oracle.first([rule for rule in oracle.allowed(**limits) if oracle.passes(*rule, **filters)], *top)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(floor, "LONG", 1)
-        patch.setattr(top_rules, "MANY", 3)
-        patch.setattr(top_rules, "SHORT_SIZES", (2, 3))
+        patch.setattr(top_rules, "SHORT_SIZES", (2, 2, 3))
         rules = vatmine.mine_rules(
             records, kind=shape.kind, top=top[0], sort_by=top[1], max_overlap=top[2], **limits, **filters
         )

@@ -140,6 +140,7 @@ class Session(StoredSession):
             lower = self.run_of(replace(state, unnarrowed=unnarrowed, derived={}, measures=None), query)
             lower.commit(lower.state)
             sweep_run(self.storage, lower.state)
+            self.forget_derived(lower.state)
             return stages.complete(lower)
 
     def mine_beside(self, run: Run, min_count: int, max_size: int) -> Family:

@@ -161,6 +161,11 @@ class StoredSession:
             self._derived_aside[prefix] = derived, run.resources
         return derived
 
+    def forget_derived(self, state: RunState) -> None:
+        """The run is mined again, so what was derived from it no longer holds."""
+        for prefix in [prefix for prefix in self._derived_aside if prefix.startswith(state.prefix)]:
+            del self._derived_aside[prefix]
+
     def _store_derived(self, run: Run, name: str, prefix: str, build: Build) -> None:
         if name not in self.state_of(run.number).derived:
             entry = {"prefix": prefix, "state": build(self.storage, prefix)}

@@ -11,9 +11,15 @@ from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
 from vatmine.search.top_k import first_threshold
 from vatmine.session.session import Session
+from vatmine.storage.session.dataset import Dataset
 
 # Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
 SHORT_SIZES = (3, 4, 5, 7, 9)
+DENSE = 7  # frequent labels in the average record
+
+
+def _frequent_labels_a_record(data: Dataset, min_count: int) -> float:
+    return sum(int(counts[counts >= min_count].sum()) for _, _, counts in data.labels()) / max(1, data.facts.records)
 
 
 def check_bounded(top: Top, demands: Demands) -> None:
@@ -55,7 +61,7 @@ class _Descent:
                 return rules
             is_first = run.min_count > run.records
             lower = first_threshold(run.data, k) if is_first else run.min_count // 2
-            if max(self._family.totals.by_size, default=0) > SHORT_SIZES[1] and not run.query.only:
+            if _frequent_labels_a_record(run.data, lower) > DENSE and not run.query.only:
                 floor = self._raised_by_short_patterns(floor, lower, k)
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
 

@@ -196,6 +196,7 @@ def test_the_top_with_no_threshold(shape, data, limits, filters, top):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(floor, "LONG", 1)
         patch.setattr(top_rules, "SHORT_SIZES", (2, 2, 3))
+        patch.setattr(top_rules, "DENSE", 2)
         rules = vatmine.mine_rules(
             records, kind=shape.kind, top=top[0], sort_by=top[1], max_overlap=top[2], **limits, **filters
         )
@@ -235,3 +236,9 @@ def test_a_run_that_was_narrowed_for_some_rules_still_gives_the_others(tmp_path)
     narrow = vatmine.mine_rules(records, min_count=2, consequent="b", session=tmp_path)
     assert len(narrow) == 1 and len(narrow.family) == 2
     assert len(vatmine.mine_rules(tmp_path)) == 4 and len(vatmine.mine_rules(tmp_path, consequent="d")) == 1
+
+
+def test_a_lower_threshold_does_not_count_with_the_index_of_a_higher_one():
+    records = [list(record) for record in ["ccca", "ccac", "c", "aa", "c", "bacc", "a", "a", "c"]]
+    asked = {"kind": "sequence", "min_confidence": 0.9, "sort_by": "count", "top": 20}
+    assert sides_of(vatmine.mine_rules(records, **asked)) == sides_of(vatmine.mine_rules(records, min_count=1, **asked))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from vatmine.api import count, mine, mine_rules, open
     from vatmine.errors import BudgetError, DamageError, InputError, Note, Stopped, StorageError, VatmineError
     from vatmine.family.family import Family
+    from vatmine.family.segments import Segments
     from vatmine.kinds import register_kind
     from vatmine.kinds.base import Kind
     from vatmine.kinds.properties import Properties
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Bins", "BudgetError", "DamageError", "Family", "InputError", "Kind", "Mapper", "Note", "Properties", "Rules",
-    "Session", "Stopped", "StorageError", "VatmineError", "count", "mine", "mine_rules", "open", "register_kind",
+    "Segments", "Session", "Stopped", "StorageError", "VatmineError", "count", "mine", "mine_rules", "open",
+    "register_kind",
 ]  # fmt: skip
 _HOMES = {
     **dict.fromkeys(["count", "mine", "mine_rules", "open"], "api"),
@@ -31,6 +33,7 @@ _HOMES = {
     "Kind": "kinds.base",
     "Properties": "kinds.properties",
     "Rules": "rules.rules",
+    "Segments": "family.segments",
     "Session": "session.session",
     "register_kind": "kinds",
 }

@@ -19,6 +19,7 @@ def mine(data: Any, **options: Any) -> Family:
     """Find the frequent patterns in a file, an iterable of records, a table or a session.
 
     The keywords are the command's flags: `mine("baskets.csv", min_support=0.01, only="closed", memory="256M")`.
+    With `segment_by` the result is `Segments`, which has a family for each.
     """
     return mine_into(data, options)
 

@@ -91,7 +91,7 @@ def _closing_notes(listing: Listing[Any], shown: Output, table_rows: int) -> Ite
     if table_rows or sys.stderr.isatty():
         yield listing.headline() + (f", written to {shown.output}" if shown.output else "")
     if table_rows and listing.total > table_rows:
-        yield f"these are the first {table_rows}; add -o FILE for all"
+        yield f"{listing.previewed(table_rows)}; add -o FILE for all"
     yield from listing.caveats()
     if not (shown.json or listing.total):
         yield listing.advice()
@@ -108,7 +108,9 @@ def deliver(listing: Listing[Any], shown: Output, top: int | None = None, is_wri
         if listing:
             from vatmine.cli.table import table_of
 
-            click.echo(table_of(listing.preview(rows), listing.columns, {listing.view.order or ""}))
+            preview = listing.preview(rows)
+            rows = len(preview) - 1
+            click.echo(table_of(preview, listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:
         listing.write(shown.output or sys.stdout)
     if shown.json:

@@ -34,9 +34,9 @@ def info(session: str, as_json: bool) -> None:
     if not facts["input_complete"]:
         click.echo("the input was not read to its end")
         return
-    click.echo(
-        f"{facts['records']:,} records ({facts['shape']}) with {facts['labels']:,} labels, from {facts['input']}"
-    )
+    segments = f" in {facts['segments']:,} segments" if "segments" in facts else ""
+    records = f"{facts['records']:,} records ({facts['shape']}){segments}"
+    click.echo(f"{records} with {facts['labels']:,} labels, from {facts['input']}")
     for run in facts["runs"]:
         state = "complete" if run["complete"] else f"so far; unfinished, about {run['progress']:.0%} done"
         click.echo(f"run {run['run']}: {run['kind']} {_flags(run['options'])}: {run['patterns']:,} patterns, {state}")

@@ -1,7 +1,8 @@
 """`vatmine show`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -16,6 +17,7 @@ from vatmine.options.using import Testing
 
 if TYPE_CHECKING:
     from vatmine.family.family import Family
+    from vatmine.family.segments import Segments
 
 
 @options
@@ -26,16 +28,36 @@ class LookUp(Options):
     records: Text = text("PATTERN", "Print the ids of the records that contain one pattern.")
 
 
-def _look_up(family: "Family", asked: LookUp, as_json: bool) -> None:
+def _answers(family: "Family", asked: LookUp) -> Iterator[Any]:
+    """The count with its support, and then each id."""
     from vatmine.family.typed import known_pattern
-    from vatmine.writers.text import quoted
 
     if asked.count is not None:
         found = family.count(known_pattern(family.run, asked.count, "--count"))
-        click.echo(json.dumps({"count": found, "support": found / family.run.records}) if as_json else found)
+        yield {"count": found, "support": found / family.run.records}
     if asked.records is not None:
-        for record in family.iter_records(known_pattern(family.run, asked.records, "--records")):
-            click.echo(json.dumps(record) if as_json else quoted(str(record)))
+        yield from family.iter_records(known_pattern(family.run, asked.records, "--records"))
+
+
+def _plain(answer: Any) -> str:
+    from vatmine.writers.text import quoted
+
+    return str(answer["count"]) if isinstance(answer, dict) else quoted(str(answer))
+
+
+def _look_up(family: "Family", asked: LookUp, as_json: bool) -> None:
+    for answer in _answers(family, asked):
+        click.echo(json.dumps(answer) if as_json else _plain(answer))
+
+
+def _look_up_in_segments(segments: "Segments", asked: LookUp, as_json: bool) -> None:
+    from vatmine.writers.leads import safe_text
+
+    for name, family in segments.items():
+        for answer in _answers(family, asked):
+            record = answer if isinstance(answer, dict) else {"id": answer}
+            plain = f"{safe_text(name)}\t{_plain(answer)}"
+            click.echo(json.dumps({"segment": str(name)} | record) if as_json else plain)
 
 
 @command(Filters, Top, Testing, LookUp, StoredRun, Limits, Output)
@@ -62,6 +84,8 @@ def show(session: str, **typed: Any) -> None:
     question, pending = Question(typed), pending_output(shown, typed, (session,), {})
     with Session(session, **limits, progress=shown.shows_progress) as opened:
         family = opened.family(run)
+        if one.given() and family.run.data.facts.segments:
+            return _look_up_in_segments(cast("Segments", family), one, shown.json)
         if one.given():
             return _look_up(family, one, shown.json)
         opened.remember_output(family.run, pending)

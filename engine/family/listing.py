@@ -129,8 +129,13 @@ class Listing(Generic[Row]):
         return self.totals.patterns
 
     @property
+    def summary_totals(self) -> Totals:
+        """The totals, for a caller that will not go on to read the rows."""
+        return self.totals
+
+    @property
     def summary(self) -> Summary:
-        return Summary.of(self.run, self.totals, self.cut_tie, self.tests)
+        return Summary.of(self.run, self.summary_totals, self.cut_tie, self.tests)
 
     def __len__(self) -> int:
         if self.total > sys.maxsize:
@@ -274,9 +279,9 @@ class Listing(Generic[Row]):
         if isinstance(target, str | os.PathLike):
             self.run.session.check_output(target)
         with open_writer(target, self.run, format, self.columns) as writer:
-            self._feed(writer)
+            self.feed(writer)
 
-    def _feed(self, writer: "Writer") -> None:
+    def feed(self, writer: "Writer") -> None:
         threads = self.run.budget.threads
         if writer.most_rows:
             writer.check_room(self.total)
@@ -322,6 +327,9 @@ class Listing(Generic[Row]):
         from vatmine.writers.text import readable_rows
 
         return readable_rows(self.columns, self._shown_rows(rows).batches())
+
+    def previewed(self, rows: int) -> str:
+        return f"these are the first {rows}"
 
     def _shown_rows(self, rows: int) -> Self:
         return self.top(rows, by=self.view.order or self.shown_by)

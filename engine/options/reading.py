@@ -9,9 +9,23 @@ from vatmine.options.option import Option, Options, Switch, Text, choice, option
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
 FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf")
-COLUMN_OPTIONS = ("id", "item", "time", "source", "target", "ignore", "where", "class_", "smiles", "outcome", "value")
+COLUMN_OPTIONS = (
+    "id",
+    "item",
+    "time",
+    "source",
+    "target",
+    "ignore",
+    "where",
+    "segment_by",
+    "class_",
+    "smiles",
+    "outcome",
+    "value",
+)
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
 MOLFILE = "_Molfile"  # the column of an SD file that holds its molecules
+PERIODS = ("day", "week", "month", "year")
 ADDRESS = re.compile(
     r"^\s*(jdbc:|odbc:|[a-z][\w+.:-]+:/|[^\s/\\:]{2,}:.*@)|://|(password|passwd|pwd)\s*=", re.IGNORECASE
 )
@@ -88,6 +102,9 @@ class Reading(Options):
         "FILE", "Column roles, bins, groups and a taxonomy: an XML or TOML file, or a Mapper."
     )
     query: Text = text("SQL", "The rows to read when the input is a database URL, such as sqlite:///shop.db.")
+    segment_by: Column = _column(
+        "Mine the records of each value apart. For dates: COL:day, COL:week, COL:month or COL:year."
+    )
     class_: Column = _column("Count each pattern by the class in this column.")
     classes: Option[Any, Any] = Option(
         "FILE", "Count each pattern by class: a class a line or a list, in record order."
@@ -97,6 +114,15 @@ class Reading(Options):
     value: Repeatable = _repeatable(
         "COL", "What a row's item is worth; repeat it to multiply columns. Adds each itemset's value."
     )
+
+    @property
+    def segment_period(self) -> str | None:
+        column, _, period = (self.segment_by or "").rpartition(":")
+        return period if column and period in PERIODS else None
+
+    @property
+    def segment_column(self) -> str | None:
+        return str(self.segment_by).rpartition(":")[0] if self.segment_period else self.segment_by
 
     @property
     def names_columns(self) -> bool:

@@ -54,6 +54,15 @@ def as_events(batch: Batch) -> Batch:
     return replace(batch, records=batch.records._replace(times=times))
 
 
+def part_of(batch: Batch, chosen: np.ndarray) -> Batch:
+    """Some of its records."""
+    records = batch.records.take(chosen)
+    codes, labels = used_only(records.labels, batch.labels)
+    ids, classes = (texts and texts.take(chosen) for texts in (batch.ids, batch.classes))
+    outcomes = None if batch.outcomes is None else batch.outcomes[chosen]
+    return Batch(records._replace(labels=codes), labels, ids, classes, batch.clock, outcomes, batch.values)
+
+
 def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
     """Cut a batch that has far more than `rows` rows into several."""
     for batch in batches:
@@ -62,11 +71,7 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
             yield batch
             continue
         for chosen in np.split(np.arange(len(starts) - 1), np.flatnonzero(np.diff(starts[:-1] // rows)) + 1):
-            records = batch.records.take(chosen)
-            codes, labels = used_only(records.labels, batch.labels)
-            ids, classes = (texts and texts.take(chosen) for texts in (batch.ids, batch.classes))
-            outcomes = None if batch.outcomes is None else batch.outcomes[chosen]
-            yield Batch(records._replace(labels=codes), labels, ids, classes, batch.clock, outcomes, batch.values)
+            yield part_of(batch, chosen)
 
 
 def _of_kept_records(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:

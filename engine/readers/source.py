@@ -7,6 +7,7 @@ from typing import Any
 
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError, InputError
+from vatmine.options.labels import TYPED, text_of
 from vatmine.options.reading import Reading
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Batch, Shape
@@ -18,6 +19,7 @@ KINDS = {
     Shape.TREE: "tree",
     Shape.GRAPH: "graph",
 }
+SEGMENT_DIGITS = 5
 READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
 Watch = Callable[[str, int, str, float | None], None]
 
@@ -44,6 +46,12 @@ class Job:
     molecules: bool = False
     unclassed: deque[int] = field(default_factory=deque)  # the places in --classes of records that were skipped
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
+    segments: list[bytes] = field(default_factory=list)  # their names; an id starts with its segment's place here
+
+    def id_text(self, spelled: bytes) -> str:
+        """A record's id as the user knows it."""
+        start = spelled.startswith(TYPED)
+        return text_of(spelled[:start] + spelled[start + SEGMENT_DIGITS :] if self.segments else spelled)
 
     @property
     def wanted(self) -> Shape | None:

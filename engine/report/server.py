@@ -80,6 +80,8 @@ class Explorer:
 
     def _read(self, run: int | None) -> Content:
         family = self._session.family(run)
+        if family.run.data.facts.segments:
+            raise InputError("the explorer shows one family, and these are segments; mine one with --where")
         return Content(family, ROWS, NODES, self._demands)
 
     def _follow(self) -> None:

@@ -9,7 +9,6 @@ from vatmine.errors import InputError
 from vatmine.family.listing import Listing, temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
-from vatmine.family.summary import Summary
 from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
 from vatmine.kinds.base import Kind
@@ -23,6 +22,7 @@ from vatmine.rules.minimal import up_to_closure
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.bulk.family.codes import sides, take_codes
+from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
     from vatmine.rules.index import RuleIndex
@@ -91,16 +91,16 @@ class Rules(Listing[Rule]):
         return super()._first(k, ties, by)
 
     @property
-    def summary(self) -> Summary:
+    def summary_totals(self) -> Totals:
         if self._streams and self._totals is None:
             self._totals = self._maker.make(lambda _: None)
-        return super().summary
+        return self.totals
 
-    def _feed(self, writer: "Writer") -> None:
+    def feed(self, writer: "Writer") -> None:
         if self._streams and not writer.most_rows:
             self._totals = self._maker.make(writer.write_batch)
         else:
-            super()._feed(writer)
+            super().feed(writer)
 
     def caveats(self) -> Iterator[str]:
         yield from super().caveats()

@@ -75,8 +75,9 @@ class Alphabet:
     def over(self, data: Dataset) -> "Alphabet":
         """The same labels, numbers and counts, for reading another data set."""
         recode = np.full(data.facts.labels, DROPPED, np.int32)
-        for first, texts, _ in data.labels():
-            recode[first : first + texts.number] = [self.find(value_of(label), DROPPED) for label in texts.tolist()]
+        for first, texts, counts in data.labels():
+            held = np.flatnonzero(counts)
+            recode[first + held] = [self.find(value_of(label), DROPPED) for label in texts.take(held).tolist()]
         return Alphabet(self.spelled, self.counts, recode, self.roomy)
 
     def narrowed(self, words: I32) -> tuple["Alphabet", I32]:

@@ -50,4 +50,6 @@ def facts_of(run: Run, further: dict[str, Any] | None = None) -> list[tuple[str,
     """For a file that is sent to others. So the options of reading are left out: they may hold paths and queries."""
     facts = [("kind", run.kind.name), *flags_of(options_of(run.state) | (further or {}))]
     sizes = {"least count": run.min_count, "records": run.records, "labels": run.data.facts.labels}
+    if run.data.facts.segments:
+        facts.append(("--segment-by", run.session.input.reading["segment_by"]))
     return facts + [(name, f"{size:,}") for name, size in sizes.items()]

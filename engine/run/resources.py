@@ -1,5 +1,6 @@
 """What one call may use: memory, threads, time, and room on disk for temporary pages."""
 
+import copy
 import math
 import threading
 import time
@@ -97,6 +98,8 @@ class Resources:
         self.deadline = self.began + (allowance.time_limit or math.inf)
         self.temp_parent = partial(temp_parent, allowance)
         self._charged: set[str] = set()
+        self._is_light = False
+        self._whole: Resources | None = None
         self.progress = Progress(allowance.progress)
         self.scratch = _Scratch(allowance, self.budget)
         self.volatile_bytes = 0 if allowance.buffer_size is not None else self.budget.cache // 4
@@ -115,9 +118,18 @@ class Resources:
             self.budget = replace(self.budget, work=work, threads=max(1, min(self.budget.threads, work // A_THREAD)))
             self.tidy()
 
+    def for_part(self, is_light: bool) -> "Resources":
+        """The same, for one of many parts of the work. It shows progress only if it takes long by itself."""
+        part = copy.copy(self)
+        part.progress, part._is_light = Progress(self.allowance.progress), is_light
+        part._whole = self  # whose end removes the temporary pages
+        if is_light:
+            part.budget = replace(self.budget, threads=1)
+        return part
+
     def tidy(self) -> None:
         """Between phases, under a budget small enough for it to matter: give back what libraries hold."""
-        if self.budget.total < ROOMY:
+        if self.budget.total < ROOMY and not self._is_light:
             system.pin_allocator()
             system.release_library_pages()
             system.trim()

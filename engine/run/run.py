@@ -180,4 +180,8 @@ class Run:
         other = self.session.read_aside(data, self.kind, reading)
         if unknown := unknown_labels(other, self.data):
             warnings.warn(Note(unknown), stacklevel=3)
+        return self.over(other)
+
+    def over(self, other: Dataset) -> "Run":
+        """The same kind and alphabet over other stored records."""
         return Run(self.session, self.state, self.query, other, self.alphabet.over(other), self.session.resources)

@@ -88,6 +88,8 @@ class RunState:
     resources: Json = field(default_factory=dict)  # the resource options that `resume` takes again
     pending_output: PendingOutput | None = None
     unnarrowed: Json | None = None  # for a run that found only what some rules need, the query without that limit
+    segments_done: int = 0  # in a run on segments
+    segment: Json | None = None  # the state of the next one, if it has made a checkpoint
 
     @property
     def frontier_prefix(self) -> str:

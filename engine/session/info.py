@@ -28,5 +28,6 @@ def describe(manifest: Manifest, folder: SessionFolder | None) -> dict[str, Any]
         "input": manifest.input.name or None,
         "input_complete": bool(manifest.data),
         **{name: getattr(manifest.data, name, None) for name in ("shape", "records", "labels")},
+        **({"segments": len(manifest.data.segments)} if manifest.data and manifest.data.segments else {}),
         "runs": list(map(_describe_run, manifest.runs)),
     }

@@ -85,10 +85,17 @@ def load(
     check_shape(kind, source.shape, source.name)
     kind = copy.copy(kind)
     kind.setting = Setting(source.shape, Clock(), NO_TIMES, 0)  # all that `check` may rely on is the shape
+    batches, pages = _batches(source, kind, watch), None
+    if reading.segment_by is not None:
+        from vatmine.session.segment_pages import SegmentPages
+
+        pages = SegmentPages(source.job.segments)
+        batches = pages.cut(batches)
     try:
-        dataset = Dataset.write(storage, prefix, source.shape, _batches(source, kind, watch), budget.labels)
+        dataset = Dataset.write(storage, prefix, source.shape, batches, budget.labels)
     finally:
         resources.progress.clear()
+    dataset.facts.segments = pages.by_name() if pages else {}
     resources.tidy()
     facts = InputFacts(
         name=source.name,
@@ -119,6 +126,8 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
         fresh, facts = read(session.resources.buffered, aside_prefix())
         session.other_files += facts.files_read
         is_same = fresh.digest() == session.data.digest()
+        is_same &= facts.reading.get("segment_by") == session.input.reading.get("segment_by")
+        is_same &= fresh.facts.segments.keys() == session.data.facts.segments.keys()
         fresh.storage.delete(fresh.keys())
         if not is_same:
             raise InputError(

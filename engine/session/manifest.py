@@ -46,7 +46,21 @@ class Manifest:
         return replace(self, runs=(*self.runs[: state.number - 1], state, *self.runs[state.number :]))
 
 
+def segment_key(run: RunState, segment: int, name: str = "state") -> str:
+    return f"{run.prefix}segments/{segment}/{name}"
+
+
+def segment_state(storage: Storage, run: RunState, segment: int) -> RunState:
+    """That of a finished segment."""
+    return RunState.from_json(json.loads(bytes(storage.get(segment_key(run, segment)))))
+
+
 def _run_keys(storage: Storage, run: RunState) -> Iterator[str]:
+    for segment in range(run.segments_done):
+        yield segment_key(run, segment)
+        yield from _run_keys(storage, segment_state(storage, run, segment))
+    if run.segment:
+        yield from _run_keys(storage, RunState.from_json(run.segment))
     if run.log and run.shape:
         yield from BlockLog(storage, run.shape["prefix"], False, state=run.log).keys()
     if run.frontier:

@@ -72,6 +72,8 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
     carried = {name: mined.reading[name] for name in names if name in mined.reading}
     if (is_table or is_alike) and not (own.id or own.item or own.smiles or own.format):
         carried |= {name: mined.reading[name] for name in (*OF_TABLES, "format") if name in mined.reading}
+        if column := Reading(segment_by=mined.reading.get("segment_by")).segment_column:
+            carried["ignore"] = [*several(carried.get("ignore")), column]
         for role in ("class_", "outcome"):
             if role in mined.reading and getattr(own, role) is None:
                 carried["ignore"] = [*several(carried.get("ignore")), mined.reading[role]]

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from vatmine.errors import InputError
 from vatmine.family.family import Family
 from vatmine.family.listing import Listing
 from vatmine.family.typed import any_pattern, known_pattern
 from vatmine.options.checks import flag, one_of
+from vatmine.options.labels import text_of
 from vatmine.options.query import BY_COUNT, Filters, Top
 from vatmine.options.reading import is_path, is_url
 from vatmine.options.rules import Demands
@@ -19,8 +20,11 @@ from vatmine.rules.measures import Rule, RuleColumns
 from vatmine.rules.rules import Rules
 from vatmine.run.run import Run
 from vatmine.run.state import Json
-from vatmine.session.session import Session
+from vatmine.session.host import Host
 from vatmine.session.top_rules import check_bounded, top_rules
+
+if TYPE_CHECKING:
+    from vatmine.family.segments import Segments
 
 RECOMMEND = "recommend"  # among what is asked: the `inputs` to recommend for, their `reading`, and `k`
 
@@ -53,21 +57,42 @@ class Question:
             check_bounded(self._top, self.demands)
 
     def answer(self, family: Family) -> Listing[Any]:
-        other = None if self._test is None else family.run.on(self._test)
-        listing = self._rows(family, other)
+        if family.run.data.facts.segments:
+            return cast(Listing[Any], self._within_each(cast("Segments", family)))
+        listing = self.rows(family, None if self._test is None else family.run.on(self._test))
         if self._recommend is None:
             return listing
         by = self._top.sort_by or (BY_COUNT if self._top.sort else "confidence")
         inputs, k, reading = (self._recommend[name] for name in ("inputs", "k", "reading"))
         return cast(Rules, listing).recommend_all(inputs, k, by, **reading)
 
-    def _rows(self, family: Family, other: Run | None) -> Listing[Any]:
+    def _within_each(self, segments: "Segments") -> "Segments":
+        """A segment is tested on the segment of the same name in the other data."""
+        from vatmine.storage.session.segments import SegmentData, SegmentedData
+
+        whole = segments.run
+        if self._recommend is not None:
+            raise InputError("each segment has its own rules; recommend from a session without --segment-by")
+        if self._test is None:
+            return segments.map(self.rows)
+        other = SegmentedData(whole.on(self._test, segment_by=whole.session.input.reading["segment_by"]).data)
+        # A name is text from a file, and may be a number from Python.
+        names = {text_of(bytes.fromhex(name)): name for name in other.whole.facts.segments}
+
+        def tested(family: Family) -> Listing[Any]:
+            return self.rows(
+                family, family.run.over(SegmentData(other, names.get(str(family.run.session.segment), "")))
+            )
+
+        return segments.map(tested)
+
+    def rows(self, family: Family, other: Run | None = None) -> Listing[Any]:
         """Only the rows that are kept are tested, unless the test is to rank them."""
         from vatmine.family.testing import tested
 
         listing: Listing[Any]
         if self.demands and self._lowers:
-            listing = top_rules(cast(Session, family.run.session), family, self.demands, self._top)
+            listing = top_rules(cast(Host, family.run.session), family, self.demands, self._top)
         else:
             family = _filtered(family, self._filters) if self._filters.given() else family
             listing = Rules(family, self.demands) if self.demands else family

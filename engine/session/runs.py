@@ -6,7 +6,7 @@ from dataclasses import replace
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns, default_order, stored_columns
 from vatmine.kinds.base import Kind
-from vatmine.options.checks import flag
+from vatmine.options.checks import LARGEST, flag
 from vatmine.options.query import Query
 from vatmine.options.rules import Demands
 from vatmine.options.targets import CHI_SQUARE
@@ -46,6 +46,8 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
     elif not (query.sort or query.sort_by):
         query = replace(query, sort_by=default_order(query, data))
     state = first_state(number, f"run/{number}/", kind.name, options, query, data)
+    if data.facts.segments:  # each segment has its own alphabet
+        state = replace(state, alphabet_count=LARGEST)
     is_narrowed = request.demands and state.query != request.query.to_json()
     return replace(state, unnarrowed=request.query.to_json() if is_narrowed else None), query
 

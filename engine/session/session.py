@@ -3,31 +3,26 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from vatmine.errors import InputError
 from vatmine.family.family import Family
-from vatmine.kinds.base import Kind
 from vatmine.options.calls import RunOptions
 from vatmine.options.checks import flag
 from vatmine.options.option import Folder, keywords_of
 from vatmine.options.query import Query
 from vatmine.options.resources import Opening
-from vatmine.run.alphabet import Alphabet, known_label
 from vatmine.run.run import Run
-from vatmine.run.state import Json, PendingOutput, RunState, Stage
+from vatmine.run.state import PendingOutput, RunState, Stage
 from vatmine.search.by_hand import SessionDB
 from vatmine.session import runs, stages
+from vatmine.session.host import Host
 from vatmine.session.info import describe
-from vatmine.session.loading import load, take_in
-from vatmine.session.manifest import sweep_run
+from vatmine.session.loading import take_in
 from vatmine.session.request import Request
-from vatmine.session.stored import StoredSession, aside_prefix
-from vatmine.storage.family.log import BlockLog
-from vatmine.storage.session.dataset import Dataset
 
 
-class Session(StoredSession):
+class Session(Host):
     """Stored records and their runs. `vatmine.open` gives one."""
 
     def __init__(self, folder: Folder | None, create: bool = False, **options: Any) -> None:
@@ -67,6 +62,7 @@ class Session(StoredSession):
                 return self.execute(request, pending["paths"])
             state = self.state_of(run) if run is not None else runs.last_stopped(self.manifest, self.state_of(None))
             self.allow(options, state.resources)
+            self._refuse_cluster_for_segments(None)
             if state.stage != Stage.DONE:
                 if state.query["predicate"] and predicate is None:
                     raise InputError(
@@ -75,18 +71,25 @@ class Session(StoredSession):
                 state = replace(state, resources=self.resources.allowance.kept_for_resume())
                 is_for_rules = bool(state.pending_output and state.pending_output.of_rules)
                 self._enter(state, as_latest=run is None and not is_for_rules)
-            return stages.complete(self.run_of(state, Query.from_json(state.query, predicate)))
+            return self._completed(self.run_of(state, Query.from_json(state.query, predicate)))
 
     def family(self, run: int | None = None) -> Family:
         """The patterns of a run, by default the latest. Of an unfinished one, those committed so far."""
         self.refresh()
-        return stages.family_of(self.run_of(self.state_of(run)))
+        stored = self.run_of(self.state_of(run))
+        if stored.data.facts.segments:
+            from vatmine.session.segment_runs import segments_of
+
+            return cast(Family, segments_of(stored))
+        return stages.family_of(stored)
 
     @keywords_of(RunOptions)
     def db(self, **options: Any) -> SessionDB:
         """The stored records under one kind and threshold, by default the latest run's, for a search of your own."""
         request = Request.of(options)
         self.allow(request.allowance)
+        if self.data.facts.segments:
+            raise InputError("a search by hand is of all the records, but these are in segments; read them without")
         if request.kind or request.kind_options or request.query.has_threshold:
             least = request.query.least_count(self.data.facts.records)
             query = replace(request.query, top=None, ties=False, min_count=least, min_support=None)
@@ -105,6 +108,7 @@ class Session(StoredSession):
     def execute(self, request: Request, data: Any = None, keep: bool = True, sink: stages.Sink | None = None) -> Family:
         if data is None and (given := request.reading.given()):
             raise InputError(f"{flag(min(given))} says how to read input, but a session holds records; leave it out")
+        self._refuse_cluster_for_segments(request.reading.segment_by)
         if self.resources.allowance.cluster or self.resources.allowance.client:
             from vatmine.cluster import check_cluster
 
@@ -114,8 +118,21 @@ class Session(StoredSession):
             if data is not None:
                 take_in(self, data, request)
             run = self._run_for(request)
-            family = stages.complete(run) if self.on_disk else stages.complete(run, keep, sink)
+            family = self._completed(run) if self.on_disk else self._completed(run, keep, sink)
         return family.sorted(run.query.column) if run.query.column else family
+
+    def _refuse_cluster_for_segments(self, segment_by: str | None) -> None:
+        allowance = self.resources.allowance
+        if (allowance.cluster or allowance.client) and (segment_by or "segment_by" in self.input.reading):
+            raise InputError("segments are mined on one machine; leave out --cluster")
+
+    def _completed(self, run: Run, keep: bool = True, sink: stages.Sink | None = None) -> Family:
+        """Of records in segments it gives `Segments`, which answer most of what a family does."""
+        if run.data.facts.segments:
+            from vatmine.session import segment_runs
+
+            return cast(Family, segment_runs.complete(run, keep or sink is not None))
+        return stages.complete(run, keep, sink)
 
     def _run_for(self, request: Request) -> Run:
         try:
@@ -130,24 +147,6 @@ class Session(StoredSession):
             raise
         self._enter(run.state, as_latest=not request.demands)
         return run
-
-    def mine_lower(self, run: Run, min_count: int) -> Family:
-        """The same run again, at a lower threshold."""
-        query = replace(run.query, min_count=min_count)
-        state = replace(run.state.restarted(), query=query.to_json(), min_count=min_count, alphabet_count=min_count)
-        unnarrowed = state.unnarrowed and state.unnarrowed | {"min_count": min_count}
-        with self.writing():
-            lower = self.run_of(replace(state, unnarrowed=unnarrowed, derived={}, measures=None), query)
-            lower.commit(lower.state)
-            sweep_run(self.storage, lower.state)
-            self.forget_derived(lower.state)
-            return stages.complete(lower)
-
-    def mine_beside(self, run: Run, min_count: int, max_size: int) -> Family:
-        """The run's short patterns at a lower threshold, outside the session's list."""
-        query = replace(run.query, min_count=min_count, max_size=max_size)
-        state = stages.first_state(0, aside_prefix(), run.state.kind, run.state.options, query, self.data)
-        return stages.complete(self.run_of(state, query))
 
     def _enter(self, state: RunState, as_latest: bool) -> None:
         latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest
@@ -181,23 +180,3 @@ class Session(StoredSession):
             with self.writing_if_possible(sweeping=False) as may_write:
                 if may_write:
                     self.commit(replace(self.state_of(self._owing), pending_output=None))
-
-    # For its runs.
-
-    def run_of(self, state: RunState, query: Query | None = None) -> Run:
-        query, data = query or Query.from_json(state.query), self.data
-        excluded = [known_label(data, label, "--exclude") for label in query.exclude]
-        alphabet = Alphabet.of(data, state.alphabet_count, excluded, most=self.resources.budget.labels)
-        return Run(self, state, query, data, alphabet, self.resources)
-
-    def mine_again(self, run: Run, query: Query) -> BlockLog:
-        return stages.mine_aside(run, query, aside_prefix())
-
-    def read_aside(self, data: Any, kind: Kind, reading: Json) -> Dataset:
-        """Other data, read into scratch as the mined data was."""
-        from vatmine.session.other_data import reading_like
-
-        alike, resources = reading_like(self.input, data, reading), self.resources
-        dataset, facts = load(data, alike, kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix())
-        self.other_files += facts.files_read
-        return dataset

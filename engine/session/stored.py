@@ -36,9 +36,11 @@ class StoredSession:
 
     segment: Any = None
 
-    def __init__(self, folder: str | PathLike[str] | None, allowance: Opening, creating: bool) -> None:
+    def __init__(
+        self, folder: str | PathLike[str] | None, allowance: Opening, creating: bool, resources: Resources | None = None
+    ) -> None:
         self.allowance = allowance
-        self.resources = Resources(allowance)
+        self.resources = resources or Resources(allowance)
         self.folder = None if folder is None else Path(folder)
         self.on_disk: SessionFolder | None = None
         if self.folder:

@@ -10,7 +10,7 @@ from vatmine.options.rules import Demands
 from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
 from vatmine.search.top_k import first_threshold
-from vatmine.session.session import Session
+from vatmine.session.host import Host
 from vatmine.storage.session.dataset import Dataset
 
 # Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
@@ -34,7 +34,7 @@ def check_bounded(top: Top, demands: Demands) -> None:
 class _Descent:
     """It goes on from the threshold that it has reached when it is asked for more."""
 
-    def __init__(self, session: Session, family: Family, demands: Demands, by: str) -> None:
+    def __init__(self, session: Host, family: Family, demands: Demands, by: str) -> None:
         self._session, self._family, self._demands, self._by = session, family, demands, by
 
     def _best(self, family: Family, k: int, ties: bool, score: float) -> tuple[Rules, Floor]:
@@ -66,7 +66,7 @@ class _Descent:
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
 
 
-def top_rules(session: Session, family: Family, demands: Demands, top: Top) -> Rules:
+def top_rules(session: Host, family: Family, demands: Demands, top: Top) -> Rules:
     """The family's run is mined again, at lower and lower thresholds."""
     assert top.top
     default = BY_COUNT if top.sort or family.run.kind.is_timed else LEVERAGE

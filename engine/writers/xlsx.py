@@ -12,8 +12,8 @@ from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.family.meanings import meaning_of
 from vatmine.kinds.base import Style
-from vatmine.run.alphabet import Alphabet
 from vatmine.run.asked import facts_of, title_of
+from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.base import Writer
 from vatmine.writers.leads import as_text
@@ -28,9 +28,12 @@ TEXT = {"quote_prefix": True, "text_wrap": True, "valign": "top"}
 TITLE = {"bold": True, "bg_color": "#E7EFFC", "bottom": 1}
 
 
-def _separator(alphabet: Alphabet) -> str:
-    """What goes between labels: if possible, something that none of them holds."""
-    unused = (each for each in SEPARATORS if not any(each.encode() in label for label in alphabet.spelled))
+def _separator(run: Run) -> str:
+    """What goes between labels: if possible, something that none of them holds, in any segment."""
+    labels = (
+        [texts.data.tobytes() for _, texts, _ in run.data.labels()] if run.data.facts.segments else run.alphabet.spelled
+    )
+    unused = (each for each in SEPARATORS if not any(each.encode() in label for label in labels))
     return next(unused, SEPARATORS[-1])
 
 
@@ -55,7 +58,7 @@ class SheetWriter(Writer):
 
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         run, self._rows, self._about = columns.run, 0, columns
-        self._separator = _separator(run.alphabet)
+        self._separator = _separator(run)
         super().__init__(file, columns, name)
         self._folder = tempfile.TemporaryDirectory(dir=run.resources.temp_parent(), prefix="vatmine-")
         options = {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}

@@ -47,6 +47,7 @@ class Facts:
     has_values: bool = False
     value_places: int = 0
     has_losses: bool = False  # whether any value is negative
+    segments: dict[str, list[int]] = field(default_factory=dict)  # by name, in hexadecimal, the pages of each
 
 
 class Dataset:
@@ -107,8 +108,11 @@ class Dataset:
             lengths, data, counts = unpack(self.storage.get(f"{self.prefix}labels/{page}"))
             yield first, Texts(starts_of(lengths), data), counts.astype(np.int64)
 
+    def _arrays(self, name: str, page: int) -> list[np.ndarray]:
+        return unpack(self.storage.get(f"{self.prefix}{name}/{page}"))
+
     def _columns(self, page: int) -> list[np.ndarray]:
-        return unpack(self.storage.get(f"{self.prefix}records/{page}"))
+        return self._arrays("records", page)
 
     def records(self, page: int, recode: I32) -> Records:
         """The page's records, with `recode[n]` for the dictionary's label n."""
@@ -142,7 +146,7 @@ class Dataset:
         return self._columns(page)[6].astype(np.int32)
 
     def _outcome_decimals(self, page: int) -> I64:
-        return np.column_stack(unpack(self.storage.get(f"{self.prefix}outcomes/{page}"))).astype(np.int64)
+        return np.column_stack(self._arrays("outcomes", page)).astype(np.int64)
 
     def outcomes(self, page: int) -> I64:
         """A row for each limb and a column for each record: see `decimals.limbs_of`. The unit is the last place."""
@@ -150,7 +154,7 @@ class Dataset:
 
     def values(self, page: int) -> I64:
         """The value of each row of the page's records, in units of the last place. No sum of them reaches 2**62."""
-        codes, *columns = unpack(self.storage.get(f"{self.prefix}values/{page}"))
+        codes, *columns = self._arrays("values", page)
         return scaled(np.column_stack(columns).astype(np.int64), self.facts.value_places).take(codes)
 
     def first_record(self, page: int) -> int:
@@ -160,7 +164,7 @@ class Dataset:
         """The users' ids of the page's records; None if a record's id is its position."""
         if not self.facts.has_ids:
             return None
-        lengths, data = unpack(self.storage.get(f"{self.prefix}ids/{page}"))
+        lengths, data = self._arrays("ids", page)
         return Texts(starts_of(lengths), data)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.options.labels import text_of
 from vatmine.readers.grids import ids
 from vatmine.readers.grids.numbering import Numbering
 from vatmine.readers.grids.pieces import Pieces, join, repeats
@@ -161,7 +160,7 @@ class Grouper:
             if not parts:
                 break
             record = join([record, parts.pop(0)])
-        name = text_of(self._keys.texts(record.ids).at(0))
+        name = self._job.id_text(self._keys.texts(record.ids).at(0))
         job.note(
             f"id {name!r} has too many rows to keep, so each of its items is kept once; no itemset's count changes"
         )
@@ -182,10 +181,10 @@ class Grouper:
         classes, records = classes.take(filled), records[filled]
         goes_on = repeats(records)
         if (differs := goes_on & ~repeats(classes)).any():
-            record = text_of(names.at(records[np.argmax(differs)]))
+            record = self._job.id_text(names.at(records[np.argmax(differs)]))
             raise InputError(f"{self._job.name}: the rows of id {record!r} have different classes; give them one")
         if np.count_nonzero(~goes_on) < names.number:
-            record = text_of(names.at(int(np.argmin(np.bincount(records, minlength=names.number)))))
+            record = self._job.id_text(names.at(int(np.argmin(np.bincount(records, minlength=names.number)))))
             raise InputError(f"{self._job.name}: id {record!r} has no class; give it one, or drop it with --where")
         return classes.take(np.flatnonzero(~goes_on))
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.options.labels import text_of
 from vatmine.readers.grids.grid import Grid
 from vatmine.readers.numbers import read_numbers, why_no_number
 from vatmine.readers.relabel import keep_rows
@@ -122,15 +121,16 @@ class Amounts:
         is_outcome = np.isin(batch.records.labels, opening_with(batch.labels, OUTCOME), kind="table")
         starts = starts_of(is_outcome)[batch.records.starts]
         if not (lengths := np.diff(starts)).all():
-            record = text_of(batch.ids.at(int(np.argmin(lengths))))
+            record = self._job.id_text(batch.ids.at(int(np.argmin(lengths))))
             raise InputError(f"{self._job.name}: id {record!r} has no outcome; give it one, or drop it with --where")
         marks = _from_labels(batch.labels.take(batch.records.labels[is_outcome]), LINE + 1)
         outcomes = marks[starts[:-1], :FILE]
         if (differs := (marks[:, :FILE] != np.repeat(outcomes, lengths, axis=0)).any(axis=1)).any():
             other = int(np.argmax(differs))
             owner = int(np.searchsorted(starts, other, "right")) - 1
+            name = self._job.id_text(batch.ids.at(owner))
             raise InputError(
-                f"{self._place(marks[other])}: the outcome of id {text_of(batch.ids.at(owner))!r} differs from that in"
+                f"{self._place(marks[other])}: the outcome of id {name!r} differs from that in"
                 f" {self._place(marks[starts[owner]])}; give its rows one, or use --value for a number a row"
             )
         return replace(_with_records(batch, keep_rows(batch.records, ~is_outcome)), outcomes=outcomes)

@@ -32,7 +32,7 @@ def parse_test(text: str) -> Test:
 
 def role_columns(reading: Reading) -> list[str]:
     """The columns that hold something other than items."""
-    singles = [reading.source, reading.target, reading.class_, reading.outcome, *reading.value]
+    singles = [reading.source, reading.target, reading.segment_column, reading.class_, reading.outcome, *reading.value]
     return [*reading.id, *reading.time, *(name for name in singles if name is not None)]
 
 

@@ -59,8 +59,8 @@ def _shape_of(layout: str, table: Table, job: Job) -> Shape:
         cause = "the long layout needs --id and --item"
     elif reading.time and not reading.id:
         cause = "--time orders the rows of a record, so it needs --id"
-    elif reading.id and reading.classes is not None:
-        cause = "with --id, records have no order for --classes to follow, so give --class COL"
+    elif (reading.id or reading.segment_by) and reading.classes is not None:
+        cause = "with --id or --segment-by, records have no order for --classes to follow, so give --class COL"
     elif reading.id and reading.outcomes is not None:
         cause = "with --id, records have no order for --outcomes to follow, so give --outcome COL"
     elif reading.value and (has_edges or reading.time or job.wanted not in (None, Shape.ITEMS)):
@@ -92,6 +92,7 @@ class TableReader:
         self._first, self._job, self._labeller = first, job, Labeller()
         self._layout = _layout_of(first, job)
         self._rows = 0
+        self._segmenter: Any = None
         self.molecules = None
         if job.reading.smiles is not None:
             from vatmine.readers.tables.molecule_column import MoleculeColumn
@@ -234,7 +235,8 @@ class TableReader:
         clock = TimeColumn(lambda grid: self._combined(grid, times, as_id=False), reading.time_format, job)
 
         def rows(grid: Grid, moments: Times | None = None) -> Rows:
-            ids, batch = grid.ids or self._combined(grid, range(times.start), as_id=True), items(grid)
+            ids: Any = grid.ids or (self._combined(grid, range(times.start), as_id=True) if reading.id else None)
+            ids, batch = self._segmenter.ids(grid, ids) if self._segmenter else ids, items(grid)
             batch = self._amounts.added(grid, batch, ids[0]) if self._amounts else batch
             classes = grouping.NO_CLASSES if reading.class_ is None else self._classes(grid, times.stop)
             whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
@@ -261,11 +263,18 @@ class TableReader:
             from vatmine.readers.tables.amounts import Amounts
 
             self._amounts = Amounts(len(roles), job)
-        roles += [*summed, *(test.column for test in tests)]
+        roles += summed
+        if reading.segment_column is not None:
+            from vatmine.readers.tables.segments import Segmenter
+
+            self._segmenter = Segmenter(len(roles), job)
+            roles.append(reading.segment_column)
+        roles += [test.column for test in tests]
         grids: Iterable[Grid] = chain.from_iterable(self._grids(each, roles) for each in chain([self._first], others))
         for slot, test in enumerate(tests, len(roles) - len(tests)):
             grids = passing(grids, slot, test, job)
         grids = self._keyed(grids, len(keys)) if keys else (grid for grid in grids if len(grid.lines))
+        grids = self._segmenter.named(grids) if self._segmenter else grids
         if reading.map and reading.map.columns:
             named = [] if reading.class_ is None else [find_column(self._first, reading.class_)]
             slots = dict(zip(named, [len(keys)], strict=False))
@@ -276,7 +285,9 @@ class TableReader:
             grids = self.molecules.valid(grids)
         items = self.molecules.items if self.molecules else self._items(len(roles))
         yield from (
-            self._grouped(grids, items, range(len(reading.id), len(keys))) if keys else self._ungrouped(grids, items)
+            self._grouped(grids, items, range(len(reading.id), len(keys)))
+            if keys or self._segmenter
+            else self._ungrouped(grids, items)
         )
 
 

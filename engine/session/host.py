@@ -1,0 +1,55 @@
+"""What runs ask of the session that holds their records: to mine again, and to read other data."""
+
+from dataclasses import replace
+from typing import Any
+
+from vatmine.family.family import Family
+from vatmine.kinds.base import Kind
+from vatmine.options.query import Query
+from vatmine.run.alphabet import Alphabet, known_label
+from vatmine.run.run import Run
+from vatmine.run.state import Json, RunState
+from vatmine.session import stages
+from vatmine.session.loading import load
+from vatmine.session.manifest import sweep_run
+from vatmine.session.stored import StoredSession, aside_prefix
+from vatmine.storage.family.log import BlockLog
+from vatmine.storage.session.dataset import Dataset
+
+
+class Host(StoredSession):
+    def run_of(self, state: RunState, query: Query | None = None) -> Run:
+        query, data = query or Query.from_json(state.query), self.data
+        excluded = [known_label(data, label, "--exclude") for label in query.exclude]
+        alphabet = Alphabet.of(data, state.alphabet_count, excluded, most=self.resources.budget.labels)
+        return Run(self, state, query, data, alphabet, self.resources)
+
+    def mine_again(self, run: Run, query: Query) -> BlockLog:
+        return stages.mine_aside(run, query, aside_prefix())
+
+    def read_aside(self, data: Any, kind: Kind, reading: Json) -> Dataset:
+        """Other data, read into scratch as the mined data was."""
+        from vatmine.session.other_data import reading_like
+
+        alike, resources = reading_like(self.input, data, reading), self.resources
+        dataset, facts = load(data, alike, kind.shapes, lambda *_: kind, resources, resources.buffered, aside_prefix())
+        self.other_files += facts.files_read
+        return dataset
+
+    def mine_lower(self, run: Run, min_count: int) -> Family:
+        """The same run again, at a lower threshold."""
+        query = replace(run.query, min_count=min_count)
+        state = replace(run.state.restarted(), query=query.to_json(), min_count=min_count, alphabet_count=min_count)
+        unnarrowed = state.unnarrowed and state.unnarrowed | {"min_count": min_count}
+        with self.writing():
+            lower = self.run_of(replace(state, unnarrowed=unnarrowed, derived={}, measures=None), query)
+            lower.commit(lower.state)
+            sweep_run(self.storage, lower.state)
+            self.forget_derived(lower.state)
+            return stages.complete(lower)
+
+    def mine_beside(self, run: Run, min_count: int, max_size: int) -> Family:
+        """The run's short patterns at a lower threshold, outside the session's list."""
+        query = replace(run.query, min_count=min_count, max_size=max_size)
+        state = stages.first_state(0, aside_prefix(), run.state.kind, run.state.options, query, self.data)
+        return stages.complete(self.run_of(state, query))

@@ -1,0 +1,45 @@
+"""Cut a reader's batches so that each page holds one segment, and list the pages of each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from vatmine.options.labels import order_key
+from vatmine.readers.relabel import part_of
+from vatmine.readers.tables.segments import taken_out
+from vatmine.vat.records import Batch
+
+
+def _natural(name: bytes) -> tuple[Any, ...]:
+    """Store 2 comes before store 10."""
+    kind, value = order_key(name)
+    if not kind:
+        return kind, value
+    parts = re.split(rb"(\d{1,18})", name)
+    return kind, [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+class SegmentPages:
+    def __init__(self, names: list[bytes]) -> None:
+        """The reader fills `names` before it gives a batch."""
+        self._names, self._pages = names, defaultdict[int, list[int]](list)
+
+    def cut(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        page = 0
+        for batch in batches:
+            assert batch.ids is not None
+            numbers, ids = taken_out(batch.ids)
+            batch, order = replace(batch, ids=ids), np.argsort(numbers, kind="stable")
+            for chosen in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+                self._pages[int(numbers[chosen[0]])].append(page)
+                page += 1
+                yield batch if len(chosen) == len(order) else part_of(batch, chosen)
+
+    def by_name(self) -> dict[str, list[int]]:
+        """In the order of the output. A name is in hexadecimal."""
+        numbers = sorted(self._pages, key=lambda number: _natural(self._names[number]))
+        return {self._names[number].hex(): self._pages[number] for number in numbers}

@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, paths, suites
+from . import best, paths, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -24,6 +24,8 @@ SUITES = {
     "command": suites.command,
     "rules": suites.rules,
     "top": suites.top,
+    "recommend": uses.recommend,
+    "segments": uses.segments,
     "scale": suites.scale,
     "targets": best.targets,
     "values": best.values,

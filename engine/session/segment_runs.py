@@ -98,14 +98,15 @@ def _mine_all(whole: Run, shared: SegmentedData, keep: bool) -> None:
     interval = INTERVAL if asked is None else asked
     due, is_light = time.monotonic() + interval, False
     for name in names[whole.state.segments_done :]:
-        if (began := time.monotonic()) >= resources.deadline:
+        if time.monotonic() >= resources.deadline:
             whole.commit(whole.state)
             raise Stopped("stopped at the time limit")
         resources.progress.show("mining", whole.state.segments_done, "segments", whole.state.progress)
+        began = time.process_time()
         finished = _mine_next(whole, shared, name, keep, is_light)
         whole.storage.put(segment_key(whole.state, whole.state.segments_done), json.dumps(vars(finished)).encode())
         whole.state, ended = _after(whole.state, finished, len(names)), time.monotonic()
-        is_light = ended - began < QUICK
+        is_light = time.process_time() - began < QUICK
         if ended >= due:
             whole.commit(whole.state)
             due = time.monotonic() + max(interval, RARITY * (time.monotonic() - ended))

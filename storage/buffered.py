@@ -3,10 +3,14 @@
 A forked child has a scratch store of its own. It reads what its parent spilled, and deletes none of it.
 """
 
+import bisect
 from collections.abc import Callable, Iterable, Iterator
 
 from vatmine.buffer.cache import PageCache
+from vatmine.storage import forks
 from vatmine.storage.base import Bytes, Storage
+
+LAST_CHARACTER = "\U0010ffff"
 
 
 class Buffered(Storage):
@@ -14,6 +18,8 @@ class Buffered(Storage):
         self.cache = PageCache(capacity, self._load, self._spill)
         self._scratch = scratch
         self._spilled: dict[str, Storage | None] = {}  # every key, and the store that has its page, if any does
+        self._in_order: list[str] = []  # the same keys, so that those with a prefix are found without a scan
+        self._listing = forks.Lock()
         self._manifest: bytes | None = None
 
     def _load(self, key: str) -> Bytes:
@@ -25,7 +31,10 @@ class Buffered(Storage):
         self._spilled[key] = storage
 
     def put(self, key: str, page: Bytes) -> None:
-        self._spilled[key] = None
+        with self._listing:
+            if key not in self._spilled:
+                bisect.insort(self._in_order, key)
+            self._spilled[key] = None
         self.cache.put(key, page)
 
     def get(self, key: str) -> Bytes:
@@ -34,12 +43,20 @@ class Buffered(Storage):
     def delete(self, keys: Iterable[str]) -> None:
         doomed = list(keys)
         self.cache.discard(doomed)
-        if spilled := {key: storage for key in doomed if (storage := self._spilled.pop(key, None))}:
+        with self._listing:
+            for key in doomed:
+                place = bisect.bisect_left(self._in_order, key)
+                if self._in_order[place : place + 1] == [key]:
+                    del self._in_order[place]
+            spilled = {key: storage for key in doomed if (storage := self._spilled.pop(key, None))}
+        if spilled:
             own = self._scratch()
             own.delete([key for key, storage in spilled.items() if storage is own])
 
     def keys(self, prefix: str = "") -> Iterator[str]:
-        return (key for key in list(self._spilled) if key.startswith(prefix))
+        with self._listing:
+            first, last = (bisect.bisect_left(self._in_order, each) for each in (prefix, prefix + LAST_CHARACTER))
+            return iter(self._in_order[first:last])
 
     def commit(self, manifest: bytes) -> None:
         self._manifest = manifest
@@ -50,3 +67,4 @@ class Buffered(Storage):
     def close(self) -> None:
         self.cache.discard(list(self._spilled))
         self._spilled.clear()
+        self._in_order.clear()

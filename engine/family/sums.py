@@ -35,7 +35,7 @@ def growth_rates(counts: I64, sizes: I64) -> F64:
 def chi_square(counts: I64, sizes: I64) -> F64:
     """Pearson's statistic for the table of class against holding the pattern, with no continuity correction."""
     sizes, records, holding = sizes[:, None], sizes.sum(), counts.sum(0)
-    spread = ((counts * records - holding * sizes).astype(float) ** 2 / sizes).sum(0)
+    spread = ((counts * records - holding * sizes).astype(float) ** 2 / np.maximum(sizes, 1)).sum(0)
     return _ratio(spread, holding * (records - holding), 0.0)
 
 

@@ -186,3 +186,26 @@ def test_the_commands(tmp_path, monkeypatch):
     assert segments.top(1).to_pandas()["segment"].tolist() == segments.top(1).to_arrow()["segment"].to_pylist() == names
     with pytest.raises(vatmine.InputError, match="segments"):
         segments.report("page.html")
+
+
+@quick(15)
+@given(
+    rows,
+    st.sampled_from(
+        [
+            {"class_": "class", "target_class": "odd", "top": 2},
+            {"outcome": "spent", "top": 2},
+        ]
+    ),
+)
+def test_sums_are_each_segments_own(data, options):
+    data = [row | {"spent": ord(str(row["id"])[0])} for row in data]
+    data = [row | {"class": ["even", "odd"][row["spent"] % 2]} for row in data]
+    data += [data[0] | {"id": data[0]["id"] * 7, "shop": "new", "class": "odd"}]
+    for shop, family in vatmine.mine(data, segment_by="shop", **LONG, **options).items():
+        own, found = [row for row in data if row["shop"] == shop], family.to_pandas()
+        if "class_" in options and all(row["class"] == "even" for row in own):
+            assert not found["wracc"].any() and not found["target_count"].any()
+        else:
+            alone = vatmine.mine(own, **LONG, **options).to_pandas()
+            pd.testing.assert_frame_equal(found[alone.columns], alone)

@@ -11,12 +11,12 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.options.labels import TYPED
 from vatmine.readers.grids.grid import Grid
-from vatmine.readers.grids.ids import spelled
 from vatmine.readers.grids.times import EPOCH, TimeColumn
 from vatmine.readers.source import SEGMENT_DIGITS, Job
-from vatmine.readers.strings import among, concatenate, distinct_rows
+from vatmine.readers.strings import among, concatenate, distinct_rows, spelled_numbers
 from vatmine.vat.bulk.dictionary import Dictionary, Labeller
-from vatmine.vat.bulk.parse.pieces import Coded, Numbers
+from vatmine.vat.bulk.parse.cells import Numbers
+from vatmine.vat.bulk.parse.pieces import Coded
 from vatmine.vat.jit import I64
 from vatmine.vat.texts import Texts, gather, texts_of
 
@@ -35,7 +35,7 @@ def _period(day: int, period: str) -> bytes:
 
 def _prefixed(ids: Texts, codes: np.ndarray, numbers: np.ndarray) -> Texts:
     """Each of these ids with its segment's number, which goes after the mark of a typed one."""
-    digits = spelled(Numbers(numbers + FIRST, b"")).data
+    digits = spelled_numbers(Numbers(numbers + FIRST, b"")).data
     starts, ends = ids.starts[:-1][codes], ids.starts[1:][codes]
     marked, own = starts + (ids.data[starts] == TYPED[0]), len(ids.data) + SEGMENT_DIGITS * np.arange(len(codes))
     spans = np.column_stack([starts, marked, own, own + SEGMENT_DIGITS, marked, ends])
@@ -100,7 +100,7 @@ class Segmenter:
                 (numbers + FIRST) * POWERS[np.searchsorted(POWERS, own.values, "right")] + own.values, own.mark
             )
         rows = np.arange(len(numbers), dtype=np.int32)
-        return Coded(rows, _prefixed(spelled(own), rows, numbers))
+        return Coded(rows, _prefixed(spelled_numbers(own), rows, numbers))
 
 
 def taken_out(ids: Texts) -> tuple[I64, Texts]:

@@ -10,6 +10,7 @@ from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import CountLookup
 from vatmine.family.patterns import PatternListing
 from vatmine.options.calls import RuleDemands
+from vatmine.options.chance import Chance
 from vatmine.options.option import keywords_of
 from vatmine.options.reading import AS_MINED
 from vatmine.options.rules import Demands
@@ -33,6 +34,13 @@ class Family(PatternListing):
         total = self.trail[emptied - 1][1].total if before else own.totals.patterns
         left = f" that {' and '.join(before)} left" if before else " of the run"
         return f"none of the {total:,} patterns{left} passes {self.trail[emptied][0]}; loosen it"
+
+    @keywords_of(Chance)
+    def beyond_chance(self, **options: Any) -> "Family":
+        """Of patterns with a target, those that are significant, or beat all their sub-patterns, or both."""
+        from vatmine.family.chance import beyond_chance
+
+        return beyond_chance(self, Chance.of(options), self.allowed)
 
     def recount(self, data: Any, **reading: Any) -> "Family":
         """The same patterns with their counts, perhaps 0, in other data.

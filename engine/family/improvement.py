@@ -30,14 +30,15 @@ def _beats(own: Share, other: Share, margin: Fraction) -> np.ndarray:
     return marks
 
 
-def _distinct(codes: Codes, rows: I64) -> tuple[Codes, I64]:
-    """Each row's sub-patterns once, and together."""
+def distinct(codes: Codes, rows: I64) -> tuple[Codes, I64, I64]:
+    """Each row's sub-patterns once, and together; and where among those each of the given ones is."""
     numbered = Codes(codes.starts + np.arange(len(codes.starts)), np.insert(codes.words, codes.starts[:-1], rows))
     ordered = order(keys_of(plain(numbered, 0, 0), by_code=True))
     leaders = np.empty(len(ordered), np.int64)
     find_leaders(take_codes(numbered, ordered), leaders)
-    firsts = ordered[leaders == np.arange(len(ordered))]
-    return take_codes(codes, firsts), rows[firsts]
+    leads, places = leaders == np.arange(len(ordered)), np.empty(len(ordered), np.int64)
+    places[ordered] = np.cumsum(leads) - 1
+    return take_codes(codes, ordered[leads]), rows[ordered[leads]], places
 
 
 def improving(kind: Kind, codes: Codes, own: Share, overall: Share, share_of: ShareOf, margin: Fraction) -> np.ndarray:
@@ -56,7 +57,7 @@ def improving(kind: Kind, codes: Codes, own: Share, overall: Share, share_of: Sh
             waiting.append((take_codes(level, later), rows[later], is_first))
         parents, owners = kind.parents(take_codes(level, alive[:now]))
         if len(rows := rows[alive[:now]][owners]):
-            parents, rows = (parents, rows) if is_first else _distinct(parents, rows)
+            parents, rows = (parents, rows) if is_first else distinct(parents, rows)[:2]
             marks[rows[~_beats((own[0][rows], own[1][rows]), share_of(parents, rows), margin)]] = False
             waiting.append((parents, rows, False))
     return marks

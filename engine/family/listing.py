@@ -17,7 +17,7 @@ from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.ranking import Ranking
 from vatmine.family.summary import Summary
-from vatmine.family.view import View
+from vatmine.family.view import Test, View
 from vatmine.options.checks import LARGEST, exact_fraction, share, whole
 from vatmine.options.option import Number
 from vatmine.options.query import BY_COUNT, Top
@@ -229,11 +229,14 @@ class Listing(Generic[Row]):
     def filter(self, predicate: Callable[[Row], object]) -> Self:
         """The rows for which a function is true. It is called again each time that they are read."""
         rows = self.columns.rows
-        return self._with(self.view.testing(lambda batch: np.array([bool(predicate(row)) for row in rows(batch)])))
+        return self.passing(lambda batch: np.array([bool(predicate(row)) for row in rows(batch)]))
+
+    def passing(self, test: Test) -> Self:
+        return self._with(self.view.testing(test))
 
     def reaching(self, by: str, score: float) -> Self:
         """The rows that rank no lower by a column than one with this score."""
-        return self._with(self.view.testing(lambda batch: self.columns.scores(batch, by) >= score))
+        return self.passing(lambda batch: self.columns.scores(batch, by) >= score)
 
     def _ranking(self, by: str | None) -> Ranking:
         by = self.columns.named(by or self.view.order or BY_COUNT)

@@ -31,9 +31,11 @@ JOINED_UP_TO = 10_000  # patterns, at the least
 class PatternListing(Listing[Found]):
     """All of a `Family` that rules are made from."""
 
+    tests: int | None = None
+
     def __init__(self, run: Run, log: BlockLog) -> None:
         super().__init__(Columns(run, log.columns), log)
-        self.cut_tie = run.state.cut_tie
+        self.cut_tie, self.tests = run.state.cut_tie, run.state.tests
         self.counter = CountLookup(run, log)
         self.selected = frozenset([run.query.only] if run.query.only else [])  # what every pattern is known to be
         self._is_picked = False

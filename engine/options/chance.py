@@ -37,3 +37,20 @@ class Chance(Options):
     def __post_init__(self) -> None:
         if self.correct and self.max_p is None:
             raise InputError("--correct belongs with --max-p; add --max-p 0.05, say")
+
+    @property
+    def tests_rows(self) -> bool:
+        return self.max_p is not None or self.min_improvement is not None
+
+    def check_target(self, target_class: str | None) -> None:
+        if self.tests_rows and target_class is None:
+            option = "--min-improvement" if self.max_p is None else "--max-p"
+            raise InputError(
+                f"{option} tests rules, or patterns with a target; use vatmine rules, or mine with --target-class"
+            )
+
+    def check_without_threshold(self) -> None:
+        if self.max_p is not None:
+            raise InputError(
+                "--max-p needs a threshold, which says how many tests there are; give --min-support or --min-count"
+            )

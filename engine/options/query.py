@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from vatmine.errors import InputError
 from vatmine.options import checks
+from vatmine.options.chance import Chance
 from vatmine.options.labels import spell, value_of
 from vatmine.options.option import (
     Labels,
@@ -90,12 +91,18 @@ class Selection(Options):
 
 
 @options
-class Filters(Selection):
+class Filters(Chance, Selection):
     """A query on a stored run."""
+
+    section = Selection.section
 
     max_count: Whole = whole("N", "Keep patterns in at most N records.", least=0)
     subpatterns: Text = text("PATTERN", "Keep patterns that this one contains.")
     superpatterns: Text = text("PATTERN", "Keep patterns that contain this one.")
+
+    def __post_init__(self) -> None:
+        Selection.__post_init__(self)
+        Chance.__post_init__(self)
 
 
 @options
@@ -133,7 +140,7 @@ class Top(Order):
 
 
 @options
-class Query(Target, Top, Selection):
+class Query(Chance, Target, Top, Selection):
     section = "How to search"
 
     occurrences: Switch = switch("Sequences and walks: add a column with the number of places where a match ends.")
@@ -158,6 +165,10 @@ class Query(Target, Top, Selection):
             object.__setattr__(self, "top", DEFAULT_TOP)
         Selection.__post_init__(self)
         Top.__post_init__(self)
+        Chance.__post_init__(self)
+        self.check_target(self.target_class)
+        if not self.has_threshold:
+            self.check_without_threshold()
         if not self.has_threshold and (self.only == "maximal" or self.colossal):
             needy = "--colossal" if self.colossal else "--only maximal"
             raise InputError(f"{needy} needs a threshold; give --min-support or --min-count")
@@ -171,7 +182,7 @@ class Query(Target, Top, Selection):
     @property
     def most_frequent(self) -> int | None:
         """K, if the K most frequent patterns are wanted, so that the threshold may rise as they come in."""
-        return self.top if self.column == BY_COUNT else None
+        return self.top if self.column == BY_COUNT and self.max_p is None else None
 
     def to_json(self) -> dict[str, Any]:
         """What decides the family. Code is never stored, so of a predicate only its presence is."""

@@ -105,7 +105,8 @@ class Run:
     def is_handpicked(self) -> bool:
         """Whether the family was chosen by something that no limit on counts, sizes or labels can say."""
         query = self.query
-        return bool(query.top or query.colossal or self.state.query["predicate"] or query.min_value is not None)
+        is_sifted = self.state.query["predicate"] or query.min_value is not None or query.tests_rows
+        return bool(query.top or query.colossal or is_sifted)
 
     def is_all_of(self, only: str | None) -> bool:
         """Whether the run's family is every closed, maximal or generator pattern or, for None, every frequent one."""

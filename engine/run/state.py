@@ -84,6 +84,7 @@ class RunState:
     progress: float = 0.0
     measures: Json | None = None
     cut_tie: bool = False
+    tests: int | None = None  # the patterns that `max_p` has tested
     derived: dict[str, Json] = field(default_factory=dict)
     resources: Json = field(default_factory=dict)  # the resource options that `resume` takes again
     pending_output: PendingOutput | None = None

@@ -99,10 +99,13 @@ def has_two_sides(query: Query, data: Dataset) -> bool:
 
 
 def is_ranked_by_bound(query: Query, data: Dataset) -> bool:
-    """Whether a top is asked for, by a measure that can prune. Maximal patterns are so among all the frequent ones."""
+    """Whether a top is asked for, by a measure that can prune.
+
+    Maximal patterns are so among all the frequent ones, and all of those count as tests.
+    """
     column = str(query.column).replace("-", "_")
     has_bound = column in MEASURES and (column != targets.CHI_SQUARE or has_two_sides(query, data))
-    return bool(query.top) and has_bound and query.only != "maximal"
+    return bool(query.top) and has_bound and query.only != "maximal" and query.max_p is None
 
 
 def summing_of(run: Run, column: str | None = None) -> Summing:

@@ -48,6 +48,7 @@ class Plan:
         self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
         self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate or query.include_any)
+        self.exact &= not query.tests_rows
         self.keeps_best = self.exact and query.max_overlap is None  # whether the search's first K are the answer's
         self.sums = self._summed()
         self.columns = sum_columns(run) if self.sums else ()  # of the search's blocks

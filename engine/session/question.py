@@ -138,6 +138,8 @@ def _steps(run: Run, filters: Filters) -> dict[str, Callable[[Family], Family]]:
         "superpatterns": lambda family: family.superpatterns(
             known_pattern(run, str(filters.superpatterns), "--superpatterns")
         ),
+        "max_p": lambda family: family.beyond_chance(max_p=filters.max_p, correct=filters.correct),
+        "min_improvement": lambda family: family.beyond_chance(min_improvement=filters.min_improvement),
     }
 
 

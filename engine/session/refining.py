@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from vatmine.family.chance import beyond_chance
 from vatmine.family.columns import stored_columns
 from vatmine.family.family import Family
 from vatmine.family.figures import count_into
 from vatmine.family.listing import temporary_log
 from vatmine.family.selection import generators_by_records, select
+from vatmine.options.targets import LOG_P
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
 from vatmine.run.sums import prunes_by_value
@@ -72,18 +74,33 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
         found = _copy(run, batches, _aside(run, scratch))
     if predicate := query.predicate:
         found = _copy(run, found.filter(lambda each: predicate(each.pattern)).batches(), _aside(run, scratch))
-    return found
+    return _beyond_chance(found, scratch) if query.tests_rows else found
+
+
+def _with_sums(found: Family, scratch: ExitStack) -> Family:
+    run = found.run
+    counted = _aside(run, scratch, stored_columns(run))
+    count_into(run, _counting(run, found.view.scan(found.log), counted), counted)
+    return Family(run, counted)
+
+
+def _beyond_chance(found: Family, scratch: ExitStack) -> Family:
+    query = found.run.query
+    if LOG_P not in found.columns.types:
+        found = _with_sums(found, scratch)
+    lacks_some = query.only or query.predicate or query.colossal or query.min_value is not None
+    kept = beyond_chance(found, query, found.allowed if lacks_some else lambda: found)
+    scratch.callback(kept.log.delete)
+    return kept
 
 
 def top_of(plan: Plan, sifted: Family, scratch: ExitStack) -> Family:
     """The first K of the patterns that reach the bar, under which the search has found only some."""
-    run, query, bar = plan.run, plan.run.query, plan.run.state.bar
+    query, bar = plan.run.query, plan.run.state.bar
     if not query.top:
         return sifted
     if plan.by not in sifted.columns.types:
-        counted = _aside(run, scratch, stored_columns(run))
-        count_into(run, _counting(run, sifted.view.scan(sifted.log), counted), counted)
-        sifted = Family(run, counted)
+        sifted = _with_sums(sifted, scratch)
     return (sifted if bar is None else sifted.reaching(plan.by, bar)).ranked(query)
 
 
@@ -96,7 +113,7 @@ def finish(plan: Plan, chosen: Family, prefix: str) -> tuple[BlockLog, RunState]
         _copy(run, chosen.view.scan(chosen.log), log)
     else:
         count_into(run, _counting(run, chosen.view.scan(chosen.log), log), log)
-    state = replace(run.state, cut_tie=chosen.cut_tie, bar=None)
+    state = replace(run.state, cut_tie=chosen.cut_tie, tests=chosen.tests, bar=None)
     if plan.ranked and query.has_threshold:
         state = replace(state, min_count=query.least_count(run.records))
     elif query.top and (plan.ranked or query.most_frequent) and log.totals.patterns >= query.top:

@@ -2,7 +2,6 @@
 
 import math
 
-from vatmine.errors import InputError
 from vatmine.family.family import Family
 from vatmine.family.listing import first_apart
 from vatmine.options.query import BY_COUNT, Top, needs_threshold
@@ -25,10 +24,7 @@ def _frequent_labels_a_record(data: Dataset, min_count: int) -> float:
 def check_bounded(top: Top, demands: Demands) -> None:
     if top.sort_by and str(top.column).replace("-", "_") not in BOUNDED:
         raise needs_threshold(top.sort_by)
-    if demands.max_p is not None:
-        raise InputError(
-            "--max-p needs a threshold, which says how many tests there are; give --min-support or --min-count"
-        )
+    demands.check_without_threshold()
 
 
 class _Descent:

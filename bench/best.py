@@ -20,7 +20,7 @@ from .peers.base import JAVA, lines, missing
 SUBGROUPS = Path(__file__).resolve().parent / "peers" / "subgroups.py"
 BUDGET = "256M"
 TOP_VALUES = 1000
-LEAST_VALUES = {"online-retail": 10_000_000, "chess": 500_000}  # in the whole units of SPMF's notation
+LEAST_VALUES = {"online-retail": 9_400_000, "chess": 380_000}  # in the whole units of SPMF's notation
 
 
 def _ours(bench: Bench, words: Sequence[object], memory: str | None = None) -> Iterator[Program]:

@@ -7,6 +7,7 @@ depth-first search down among rare patterns before the bar had risen, so the thr
 from dataclasses import replace
 
 from vatmine.family.family import Family
+from vatmine.options.targets import VALUE
 from vatmine.run.state import RunState
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import most_searched, next_threshold
@@ -47,7 +48,8 @@ def _by_measure(plan: Plan, chosen: Family, k: int) -> RunState | None:
     if needed >= run.min_count and attempts is state.attempts:
         return None
     lower = run.min_count // (STEP if plan.sums else STEP_UNPRUNED)
-    if lower < needed * (2 if plan.sums else 1):
+    has_settled = plan.by == VALUE and last is not None and run.log().totals.patterns <= k + 1
+    if has_settled or lower < needed * (2 if plan.sums else 1):  # a value says nothing of the count that it needs
         lower = min(needed, run.min_count)
     return replace(
         state.restarted(),

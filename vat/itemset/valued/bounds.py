@@ -2,7 +2,7 @@
 
 A member's **local** bound is the sum, over its records, of the prefix's value and the gains of all the members. No
 pattern of the class that is in those records alone is worth more, so a member whose bound is too low leaves the class.
-Its **subtree** bound takes only its own value and the gains of the earlier members, which are all that can extend it.
+Its **subtree** bound takes only its own value and the gains of the later members, which are all that can extend it.
 """
 
 from vatmine.vat import frames
@@ -26,14 +26,14 @@ def may_drop(s: Search) -> bool:
 
 
 @inline
-def _tally(s: Search, member: int, child: int) -> int:
+def _tally(s: Search, member: int, active: int, child: int) -> int:
     """Count the selected items into `zeros`, with their local bounds in `amounts`. `notes` lists them; how many?"""
     counts, touched, bounds, found = zeros(s), notes(s), amounts(s), 0
     entry = layout.selected(s, child)
     while entry < layout.selected_end(s, child):
         end, records, most = frames.entry_end(s, entry), layout.records_in(s, entry), amount(s, entry + PREFIX)
         for item in range(entry + ITEMS, end, ITEM):
-            most += max(0, amount(s, item + VALUE)) * (s.arena[item] < member)
+            most += max(0, amount(s, item + VALUE)) * ((member < s.arena[item]) & (s.arena[item] < active))
         for item in range(entry + ITEMS, end, ITEM):
             other = touched[found] = s.arena[item]
             is_new = counts[other] == 0
@@ -78,18 +78,32 @@ def _narrow(s: Search, child: int) -> None:
     layout.set_selected_end(s, child, out)
 
 
+@inline
+def _note_perfect(s: Search, child: int, records: int) -> None:
+    """Perfect extensions all have the same bound, so each gets in its place what it gains in one entry."""
+    entry = layout.selected(s, child)
+    for item in range(entry + ITEMS, frames.entry_end(s, entry), ITEM):
+        if zeros(s)[s.arena[item]] == records:
+            amounts(s)[s.arena[item]] = max(0, amount(s, item + VALUE))
+
+
 @kernel
 def count(s: Search, frame: int, member: int, child: int) -> bool:
-    """Each member that leaves lowers the local bounds of the others. Those of the last round stay in `amounts`."""
+    """Each member that leaves lowers the local bounds of the others.
+
+    Those of the last round stay in `amounts`, for `choose`.
+    """
     counts, touched = zeros(s), notes(s)
     while True:
-        found = _tally(s, member, child)
+        found = _tally(s, member, frames.active(s, frame), child)
         kept = _sift(s, found)
         if not (kept and may_drop(s)) or WORTH_REPEATING * (found - kept) < found:
             break
         _narrow(s, child)
         for i in range(kept):
             counts[touched[i]] = 0
+    if kept:
+        _note_perfect(s, child, frames.count_of(s, frame, member))
     set_top(s, layout.selected_end(s, child))
     fits = take_members(s, child, kept)
     for i in range(kept):
@@ -104,10 +118,10 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
 def add_up(s: Search, frame: int, table: I64) -> bool:
     """Each member's value and subtree bound, and whatever else the run adds up."""
     first, last, width = frames.next_member(s, frame), frames.member_limit(s, frame), s.registers[summing.WIDTH]
-    entry = frames.body(s, frame)
+    entry, active = frames.body(s, frame), frames.active(s, frame)
     while entry < frames.body_end(s, frame):
         copies, end, prefix, gains = frames.weight(s, entry), frames.entry_end(s, entry), amount(s, entry + PREFIX), 0
-        for item in range(entry + ITEMS, end, ITEM):
+        for item in range(end - ITEM, entry + ITEMS - 1, -ITEM):
             member, value = s.arena[item], amount(s, item + VALUE)
             if first <= member < last:
                 sums = table[(member - first) * width :]
@@ -115,6 +129,6 @@ def add_up(s: Search, frame: int, table: I64) -> bool:
                 sums[summing.VALUE] += copies * (prefix + value)
                 if width > summing.VALUES:
                     add_summands(s, sums, end, copies * layout.records_in(s, entry))
-            gains += max(0, value)
+            gains += max(0, value) * (member < active)
         entry = frames.next_entry(s, entry)
     return True

@@ -3,11 +3,14 @@
 An entry stands for some records that hold the same members: their number, the value of the prefix in them all, and for
 each member, in ascending order, an item: its number and its value in them all. Summands follow. Whoever merges equal
 entries adds their weights, so an entry counts that many times over.
+
+Unlike a plain itemset, a member is extended by the active members after it. The first one searched then leads straight
+to the largest patterns, which raise the bar soonest.
 """
 
 from vatmine.vat import frames
 from vatmine.vat.frames import Search, key_of
-from vatmine.vat.itemset.layout import SPARE_NOTES
+from vatmine.vat.itemset.layout import RANKS, SPARE_NOTES
 from vatmine.vat.jit import I64, inline
 from vatmine.vat.jit.ops import as_i64
 
@@ -21,7 +24,6 @@ selected, set_selected = frames.field(frames.OWN + 3)
 selected_end, set_selected_end = frames.field(frames.OWN + 4)
 
 PERFECT = 1 << 31  # in a member's key, beside its label: all the records of the prefix hold it
-REORDERED_UP_TO = 4096  # members
 
 
 @inline
@@ -51,6 +53,12 @@ def close_entry(s: Search, entry: int, end: int, summands: int) -> int:
 
 
 @inline
+def root_number(s: Search, label: int) -> int:
+    """The rarest label is first."""
+    return int(s.registers[frames.LABELS] - 1 - s.options[RANKS + label])
+
+
+@inline
 def label_of(s: Search, frame: int, member: int) -> int:
     return key_of(s, frame, member) & PERFECT - 1
 
@@ -63,5 +71,5 @@ def amounts(s: Search) -> I64:
 
 @inline
 def bitmap(s: Search) -> I64:
-    """A bit for each of REORDERED_UP_TO members, which every user leaves at zero."""
+    """A bit for each label, which every user leaves at zero."""
     return amounts(s)[s.registers[frames.LABELS] :]

@@ -3,7 +3,7 @@
 from vatmine.vat import frames
 from vatmine.vat.frames import NONE, Search, room, set_top, take, top
 from vatmine.vat.hashing import hash_slot
-from vatmine.vat.itemset.layout import RANKS, judging, notes, source_of, zeros
+from vatmine.vat.itemset.layout import judging, notes, source_of, zeros
 from vatmine.vat.itemset.rows import occurrences
 from vatmine.vat.itemset.sorting import sort_items
 from vatmine.vat.itemset.valued import layout
@@ -31,7 +31,7 @@ def enter(s: Search, records: Records, record: int) -> bool:
     seen, items, values, length = zeros(s), notes(s), amounts(s), 0
     for row in range(records.starts[record], records.starts[record + 1]):
         if records.labels[row] >= 0:
-            item = items[length] = s.options[RANKS + records.labels[row]]
+            item = items[length] = layout.root_number(s, records.labels[row])
             values[item] = records.times[row] + (values[item] if seen[item] else 0)
             length, seen[item] = length + 1 - seen[item], 1
     for i in range(length):
@@ -53,23 +53,21 @@ def enter(s: Search, records: Records, record: int) -> bool:
 
 @kernel
 def select(s: Search, frame: int, member: int, child: int) -> bool:
-    """Copy the entries that hold the member, which joins their prefix. Later members stay only to judge by."""
+    """Copy the entries that hold the member, which joins their prefix. Earlier members stay only to judge by."""
     entries, out, whole = occurrences(s, frame, member), top(s), judging(s)
     for k in range(len(entries)):
         entry = entries[k]
-        copies, end, at, prefix = frames.weight(s, entry), frames.entry_end(s, entry), out + ITEMS, 0
+        copies, end, at = frames.weight(s, entry), frames.entry_end(s, entry), out + ITEMS
         if out + frames.span(s, entry) > len(s.arena):
             return False
-        for item in range(entry + ITEMS, end, ITEM):
-            if s.arena[item] != member:
-                set_item(s, at, s.arena[item], copies * amount(s, item + VALUE))
-                at += ITEM
-                continue
-            prefix = amount(s, entry + PREFIX) + amount(s, item + VALUE)
-            if not whole:
-                break
+        own = end - ITEM
+        while s.arena[own] != member:
+            own -= ITEM
+        for item in range(entry + ITEMS if whole else own + ITEM, end, ITEM):
+            set_item(s, at, s.arena[item], copies * amount(s, item + VALUE))
+            at += ITEM * (item != own)
         layout.set_records_in(s, out, copies * layout.records_in(s, entry))
-        set_amount(s, out + PREFIX, copies * prefix)
+        set_amount(s, out + PREFIX, copies * (amount(s, entry + PREFIX) + amount(s, own + VALUE)))
         out = close_entry(s, out, at, end) if at > out + ITEMS else out
     layout.set_selected(s, child, top(s))
     layout.set_selected_end(s, child, out)

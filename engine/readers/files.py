@@ -3,6 +3,7 @@
 import codecs
 import importlib
 import io
+import itertools
 import lzma
 import os
 import sys
@@ -114,13 +115,37 @@ class TextFile(io.RawIOBase):
         """Each line that is not blank, trimmed, after its number."""
         return ((number, trimmed) for number, line in self.every_line(longest) if (trimmed := line.strip()))
 
+    def bare_lines(self, longest: int) -> Iterator[str]:
+        """As `lines`, without their numbers and with no step of Python's for each."""
+        return itertools.chain.from_iterable(
+            filter(None, map(str.strip, block.split("\n"))) for block in self._blocks(longest)
+        )
+
+    def _blocks(self, longest: int) -> Iterator[str]:
+        number = self.first_line
+        with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
+            while block := text.read(min(HEAD, longest)):
+                rest = text.readline(longest)
+                if len(rest) == longest:
+                    raise self._too_long(number + block.count("\n"), longest)
+                block += rest
+                try:
+                    yield block.encode("latin-1").decode()
+                except UnicodeDecodeError as error:
+                    number += block.count("\n", 0, error.start)
+                    raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
+                number += block.count("\n")
+
+    def _too_long(self, number: int, longest: int) -> InputError:
+        return InputError(
+            f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
+        )
+
     def every_line(self, longest: int) -> Iterator[tuple[int, str]]:
         with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
             for number, line in enumerate(iter(lambda: text.readline(longest), ""), self.first_line):
                 if len(line) == longest:
-                    raise InputError(
-                        f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
-                    )
+                    raise self._too_long(number, longest)
                 try:
                     line = line if line.isascii() else line.encode("latin-1").decode()
                 except UnicodeDecodeError:

@@ -4,7 +4,7 @@ Each reader is imported where it is chosen, so that a command loads only the one
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -16,10 +16,10 @@ from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, TABLE_OPTIONS, Re
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
-from vatmine.readers.source import KINDS, Job, Source, Stream, Watch, unwatched
+from vatmine.readers.source import KINDS, Job, Source, Stream, TwoClasses, Watch, unwatched
 from vatmine.readers.text.recognising import is_spmf, may_be_native, native_format
 from vatmine.storage.base import Storage
-from vatmine.vat.records import Shape
+from vatmine.vat.records import Batch, Shape
 
 EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
@@ -119,6 +119,16 @@ def _read(data: Any, paths: list[str] | None, job: Job) -> Stream:
     return read_query(paths[0], job)
 
 
+def _naming_lines(batches: Iterator[Batch], data: Any, paths: list[str] | None, job: Job) -> Iterator[Batch]:
+    """With the line at which an id gets a second class, if the input can be read again."""
+    try:
+        yield from batches
+    except TwoClasses as fault:
+        if all(map(os.path.isfile, paths)) if paths else isinstance(data, Sized):
+            next(_read(data, paths, replace(job, doubted=fault.record))[1], None)
+        raise
+
+
 def _name(paths: list[str] | None) -> str:
     if paths is None:
         return "the data"
@@ -159,6 +169,8 @@ def open_source(
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)
+    if reading.id and reading.class_ is not None:
+        batches = _naming_lines(batches, data, paths, job)
     if reading.skip_invalid and not job.molecules:
         raise InputError(f"{job.name}: --skip-invalid is for molecules; leave it out, or give --smiles COL")
     if shapes and shape not in shapes:

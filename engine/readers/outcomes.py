@@ -11,6 +11,7 @@ from vatmine.errors import InputError
 from vatmine.options.reading import is_path
 from vatmine.readers.files import TextFile
 from vatmine.readers.numbers import read_numbers, why_no_number
+from vatmine.readers.relabel import of_kept_records
 from vatmine.readers.source import Job
 from vatmine.readers.values import as_text
 from vatmine.vat.records import Batch
@@ -27,7 +28,7 @@ def with_outcomes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
         numbered = enumerate(given, 1)
     else:
         raise InputError(f"--outcomes {given!r:.40} will not do; give a file or a list, with a number for each record")
-    seen = 0
+    numbered, seen = of_kept_records(numbered, job, job.unmeasured), 0
     for batch in batches:
         part = list(islice(numbered, batch.records.number))
         cells = texts_of(as_text(cell) for _, cell in part)

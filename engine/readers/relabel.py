@@ -14,10 +14,10 @@ from vatmine.options.reading import is_path
 from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job
 from vatmine.readers.strings import all_composed, among, used_only
-from vatmine.readers.values import as_label
+from vatmine.readers.values import as_label, number_cells
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import Batch, Records
-from vatmine.vat.texts import ragged_take, starts_of, texts_of
+from vatmine.vat.texts import ragged_take, starts_of
 
 
 def keep_rows(records: Records, kept: np.ndarray) -> Records:
@@ -74,7 +74,11 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
             yield part_of(batch, chosen)
 
 
-def _of_kept_records(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:
+def of_kept_records(given: Iterable[Any], job: Job, skipped: deque[int]) -> Iterator[Any]:
+    return _without_skipped(given, skipped) if job.reading.skip_invalid else iter(given)
+
+
+def _without_skipped(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:
     """A reader names a skipped record before it gives any later one."""
     for position, each in enumerate(classes):
         if skipped and skipped[0] == position:
@@ -87,17 +91,18 @@ def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     given, name = job.reading.classes, "classes"
     if is_path(given):
         name = os.fspath(given)
-        given = (line for _, line in TextFile(name, job.reading.encoding).lines(job.longest))
-    classes, seen = map(as_label, _of_kept_records(given, job.unclassed)), 0
+        given = TextFile(name, job.reading.encoding).bare_lines(job.longest)
+    classes, seen = of_kept_records(given, job, job.unclassed), 0
     for batch in batches:
         part = list(islice(classes, batch.records.number))
-        if b"" in part:
-            raise InputError(f"{name}: record {seen + part.index(b'') + 1} has no class; give each record one")
+        codes, names = number_cells(part, as_label)
+        if (lacking := (np.diff(names.starts) == 0)[codes]).any():
+            raise InputError(f"{name}: record {seen + np.argmax(lacking) + 1} has no class; give each record one")
         seen += len(part)
         if len(part) < batch.records.number:
             raise InputError(f"{name}: there are {seen:,} classes, but more records; give each record one")
-        yield replace(batch, classes=all_composed(texts_of(part)))
-    if seen and next(classes, None) is not None:
+        yield replace(batch, classes=all_composed(names).take(codes))
+    if seen and list(islice(classes, 1)):
         raise InputError(f"{name}: there are more classes than the {seen:,} records; give each record one")
     if seen and job.unclassed:
         raise InputError(f"{name}: there are fewer classes than records; give each record one, skipped or not")

@@ -45,6 +45,8 @@ class Job:
     tabular: bool = False
     molecules: bool = False
     unclassed: deque[int] = field(default_factory=deque)  # the places in --classes of records that were skipped
+    unmeasured: deque[int] = field(default_factory=deque)  # and in --outcomes
+    doubted: bytes | None = None  # an id with two classes, of which this reading only looks for the line
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
     segments: list[bytes] = field(default_factory=list)  # their names; an id starts with its segment's place here
 
@@ -81,10 +83,16 @@ class Job:
         self.invalid += 1
         if self.reading.classes is not None:
             self.unclassed.append(position)
+        if self.reading.outcomes is not None:
+            self.unmeasured.append(position)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+
+class TwoClasses(InputError):
+    record = b""  # the id that has them
 
 
 def taxonomy_refusal(kind: str) -> InputError:

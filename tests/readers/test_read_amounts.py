@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,6 +101,16 @@ def test_an_outcome_follows_its_id(tmp_path, more):
     assert data.digest()[:8] == plain.digest()
 
 
+def test_a_second_class_is_found_among_ids_that_are_numbers():
+    with pytest.raises(InputError, match="row 3: the rows of id '7' have different classes"):
+        stored(pa.table({"id": [7, 8, 7], "a": list("pqr"), "c": list("xxy")}), id="id", item="a", class_="c")
+
+
+def test_the_outcome_of_a_skipped_molecule_goes_with_it():
+    data = stored([{"m": each} for each in ("CC", "C(", "CO")], smiles="m", skip_invalid=True, outcomes=[1, 2, 3])
+    assert outcomes_of(data) == [1, 3]
+
+
 def test_values_multiply_and_add_up(tmp_path):
     path = written(
         tmp_path, "id,a,n,price,y\n1,p,2,0.1,5\n2,p,-1,0.000000000025,6\n1,q,3,1e2,5.0\n1,p,1,0.2,5\n2,,,,\n"
@@ -130,6 +141,7 @@ def test_the_values_of_spmf(tmp_path):
         ("1,p,1\n2,p,x", {"format": "table", "outcome": "y"}, "line 3: the outcome in column 'y' is 'x', which is no"),
         ("1,p,1\n2,p,", {"format": "table", "outcome": "y"}, "line 3: the outcome in column 'y' is missing"),
         ("1,p,1\n2,p,1\n1,q,2", {"id": "id", "item": "a", "outcome": "y"}, "line 4: the outcome of id '1' .* line 2"),
+        ("1,p,1\n2,p,1\n1,q,2", {"id": "id", "item": "a", "class_": "y"}, "line 4: the rows of id '1' .* '1' and '2'"),
         ("1,p,1\n2,p,", {"id": "id", "item": "a", "outcome": "y"}, "id '2' has no outcome"),
         ("1,p,1\n2,p,", {"id": "id", "item": "a", "value": "y"}, "line 3: the value in column 'y' is missing"),
         ("1,p;q,1", {"id": "id", "item": "a", "value": "y", "item_separator": ";"}, "line 2: the row has several"),

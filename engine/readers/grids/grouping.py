@@ -15,7 +15,7 @@ from vatmine.readers.grids import ids
 from vatmine.readers.grids.numbering import Numbering
 from vatmine.readers.grids.pieces import Pieces, join, repeats
 from vatmine.readers.grids.runs import PieceSorter
-from vatmine.readers.source import Job
+from vatmine.readers.source import Job, TwoClasses
 from vatmine.readers.strings import distinct_rows
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import Numbers, renumber, spell_numbers
@@ -181,8 +181,12 @@ class Grouper:
         classes, records = classes.take(filled), records[filled]
         goes_on = repeats(records)
         if (differs := goes_on & ~repeats(classes)).any():
-            record = self._job.id_text(names.at(records[np.argmax(differs)]))
-            raise InputError(f"{self._job.name}: the rows of id {record!r} have different classes; give them one")
+            name = names.at(records[np.argmax(differs)])
+            fault = TwoClasses(
+                f"{self._job.name}: the rows of id {self._job.id_text(name)!r} have different classes; give them one"
+            )
+            fault.record = name
+            raise fault
         if np.count_nonzero(~goes_on) < names.number:
             record = self._job.id_text(names.at(int(np.argmin(np.bincount(records, minlength=names.number)))))
             raise InputError(f"{self._job.name}: id {record!r} has no class; give it one, or drop it with --where")

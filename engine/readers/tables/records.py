@@ -242,6 +242,10 @@ class TableReader:
             whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
             return Rows(ids, classes, batch.records.starts, Coded(batch.records.labels, batch.labels), whole, nanos)
 
+        if job.doubted is not None:
+            from vatmine.readers.tables.two_classes import refuse_second_class
+
+            return refuse_second_class(job.doubted, ((grid, rows(grid)) for grid in grids), job)
         as_sets = self.shape is Shape.ITEMS and job.wanted in (None, Shape.ITEMS) and not reading.value
         for batch in grouping.Grouper(job, as_sets).batches(
             starmap(rows, clock.read(grids)) if times else map(rows, grids)

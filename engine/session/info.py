@@ -22,7 +22,7 @@ def _describe_run(run: RunState) -> dict[str, Any]:
 
 def describe(manifest: Manifest, folder: SessionFolder | None) -> dict[str, Any]:
     return {
-        "format": FORMAT,
+        "format": folder.format if folder else FORMAT,
         "store": folder.store if folder else None,
         "size_on_disk": folder.size_on_disk() if folder else 0,
         "input": manifest.input.name or None,

@@ -18,13 +18,24 @@ from vatmine.storage.durable import sync, sync_name
 from vatmine.storage.forks import in_children
 from vatmine.storage.session.locks import lock_writer
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "vatmine-session.json"
 DRAFT = MARKER + ".draft"
 
 
 def is_session(path: object) -> bool:
     return isinstance(path, str | os.PathLike) and os.path.isfile(os.path.join(path, MARKER))
+
+
+def _mark(folder: Path, store: str) -> None:
+    (folder / DRAFT).write_text(json.dumps({"format": FORMAT, "store": store}))
+    sync(folder / DRAFT)
+    (folder / DRAFT).replace(folder / MARKER)
+    sync_name(folder)
+
+
+def _unwritten(folder: Path, error: OSError) -> StorageError:
+    return StorageError(f"{folder}: cannot be written ({error.strerror}); make room or name another folder")
 
 
 def create(folder: Path, store: str) -> None:
@@ -35,19 +46,15 @@ def create(folder: Path, store: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if any(path.name not in (DRAFT, MARKER) for path in folder.iterdir()) and not is_session(folder):
             raise InputError(f"{folder}: this folder has other files and is not a session; name a new or empty one")
-        (folder / DRAFT).write_text(json.dumps({"format": FORMAT, "store": store}))
-        sync(folder / DRAFT)
-        (folder / DRAFT).replace(folder / MARKER)
-        sync_name(folder)
+        _mark(folder, store)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{folder}: cannot be a session ({error.strerror}); name a new or empty folder") from None
     except OSError as error:
-        raise StorageError(
-            f"{folder}: cannot be written ({error.strerror}); make room or name another folder"
-        ) from None
+        raise _unwritten(folder, error) from None
 
 
-def _store_of(folder: Path) -> str:
+def _marker_of(folder: Path) -> tuple[int, str]:
+    """The format and the store."""
     if not is_session(folder):
         raise InputError(f"{folder}: not a vatmine session; name a folder that was given to --session")
     damaged = DamageError(f"{folder / MARKER}: damaged; restore it from a copy, or mine into a new session")
@@ -61,14 +68,14 @@ def _store_of(folder: Path) -> str:
             f"{folder}: this session has format {version}, from a newer vatmine than this one,"
             f" which reads format {FORMAT}; upgrade vatmine"
         )
-    if store not in STORES or version != FORMAT:
+    if store not in STORES or version < 1:
         raise damaged
-    return store
+    return version, store
 
 
 class SessionFolder(Storage):
     def __init__(self, folder: Path) -> None:
-        self.folder, self.store = folder.absolute(), _store_of(folder)
+        self.folder, (self.format, self.store) = folder.absolute(), _marker_of(folder)
         self._reset()
         in_children(self, SessionFolder._reset)
 
@@ -130,6 +137,13 @@ class SessionFolder(Storage):
             return iter(list(storage.keys(prefix)))
 
     def commit(self, manifest: bytes) -> None:
+        """An older format's pages stay as they are, but an older vatmine must not read the new manifest."""
+        if self.format < FORMAT:
+            try:
+                _mark(self.folder, self.store)
+            except OSError as error:
+                raise _unwritten(self.folder, error) from None
+            self.format = FORMAT
         with self._using() as storage:
             storage.commit(manifest)
 

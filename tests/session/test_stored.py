@@ -12,7 +12,7 @@ from vatmine.storage.session.folder import FORMAT
 
 @pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format-{}".format)
 def stored(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stored")
+    folder = tmp_path_factory.mktemp(f"format-{request.param}-")
     with tarfile.open(Path(__file__).parents[1] / "stored" / f"format-{request.param}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
@@ -29,9 +29,11 @@ def test_a_stored_session_opens_and_resumes(stored, kind, store):
 
     with vatmine.open(folder / "session") as session:
         assert session.verify() == []
+        assert session.info()["format"] == int(stored.name[len("format-")])
         finished, stopped = session.family(1), session.family(2)
         assert text_of(finished) == (folder / "1.jsonl").read_text()
         assert all(finished.count(each.pattern) == each.count for each in finished.top(5))
         assert not stopped.summary.complete and len(stopped) > 0
         assert text_of(session.resume()) == (folder / "2.jsonl").read_text()
         assert text_of(session.mine(kind=kind, min_count=4, order="breadth")) == (folder / "1.jsonl").read_text()
+    assert vatmine.open(folder / "session").info()["format"] == FORMAT

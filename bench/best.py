@@ -20,7 +20,7 @@ from .peers.base import JAVA, lines, missing
 SUBGROUPS = Path(__file__).resolve().parent / "peers" / "subgroups.py"
 BUDGET = "256M"
 TOP_VALUES = 1000
-LEAST_VALUES = {"online-retail": 9_400_000, "chess": 380_000}  # in the whole units of SPMF's notation
+LEAST_VALUES = {"online-retail": 9_400_000, "chess": 340_000}  # in the whole units of SPMF's notation
 
 
 def _ours(bench: Bench, words: Sequence[object], memory: str | None = None) -> Iterator[Program]:
@@ -92,4 +92,4 @@ def values(bench: Bench) -> Iterator[Contest]:
             f"at least {least:,}: {name}", functools.partial(programs, name, ["--min-value", least], "EFIM", least)
         )
         top = ["--top", TOP_VALUES, "--sort-by", "value"]
-        yield Contest(f"top {TOP_VALUES:,}: {name}", functools.partial(programs, name, top, "TKO_Basic", TOP_VALUES))
+        yield Contest(f"top {TOP_VALUES:,}: {name}", functools.partial(programs, name, top, "TKO", TOP_VALUES))

@@ -97,6 +97,8 @@ class Columns:
     def __init__(self, run: Run, stored: tuple[str, ...] = ()) -> None:
         self.run, self.stored = run, stored
         self.asked: dict[str, Any] = {}  # the options that made these rows, beyond those of the run
+        if VALUE in stored:
+            self.spmf = {**self.spmf, VALUE: "UTIL"}
         self.leading: tuple[str, ...] = () if run.session.segment is None else (SEGMENT,)
 
     @cached_property

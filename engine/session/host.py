@@ -6,6 +6,7 @@ from typing import Any
 from vatmine.family.family import Family
 from vatmine.kinds.base import Kind
 from vatmine.options.query import Query
+from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet, known_label
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState
@@ -41,8 +42,22 @@ class Host(StoredSession):
         query = replace(run.query, min_count=min_count)
         state = replace(run.state.restarted(), query=query.to_json(), min_count=min_count, alphabet_count=min_count)
         unnarrowed = state.unnarrowed and state.unnarrowed | {"min_count": min_count}
+        return self._mine_in_place(replace(state, unnarrowed=unnarrowed), query)
+
+    def mine_most_valuable(self, run: Run, top: int) -> Family:
+        """The same run again, for the first itemsets by value that can be split into rules, with their ties."""
+        query = replace(
+            run.query, min_count=None, top=top, ties=True, sort_by=VALUE, min_size=max(2, run.query.min_size)
+        )
+        first = stages.first_state(run.number, run.state.prefix, run.state.kind, run.state.options, query, self.data)
+        state = replace(run.state.restarted(), query=first.query, attempts=[], bar=None, unnarrowed=None)
+        return self._mine_in_place(
+            replace(state, min_count=first.min_count, alphabet_count=first.alphabet_count), query
+        )
+
+    def _mine_in_place(self, state: RunState, query: Query) -> Family:
         with self.writing():
-            lower = self.run_of(replace(state, unnarrowed=unnarrowed, derived={}, measures=None), query)
+            lower = self.run_of(replace(state, derived={}, measures=None), query)
             lower.commit(lower.state)
             sweep_run(self.storage, lower.state)
             self.forget_derived(lower.state)

@@ -2,10 +2,13 @@
 
 import math
 
+from vatmine.errors import InputError
 from vatmine.family.family import Family
 from vatmine.family.listing import first_apart
+from vatmine.options.checks import LARGEST
 from vatmine.options.query import BY_COUNT, Top, needs_threshold
 from vatmine.options.rules import Demands
+from vatmine.options.targets import VALUE
 from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
 from vatmine.search.top_k import first_threshold
@@ -14,6 +17,7 @@ from vatmine.storage.session.dataset import Dataset
 
 # Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
 SHORT_SIZES = (3, 4, 5, 7, 9)
+WIDENING = 4
 DENSE = 7  # frequent labels in the average record
 
 
@@ -22,7 +26,7 @@ def _frequent_labels_a_record(data: Dataset, min_count: int) -> float:
 
 
 def check_bounded(top: Top, demands: Demands) -> None:
-    if top.sort_by and str(top.column).replace("-", "_") not in BOUNDED:
+    if top.sort_by and str(top.column).replace("-", "_") not in (*BOUNDED, VALUE):
         raise needs_threshold(top.sort_by)
     demands.check_without_threshold()
 
@@ -62,12 +66,30 @@ class _Descent:
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
 
 
+class _ValueDescent:
+    """A rule's value is that of its itemset, so the best rules are those of the first itemsets."""
+
+    def __init__(self, session: Host, family: Family, demands: Demands) -> None:
+        query = family.run.query
+        if query.algorithm != "auto" or "segment_by" in session.input.reading:
+            raise InputError("with --algorithm or segments, rules by value need a threshold; give --min-count")
+        self._session, self._family, self._demands = session, family, demands
+
+    def first(self, k: int, ties: bool = False) -> Rules:
+        while True:
+            run, rules = self._family.run, Rules(self._family, self._demands).top(k, ties=ties, by=VALUE)
+            ranked = run.query.top or 0
+            if rules.total >= k or self._family.total < ranked or run.max_size < 2:
+                return rules
+            self._family = self._session.mine_most_valuable(run, min(max(k, WIDENING * ranked), LARGEST))
+
+
 def top_rules(session: Host, family: Family, demands: Demands, top: Top) -> Rules:
     """The family's run is mined again, at lower and lower thresholds."""
     assert top.top
     default = BY_COUNT if top.sort or family.run.kind.is_timed else LEVERAGE
     by = Rules(family, demands).columns.named(str(top.column) if top.sort_by else default)
-    descent = _Descent(session, family, demands, by)
+    descent = _ValueDescent(session, family, demands) if by == VALUE else _Descent(session, family, demands, by)
     if top.max_overlap is None:
         return descent.first(top.top, top.ties)
     return first_apart(descent.first, top.top, top.ties, top.max_overlap)

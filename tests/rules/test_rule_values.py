@@ -5,6 +5,7 @@ import json
 from decimal import Decimal
 
 import pyarrow.parquet as pq
+import pytest
 from oracles.valued import COLUMNS, rows_of, valued_itemsets
 
 import vatmine
@@ -31,3 +32,17 @@ def test_the_value_of_a_rule_is_exact_everywhere(tmp_path):
     assert rules.preview()[1][-1] == "1,234,567,890,126.7568"
     best = vatmine.mine_rules(rows_of(BASKETS), min_count=1, sort_by="value", top=3, **COLUMNS)
     assert list(best) == list(rules)[:3]
+
+
+@pytest.mark.parametrize(
+    "asked", [{"top": 3}, {"top": 4, "min_confidence": 1}, {"top": 99}, {"top": 2, "consequent": "d"}]
+)
+def test_the_rules_of_greatest_value_need_no_threshold(tmp_path, asked):
+    options = {"sort_by": "value", **asked, **COLUMNS}
+    best = vatmine.mine_rules(rows_of(BASKETS), session=tmp_path / "s", **options)
+    assert list(best) == list(vatmine.mine_rules(rows_of(BASKETS), min_count=1, **options)) != []
+
+
+def test_spmf_notation_has_the_value(tmp_path):
+    vatmine.mine(rows_of(BASKETS), top=1, sort_by="value", **COLUMNS).write(tmp_path / "best.txt")
+    assert (tmp_path / "best.txt").read_text() == "a b #SUP: 2 #UTIL: 1234567890126.7568\n"

@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, paths, suites, uses
+from . import best, grouping, paths, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -30,6 +30,7 @@ SUITES = {
     "targets": best.targets,
     "values": best.values,
     "paths": paths.paths,
+    "grouping": grouping.grouping,
     "cluster": suites.cluster,
 }
 ABOUT = """Run vatmine beside the installed peers. Results are kept in OUT/results.csv and tables in OUT/results.md.
@@ -60,7 +61,8 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     several("--work", "command: only count, or only write", choices=["count", "write"])
     several("--peer", "only this peer; by default, the fast ones", metavar="NAME")
     several("--threads", "vatmine's threads; default: 1 and default", metavar="N")
-    several("--records", "scale: default 1000000; targets: 10000000", type=int, metavar="N")
+    several("--records", "scale and grouping: default 1000000; targets: 10000000", type=int, metavar="N")
+    several("--table", "grouping: a long table in place of the generated ones", metavar="FILE:ID:ITEM:SUPPORT")
     several("--size", "paths: default usual", choices=list(SIZES))
     several("--shape", "paths: default usual", choices=list(SHAPES))
     several("--part", "paths: default all", choices=list(paths.PARTS))
@@ -77,7 +79,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     for given, known in ((options.suites, SUITES), (options.peer, [peer.name for peer in PEERS] + suites.RULE_PEERS)):
         if unknown := [name for name in given if name not in known]:
             parser.error(f"{unknown[0]} is unknown; choose from {', '.join(known)}")
-    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths", "wide"}
+    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths", "wide", "grouping"}
     if needs_data and not (options.data and any(options.data.glob("*/reference.json"))):
         parser.error("give --data a folder that holds */reference.json")
     return options

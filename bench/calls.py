@@ -29,6 +29,19 @@ def count(data: str, options: dict[str, Any]) -> Work:
     return lambda: vatmine.count(records, **options).patterns
 
 
+def duckdb_sort(data: str, columns: list[str], out: str, memory: str, threads: int) -> Work:
+    """Write some columns of a table to Parquet, in order of the first."""
+    import duckdb
+
+    def work() -> None:
+        config: dict[str, Any] = {"memory_limit": memory, "threads": threads, "preserve_insertion_order": False}
+        database = duckdb.connect(config=config | {"temp_directory": f"{out}.spill"})
+        table = database.read_parquet(data) if data.endswith(".parquet") else database.read_csv(data, all_varchar=True)
+        table.select(*columns).order(columns[0]).write_parquet(out)
+
+    return work
+
+
 def iterate(data: str, options: dict[str, Any]) -> Work:
     import vatmine
 

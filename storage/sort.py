@@ -20,6 +20,7 @@ from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.storage.base import Storage
+from vatmine.vat.bulk import radix
 from vatmine.vat.bulk.sort import (
     KERNELS,
     LONG,
@@ -37,6 +38,8 @@ from vatmine.vat.texts import Texts, starts_of, texts_of
 
 _ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
 _MODEST = 256 * MB
+_DIGIT, _LONE_DIGIT = 12, 16  # bits that a pass of the radix sort takes, and that it may take if it is the only one
+_MOST_PASSES = 2  # beyond which NumPy's sort is quicker
 _SLICE = 1 << 17  # rows to a kernel call
 
 
@@ -63,6 +66,32 @@ def order(rows: Texts, threads: int = 1) -> I64:
         for part in parts:
             finish_order(rows, part, bits, depth)
     return words
+
+
+def sort_numbers(numbers: I64) -> I64:
+    """Sort numbers that are not negative, in place, and give the places that they had. Equal ones keep their order."""
+    if not (numbers[1:] < numbers[:-1]).any():
+        return np.arange(len(numbers))
+    least, bits = int(numbers.min()), len(numbers).bit_length()
+    width = (int(numbers.max()) - least).bit_length()
+    if width + bits > 63:  # too wide for a word, so the low half is sorted first
+        order = sort_numbers(numbers & (1 << width // 2) - 1)
+        order = order[sort_numbers(numbers[order] >> width // 2)]
+        numbers[:] = numbers[order]
+        return order
+    places = np.empty(len(numbers), np.int64)
+    words, spare = numbers, places
+    radix.to_words(words, least, bits)
+    passes = 1 if width <= min(bits - 2, _LONE_DIGIT) else -(-width // _DIGIT)
+    if passes > _MOST_PASSES:
+        words.sort()
+    else:
+        digit = -(-width // passes)
+        for shift in range(bits, bits + width, digit):
+            radix.sort_by_digit(words, shift, np.empty(1 << digit, np.int32), spare)
+            words, spare = spare, words
+    radix.from_words(words, least, bits, numbers, places)
+    return places
 
 
 def _take_some(rows: Texts, order: I64, most: int, room: int) -> Texts:

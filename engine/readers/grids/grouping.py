@@ -17,16 +17,15 @@ from vatmine.readers.grids.pieces import Pieces, join, repeats
 from vatmine.readers.grids.runs import PieceSorter
 from vatmine.readers.source import Job, TwoClasses
 from vatmine.readers.strings import distinct_rows
+from vatmine.vat.bulk import radix
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import Numbers, renumber, spell_numbers
 from vatmine.vat.bulk.parse.pieces import (
     Coded,
     Rows,
     cut_pieces,
-    key_numbers,
     mark_repeats,
     order_by_time,
-    split_words,
     take_pieces,
 )
 from vatmine.vat.bulk.parse.times import BILLION
@@ -34,8 +33,8 @@ from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Clock, Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
-KERNELS: list[Kernel[..., Any]] = [cut_pieces, key_numbers, mark_repeats, order_by_time, renumber, take_pieces]
-KERNELS += [spell_numbers, split_words, *ids.KERNELS]
+KERNELS: list[Kernel[..., Any]] = [cut_pieces, mark_repeats, order_by_time, renumber, take_pieces]
+KERNELS += [spell_numbers, *radix.KERNELS, *ids.KERNELS]
 NO_CLASSES = Coded(NO_WORDS, texts_of([]))
 LARGEST = 1 << 62  # so that the difference of two times has 64 bits
 TIME = 12  # bytes of an item's time
@@ -82,7 +81,7 @@ class Grouper:
     def batches(self, parts: Iterable[Rows]) -> Iterator[Batch]:
         """Items in input order, or by time if they have times."""
         job = self._job
-        with PieceSorter(self._keys, job, job.budget.work // 2) as sorter:
+        with PieceSorter(self._keys, job, job.budget.work * 3 // 5) as sorter:
             for rows in parts:
                 self._observe(rows)
                 for pieces in self._pieces(rows, sorter.longest_piece):

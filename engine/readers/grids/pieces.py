@@ -11,14 +11,13 @@ from vatmine.readers.strings import concatenate
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Bytes
 from vatmine.storage.sort import order as order_of_texts
+from vatmine.storage.sort import sort_numbers
 from vatmine.vat.bulk.parse.pieces import (
     ITEM,
     PIECE,
     Taken,
     Unsorted,
-    key_numbers,
     mark_repeats,
-    split_words,
     take_pieces,
 )
 from vatmine.vat.jit import I64
@@ -126,24 +125,6 @@ def _blank(like: Column, size: int) -> Column:
     return Texts(np.zeros(size + 1, np.int64), NO_TEXTS.data) if isinstance(like, Texts) else np.zeros(size, np.uint8)
 
 
-def _sort_numbers(numbers: I64) -> I64:
-    """Sort them in place, and give the places that they had. Equal ones keep their order."""
-    if not (numbers[1:] < numbers[:-1]).any():
-        return np.arange(len(numbers))
-    least, bits = int(numbers.min()), len(numbers).bit_length()
-    width = (int(numbers.max()) - least).bit_length()
-    words = np.empty(len(numbers), np.int64)
-    key_numbers(numbers, least, bits, words)
-    words.sort()
-    if width + bits < 64:
-        split_words(words, least, bits, numbers)
-        return words
-    order = words & (1 << bits) - 1  # by the low bits that fitted; the high ones are sorted next
-    order = order[_sort_numbers(numbers[order] - least >> 63 - bits)]
-    numbers[:] = numbers[order]
-    return order
-
-
 def in_order(parts: list[Pieces], weight: int) -> Iterator[Pieces]:
     """By id, in parts of about this weight. Pieces of one id keep their order, and become one. `parts` is emptied."""
     pieces = join(parts)
@@ -152,7 +133,7 @@ def in_order(parts: list[Pieces], weight: int) -> Iterator[Pieces]:
     if isinstance(ids, Texts):
         numbers, texts, order = NO_TIMES, ids, order_of_texts(ids)
     else:
-        numbers, texts, order = ids, NO_TEXTS, _sort_numbers(ids)
+        numbers, texts, order = ids, NO_TEXTS, sort_numbers(ids)
     starts = NO_TIMES if longest == 1 and len(pieces.labels) == pieces.number else starts_of(pieces.lengths)
     spelled = (pieces.spelled or NO_TEXTS).starts
     unsorted = Unsorted(numbers, texts, pieces.classes or NO_TEXTS, starts, spelled, pieces.item_size)

@@ -47,8 +47,8 @@ class PieceSorter:
         self._keys, self._job, self._scratch = keys, job, functools.cache(job.scratch)
         self._run_weight = min(memory * 3 // 5, LARGEST_RUN)
         self._page_weight = max(self._run_weight // PAGES_A_RUN, SMALLEST_PAGE)
-        self._step_weight = max(min(memory // 8, 2 * job.budget.page), self._page_weight)
-        self._merge_room = min(memory // 2, 4 * LARGEST_RUN)  # for a page of each run
+        self._step_weight = max(min(memory // 8, 3 * job.budget.page), self._page_weight)
+        self._merge_room = min(memory * 2 // 5, 4 * LARGEST_RUN)  # for a page of each run; at times two are held
         self._spare = memory - 2 * self._run_weight - self._merge_room  # for pages that stay in memory
         self._names = (f"group/{token}/{i}" for token in [os.urandom(8).hex()] for i in itertools.count())
         self._kept: dict[str, Bytes] = {}
@@ -188,15 +188,17 @@ class PieceSorter:
 
         at_hand: dict[int, list[Pieces]] = {}
         names: list[str] = []
-        weight = 0
+        weight = 0  # of the parts at hand that no unread page follows directly
         for key, number, page in heapq.merge(*map(listed, range(len(runs)))):
-            if weight >= self._step_weight:
+            if weight >= self._step_weight // 2:
                 self._delete(names)
                 names, weight = [], 0
                 yield from _light_steps(_cut(at_hand, key, number), self._step_weight)
-            at_hand.setdefault(number, []).append(self._read(page))
+            parts = at_hand.setdefault(number, [])
+            weight += parts[-1].weight if parts else 0
+            weight += page.weight if page is runs[number][-1] else 0
+            parts.append(self._read(page))
             names.append(page.name)
-            weight += page.weight
         self._delete(names)
         yield from _light_steps([part for number in sorted(at_hand) for part in at_hand[number]], self._step_weight)
 

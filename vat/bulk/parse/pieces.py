@@ -5,7 +5,7 @@ from typing import NamedTuple
 from vatmine.vat.bulk.parse.cells import Numbers
 from vatmine.vat.bulk.words import same_bytes
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
-from vatmine.vat.jit.ops import copy, shift_right
+from vatmine.vat.jit.ops import copy
 from vatmine.vat.texts import Texts
 
 PIECE, ITEM = 16, 8  # about the bytes that each takes while it is sorted, beside its text and its time
@@ -64,21 +64,6 @@ def cut_pieces(ids: I64, classes: I32, starts: I64, longest: int, sources: I64, 
         length = length * goes_on + starts[row + 1] - starts[row]
         sources[count - 1], lengths[count - 1] = row, length
     return count
-
-
-@kernel
-def key_numbers(numbers: I64, least: int, bits: int, words: I64) -> None:
-    """Words that sort by as many low bits of each number as fit, and then by its place, which takes `bits`."""
-    for place in range(len(numbers)):
-        words[place] = shift_right(numbers[place] - least << bits + 1, 1) | place
-
-
-@kernel
-def split_words(words: I64, least: int, bits: int, numbers: I64) -> None:
-    """Undo `key_numbers`, where all the bits fitted. The places are left in `words`."""
-    for i in range(len(words)):
-        numbers[i] = least + (words[i] >> bits)
-        words[i] &= (1 << bits) - 1
 
 
 @inline

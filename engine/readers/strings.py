@@ -7,7 +7,7 @@ import numpy as np
 
 from vatmine.options.labels import TYPED
 from vatmine.vat.bulk.dictionary import Labeller
-from vatmine.vat.bulk.parse.cells import Numbers, mark_used, number_rows, renumber, spell_numbers
+from vatmine.vat.bulk.parse.cells import Numbers, join_cells, mark_used, number_rows, renumber, spell_numbers
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.texts import Texts, gather, starts_of, texts_of
 
@@ -111,10 +111,11 @@ def words(texts: Texts) -> list[str]:
 
 def joined(codes: np.ndarray, texts: Texts, glue: Sequence[bytes]) -> Texts:
     """For each row of a matrix of codes, its strings in one, with `glue` before, between and after them."""
-    parts = np.empty((len(codes), 2 * len(glue) - 1), np.int32)
-    parts[:, ::2], parts[:, 1::2] = texts.number + np.arange(len(glue)), codes
-    taken = concatenate([texts, texts_of(glue)]).take(parts.ravel())
-    return Texts(taken.starts[:: parts.shape[1]].copy(), taken.data)
+    cells = np.ascontiguousarray(codes, np.int32).ravel()
+    size = int(np.diff(texts.starts).take(cells).sum()) + len(codes) * sum(map(len, glue))
+    out = Texts(np.empty(len(codes) + 1, np.int64), np.empty(size + 8, np.uint8))
+    join_cells(cells, texts, texts_of(glue), out)
+    return Texts(out.starts, out.data[:size])
 
 
 def distinct_rows(codes: np.ndarray, labeller: Labeller) -> tuple[I32, np.ndarray]:

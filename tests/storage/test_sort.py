@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vatmine.storage.backends import open_storage
-from vatmine.storage.sort import Sorter, order, prepare_sort
+from vatmine.storage.sort import Sorter, order, prepare_sort, sort_numbers
 from vatmine.vat.bulk.sort import sort_words
 from vatmine.vat.texts import Texts, texts_of
 
@@ -113,3 +113,13 @@ print(system.peak_resident() - before)
 """
     prepare_sort()
     assert int(subprocess.check_output([sys.executable, "-c", script, tmp_path])) < 17 << 20
+
+
+@pytest.mark.parametrize("width", [0, 1, 9, 12, 13, 24, 25, 50, 52, 63])
+def test_numbers_of_any_width_are_sorted_stably(width):
+    draw = np.random.default_rng(width)
+    numbers = draw.choice(draw.integers(0, (1 << width) - 1, 700, endpoint=True), 3000) + (width < 63) * 12345
+    expected = np.argsort(numbers, kind="stable")
+    in_place = numbers.copy()
+    assert sort_numbers(in_place).tolist() == expected.tolist()
+    assert in_place.tolist() == numbers[expected].tolist()

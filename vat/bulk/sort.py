@@ -8,6 +8,7 @@ A run is stored packed: each row follows its length, which is one byte, or 255 a
 
 from typing import NamedTuple
 
+from vatmine.vat.bulk.words import AHEAD, fetch_texts
 from vatmine.vat.jit import I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, copy, shift_right
 from vatmine.vat.texts import Texts
@@ -149,11 +150,21 @@ def _settle(rows: Texts, words: I64, bits: int, depth: int) -> None:
 
 
 @kernel
-def finish_order(rows: Texts, words: I64, bits: int, depth: int) -> None:
-    """Turn words that `key_rows` made, since sorted, into the row numbers in order."""
-    _settle(rows, words, bits, depth)
+def finish_order(rows: Texts, words: I64, bits: int, depth: int) -> int:
+    """Turn words that `key_rows` made, since sorted, into the row numbers in order. The result means nothing."""
+    start = fetched = 0
+    while start < len(words):
+        stop, has_ties = start + 1, False
+        while stop < len(words) and (stop - start < AHEAD or words[stop] >> bits == words[stop - 1] >> bits):
+            has_ties |= words[stop] >> bits == words[stop - 1] >> bits
+            stop += 1
+        if has_ties:
+            fetched += fetch_texts(rows, words[start : min(stop, start + 16 * AHEAD)], (1 << bits) - 1)
+            _settle(rows, words[start:stop], bits, depth)
+        start = stop
     for i in range(len(words)):
         words[i] &= (1 << bits) - 1
+    return fetched
 
 
 @inline

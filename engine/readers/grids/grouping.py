@@ -17,6 +17,7 @@ from vatmine.readers.grids.pieces import Pieces, join, repeats
 from vatmine.readers.grids.runs import PieceSorter
 from vatmine.readers.source import Job, TwoClasses
 from vatmine.readers.strings import distinct_rows
+from vatmine.storage.sort import prepare_sort
 from vatmine.vat.bulk import radix
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import Numbers, renumber, spell_numbers
@@ -74,6 +75,7 @@ class Grouper:
 
     def __init__(self, job: Job, as_sets: bool = False) -> None:
         prepare(KERNELS)
+        prepare_sort()
         self._job, self._as_sets = job, as_sets
         self._keys, self._labels = ids.IdKeys(), Numbering(job.budget.work // 8)
         self._ticks, self._reach, self._timed = 1, 0, False

@@ -24,7 +24,7 @@ from vatmine.readers.tables.layouts import Layout, find_separator
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
 from vatmine.vat.bulk.dictionary import Labeller
-from vatmine.vat.bulk.parse.cells import mark_used, number_rows, split_cells
+from vatmine.vat.bulk.parse.cells import join_cells, mark_used, number_rows, split_cells
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
 from vatmine.vat.bulk.parse.times import parse_times
 from vatmine.vat.jit import Kernel, prepare
@@ -259,7 +259,17 @@ class TableReader:
     def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
         dated: list[Kernel[..., Any]] = [parse_times] if reading.time else []
-        prepare([mark_used, number_rows, split_cells, copy_spans, *dated, *(grouping.KERNELS if reading.id else ())])
+        prepare(
+            [
+                join_cells,
+                mark_used,
+                number_rows,
+                split_cells,
+                copy_spans,
+                *dated,
+                *(grouping.KERNELS if reading.id else ()),
+            ]
+        )
         tests = list(map(parse_test, reading.where))
         keys = [*reading.id, *(() if self.shape is Shape.GRAPH else reading.time)]
         roles = [*keys, *([] if reading.class_ is None else [reading.class_])]

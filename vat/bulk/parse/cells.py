@@ -1,4 +1,4 @@
-"""Work on the cells of a table: number them and their combinations, spell numbers, and split those that hold lists."""
+"""Work on the cells of a table: number them and their combinations, spell numbers, join cells and split lists."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from vatmine.vat.bulk.dictionary import Table, intern
 from vatmine.vat.bulk.parse.scan import ZERO, trimmed
-from vatmine.vat.jit import I32, I64, U8, kernel
+from vatmine.vat.bulk.words import word_at
+from vatmine.vat.jit import I32, I64, U8, inline, kernel
+from vatmine.vat.jit.ops import as_i64, copy
 from vatmine.vat.texts import Texts
 
 MEMBER = 0xFE  # in a cell that holds a list, the byte before each member; UTF-8 never holds it
@@ -66,6 +68,29 @@ def number_rows(text: U8, width: int, table: Table, numbers: I32) -> int:
     for row in range(len(numbers)):
         numbers[row] = intern(table, text, row * width, (row + 1) * width)
     return 0
+
+
+@inline
+def _append(out: U8, at: int, texts: Texts, i: int) -> int:
+    """There is room for a word after the string."""
+    start, size = texts.starts[i], texts.starts[i + 1] - texts.starts[i]
+    if size <= 8:
+        as_i64(out[at : at + 8])[0] = word_at(texts.data, start)
+    else:
+        copy(out, at, texts.data, start, size)
+    return int(at + size)
+
+
+@kernel
+def join_cells(codes: I32, cells: Texts, glue: Texts, out: Texts) -> None:
+    """Make one string of each row of codes, with glue before, between and after its cells."""
+    width = len(glue.starts) - 2
+    at = out.starts[0] = 0
+    for row in range(len(out.starts) - 1):
+        for column in range(width):
+            at = _append(out.data, at, glue, column)
+            at = _append(out.data, at, cells, codes[row * width + column])
+        at = out.starts[row + 1] = _append(out.data, at, glue, width)
 
 
 @kernel

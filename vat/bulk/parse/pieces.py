@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from vatmine.vat.bulk.parse.cells import Numbers
-from vatmine.vat.bulk.words import same_bytes
+from vatmine.vat.bulk.words import AHEAD, fetch_starts, fetch_texts, same_bytes
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.texts import Texts
 
 PIECE, ITEM = 16, 8  # about the bytes that each takes while it is sorted, beside its text and its time
-AHEAD = 256
 
 
 class Coded(NamedTuple):
@@ -48,7 +47,7 @@ class Taken(NamedTuple):
     numbers: I64
     lengths: I32
     items: I64  # the places of the items
-    counts: I64  # how many pieces and how many items there are, and a sum that means nothing
+    counts: I64  # how many pieces and how many items there are, and the sum of what was fetched
 
 
 @kernel
@@ -84,12 +83,16 @@ def mark_repeats(texts: Texts, repeats: U8) -> None:
         repeats[i] = _same(texts, i, i - 1)
 
 
-@inline
-def _fetch(starts: I64, pieces: I64) -> int:
-    """Bring their starts into the cache. A bare loop waits for many loads at once."""
-    total = 0
-    for i in range(len(pieces)):
-        total += starts[pieces[i]]
+@kernel
+def _fetch(pieces: Unsorted, coming: I64) -> int:
+    total = fetch_starts(pieces.starts, coming, -1) if len(pieces.starts) else 0
+    if not len(pieces.numbers):
+        total += fetch_texts(pieces.texts, coming, -1)
+    if len(pieces.classes.starts) > 1:
+        total += fetch_texts(pieces.classes, coming, -1)
+    if len(pieces.spelled) > 1:
+        for i in range(len(coming)):
+            total += pieces.spelled[pieces.starts[coming[i]] if len(pieces.starts) else coming[i]]
     return total
 
 
@@ -99,11 +102,11 @@ def take_pieces(pieces: Unsorted, order: I64, room: int, out: Taken) -> int:
     taken = count = items = length = number = last = 0
     before = order[0]
     while taken < len(order) and room > 0:
+        if taken % AHEAD == 0:
+            out.counts[2] = _fetch(pieces, order[taken : taken + AHEAD])
         piece = order[taken]
         first, stop = piece, piece + 1
         if len(pieces.starts):
-            if taken % AHEAD == 0:
-                out.counts[2] = _fetch(pieces.starts, order[taken : taken + AHEAD])
             first, stop = pieces.starts[piece], pieces.starts[piece + 1]
         room -= PIECE + pieces.item_size * (stop - first)
         if len(pieces.numbers):

@@ -1,6 +1,7 @@
 """Transformers for scikit-learn."""
 
 import itertools
+import os
 import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
@@ -44,10 +45,20 @@ def _is_numeric(X: Any) -> bool:
     return bool((matrices.issparse(X) or isinstance(X, np.ndarray)) and X.dtype.kind in "biufc")
 
 
+def _are_smiles(X: Any) -> bool:
+    """Whether this is one column of text that names no file."""
+    if not (isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1):
+        return False
+    first = next(iter(X), None)
+    return isinstance(first, str) and not os.path.exists(first)
+
+
 def _checked(X: Any, amounts: bool) -> Any:
     """An array of numbers under scikit-learn's rules. Any other data is left to the readers."""
     if hasattr(X, "__array__") and not hasattr(X, "__len__") and not hasattr(X, "shape"):
         X = np.asarray(X)
+    if _are_smiles(X):
+        return np.array(X, object)
     if not _is_numeric(X):
         return X
     X = check_array(X, accept_sparse="csr", ensure_all_finite="allow-nan")
@@ -140,6 +151,12 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params(deep=False)
         select, more = options.pop("select"), options.pop("options") or {}
         X = _checked(X, self._reads_amounts())
+        if more.get("skip_invalid"):
+            raise InputError(
+                "a matrix needs a row for each molecule; drop the invalid ones, and leave out skip_invalid"
+            )
+        if _are_smiles(X):
+            options["kind"] = options["kind"] or "graph"
         if _is_numeric(X) and self._reads_amounts() and "format" not in more:
             more = more | {"format": "onehot"}
             if isinstance(X, np.ndarray) and (X > 0).all() and (X != 1).any():

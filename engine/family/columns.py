@@ -24,7 +24,7 @@ from vatmine.vat.search.summing import unzigzag
 if TYPE_CHECKING:
     from vatmine.family.sums import SumColumns
 
-OCCURRENCES, SEGMENT = "occurrences", "segment"
+OCCURRENCES, SEGMENT, SMARTS = "occurrences", "segment", "smarts"
 BY_CLASSES = ("growth_rate", CHI_SQUARE)
 MOST_CLASSES_SHOWN = 4
 Numbers = dict[str, np.ndarray]
@@ -111,7 +111,15 @@ class Columns:
 
     @property
     def names(self) -> list[str]:
-        return [*self.leading, *self.cells, *self.types]
+        return [*self.leading, *self.cells, *self.types, *self.texts]
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """The columns of text, which come last. None holds a quote, a comma, a tab or a line break."""
+        return (SMARTS,) if self.run.session.input.molecules and self.run.kind.has_smarts else ()
+
+    def strings(self, batch: Patterns) -> dict[str, list[str]]:
+        return {name: [pattern.to_smarts() for pattern in self.patterns(batch.codes)] for name in self.texts}
 
     def leads(self, batch: Patterns) -> list[Lead]:
         return [Lead([self.run.session.segment], np.zeros(batch.number, np.int64)) for _ in self.leading]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.listing import Listing
 from vatmine.family.view import Test
@@ -71,6 +72,11 @@ def _last_passing(ordered: Listing[Any], asked: Chance, tests: int) -> float:
 
 def significant(columns: Columns, asked: Chance, tests: int, passing: Passing) -> Test:
     assert asked.max_p
+    if (target := columns.run.session.input.cut_for) is not None and columns.noun == Columns.noun:
+        raise InputError(
+            f"the bins of these records were cut to suit the class {target!r}, which would flatter the tests of"
+            " --max-p; mine the input again with --max-p, into a new session if it is in one"
+        )
     if asked.correct == "none" or not tests:
         return _at_most(columns, asked.max_p)
     if asked.correct in (None, "bonferroni"):

@@ -73,6 +73,7 @@ class Kind(ABC):
     has_occurrences: ClassVar[bool] = False
     has_rules: ClassVar[bool] = False  # it is a set, or a sequence of events, so that a pattern has two sides
     has_value: ClassVar[bool] = False  # its `summed_driver` adds up the values of a pattern's own labels
+    has_smarts = False  # on molecules, a pattern's `to_smarts` matches just the records that hold it
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
     algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")

@@ -87,6 +87,7 @@ class Graph(Kind):
                 raise InputError(f"the kind {self.name} cannot have {name}={value}; leave it out or use --kind graph")
         graph_kind_of(self.properties)
         self.directed = self.properties.directed
+        self.has_smarts = not self.directed
         self.prunings = {"prune_automorphisms": bool(prune_automorphisms), "prune_mappings": bool(prune_mappings)}
         switched_off = {name: False for name, on in self.prunings.items() if not on}
         super().__init__(**properties | {"directed": self.directed}, **switched_off)

@@ -14,7 +14,9 @@ ELEMENTS = """
     Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og
 """.split()
 ATOMS = {name: f"[#{number}]" for number, symbol in enumerate(ELEMENTS) for name in (symbol, str(number))}
-BONDS = {"1": "-", "2": "=", "3": "#", "4": ":", "": "~"} | {bond: bond for bond in "-=#:$~"}
+BONDS = (
+    {"1": "-", "2": "=", "3": "#", "4": ":", "": "~"} | {bond: bond for bond in "-=#:$"} | {"~": "!-!=!#!:!$"}
+)  # "~" labels other bonds
 
 Edge = tuple[int, int, Any]
 

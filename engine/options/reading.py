@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from vatmine.errors import InputError
 from vatmine.options.option import Option, Options, Switch, Text, choice, options, switch, text
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
-FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf")
+FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf", "xes")
 COLUMN_OPTIONS = (
     "id",
     "item",
@@ -20,6 +21,7 @@ COLUMN_OPTIONS = (
     "segment_by",
     "class_",
     "smiles",
+    "bins",
     "outcome",
     "value",
 )
@@ -50,6 +52,14 @@ def is_url(value: Any) -> bool:
     return is_path(value) and ADDRESS.search(os.fspath(value)) is not None and not os.path.exists(value)
 
 
+def _bins(value: Any, _name: str) -> tuple[str, ...]:
+    asked = several([f"{column}={count}" for column, count in value.items()] if isinstance(value, Mapping) else value)
+    for each in asked:
+        if not re.fullmatch(r"auto|.+=[1-9][0-9]{0,8}", each, re.DOTALL):
+            raise InputError(f"--bins {each!r} will not do; give auto, or a column and its number of bins, as in age=4")
+    return asked
+
+
 Repeatable = Option[str | int | Iterable[str | int], tuple[str, ...]]
 Column = Option[str | int, str | None]
 
@@ -72,7 +82,7 @@ class Reading(Options):
         FORMATS,
         "How records are written, if the extension does not say. Tables: baskets (a record a row), long (a row an "
         "item), onehot (a column an item), table (each cell is column=value). Others: fimi, spmf, quest, trees, "
-        "gspan, arff, xml, newick, smiles, sdf.",
+        "gspan, arff, xml, newick, smiles, sdf, xes.",
         "NAME",
     )
     id: Repeatable = _repeatable(
@@ -93,11 +103,18 @@ class Reading(Options):
     header: Option[bool, bool | None] = Option(
         "", "Whether the first row names the columns. Without it they are 1, 2, 3.", flags=("--header/--no-header",)
     )
-    delimiter: Text = text("CHAR", "What separates cells, if that is not evident: ';', tab.")
+    delimiter: Text = text("TEXT", "What separates cells, if that is not evident: ';', tab, '::'.")
     item_separator: Text = text("CHAR", "What separates the items of a list in one cell.")
     encoding: Text = text("NAME", "For text that is not UTF-8: cp1252, latin-1, utf-16.")
     sheet: Column = _column("The sheet of a workbook that has several.", "NAME")
     record: Text = text("TAG", "In XML, the element that is a record. By default a file is one.")
+    bins: Option[Several | Mapping[Any, int], tuple[str, ...]] = Option(
+        "auto|COL=K",
+        "Cut columns of numbers into ranges: auto cuts all that have over 10 values, and age=4 cuts one into four.",
+        _bins,
+        default=(),
+        repeats=True,
+    )
     map: Option[Any, Any] = Option(
         "FILE", "Column roles, bins, groups and a taxonomy: an XML or TOML file, or a Mapper."
     )

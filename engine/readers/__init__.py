@@ -24,11 +24,15 @@ def open_input(
     budget: Budget,
     scratch: Callable[[], Storage],
     watch: Watch | None = None,
+    target: str | None = None,
 ) -> Source:
-    """Open a path, a list of paths, "-", a database URL or Python data. `shapes` are those of the kind, best first."""
+    """Open a path, a list of paths, "-", a database URL or Python data. `shapes` are those of the kind, best first.
+
+    `target` is the class for which `--bins auto` cuts.
+    """
     from vatmine.readers.opening import open_source
 
-    return open_source(data, reading, shapes, budget, scratch, watch)
+    return open_source(data, reading, shapes, budget, scratch, watch, target)
 
 
 def fingerprint(data: Any, reading: Reading) -> str | None:

@@ -78,6 +78,9 @@ class TextFile(io.RawIOBase):
         with reading_errors(self.name):
             self._file = open_bytes(path, self._closing)
             self._decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
+        self._read_head()
+
+    def _read_head(self) -> None:
         start = self._more()
         while (following := self._more()) and len(start) < LONGEST_HEAD and len(start.splitlines()) < 3:
             start += following
@@ -174,3 +177,24 @@ class TextFile(io.RawIOBase):
     def close(self) -> None:
         self._closing.close()
         super().close()
+
+
+class Substituted(TextFile):
+    """The rest of a text file, with one byte in place of each occurrence of some text."""
+
+    def __init__(self, file: TextFile, text: bytes, byte: bytes) -> None:
+        vars(self).update(vars(file))
+        self._source, self._text, self._byte = file, text, byte
+        self._recoded, self._held = True, b""  # the end of what was read, which may be the start of the text
+        self._read_head()
+
+    def _more(self) -> bytes:
+        while data := self._source.read(HEAD):
+            if self._byte in data:
+                raise InputError(f"{self.name}: this is binary data, not text; check --format and --encoding")
+            data = (self._held + data).replace(self._text, self._byte)
+            data, self._held = data[: 1 - len(self._text)], data[1 - len(self._text) :]
+            if data:
+                return data
+        data, self._held = self._held, b""
+        return data

@@ -7,6 +7,7 @@ from typing import Any
 
 from vatmine.options.reading import Reading, is_path, is_url
 from vatmine.readers.files import reading_errors
+from vatmine.readers.folders import files_in
 
 SAMPLES, SAMPLE = 16, 4096
 
@@ -41,7 +42,10 @@ def fingerprint(data: Any, reading: Reading) -> str | None:
     if paths is None or not all(map(is_path, beside)):
         return None
     paths += map(os.fspath, beside)
+    within = {path: files_in(path) for path in paths if os.path.isdir(path)}
+    paths = [file for path in paths for file in within.get(path, [path])]
     if any(path == "-" or is_url(path) or not os.path.isfile(path) for path in paths):
         return None
-    facts = [described(reading), list(map(_identity, paths))]
+    partitions = [os.path.relpath(file, folder) for folder, files in within.items() for file in files]
+    facts = [described(reading), list(map(_identity, paths)), *partitions]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

@@ -24,7 +24,7 @@ from vatmine.vat.records import Batch, Shape
 EXTENSIONS = {
     ".dat": "fimi", ".spmf": "spmf", ".trees": "trees", ".gspan": "gspan", ".lg": "gspan", ".xml": "xml",
     ".nwk": "newick", ".newick": "newick", ".tre": "newick", ".treefile": "newick", ".smi": "smiles",
-    ".smiles": "smiles", ".sdf": "sdf", ".sd": "sdf", ".mol": "sdf",
+    ".smiles": "smiles", ".sdf": "sdf", ".sd": "sdf", ".mol": "sdf", ".xes": "xes",
 }  # fmt: skip
 NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick", "smiles")
 
@@ -37,7 +37,7 @@ def _refuse(job: Job, options: Iterable[str], what: str) -> None:
 
 def _take_molecules(column: str, job: Job) -> None:
     """To a table, its molecules are its items."""
-    for option in job.reading.given().keys() & {"item", "time", "source", "target", "item_separator"}:
+    for option in job.reading.given().keys() & {"item", "time", "source", "target", "item_separator", "bins"}:
         raise InputError(f"{job.name}: {flag(option)} does not apply to molecules; leave it out")
     if job.reading.format in LAYOUTS:
         raise InputError(f"{job.name}: --format {job.reading.format} does not apply to molecules; leave it out")
@@ -76,13 +76,18 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
     elif name == "smiles" and reading.smiles is not None:
         name = None
     files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)
+    if name == "xes":
+        from vatmine.readers.tables import records, xes
+
+        _refuse(job, ["header", "delimiter", "sheet", "record"], "an XES log")
+        return records.read([xes.table(files, job)], job)
     if name == "fimi" and reading.format is None:
         opened = next(iter(files))
         return _read_format("spmf" if is_spmf(opened, job) else name, chain([opened], files), job)
     if name in (*NATIVE, *DOCUMENTS):
         return _read_format(name, files, job)
     first = None
-    if name is None and may_be_native(paths[0], job):
+    if name is None and not os.path.isdir(paths[0]) and may_be_native(paths[0], job):
         first = next(iter(files))
         if name := native_format(first, job):
             return _read_format(name, chain([first], files), job)
@@ -144,9 +149,18 @@ def _check(reading: Reading, paths: list[str] | None) -> None:
         raise InputError("--class and --classes both give the classes; leave one out")
     if reading.outcome is not None and reading.outcomes is not None:
         raise InputError("--outcome and --outcomes both give the outcomes; leave one out")
+    if reading.bins and (reading.format in ("baskets", "onehot") or reading.source is not None):
+        raise InputError("--bins makes items of the form column=range; give --format table, or leave it out")
     urls = sum(map(is_url, paths or ()))
     if urls != (reading.query is not None) or (urls and len(paths or ()) > 1):
         raise InputError("a database is read with one URL and --query, as in sqlite:///shop.db --query 'SELECT ...'")
+
+
+def _lists_smiles(data: Any, reading: Reading) -> bool:
+    """Whether a list of text holds molecules, and not the names of their files."""
+    if reading.format != "smiles" or not (isinstance(data, list | tuple) and data and isinstance(data[0], str)):
+        return False
+    return not (data[0] == "-" or os.path.exists(data[0]) or extension_of(data[0]) in (*EXTENSIONS, ".txt"))
 
 
 def open_source(
@@ -156,16 +170,19 @@ def open_source(
     budget: Budget,
     scratch: Callable[[], Storage],
     watch: Watch | None = None,
+    target: str | None = None,
 ) -> Source:
-    paths = paths_of(data)
+    paths = None if _lists_smiles(data, reading) else paths_of(data)
     mapper = None
-    if reading.map is not None:
+    if reading.map is not None or reading.bins:
         from vatmine.readers.mapping.mapfile import mapper_of
 
-        mapper = mapper_of(reading.map)
+        mapper = mapper_of({} if reading.map is None else reading.map)
         reading = mapper.applied_to(reading)
     _check(reading, paths)
-    job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched)
+    if target is not None and isinstance(reading.classes, Iterator):  # they are read twice
+        reading = replace(reading, classes=list(reading.classes))
+    job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched, target)
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)
@@ -184,6 +201,7 @@ def open_source(
     elif not job.tabular:
         _refuse(job, ["missing"], f"{KINDS[shape]}s")
     if mapper:
+        job.molecules &= not mapper.groups  # renamed atoms are no elements
         from vatmine.readers.mapping.taxonomy import relabelled
 
         batches = relabelled(batches, shape, mapper, job)

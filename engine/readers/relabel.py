@@ -87,12 +87,16 @@ def _without_skipped(classes: Iterable[Any], skipped: deque[int]) -> Iterator[An
             yield each
 
 
-def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
-    given, name = job.reading.classes, "classes"
+def given_classes(job: Job) -> Iterator[Any]:
+    given = job.reading.classes
     if is_path(given):
-        name = os.fspath(given)
-        given = TextFile(name, job.reading.encoding).bare_lines(job.longest)
-    classes, seen = of_kept_records(given, job, job.unclassed), 0
+        given = TextFile(os.fspath(given), job.reading.encoding).bare_lines(job.longest)
+    return iter(given)
+
+
+def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
+    name = os.fspath(job.reading.classes) if is_path(job.reading.classes) else "classes"
+    classes, seen = of_kept_records(given_classes(job), job, job.unclassed), 0
     for batch in batches:
         part = list(islice(classes, batch.records.number))
         codes, names = number_cells(part, as_label)

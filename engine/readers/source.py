@@ -38,6 +38,8 @@ class Job:
     budget: Budget
     scratch: Callable[[], Storage]
     watch: Watch = unwatched
+    target: str | None = None  # the class for which --bins auto may cut
+    cut_for: str | None = None  # that class, once it has
     notes: list[str] = field(default_factory=list)
     skipped: int = 0
     invalid: int = 0  # of those, the molecules

@@ -30,6 +30,8 @@ class InputFacts:
     fingerprint: str | None = None
     files: list[Json] | None = None  # all that were read, so that no output replaces one
     bins: dict[str, Json] = field(default_factory=dict)  # by column, the edges and labels that were cut from the data
+    cut_for: str | None = None  # the class whose rate chose those edges
+    molecules: bool = False  # whether labels are atoms and bonds, as RDKit gave them
 
     @property
     def extension(self) -> str:

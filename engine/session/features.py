@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from vatmine.family.columns import SMARTS
 from vatmine.family.family import Family
 from vatmine.family.figures import matrix_of
 from vatmine.kinds import make_kind
@@ -36,9 +37,13 @@ class Features:
         run, batches, options = family.run, list(family.batches()), dict(options)
         state = RunState(0, "", run.state.kind, run.state.options, Query(min_count=1).to_json(), 1, 1)
         formatter = Formatter(run, Style.TEXT)
-        names = [name for batch in batches for name in formatter.strings(batch.codes)]
+        names: list[str] = []
+        for batch in batches:
+            names += family.columns.strings(batch).get(SMARTS) or formatter.strings(batch.codes)
         alphabet = Alphabet(run.alphabet.spelled, run.alphabet.counts, NO_WORDS)
-        reading = {name: value for name, value in Reading.pop(options).items() if name not in ("classes", "map")}
+        reading = {
+            name: value for name, value in Reading.pop(options).items() if name not in ("classes", "map", "bins")
+        }
         mined = InputFacts(reading=run.session.input.reading, bins=run.session.input.bins, files=[])
         return cls(state, alphabet, batches, names, reading, Allowance.pop(options), mined)
 

@@ -74,13 +74,14 @@ def load(
     resources: Resources,
     storage: Storage,
     prefix: str,
+    target: str | None = None,
 ) -> tuple[Dataset, InputFacts]:
     """The data set, and what the manifest records of its input."""
     prepare([intern_all, count_records])
     resources.tidy()
     budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
     watch = _Watch(resources)
-    source = open_input(data, reading, shapes, budget, resources.scratch, watch)
+    source = open_input(data, reading, shapes, budget, resources.scratch, watch, target)
     kind = kind_for(source.kind, source.directed)
     check_shape(kind, source.shape, source.name)
     kind = copy.copy(kind)
@@ -108,6 +109,8 @@ def load(
         taxonomy=source.taxonomy,
         files=files_of(data, reading),
         bins=source.job.bins,
+        cut_for=source.job.cut_for,
+        molecules=source.job.molecules,
     )
     return dataset, facts
 
@@ -116,7 +119,11 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
     """Read the input, unless the session holds it already. The next commit publishes it."""
     identity = fingerprint(data, request.reading) if session.on_disk else None
     identity = identity and f"{identity} {request.shapes}"
-    read = partial(load, data, request.reading, request.shapes, request.make_kind, session.resources)
+    if identity and request.target_of_bins is not None:
+        identity += f" {request.target_of_bins}"
+    read = partial(
+        load, data, request.reading, request.shapes, request.make_kind, session.resources, target=request.target_of_bins
+    )
     if not session.manifest.data:
         pending = request.to_json(data) if session.on_disk else None
         session.publish(replace(session.manifest, pending=pending and pending | {"session": session.place}))

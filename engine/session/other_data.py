@@ -53,8 +53,8 @@ def _mapper(mined: InputFacts, is_table: bool) -> Mapper | None:
     if "class_" in keys:
         keys["ignore"] = [*keys.get("ignore", ()), keys.pop("class_")]
     unread = {*keys.get("ignore", ()), mined.reading.get("class_")}
-    if "bins" in keys:
-        keys["bins"] = {name: _bins(mined, name, cut) for name, cut in keys["bins"].items() if name not in unread}
+    if is_table and (bins := keys.get("bins", {}) | mined.bins):
+        keys["bins"] = {name: _bins(mined, name, cut) for name, cut in bins.items() if name not in unread}
     if "column_groups" in keys:
         keys["column_groups"] = {name: each for name, each in keys["column_groups"].items() if name not in unread}
     return Mapper(**keys) if keys else None

@@ -76,6 +76,12 @@ class Request:
     def shapes(self) -> tuple[Shape, ...] | None:
         return kind_named(self.kind).shapes if self.kind else None
 
+    @property
+    def target_of_bins(self) -> str | None:
+        """The class for which --bins auto cuts. Bins that were fitted to it would flatter a test."""
+        is_tested = getattr(self.query, "max_p", None) is not None or bool(self.output and "max_p" in self.output.asked)
+        return self.query.target_class if "auto" in self.reading.bins and not is_tested else None
+
     def make_kind(self, default: str, directed: bool = False) -> Kind:
         """The kind, once it is known to go with the other options."""
         name, options, query = self.kind or default, dict(self.kind_options), self.query

@@ -103,7 +103,8 @@ class Tabulator:
         if VALUE in numbers and self.columns.value_places:
             numbers[VALUE] = _decimals(self.columns.value_units(batch), self.columns.value_places)
         leads = (_lead(lead, self._typed) for lead in self.columns.leads(batch))
-        return pa.RecordBatch.from_arrays([*leads, *cells, *numbers.values()], names=self.columns.names)
+        texts = (_strings(texts_of(map(str.encode, column))) for column in self.columns.strings(batch).values())
+        return pa.RecordBatch.from_arrays([*leads, *cells, *numbers.values(), *texts], names=self.columns.names)
 
 
 def table_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
@@ -122,6 +123,7 @@ def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
     cells: dict[str, list[Any]] = {name: [] for name in columns.cells}
     leads: dict[str, list[Any]] = {name: [] for name in columns.leading}
     numbers = [columns.numbers(columns.blank)]
+    texts = columns.strings(columns.blank)
     for batch in batches:
         for column, lead in zip(leads.values(), columns.leads(batch), strict=True):
             column += lead.tolist()
@@ -134,7 +136,9 @@ def frame_of(columns: Columns, batches: Iterable[Patterns]) -> Any:
         for i, column in enumerate(cells.values()):
             column += patterns[i * batch.number : (i + 1) * batch.number]
         numbers.append(columns.numbers(batch))
+        for name, strings in columns.strings(batch).items():
+            texts[name] += strings
     objects = {name: np.fromiter(column, object, len(column)) for name, column in cells.items()}
     return pandas.DataFrame(
-        {**leads, **objects} | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]}
+        {**leads, **objects} | {name: np.concatenate([part[name] for part in numbers]) for name in numbers[0]} | texts
     )

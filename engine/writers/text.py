@@ -164,20 +164,35 @@ class Formatter:
 def _fixed(columns: Columns, format: str) -> list[str]:
     """What precedes each field, and then what ends a row."""
     if format == "jsonl":
-        keys = [json_string(name) + ":" for name in columns.names]
+        keys = [json_string(name) + ":" for name in (*columns.leading, *columns.cells, *columns.types)]
         return ["{" + keys[0], *("," + key for key in keys[1:]), "}\n"]
     if format == "txt":
         tagged = [*columns.leading, columns.cells[0]] if columns.leading else []
         first, *others = [f" #{name.upper()}: " for name in tagged] or [""]
         numbers = (f" #{tag}: " for tag in columns.spmf.values())
         return [first.lstrip(), *others, *[" ==> "] * (len(columns.cells) - 1), *numbers, "\n"]
-    return ["", *[DELIMITERS[format]] * (len(columns.names) - 1), "\n"]
+    return ["", *[DELIMITERS[format]] * (len(columns.names) - len(columns.texts) - 1), "\n"]
 
 
 def _lead_spelling(format: str) -> Callable[[Any], str]:
     if format in DELIMITERS:
         return in_cell(DELIMITERS[format])
     return as_json if format == "jsonl" else lambda value: quoted(as_text(value))
+
+
+def _with_texts(chunks: Iterable[memoryview], texts: dict[str, list[str]], format: str) -> Iterator[memoryview]:
+    """Whole rows, with the columns of text at their ends."""
+
+    def spelled(name: str, text: str) -> str:
+        if format == "jsonl":
+            return f",{json_string(name)}:{json_string(text)}"
+        return DELIMITERS.get(format, f" #{name.upper()}: ") + text
+
+    ending = b"}\n" if format == "jsonl" else b"\n"
+    endings = ("".join(map(spelled, texts, row)).encode() + ending for row in zip(*texts.values(), strict=True))
+    for chunk in chunks:
+        rows = bytes(chunk).splitlines(keepends=True)
+        yield memoryview(b"".join(row.removesuffix(ending) + next(endings) for row in rows))
 
 
 class TextWriter(Writer):
@@ -214,6 +229,8 @@ class TextWriter(Writer):
         if VALUE in numbers:
             numbers[VALUE] = self.columns.value_units(part).view(np.float64)
         rows = self._formatter.rows(self.columns.codes(part), [numbers[name] for name in self._numbers])
+        if self.columns.texts:
+            rows = _with_texts(rows, self.columns.strings(part), self._format)
         if not self._before_leads:
             return rows
         return with_heads(rows, heads_of(self.columns.leads(part), _lead_spelling(self._format), self._before_leads))
@@ -243,7 +260,7 @@ def _figure(number: float | Decimal) -> str:
 
 def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[str]]:
     formatter, cutter = Formatter(columns.run, Style.TEXT), Cutter(columns)
-    rows = [[name if name.isprintable() else repr(name) for name in columns.names]]
+    rows = [[name if name.isprintable() else repr(name) for name in (*columns.leading, *columns.cells, *columns.types)]]
     for part in (part for batch in batches for part in cutter.parts(batch)):
         cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part)
         if VALUE in numbers:

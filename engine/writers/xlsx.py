@@ -94,9 +94,13 @@ class SheetWriter(Writer):
         if max(lengths) > LONGEST_CELL:
             raise InputError(f"{self.name}: a cell holds at most {LONGEST_CELL:,} characters; write .csv or .parquet")
         lengths += [len(f"{abs(column[abs(column) < math.inf]).max(initial=0):,.6f}") for column in numbers]
+        texts = list(self.columns.strings(piece).values())
+        lengths += [max(map(len, column)) for column in texts]
         self._widths = [max(width, length + 1) for width, length in zip(self._widths, lengths, strict=True)]
         for i in range(piece.number):
             self._write_row([side[i] for side in sides], [column.item(i) for column in numbers])
+            for place, column in enumerate(texts, len(sides) + len(numbers)):
+                self._sheet.write_string(self._rows, place, column[i], self._text)
 
     def _write_row(self, cells: Sequence[str | int], numbers: list[float]) -> None:
         self._rows += 1

@@ -81,3 +81,37 @@ def test_an_sd_file(tmp_path, titled):
 def test_options_that_do_not_apply(options, message):
     with pytest.raises(InputError, match=message):
         vatmine.mine({"m": ["CO"]}, min_count=1, **options)
+
+
+DRUGS = ["Cn1cnc2c1c(=O)n(C)c(=O)n2C", "CC(=O)Oc1ccccc1C(=O)O", "c1ccccc1-c1ccccn1", "N->[Pt](Cl)Cl", "N[Pt]Cl", "*C#N"]
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "parquet", "xlsx", "txt"])
+def test_smarts_match_just_the_records_that_are_counted(tmp_path, ending):
+    vatmine.mine(DRUGS, format="smiles", min_count=1, max_size=4, session=tmp_path / "run")
+    with vatmine.open(tmp_path / "run") as session:
+        frame = session.family().to_pandas()
+        session.family().write(path := tmp_path / f"out.{ending}")
+    molecules = list(map(chem.MolFromSmiles, DRUGS))
+    for smarts, count in zip(frame["smarts"], frame["count"], strict=True):
+        assert sum(each.HasSubstructMatch(chem.MolFromSmarts(smarts)) for each in molecules) == count
+    written = {
+        "csv": lambda: pd.read_csv(path)["smarts"],
+        "tsv": lambda: pd.read_csv(path, sep="\t")["smarts"],
+        "jsonl": lambda: pd.read_json(path, lines=True)["smarts"],
+        "parquet": lambda: pd.read_parquet(path)["smarts"],
+        "xlsx": lambda: pd.read_excel(path)["smarts"],
+        "txt": lambda: [line.partition(" #SMARTS: ")[2] for line in path.read_text().splitlines()],
+    }[ending]()
+    assert sorted(written) == sorted(frame["smarts"])
+
+
+def test_features_are_named_by_smarts():
+    from vatmine.sklearn import PatternFeatures
+
+    molecules = list(map(chem.MolFromSmiles, DRUGS))
+    for data in DRUGS, pd.Series(DRUGS), molecules:
+        model = PatternFeatures(min_count=2, max_size=3, select=5).fit(data, [0, 0, 0, 1, 1, 1])
+        queries = list(map(chem.MolFromSmarts, model.get_feature_names_out()))
+        expected = [[each.HasSubstructMatch(query) for query in queries] for each in molecules]
+        assert len(queries) == 5 and model.transform(data).toarray().tolist() == expected

@@ -14,6 +14,7 @@ from vatmine.errors import InputError
 from vatmine.options.reading import Reading, Several, several
 
 MOST_BINS = 1000
+OTHER_COLUMNS = ""  # among bins, it stands for all the columns that are not named
 ROLES = ("id", "time", "items", "ignore", "missing")
 
 
@@ -21,17 +22,20 @@ ROLES = ("id", "time", "items", "ignore", "missing")
 class Bins:
     """How to cut numbers: at `edges`, or into so many bins of `equal_width` or of `equal_frequency`.
 
-    `labels` name the bins that the edges make, in place of their ranges.
+    `labels` name the bins that the edges make, in place of their ranges. `missing` are cells that hold no number.
+    With `auto`, a column is cut only if it has many numbers, and then as `--bins auto` does.
     """
 
     edges: Sequence[float] = ()
     equal_width: int = 0
     equal_frequency: int = 0
     labels: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    auto: bool = False
 
     def __post_init__(self) -> None:
         edges = list(self.edges) if isinstance(self.edges, Iterable) else [self.edges]
-        if sum(map(bool, (edges or self.labels, self.equal_width, self.equal_frequency))) != 1:
+        if sum(map(bool, (edges or self.labels, self.equal_width, self.equal_frequency, self.auto))) != 1:
             raise InputError("bins need just one of edges, equal_width and equal_frequency")
         if not all(isinstance(edge, Real) and math.isfinite(edge) for edge in edges) or any(
             a >= b for a, b in pairwise(edges)
@@ -40,6 +44,7 @@ class Bins:
         if self.labels and len(self.labels) != len(edges) + 1:
             raise InputError(f"{len(edges)} edges make {len(edges) + 1} bins; give a label for each")
         object.__setattr__(self, "labels", several(self.labels))
+        object.__setattr__(self, "missing", several(self.missing))
         count: Any = self.equal_width or self.equal_frequency
         if count and not (isinstance(count, Integral) and 2 <= int(count) <= MOST_BINS):
             raise InputError(f"{count!r} bins will not do; give a whole number from 2 to {MOST_BINS:,}")
@@ -128,7 +133,14 @@ class Mapper:
         roles |= {"time_format": self.time_format, "format": self.format}
         chosen: dict[str, Any] = {name: getattr(reading, name) or value for name, value in roles.items()}
         chosen |= {"ignore": (*reading.ignore, *self.ignore), "missing": (*reading.missing, *self.missing)}
-        return replace(reading, **chosen, map=self)
+        return replace(reading, **chosen, map=self.with_bins(reading.bins))
+
+    def with_bins(self, asked: Iterable[str]) -> "Mapper":
+        """With those of `--bins`, which override its own."""
+        bins = dict(self.bins)
+        for column, _, count in (each.rpartition("=") for each in asked):
+            bins[column] = Bins(auto=True) if column == OTHER_COLUMNS else Bins(equal_frequency=int(count))
+        return replace(self, bins=bins)
 
     def describe(self) -> dict[str, Any]:
         """Plain JSON."""

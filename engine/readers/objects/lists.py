@@ -89,7 +89,9 @@ def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
         head.append(record)
         if record is not None:  # which RDKit gives for a molecule that it rejects
             break
-    if job.reading.format == "smiles" or (head and hasattr(head[-1], "GetBondWithIdx")):
+    last = head[-1] if head else None
+    are_smiles = job.reading.format == "smiles" or (isinstance(last, str) and job.wanted is Shape.GRAPH)
+    if are_smiles or hasattr(last, "GetBondWithIdx"):
         from vatmine.readers.objects import molecules
 
         return molecules.read(chain(head, records), job)

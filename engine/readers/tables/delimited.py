@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.readers.files import TextFile, extension_of
+from vatmine.readers.files import Substituted, TextFile, extension_of
 from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import opening_with, patched
@@ -18,9 +18,10 @@ from vatmine.vat.bulk.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSE
 from vatmine.vat.bulk.parse.scan import CR, RECORDS, SIGNAL, Parsed
 from vatmine.vat.jit import U8, prepare
 from vatmine.vat.records import Records
-from vatmine.vat.texts import Texts, copy_spans
+from vatmine.vat.texts import Texts, copy_spans, texts_of
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+STAND_IN = "\x02"  # for a delimiter of several bytes
 LONG_HINT = ", perhaps because a quote is not closed"
 SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
 SPARSEST = 3
@@ -32,6 +33,13 @@ def character(given: str, flag: str) -> str:
     if len(given) != 1 or not given.isascii() or given in '"\r\n\0':
         raise InputError(f"{flag} {given!r} will not do; give one ASCII character, or the word tab or space")
     return given
+
+
+def _several_characters(given: str | None) -> str:
+    """The delimiter if it takes more than a byte, and else nothing."""
+    if not given or given.lower() in SPELLED or len(given.encode()) == 1 or re.search('["\r\n\0]', given):
+        return ""
+    return given.replace("\\t", "\t")
 
 
 def _rows(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -85,13 +93,20 @@ class Delimited(Table):
         if declared := re.fullmatch(r'"?sep=(.)"?\s*', "".join(lines[:1])):  # Excel's own way to say it
             file.skip(1)
             del lines[0]
-        if given := job.reading.delimiter or (declared and declared[1]):
+        given = job.reading.delimiter or (declared and declared[1])
+        self._written = _several_characters(given)
+        if self._written:
+            self.file, self.delimiter = Substituted(file, self._written.encode(), STAND_IN.encode()), STAND_IN
+            lines = self.file.head_lines()
+        elif given:
             self.delimiter = character(given, "--delimiter")
         else:
             self.delimiter = _find_delimiter(file, lines, job)
             if self.delimiter != "," and extension_of(file.name) not in (".tsv", ".tab"):
                 job.note(f"{file.name}: cells are taken to be separated by {DELIMITERS[self.delimiter]} (--delimiter)")
         head, self._ends = _rows(lines, self.delimiter)
+        if self._written:
+            head = [[cell.replace(STAND_IN, self._written) for cell in row] for row in head]
         self._all_seen = self._ends[-1] == len(lines)
         super().__init__(file.name, [], head)
 
@@ -122,6 +137,8 @@ class Delimited(Table):
                 else Records(out.starts[: rows + 1].copy(), out.labels[: out.starts[rows]].copy())
             )
             lines, empty_rows = out.times[:rows].copy(), int(out.state[SIGNAL])
+            if self._written and ord(STAND_IN) in values.data:  # within quotes
+                values = texts_of(cell.replace(STAND_IN.encode(), self._written.encode()) for cell in values.tolist())
             return Grid(cells, rest, _unquoted(values), lines, f"{self.name}, line", empty_rows)
 
         prepare([parse_delimited, last_row, copy_spans])

@@ -1,5 +1,6 @@
 """Choose the reader of a table: by its file's extension, or by what Python gave."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -57,12 +58,31 @@ def _table(path: str, file: TextFile | None, job: Job) -> Table:
     return Delimited(file, job)
 
 
+def _folder_tables(folder: str, job: Job) -> Iterator[Table]:
+    from vatmine.readers import folders
+    from vatmine.readers.tables import parquet
+
+    parts = folders.parts_of(folder)
+    if others := sorted({*folders.files_in(folder)} - {*parts}):
+        job.note(f"{folder}: files that are not Parquet, such as {others[0]}, are left out")
+    for path in parts:
+        yield parquet.table(path, job, folders.partition_of(path, folder))
+
+
+def _tables(paths: list[str], first: TextFile | None, job: Job) -> Iterator[Table]:
+    for i, path in enumerate(paths):
+        if os.path.isdir(path):
+            yield from _folder_tables(path, job)
+        else:
+            yield _table(path, None if i else first, job)
+
+
 def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
     """`first` is the first file, if it is open already."""
     if first is None and (extension_of(paths[0]) in JSON_LINES or paths[0] == "-"):
         first = TextFile(paths[0], job.reading.encoding)
     if first is None or not _is_json(paths[0], first):
-        return tables.read((_table(path, None if i else first, job) for i, path in enumerate(paths)), job)
+        return tables.read(_tables(paths, first, job), job)
     lines = rows.json_lines(first, job)
     head = list(islice(lines, 1))
     lines = chain(head, lines)

@@ -116,10 +116,36 @@ class _ParquetFile:
                     yield [whole.column(name) for name in names]
 
 
-def table(path: str, job: Job) -> Table:
+def _repeated(text: str, rows: int) -> Any:
+    data = text.encode(errors="replace")
+    value = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(np.int32([0, len(data)])), pa.py_buffer(data)])
+    return pa.DictionaryArray.from_arrays(
+        pa.Array.from_buffers(pa.int8(), rows, [None, pa.py_buffer(bytes(rows))]), value
+    )
+
+
+class _PartitionFile(_ParquetFile):
+    """With further columns, whose values are in the names of its folders."""
+
+    def __init__(self, path: str, job: Job, partition: dict[str, str]) -> None:
+        super().__init__(path, job)
+        self._own = len(self.names)
+        self._values = {name: value for name, value in partition.items() if name not in self.names}
+        self.names += self._values
+
+    def slices(self, columns: list[int], rows: int, enough: int = 0) -> Iterator[list[Any]]:
+        own = [i for i in columns if i < self._own] or [0]
+        for arrays in super().slices(own, rows, enough):
+            found = dict(zip(own, arrays, strict=True))
+            yield [
+                found[i] if i < self._own else _repeated(self._values[self.names[i]], len(arrays[0])) for i in columns
+            ]
+
+
+def table(path: str, job: Job, partition: dict[str, str] | None = None) -> Table:
     """In the head, a column that will not be read is empty."""
     with reading_errors(path, *ERRORS):
-        file = _ParquetFile(path, job)
+        file = _PartitionFile(path, job, partition) if partition else _ParquetFile(path, job)
     used = may_be_read(file.names, job.reading)
     first = next(file.slices(used, 2 * head_rows(len(used)), HEAD_SIZE), [])
     found = dict(zip(used, first, strict=False))

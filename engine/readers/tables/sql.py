@@ -14,6 +14,7 @@ from vatmine.readers.tables.read_only import check_query, connected
 from vatmine.readers.tables.rows import RowTable, sized
 
 MOST_FETCHED = 2000
+BUFFERING_DRIVERS = ("mysqlconnector", "cymysql")  # SQLAlchemy has no server-side cursor for these
 SECRET = re.compile(r"(?:pass|pwd|token|secret|key|odbc_connect)\w*\s*=\s*([^&;]+)", re.IGNORECASE)
 
 
@@ -51,11 +52,22 @@ def _fetched(result: Any, is_local: bool, job: Job) -> Iterator[Sequence[Any]]:
         yield from map(tuple, rows)
 
 
+def _check_streams(url: Any) -> None:
+    """A driver that cannot stream would hold the whole result, whatever --memory is."""
+    backend, driver = url.get_backend_name(), url.get_driver_name()
+    if driver in BUFFERING_DRIVERS:
+        raise InputError(
+            f"the driver {driver} holds the whole result in memory; install PyMySQL, and start the URL with"
+            f" {backend}+pymysql://"
+        )
+
+
 def _query_rows(address: str, job: Job) -> Iterator[Sequence[Any]]:
     """The column names, then the rows. No message holds a password."""
     sqlalchemy, query = need("sqlalchemy", "sql"), job.reading.query or ""
     url = _parsed(sqlalchemy, address)
     try:
+        _check_streams(url)
         check_query(query, url.get_backend_name(), url.get_driver_name())
         with connected(sqlalchemy, url) as connection:
             streaming = connection.execution_options(stream_results=True, max_row_buffer=1, no_parameters=True)

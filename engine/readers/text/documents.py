@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
-from xml.parsers import expat
 
-from vatmine.buffer.budget import MB
-from vatmine.errors import BudgetError, InputError
+from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
 from vatmine.readers.objects.structures import Structure, batches_of
 from vatmine.readers.source import Job, Stream
+from vatmine.readers.text.xml_stream import fed, parser_for
 from vatmine.vat.records import Shape
 
 NODE = 32  # bytes that a node counts for, at least, against the limit on a record
@@ -52,9 +51,8 @@ class _Growing:
 
 
 def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
-    """Elements are labelled with their names. No DTD is fetched, and no entity is expanded."""
+    """Elements are labelled with their names."""
     record, tree, done = job.reading.record, _Growing(file.name, job), list[Structure]()
-    parser = expat.ParserCreate("utf-8" if job.reading.encoding else None)
 
     def start(name: str, _attributes: object) -> None:
         if tree.node >= 0 or record in (None, name):
@@ -66,32 +64,9 @@ def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
             if tree.node < 0:
                 done.append(tree.finish(None if record else file.name))
 
-    def entity(name: str, *_: object) -> None:
-        where = f"{file.name}, line {parser.CurrentLineNumber}"
-        raise InputError(f"{where}: the entity {name!r} is declared, and entities are not expanded; write it out")
-
-    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, entity
-    with file:
-        held = reached = 0
-        for data in chain(iter(lambda: file.read(1 << 16), b""), [b""]):
-            held = held + len(data) if parser.CurrentByteIndex in (reached, -1) else 0
-            reached = max(reached, parser.CurrentByteIndex) if held else parser.CurrentByteIndex
-            if held > job.longest // 2:  # the parser holds a tag or a comment until its end
-                raise BudgetError(
-                    f"{file.name}, line {parser.CurrentLineNumber}: a tag or a comment takes over "
-                    f"{job.longest // 2 // MB} MB; shorten it, or raise --memory"
-                )
-            try:
-                parser.Parse(data, not data)
-            except expat.ExpatError as error:
-                cause = expat.ErrorString(error.code)
-                raise InputError(f"{file.name}, line {error.lineno}: this is not XML ({cause}); mend it") from None
-            except InputError:
-                raise
-            except (ValueError, LookupError) as error:
-                raise InputError(f"{file.name}: {error}; name its encoding with --encoding") from None
-            yield from done
-            done.clear()
+    for _ in fed(parser_for(file, start, end, job), file, job):
+        yield from done
+        done.clear()
 
 
 def _newick_tokens(file: TextFile, job: Job) -> Iterator[tuple[int, str]]:

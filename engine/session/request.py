@@ -79,8 +79,7 @@ class Request:
     @property
     def target_of_bins(self) -> str | None:
         """The class for which --bins auto cuts. Bins that were fitted to it would flatter a test."""
-        is_tested = getattr(self.query, "max_p", None) is not None or bool(self.output and "max_p" in self.output.asked)
-        return self.query.target_class if "auto" in self.reading.bins and not is_tested else None
+        return self.query.target_class if "auto" in self.reading.bins and self.query.max_p is None else None
 
     def make_kind(self, default: str, directed: bool = False) -> Kind:
         """The kind, once it is known to go with the other options."""

@@ -6,8 +6,6 @@ from reading import read, refusal
 
 import vatmine
 from vatmine.errors import InputError
-from vatmine.family.significance import significant
-from vatmine.options.chance import Chance
 from vatmine.readers.mapping import by_rate
 
 AGES = list(range(20, 80)) * 5
@@ -44,10 +42,12 @@ def test_a_target_chooses_the_edges_and_other_data_keeps_them(way):
     family = vatmine.mine(PEOPLE, bins="auto", target_class="yes", min_count=1, max_size=1, **way)
     ages = {"age=[20,40)": 100, "age=[40,65)": 125, "age=[65,79]": 75}
     assert labels(family) == ages | {f"kids={i}": 100 for i in range(3)}
-    other = {"age": [41, 64, 99], "noise": [1, 2, 3], "kids": [7, 7, 7], "rich": ["no"] * 3}
-    assert np.sort(np.asarray(family.matrix(other).sum(0)).ravel()).tolist() == [0, 0, 0, 0, 1, 2]
+    other = {"age": [41, 64, 99], "noise": [1, 2, 3], "kids": [0, 0, 0], "rich": ["no"] * 3}
+    assert np.sort(np.asarray(family.matrix(other).sum(0)).ravel()).tolist() == [0, 0, 0, 1, 2, 3]
     with pytest.raises(InputError, match="would flatter"):
-        significant(family.columns, Chance(max_p=0.05), 1, lambda _: family)
+        family.beyond_chance(max_p=0.05)
+    tested = vatmine.mine(PEOPLE, bins="auto", target_class="yes", min_count=1, max_size=1, max_p=0.05, **way)
+    assert labels(tested) == {"age=[50,65)": 75, "age=[35,50)": 75}
 
 
 def test_many_numbers_are_cut_near_the_change():

@@ -118,7 +118,9 @@ class _ParquetFile:
 
 def _repeated(text: str, rows: int) -> Any:
     data = text.encode(errors="replace")
-    value = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(np.int32([0, len(data)])), pa.py_buffer(data)])
+    value = pa.Array.from_buffers(
+        pa.string(), 1, [None, pa.py_buffer(np.array([0, len(data)], np.int32)), pa.py_buffer(data)]
+    )
     return pa.DictionaryArray.from_arrays(
         pa.Array.from_buffers(pa.int8(), rows, [None, pa.py_buffer(bytes(rows))]), value
     )

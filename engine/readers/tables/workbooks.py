@@ -98,7 +98,7 @@ class _Workbook:
 
     def _merged_down(self, sheet: str) -> np.ndarray:
         """The first row, last row and column of each range that is merged within a column, in order."""
-        down, examples = array("i"), {}
+        down, examples = array("i"), dict[bool, str]()
         with self._archive.open(self.sheets[sheet]) as source:
             for piece in pieces_of(source, self._path, self._job):
                 for name, left, top, right, bottom in MERGED.findall(piece) if b"<mergeCell" in piece else ():

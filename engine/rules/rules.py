@@ -204,6 +204,8 @@ class Rules(Listing[Rule]):
         """The rules that one stands for: those with more on either side, and the same count and confidence."""
         if not self.run.kind.is_set:
             raise InputError("only rules of itemsets can be expanded")
+        if self.run is not self.family.run:
+            raise InputError("a rule stands for others only in the mined data; call expand() before recount()")
         left = round(rule.antecedent_support * self.run.records)
         demands = Demands(f"{rule.count}/{left}", antecedent=rule.antecedent, consequent=rule.consequent)
         rules = Rules(up_to_closure(self.family, [*rule.antecedent, *rule.consequent]), demands)

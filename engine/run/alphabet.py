@@ -77,7 +77,7 @@ class Alphabet:
         recode = np.full(data.facts.labels, DROPPED, np.int32)
         for first, texts, counts in data.labels():
             held = np.flatnonzero(counts)
-            recode[first + held] = [self.find(value_of(label), DROPPED) for label in texts.take(held).tolist()]
+            recode[first + held] = [self.find(value_of(texts.at(i)), DROPPED) for i in held.tolist()]
         return Alphabet(self.spelled, self.counts, recode, self.roomy)
 
     def narrowed(self, words: I32) -> tuple["Alphabet", I32]:
@@ -127,7 +127,7 @@ def spellings(label: Hashable) -> list[bytes]:
 
 
 def _marks(texts: Texts) -> I64:
-    return np.array([hash(label.removeprefix(TYPED).strip()) for label in texts.tolist()], np.int64)
+    return np.array([hash(label.removeprefix(TYPED).strip()) for label in map(texts.at, range(texts.number))], np.int64)
 
 
 def unknown_labels(other: Dataset, mined: Dataset) -> str | None:

@@ -94,6 +94,23 @@ def test_resume():
     within(f"resume stopped {MEMORY}")
 
 
+def test_rules_tested_on_other_data():
+    within(f"rules long --min-confidence 1 --test long.dat -o out.parquet {MEMORY}")
+
+
+def test_recommendations_from_more_rules_than_the_index_holds():
+    draw = random.Random(2)
+    write("broad.dat", ([str(i) for i in range(17) if draw.random() < 0.9] for _ in range(100)))
+    write("new.dat", (draw.sample([str(i) for i in range(17)], 4) for _ in range(5000)))
+    within(f"mine broad.dat --min-count 1 --session broad --json {MEMORY}")
+    within(f"recommend broad new.dat -k 3 -o out.parquet {MEMORY}")
+
+
+def test_segments():
+    write("till.csv", [["shop,id,item"], *([f"{i % 150},{i // 3},{i:040}"] for i in range(90_000))])
+    within(f"mine till.csv --id id --item item --segment-by shop --min-count 1 -o out.parquet {MEMORY}")
+
+
 @pytest.mark.parametrize("session", ["long", "wide"])
 def test_a_report(session):
     within(f"report {session} -o out.html {MEMORY}")

@@ -48,4 +48,4 @@ def work_through(job: Callable[[T], Iterable[object]], items: Iterable[T], threa
             if stopped.is_set():
                 return
 
-    deque(in_order(drain, items, threads, stopped.set), 0)
+    deque(map(drain, items) if threads == 1 else in_order(drain, items, threads, stopped.set), 0)

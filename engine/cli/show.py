@@ -89,5 +89,5 @@ def show(session: str, **typed: Any) -> None:
         if one.given():
             return _look_up(family, one, shown.json)
         opened.remember_output(family.run, pending)
-        with resumable((session,), None):
+        with resumable((session,), None), opened.answering():
             deliver(question.answer(family), shown, typed.get("top"))

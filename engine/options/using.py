@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from vatmine.options.option import Option, Options, options, whole
+from vatmine.errors import InputError
+from vatmine.options.checks import LARGEST
+from vatmine.options.option import Option, Options, options
+
+
+def _k(value: int, _name: str) -> int:
+    if value < 1:
+        raise InputError(f"-k {value} is out of range; give a whole number of at least 1")
+    return min(value, LARGEST)
 
 
 @options
@@ -18,6 +26,6 @@ class Testing(Options):
 class Recommending(Options):
     section = "Recommendations"
 
-    k: Option[int, int] = whole(
-        "K", "Give each record up to K labels; 10 by default.", default=10, flags=("-k",), is_common=True
+    k: Option[int, int] = Option(
+        "K", "Give each record up to K labels; 10 by default.", _k, 10, int, flags=("-k",), is_common=True
     )

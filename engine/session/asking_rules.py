@@ -35,7 +35,8 @@ def _rules_of_run(folder: str, number: int | None, wanted: PendingOutput, is_com
         )
     elif output:
         session.remember_output(family.run, output)
-    return cast(Rules, question.answer(family))
+    with session.answering():
+        return cast(Rules, question.answer(family))
 
 
 def rules_of(data: Any, given: Json, output: PendingOutput | None = None) -> Rules:

@@ -1,7 +1,7 @@
 """A session: one data set, whole, and any number of runs on it."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, Self, cast
 
@@ -174,6 +174,15 @@ class Session(Host):
         """What a stopped command did not get to give. A session that was moved or copied names no file."""
         output, self._owing = run.state.pending_output, run.number
         return replace(output, path=None) if output and output.session != self.place else output
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """A question that is refused leaves nothing for `resume`, which would be refused too."""
+        try:
+            yield
+        except InputError:
+            self.forget_output()
+            raise
 
     def forget_output(self) -> None:
         if self.on_disk and self._owing and self.state_of(self._owing).pending_output:

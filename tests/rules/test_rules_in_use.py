@@ -167,6 +167,11 @@ def test_recommendations_in_every_format(shop):
     assert [row[:3] for row in openpyxl.load_workbook("out.xlsx").active.values][1:] == wanted
 
 
+def test_a_refused_input_leaves_nothing_to_resume(shop):
+    command("recommend", "run", "new.csv", "--item", "product", "--id", "order", "-o", "out.csv", status=2)
+    assert vatmine.open("run").state_of(1).pending_output is None
+
+
 def test_the_test_option(shop):
     done = command("show", "run", "--test", "new.csv", "--sort-by", "test_count", "--quiet")
     assert not done.stderr

@@ -13,6 +13,7 @@ from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
 from vatmine.kinds.base import Kind
 from vatmine.options.checks import whole
+from vatmine.options.reading import AS_MINED
 from vatmine.options.rules import Demands
 from vatmine.readers.mapping.mapper import ancestors_of
 from vatmine.rules.floor import Floor
@@ -138,7 +139,7 @@ class Rules(Listing[Rule]):
         """The same rules with all their measures, perhaps 0, in other data, which is read as for `test`."""
         from vatmine.family.testing import recounted
 
-        columns = self.columns_over(self.run.on(data, **reading))
+        columns = self.columns_over(self.run.on(data, **{"value": AS_MINED} | reading))
         log = temporary_log(self.run, False, columns.stored)
         for _, batch in recounted(self, columns):
             log.add(batch)

@@ -30,6 +30,7 @@ def test_the_value_of_a_rule_is_exact_everywhere(tmp_path):
     assert [json.loads(line, parse_float=Decimal)["value"] for line in lines["jsonl"]] == values
     assert pq.read_table(tmp_path / "rules.parquet")["value"].to_pylist() == values
     assert rules.preview()[1][-1] == "1,234,567,890,126.7568"
+    assert sorted(rule.value for rule in rules.recount(rows_of(BASKETS * 2))) == sorted(2 * value for value in values)
     best = vatmine.mine_rules(rows_of(BASKETS), min_count=1, sort_by="value", top=3, **COLUMNS)
     assert list(best) == list(rules)[:3]
 

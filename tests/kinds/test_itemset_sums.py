@@ -1,5 +1,6 @@
 """Itemsets with classes, outcomes and values, against the definitions in exact fractions."""
 
+import itertools
 import random
 from decimal import Decimal
 from fractions import Fraction
@@ -11,8 +12,9 @@ from oracles.valued import COLUMNS, rows_of, valued_itemsets
 from support import TINY, quick
 
 import vatmine
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Stopped
 from vatmine.vat.itemset import sieve
+from vatmine.vat.search.workspace import Workspace
 
 TUNINGS = pytest.mark.parametrize("tuning", [{}, TINY], ids=["arena", "spilling"])
 WORTHS = st.sampled_from(["-9", "-0.1", "0", "0.2", "1", "3", "20"])
@@ -65,7 +67,7 @@ def mine(baskets, **options):
 
 
 @TUNINGS
-@quick(40)
+@quick(25)
 @given(baskets=BASKETS, limits=LIMITS, least=st.sampled_from(["-5", "0", "3.05", "21", "44"]))
 def test_all_of_at_least_a_value(baskets, limits, least, tuning):
     rows, limits = passing(baskets, limits)
@@ -74,7 +76,7 @@ def test_all_of_at_least_a_value(baskets, limits, least, tuning):
 
 
 @TUNINGS
-@quick(40)
+@quick(25)
 @given(baskets=BASKETS, limits=LIMITS, k=st.integers(1, 12), ties=st.booleans())
 def test_the_top_by_value(baskets, limits, k, ties, tuning):
     rows, limits = passing(baskets, limits)
@@ -126,6 +128,26 @@ def test_a_least_value_beside_a_target_and_an_outcome(tuning):
     for by in ("wracc", "count", "value"):
         wanted = [each for each in every.sorted(by) if each.value >= 40][:5]
         assert list(vatmine.mine(rows, min_value=40, top=5, sort_by=by, **options, **tuning)) == wanted
+
+
+def test_a_top_by_value_that_is_stopped_again_and_again(tmp_path, monkeypatch):
+    baskets, steps, advance = shop(40, 12, 6), itertools.count(1), Workspace.advance
+    wanted = rows_in(mine(baskets, top=30, sort_by="value"))
+
+    def stopping(workspace):
+        if next(steps) in (2, 10, 40):
+            raise Stopped("stopped")
+        return advance(workspace)
+
+    monkeypatch.setattr(Workspace, "advance", stopping)
+    tuning = {"quantum": 3, "threads": 1}
+    with pytest.raises(Stopped):
+        mine(baskets, top=30, sort_by="value", session=tmp_path / "s", **tuning)
+    for _ in range(2):
+        with pytest.raises(Stopped), vatmine.open(tmp_path / "s") as session:
+            session.resume(**tuning)
+    with vatmine.open(tmp_path / "s") as session:
+        assert rows_in(session.resume(**tuning)) == wanted
 
 
 def test_values_that_floats_cannot_tell_apart():

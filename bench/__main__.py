@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, grouping, paths, suites, uses
+from . import best, few_rules, grouping, paths, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -24,6 +24,8 @@ SUITES = {
     "command": suites.command,
     "rules": suites.rules,
     "top": suites.top,
+    "filters": few_rules.filters,
+    "best-rules": few_rules.best_rules,
     "recommend": uses.recommend,
     "segments": uses.segments,
     "scale": suites.scale,

@@ -7,42 +7,20 @@ Python is named by the variable PYSUBGROUP_PYTHON.
 import functools
 import json
 import os
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-
-from vatmine.experiment import Stand, measure
+from collections.abc import Iterator, Sequence
 
 from . import best_inputs as inputs
-from .contest import BASELINE, PEER, Bench, Contest, Figures, Program, flags_of
-from .peers.base import JAVA, lines, missing
+from .contest import BASELINE, Bench, Contest, Program, flags_of
+from .outside import BUDGET, SCRIPTS, our_programs, peer_program
+from .peers.base import JAVA
 
-SUBGROUPS = Path(__file__).resolve().parent / "peers" / "subgroups.py"
-BUDGET = "256M"
+SUBGROUPS = SCRIPTS / "subgroups.py"
 TOP_VALUES = 1000
 LEAST_VALUES = {"online-retail": 9_400_000, "chess": 340_000}  # in the whole units of SPMF's notation
 
 
-def _ours(bench: Bench, words: Sequence[object], memory: str | None = None) -> Iterator[Program]:
-    for name, resources in bench.variants().items():
-        resources |= {"memory": bench.options.memory or memory} if memory else {}
-        yield bench.command(name, ["mine", *words, *flags_of(resources), "-o", bench.folder / "patterns.tsv"])
-
-
-def _peer(bench: Bench, name: str, needs: list[str], command: Callable[[Path], list[object]]) -> Iterator[Program]:
-    """`command` writes a line for each pattern to the file that it is given."""
-
-    def run(limit: float | None) -> Figures:
-        out = bench.folder / "patterns"
-        measured = measure([list(map(str, command(out)))], Stand(bench.folder, limit))
-        found = {"patterns": sum(1 for _ in lines(out))} if measured.status == "ok" else {}
-        shutil.rmtree(bench.folder)
-        return measured.row() | found
-
-    if lacking := missing(needs):
-        bench.skipped[name] = ", ".join(lacking)
-    else:
-        yield Program(PEER, name, run)
+def _mining(bench: Bench, words: Sequence[object], memory: str | None = None) -> Iterator[Program]:
+    return our_programs(bench, ["mine", *words], memory)
 
 
 def targets(bench: Bench) -> Iterator[Contest]:
@@ -51,20 +29,20 @@ def targets(bench: Bench) -> Iterator[Contest]:
     def classes() -> Iterator[Program]:
         data, classes = inputs.census(bench)
         words = [data, "--min-count", 10_000]
-        yield from _ours(bench, [*words, "--classes", classes])
-        for plain in _ours(bench, words):
+        yield from _mining(bench, [*words, "--classes", classes])
+        for plain in _mining(bench, words):
             yield Program(BASELINE, f"no classes, {plain.name}", plain.run)
 
     def subgroups(copies: int) -> Iterator[Program]:
         data, target = inputs.adult(bench, copies), {"class": "income", "target_class": ">50K", "top": 100}
-        yield from _ours(bench, [data, "--format", "table", *flags_of(target)])
+        yield from _mining(bench, [data, "--format", "table", *flags_of(target)])
         python, task = os.environ.get("PYSUBGROUP_PYTHON"), json.dumps(target)
         needs = ["variable:PYSUBGROUP_PYTHON"]
-        yield from _peer(bench, "pysubgroup", needs, lambda out: [python, "-P", SUBGROUPS, data, task, out])
+        yield from peer_program(bench, "pysubgroup", needs, lambda out: [python, "-P", SUBGROUPS, data, task, out])
 
     def planted(records: int, measure: str) -> Iterator[Program]:
         data, classes = inputs.planted(bench, records)
-        return _ours(
+        return _mining(
             bench, [data, "--classes", classes, "--target-class", 1, "--top", 100, "--sort-by", measure], BUDGET
         )
 
@@ -81,9 +59,9 @@ def values(bench: Bench) -> Iterator[Contest]:
 
     def programs(name: str, ours: list[object], algorithm: str, limit: int) -> Iterator[Program]:
         data = inputs.valued(bench, name)
-        yield from _ours(bench, [data, *ours], BUDGET)
+        yield from _mining(bench, [data, *ours], BUDGET)
         java = [*JAVA, os.path.abspath(os.environ.get("SPMF_JAR", "")), "run", algorithm, data]
-        yield from _peer(
+        yield from peer_program(
             bench, f"spmf-{algorithm.lower()}", ["java", "variable:SPMF_JAR"], lambda out: [*java, out, limit]
         )
 

@@ -40,6 +40,11 @@ def _made(bench: Bench, name: str, rows: Callable[[], Iterable[object]]) -> Path
     return path
 
 
+def plain(bench: Bench, name: str) -> Path:
+    """A data set, unpacked."""
+    return _made(bench, name, lambda: map(str.rstrip, _text(bench, name)))
+
+
 def _people(bench: Bench) -> list[list[str]]:
     return [row for row in csv.reader(_text(bench, "adult.data"), skipinitialspace=True) if row]
 

@@ -5,7 +5,8 @@ A message is written for the command, with flags. Python's users read it with ke
 
 import importlib
 import re
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 # A flag, and its value if it is a number, quoted, a placeholder, or a word after a flag that takes one of a few words.
 _FLAG = r"""(?x)
@@ -51,10 +52,62 @@ class VatmineError(Exception):
         return in_keywords(self.message)
 
 
+class Offer(NamedTuple):
+    """Options that would get past a refusal. Each takes the place of one that was given; None takes that one away."""
+
+    options: dict[str, Any]
+    meaning: str = ""
+
+    @classmethod
+    def showing(cls, options: dict[str, Any], meaning: str, first: list[str], between: str = ", ") -> "Offer":
+        """With the start of the first record that it gives."""
+        items = [" ".join(item.replace("`", "'").split())[:40] for item in first[:4]] + ["..."] * (len(first) > 4)
+        return cls(options, f"{meaning}; first: {between.join(filter(str.isprintable, items)) or 'no items'}")
+
+    @property
+    def flags(self) -> list[str]:
+        return ["--" + name.strip("_").replace("_", "-") for name in self.options]
+
+    def words(self) -> Iterator[str]:
+        """As the arguments of a command."""
+        for flag, value in zip(self.flags, self.options.values(), strict=True):
+            if isinstance(value, bool):
+                yield flag if value else f"--no-{flag[2:]}"
+            elif value is not None:
+                for each in value if isinstance(value, list) else [value]:
+                    yield from (flag, each)
+
+    def as_flags(self) -> str:
+        import shlex
+
+        return shlex.join(self.words()) or f"no {' or '.join(self.flags)}"
+
+    def as_keywords(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+
+
 class InputError(VatmineError, ValueError):
-    """Bad options or bad input."""
+    """Bad options or bad input. `offers` are the ways to read it all the same, the likeliest first."""
 
     status = 2
+
+    def __init__(self, cause: str, *offers: Offer) -> None:
+        super().__init__(cause)
+        self.cause, self.offers = cause, offers
+
+    def _remedy(self, spell: Callable[[Offer], str]) -> str:
+        ways = [f"`{spell(offer)}`" + (f" ({offer.meaning})" if offer.meaning else "") for offer in self.offers]
+        return f". Try {' or '.join(ways)}" if ways else ""
+
+    def spelled(self, spell: Callable[[Offer], str]) -> str:
+        return self.cause + self._remedy(spell)
+
+    @property
+    def message(self) -> str:
+        return self.spelled(Offer.as_flags)
+
+    def __str__(self) -> str:
+        return in_keywords(self.cause) + self._remedy(Offer.as_keywords)
 
 
 class BudgetError(InputError):

@@ -14,7 +14,7 @@ import click
 
 from vatmine import __version__
 from vatmine.buffer import system
-from vatmine.errors import Note, Stopped, VatmineError
+from vatmine.errors import InputError, Note, Stopped, VatmineError
 
 COMMANDS = {
     "mine": "mine",
@@ -74,6 +74,14 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
+def _message(error: VatmineError) -> str:
+    if not (isinstance(error, InputError) and error.offers):
+        return error.message
+    from vatmine.cli.offered import whole_command
+
+    return error.spelled(lambda offer: whole_command(sys.argv[1:], offer))
+
+
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     click.echo(f"vatmine: {message.args[0] if isinstance(message, Note) else message}", err=True)
 
@@ -90,7 +98,7 @@ def _run() -> int:
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
     except VatmineError as error:
-        return _fail("; ".join([error.message, *getattr(error, "__notes__", [])]), error.status)
+        return _fail("; ".join([_message(error), *getattr(error, "__notes__", [])]), error.status)
     except OSError as error:
         return _fail(f"{error.filename or 'cannot go on'}: {error.strerror}", 1)
     except MemoryError:

@@ -13,11 +13,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from vatmine.buffer.system import release_library_pages
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 
 COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": "pyarrow"}
 HEAD, LONGEST_HEAD = 1 << 17, 1 << 22
 NOT_UTF8 = "the text is not UTF-8; name its encoding, such as --encoding cp1252 or --encoding utf-16"
+ENCODINGS = (Offer({"encoding": "cp1252"}), Offer({"encoding": "utf-16"}))
 
 
 def name_of(path: str) -> str:
@@ -108,7 +109,7 @@ class TextFile(io.RawIOBase):
         try:
             return [codecs.utf_8_decode(line, "strict", self.whole)[0] for line in lines]
         except UnicodeDecodeError as error:
-            raise InputError(f"{self.name}, line {lines.index(error.object) + 1}: {NOT_UTF8}") from None
+            raise InputError(f"{self.name}, line {lines.index(error.object) + 1}: {NOT_UTF8}", *ENCODINGS) from None
 
     def skip(self, lines: int) -> None:
         self._ahead = self._ahead[sum(map(len, bytes(self._ahead).splitlines(keepends=True)[:lines])) :]
@@ -136,7 +137,7 @@ class TextFile(io.RawIOBase):
                     yield block.encode("latin-1").decode()
                 except UnicodeDecodeError as error:
                     number += block.count("\n", 0, error.start)
-                    raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
+                    raise InputError(f"{self.name}, line {number}: {NOT_UTF8}", *ENCODINGS) from None
                 number += block.count("\n")
 
     def _too_long(self, number: int, longest: int) -> InputError:

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from vatmine.buffer.budget import Budget
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.options.checks import flag
 from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers import relabel
@@ -32,7 +32,10 @@ NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick
 def _refuse(job: Job, options: Iterable[str], what: str) -> None:
     for option in filter(job.reading.given().__contains__, options):
         remedy = "leave it out, or name a layout with --format"
-        raise InputError(f"{job.name}: {flag(option)} does not apply to {what}; {remedy}")
+        raise InputError(
+            f"{job.name}: {flag(option)} does not apply to {what}; {remedy}",
+            Offer(dict.fromkeys(job.reading.given().keys() & {*options})),
+        )
 
 
 def _take_molecules(column: str, job: Job) -> None:
@@ -192,7 +195,10 @@ def open_source(
         raise InputError(f"{job.name}: --skip-invalid is for molecules; leave it out, or give --smiles COL")
     if shapes and shape not in shapes:
         found, needed = KINDS[shape], KINDS[shapes[0]]
-        raise InputError(f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format")
+        raise InputError(
+            f"{job.name}: it holds {found}s, not {needed}s; give --kind {found}, or another --format",
+            Offer({"kind": found}),
+        )
     batches = map(relabel.in_one_form, batches)
     if shape is Shape.ITEMS and job.wanted in (Shape.EVENTS, Shape.EDGES) and (reading.missing or mapper):
         shape, batches = Shape.EVENTS, map(relabel.as_events, batches)  # so that positions survive the next steps

@@ -87,6 +87,14 @@ def number_of(text: str) -> Decimal | None:
     return Decimal(text) if PLAIN_NUMBER.fullmatch(text) else None
 
 
+def amount_of(text: str) -> int:
+    """0 for absent, 1 for present, 2 for a number that also means present, and -1 for neither."""
+    if (word := text.casefold()) in ABSENT or word in PRESENT:
+        return int(word in PRESENT)
+    number = number_of(text)
+    return -1 if number is None or number < 0 else int(number) if number in (0, 1) else 2
+
+
 class _Numbers(dict[Any, int]):
     def __missing__(self, label: Any) -> int:
         number = self[label] = len(self)

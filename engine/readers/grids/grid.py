@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.options.labels import TYPED
 from vatmine.readers.source import Job
 from vatmine.readers.strings import used_only
@@ -47,9 +47,9 @@ class Grid(NamedTuple):
     def column(self, slot: int) -> tuple[I32, Texts]:
         return used_only(self.cells[:, slot], self.values)
 
-    def fault(self, rows: Any, cause: str) -> InputError:
+    def fault(self, rows: Any, cause: str, *offers: Offer) -> InputError:
         """The error for the first of the marked rows."""
-        return InputError(f"{self.place} {self.lines[np.argmax(rows)]}: {cause}")
+        return InputError(f"{self.place} {self.lines[np.argmax(rows)]}: {cause}", *offers)
 
 
 NO_LOOSE = Records(np.zeros(1, np.int64), np.zeros(0, np.int32))

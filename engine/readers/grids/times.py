@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.readers.grids.grid import Grid, Spool, shown
 from vatmine.readers.source import Job
 from vatmine.readers.strings import words
@@ -44,6 +44,16 @@ def _by_format(text: str, spelling: str) -> tuple[int, int, int]:
         return BAD, 0, 0
     since = moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - EPOCH
     return DATE, since.days * 86400 + since.seconds, 1000 * since.microseconds
+
+
+def _format_offers(date: str) -> list[Offer]:
+    """The formats, day first and month first, that read a date such as 1/2/2024 9:30."""
+    clocks = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+    days = [
+        sign.join([*order, year]) for order in (("%d", "%m"), ("%m", "%d")) for sign in "/.-" for year in ("%Y", "%y")
+    ]
+    spellings = (day + clock for day in days for clock in clocks)
+    return [Offer({"time_format": each}) for each in spellings if _by_format(date, each)[0] != BAD]
 
 
 class TimeColumn:
@@ -127,6 +137,8 @@ class TimeColumn:
                 value = shown(values, int(np.argmax(differs)))
                 cause = f"the date {value} can be read {ORDERS[fitting[0]]} or {ORDERS[order]}, and so can all others"
                 self._doubt = grid.fault(
-                    differs[codes], f"{cause}; give --time-format, such as '%d/%m/%Y' or '%m/%d/%Y %H:%M'"
+                    differs[codes],
+                    f"{cause}; give --time-format, such as '%d/%m/%Y' or '%m/%d/%Y %H:%M'",
+                    *_format_offers(value[1:-1]),
                 )
         return times

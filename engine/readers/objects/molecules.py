@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from vatmine.buffer.system import release_library_pages
-from vatmine.errors import InputError, need
+from vatmine.errors import InputError, Offer, need
 from vatmine.options.labels import LONGEST
 from vatmine.readers.objects.structures import Structure, batches_of
 from vatmine.readers.source import Job, Stream
@@ -58,7 +58,9 @@ class Molecules:
             title = title_of(written) if isinstance(written, str) else None
             shown = f"{written!r:.60}" if title is None else repr(title[:60]) if title else "this"
             fault = "there is no molecule" if written == "" else f"{shown} is not a valid molecule"
-            raise InputError(f"{where}: {fault}; mend it, or leave out all such with --skip-invalid")
+            raise InputError(
+                f"{where}: {fault}; mend it, or leave out all such with --skip-invalid", Offer({"skip_invalid": True})
+            )
         self._first_skipped = self._first_skipped or where
         job.skip_invalid(position)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.objects.node_labels import label_attribute
 from vatmine.readers.sizes import groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import Speller, as_label, number_values
@@ -55,14 +56,14 @@ def graph(labels: Iterable[Any], edges: Iterable[Any], id: Any = None) -> Struct
     return made
 
 
-def _networkx_graph(network: Any) -> Structure:
+def _networkx_graph(network: Any, attribute: str) -> Structure:
     rows = {node: row for row, node in enumerate(network)}
-    labels = [data.get("label", node) for node, data in network.nodes(data=True)]
+    labels = [data.get(attribute, node) for node, data in network.nodes(data=True)]
     edges = [(rows[a], rows[b], label) for a, b, label in network.edges(data="label", default="")]
     return graph(labels, edges, network.graph.get("id", network.name or None))
 
 
-def _networkx_tree(network: Any) -> Structure:
+def _networkx_tree(network: Any, attribute: str) -> Structure:
     if network.is_directed():
         root = next((node for node, degree in network.in_degree if not degree), None)
     else:
@@ -72,7 +73,7 @@ def _networkx_tree(network: Any) -> Structure:
     seen, stack = {root}, [(root, -1, None)] if root in network else []
     while stack:
         node, parent, edge = stack.pop()
-        label = network.nodes[node].get("label", node)
+        label = network.nodes[node].get(attribute, node)
         children = [(b, len(labels), name) for _, b, name in network.edges(node, data="label") if b not in seen]
         labels.append(label if edge is None or edge == "" else f"{edge}:{label}")
         parents.append(parent)
@@ -94,7 +95,8 @@ def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Stru
             if hasattr(record, "adj"):
                 if shape is Shape.GRAPH and record.is_directed() != job.directed:
                     raise ValueError("directed and undirected graphs are mixed; convert them to one type")
-                yield _networkx_tree(record) if shape is Shape.TREE else _networkx_graph(record)
+                convert = _networkx_tree if shape is Shape.TREE else _networkx_graph
+                yield convert(record, label_attribute(record, job))
             elif _part(record, "labels") is None or _part(record, links) is None:
                 raise ValueError(f'a {shape} needs "labels" and "{links}"')
             else:

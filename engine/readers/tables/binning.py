@@ -10,7 +10,7 @@ from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, renamed
 from vatmine.readers.tables.binned import BinnedColumn
 from vatmine.readers.tables.columns import find_column
-from vatmine.readers.tables.layouts import SUSPECTS
+from vatmine.readers.tables.sample import NO_VALUE
 from vatmine.readers.tables.survey import Survey
 
 
@@ -50,7 +50,7 @@ def recoded(grids: Iterable[Grid], table: Table, slots: dict[int, int], job: Job
     grouped = {slot_of(name): names_of(groups) for name, groups in mapper.column_groups.items()}
     if OTHER_COLUMNS in mapper.bins:
         taken = {class_slot, *grouped, *(column.slot for column in binned)}
-        auto = replace(mapper.bins[OTHER_COLUMNS], missing=SUSPECTS)
+        auto = replace(mapper.bins[OTHER_COLUMNS], missing=NO_VALUE)
         binned += [BinnedColumn(slot, table.columns[i], auto, job) for i, slot in slots.items() if slot not in taken]
     settled = [column for column in binned if column.bins.edges or column.bins.labels]
     grids = (_changed(grid, settled, grouped) for grid in grids)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from vatmine.errors import InputError
 from vatmine.options.reading import Reading
 from vatmine.readers.grids.grid import Table
-from vatmine.readers.source import Job
 from vatmine.readers.strings import composed
 
 TEST = re.compile(r"\s*(.+?)\s*(>=|<=|!=|<>|==|!~|[=<>~])\s*(.*?)\s*", re.DOTALL)
@@ -96,25 +95,3 @@ def header_row(head: list[list[str]], names: Iterable[str]) -> int:
     return next(
         (i for i, row in enumerate(top) if 2 * filled(row) > usual or (filled(row) and extent(row) >= usual)), first
     )
-
-
-def settle_header(table: Table, layout: str, job: Job) -> None:
-    """Name a raw table's columns, and skip all that comes before its rows."""
-    if not table.raw:
-        return
-    reading = job.reading
-    names = named_columns(reading)
-    if not (reading.header if reading.header is not None else layout != "baskets" or bool(reading.item)):
-        table.columns = [str(i + 1) for i in range(max(map(extent, table.head), default=0))]
-        return
-    row = header_row(table.head, names)
-    if layout == "baskets" and not names:
-        row = next((i for i, cells in enumerate(table.head) if any(cells)), 0)
-    if row < len(table.head):
-        if any(map(any, table.head[:row])):
-            job.note(f"{table.name}: row {row + 1} is taken as the header, and the rows above it as a title")
-        table.columns = table.head[row]
-        table.skip(row + 1)
-        for i in range(extent(table.columns), len(table.columns)):
-            if layout != "baskets" and any(cells[i] for cells in table.head if i < len(cells)):
-                job.note(f"{table.name}: column {i + 1} has no name and is left out")

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.readers.files import Substituted, TextFile, extension_of
 from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
@@ -74,7 +74,13 @@ def _find_delimiter(file: TextFile, lines: list[str], job: Job) -> str:
             return choice[0]
     if likely:
         choices = " or ".join(f"--delimiter {each!r}" for each in likely)
-        raise InputError(f"{file.name}: more than one character could separate the cells; give {choices}")
+        raise InputError(
+            f"{file.name}: more than one character could separate the cells; give {choices}",
+            *(
+                Offer.showing({"delimiter": each.replace("\t", "tab")}, "cells", splits[each][0])
+                for each in even or likely
+            ),
+        )
     return ","
 
 

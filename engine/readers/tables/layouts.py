@@ -1,10 +1,8 @@
 """The layouts: which items each row of a grid holds. Each is written once, for tables of every format."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import Offer
 from vatmine.readers.grids.grid import Grid, shown
 from vatmine.readers.relabel import substitute, without
 from vatmine.readers.source import Job
@@ -19,34 +17,15 @@ from vatmine.readers.strings import (
     used_only,
     words,
 )
-from vatmine.readers.tables.delimited import character
+from vatmine.readers.tables.sample import NO_VALUE
 from vatmine.readers.tables.written_lists import as_list_cell
-from vatmine.readers.values import ABSENT, PRESENT, number_of
+from vatmine.readers.values import amount_of, number_of
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import MEMBER, split_cells
 from vatmine.vat.records import Batch, Records
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
-SUSPECTS = ("NA", "N/A", "n/a", "NaN", "nan", "NONE", "None", "NULL", "null", "#N/A", "?")
 MANY_VALUES = 1000
-SEPARATORS = ",;|"
-
-
-def find_separator(cells: Sequence[str], name: str, job: Job) -> str:
-    """What separates the items of lists that are written in one cell."""
-    if job.reading.item_separator is not None:
-        return character(job.reading.item_separator, "--item-separator")
-    plain = [cell for cell in cells if not cell.startswith(("[", "{", "\ufffd"))]
-    spread = {each: sum(each in cell for cell in plain) for each in SEPARATORS}
-    likely = [each for each in SEPARATORS if spread[each] and 2 * spread[each] >= max(spread.values())]
-    if len(likely) > 1:
-        choices = " or ".join(f"--item-separator {each!r}" for each in likely)
-        raise InputError(f"{name}: more than one character could separate the items in a cell; give {choices}")
-    if likely:
-        job.note(f"{name}: the items in a cell are taken to be separated by {likely[0]!r} (--item-separator)")
-    elif plain:
-        job.note(f"{name}: each row is a record, and its cell a list; if a row is one item, give --id")
-    return likely[0] if likely else ","
 
 
 class Layout:
@@ -55,7 +34,7 @@ class Layout:
     def __init__(self, slots: list[int], names: list[bytes], separator: str | None, job: Job) -> None:
         self._slots, self._names, self._separator, self._job = slots, texts_of(names), separator, job
         self._labeller = Labeller()
-        self._suspects = [token for token in SUSPECTS if token not in job.reading.missing]
+        self._suspects = [token for token in NO_VALUE if token not in job.reading.missing]
 
     def _suggest_missing(self, values: Texts) -> None:
         for token in words(values.take(np.flatnonzero(among(values, self._suspects)))):
@@ -110,7 +89,7 @@ class Layout:
 
     def onehot(self, grid: Grid) -> Batch:
         cells, values = used_only(grid.cells[:, self._slots], grid.values)
-        amounts = np.array([_amount(text) for text in words(values)], np.int8)
+        amounts = np.array([amount_of(text) for text in words(values)], np.int8)
         amounts[among(values, self._job.reading.missing)] = 0
         if (amounts < 0).any():
             bad = amounts[cells] < 0
@@ -119,6 +98,7 @@ class Layout:
             raise grid.fault(
                 bad.any(axis=1),
                 f"{value} in column {name} is neither yes nor no; give --ignore {name}, or another --format",
+                self._without(np.unique(np.nonzero(bad)[1]), words(values.take(np.flatnonzero(amounts < 0)))),
             )
         found = amounts[cells]
         if amounts.max(initial=0) > 1:
@@ -128,6 +108,13 @@ class Layout:
                 f"if it is no item, give --ignore {name}"
             )
         return marked(found, self._names)
+
+    def _without(self, columns: np.ndarray, cells: list[str]) -> Offer:
+        """The way to read a onehot table past the cells that are neither yes nor no, and their columns."""
+        reading = self._job.reading
+        if set(cells) <= set(NO_VALUE):
+            return Offer({"missing": [*reading.missing, *cells]})
+        return Offer({"ignore": [*reading.ignore, *words(self._names.take(columns))]})
 
     def table(self, grid: Grid) -> Batch:
         cells = grid.cells[:, self._slots]
@@ -152,14 +139,6 @@ class Layout:
                     f"column {name} has over {MANY_VALUES:,} different numbers, each an item; "
                     f"cut it into bins with --map, or give --ignore {name}"
                 )
-
-
-def _amount(text: str) -> int:
-    """0 for absent, 1 for present, 2 for a number that also means present, and -1 for neither."""
-    if (word := text.casefold()) in ABSENT or word in PRESENT:
-        return int(word in PRESENT)
-    number = number_of(text)
-    return -1 if number is None or number < 0 else int(number) if number in (0, 1) else 2
 
 
 def marked(matrix: np.ndarray, names: Texts) -> Batch:

@@ -1,34 +1,26 @@
-"""With no layout given, read a table in the evident way and say so, or refuse it and offer commands."""
+"""With no layout given, read a table in the evident way and say so, or refuse it and offer the likely ways."""
 
-import re
-import shlex
 from collections import Counter
+from dataclasses import replace
+from typing import Any
 
-from vatmine.errors import InputError
-from vatmine.readers.files import extension_of
+from vatmine.errors import InputError, Offer
 from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
-from vatmine.readers.tables.columns import extent, filled, folded, header_row, listing, named_columns
-from vatmine.readers.values import ABSENT, PRESENT, number_of
+from vatmine.readers.tables.columns import extent, filled, find_column, folded, header_row, listing, named_columns
+from vatmine.readers.tables.first_row import FirstRow
+from vatmine.readers.tables.sample import Sample, is_flag, leading_columns
 
-ID = re.compile(r"invoice|order|transaction|basket|session|receipt|member|customer|user|^t?id$|id$")
-ITEM = re.compile(r"item|product|description|article|page|sku|event|name")
-TIME = re.compile(r"date|time|day|^at$")
-WAYS = {
-    "baskets": "baskets, a record a row, with no header",
-    "onehot": "onehot, a column an item",
-}
-
-
-def _is_flag(cell: str) -> bool:
-    return cell.casefold() in ABSENT | PRESENT or number_of(cell) in (0, 1)
+WAYS = {"baskets": "baskets, a record a row", "onehot": "onehot, a column an item"}
+MOST_OFFERS = 3
+ROLE_OPTIONS = ("id", "item", "time", "source", "target", "class_", "smiles")
 
 
 def _is_onehot(columns: list[str], body: list[list[str]], job: Job) -> bool:
     others = set(map(folded, named_columns(job.reading)))
     items = [i for i, column in enumerate(columns) if column and folded(column) not in others]
     cells = {row[i] for row in body for i in items if i < len(row)} - set(job.reading.missing)
-    return any(cells) and all(map(_is_flag, cells))
+    return any(cells) and all(map(is_flag, cells))
 
 
 def _is_baskets(rows: list[list[str]], body: list[list[str]]) -> bool:
@@ -42,43 +34,99 @@ def _is_baskets(rows: list[list[str]], body: list[list[str]]) -> bool:
     return padded and bool(wandering) and any(cell and cell in row for cell in body[0] for row in body[1:])
 
 
-def _suggestions(table: Table, columns: list[str], job: Job) -> str:
-    def like(pattern: re.Pattern[str], *taken: str | None) -> str | None:
-        names = [name for name in columns if name and name not in taken]
-        return next(
-            (name for part in pattern.pattern.split("|") for name in names if re.search(part, folded(name))), None
-        )
+def _offers(sample: Sample, job: Job, is_raw: bool) -> list[Offer]:
+    from vatmine.readers.tables.ranking import Ranking
 
-    names = [name for name in columns if name] or ["COL"]
-    key = like(ID) or names[0]
-    item = like(ITEM, key) or names[-1]
-    ways = [(f"--id {shlex.quote(key)} --item {shlex.quote(item)}", "a row an item")]
-    if time := like(TIME, key, item):
-        ways.append((f"{ways[0][0]} --time {shlex.quote(time)}", "sequences"))
-    ways.append(("--format table", "each cell is column=value"))
-    if not time:
-        ways.append(("--format baskets", "each cell is an item"))
-    command = f"vatmine mine {shlex.quote(table.name)} " if extension_of(table.name) else ""
-    return " or ".join(f"`{command}{flags}` ({meaning})" for flags, meaning in ways)
+    if not sample.rows:
+        return []
+    offers = [candidate.offer() for candidate in Ranking(sample, job).best_first()[:MOST_OFFERS]]
+    given = job.reading.given()
+    for options, _ in offers:
+        is_assumed = options.get("format") != "baskets"
+        if is_raw and job.reading.header is None and sample.has_header != is_assumed:
+            options["header"] = sample.has_header
+        if "source" not in options:
+            options |= dict.fromkeys(given.keys() & {"source", "target"})
+        if "format" in given and "format" not in options:
+            options["format"] = None
+    return offers
+
+
+def _several_ways(table: Table, sample: Sample, job: Job) -> InputError:
+    found = f"Its columns are {listing(sample.names)}" if sample.has_header else "It seems to have no header"
+    return InputError(f"{table.name} can be read in several ways. {found}", *_offers(sample, job, table.raw))
+
+
+def _has_id(sample: Sample, job: Job) -> bool:
+    named = set(map(folded, named_columns(job.reading)))
+    return leading_columns(sample, [each for each in sample.columns if folded(each.name) not in named]) > 0
+
+
+def _raw_layout(table: Table, job: Job) -> str:
+    header, missing = job.reading.header, job.reading.missing
+    first = header_row(table.head, named_columns(job.reading))
+    rows, body = list(filter(any, table.head)), list(filter(any, table.head[first:]))
+    if not rows:
+        return "baskets"  # which reports that there are no records
+    full = [row for row in body if len(row) > 1 or len(body[0]) == 1]  # a footer is refused later, by its line
+    is_named = header is not False and not all(map(is_flag, body[0]))
+    if is_named and len(set(map(len, full))) == 1 and _is_onehot(body[0], full[1:], job):
+        return "onehot"
+    top = FirstRow(body)
+    is_baskets = _is_baskets(rows, body)
+    if header is None:
+        header = top.heads_baskets or not (is_baskets or top.may_be_record)
+    sample = Sample(body[0], body[1:], missing) if header else Sample(None, rows, missing)
+    is_even = header and len(set(map(len, full))) == 1  # so only a title or a footer has another length
+    if is_baskets and not (_has_id(sample, job) or (is_even and job.reading.header is None)):
+        return "baskets"
+    raise _several_ways(table, sample, job)
 
 
 def evident_layout(table: Table, job: Job) -> str:
     if table.raw:
-        first = header_row(table.head, named_columns(job.reading))
-        rows, body = list(filter(any, table.head)), list(filter(any, table.head[first:]))
-    else:
-        rows = body = [table.columns, *table.head]
-    if len(rows) < 1 + (not table.raw):
-        return "baskets"  # which reports that there are no records
-    columns, has_header = body[0], not table.raw or job.reading.header is not False
-    full = [row for row in body if len(row) > 1 or len(columns) == 1]  # a footer is refused later, by its line
-    is_named = has_header and not (table.raw and all(map(_is_flag, columns)))
-    if is_named and len(set(map(len, full))) == 1 and _is_onehot(columns, full[1:], job):
+        layout = _raw_layout(table, job)
+    elif table.head and _is_onehot(table.columns, table.head, job):
         layout = "onehot"
-    elif _is_baskets(rows, body) if table.raw else table.is_lists:
+    elif table.is_lists or not table.head:
         layout = "baskets"
     else:
-        ways = " ".join(_suggestions(table, columns, job).splitlines())
-        raise InputError(f"{table.name} can be read in several ways. Its columns are {listing(columns)}. Try {ways}")
-    job.note(f"{table.name}: read as {WAYS[layout]} (--format)")
+        raise _several_ways(table, Sample(table.columns, table.head, job.reading.missing), job)
+    if any(map(any, table.head)):
+        job.note(f"{table.name}: read as {WAYS[layout]} (--format)")
     return layout
+
+
+def refusal(table: Table, cause: str, job: Job, *dropped: str) -> InputError:
+    """For options that do not suit a table whose header is settled. The offers do without the `dropped` options."""
+    job = replace(job, reading=replace(job.reading, **dict.fromkeys(dropped)))
+    offers = _offers(Sample(table.columns, table.head, job.reading.missing), job, is_raw=False)
+    for options, _ in offers:
+        options |= {name: None for name in dropped if name not in options}
+    return InputError(cause, *offers)
+
+
+def _for_column(table: Table, option: str, name: str, cause: str, job: Job) -> InputError:
+    from difflib import get_close_matches
+
+    if name.isdigit() and table.raw and job.reading.header is not False:
+        return InputError(cause, Offer({"header": False}))
+    known = {folded(column): column for column in table.columns}
+    if near := get_close_matches(folded(name), known, 1):
+        given: Any = getattr(job.reading, option)
+        value = [known[near[0]] if each == name else each for each in ([given] if isinstance(given, str) else given)]
+        return InputError(cause, Offer({option: value if len(value) > 1 else value[0]}))
+    return refusal(table, cause, job, option) if option in ("id", "item", "time") else InputError(cause)
+
+
+def require_columns(table: Table, job: Job) -> None:
+    """Refuse a column that is not there, and offer the one that was meant."""
+    given = job.reading.given()
+    for option in reversed([each for each in ROLE_OPTIONS if each in given]):
+        for name in [given[option]] if isinstance(given[option], str) else given[option]:
+            try:
+                find_column(table, name)
+            except InputError as error:
+                if error.offers or folded(name) in map(folded, table.columns):
+                    raise
+                raise _for_column(table, option, name, error.cause, job) from None

@@ -18,9 +18,14 @@ from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import all_composed, among, distinct_rows, joined, patched, untyped, used_only
 from vatmine.readers.tables import offers
 from vatmine.readers.tables.binning import recoded
-from vatmine.readers.tables.columns import find_column, folded, listing, parse_test, role_columns, settle_header
+from vatmine.readers.tables.columns import find_column, folded, listing, parse_test, role_columns
+from vatmine.readers.tables.doubts import Spellings, columns_without_items
 from vatmine.readers.tables.empty_rows import settle_empty_rows
-from vatmine.readers.tables.layouts import Layout, find_separator
+from vatmine.readers.tables.header import settle_header
+from vatmine.readers.tables.layouts import Layout
+from vatmine.readers.tables.list_cells import separator_for
+from vatmine.readers.tables.sample import Sample
+from vatmine.readers.tables.totals import Totals
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
 from vatmine.vat.bulk.dictionary import Labeller
@@ -73,7 +78,8 @@ def _shape_of(layout: str, table: Table, job: Job) -> Shape:
         return Shape.EDGES if reading.time and job.wanted is not Shape.GRAPH else Shape.GRAPH
     else:
         return Shape.EVENTS if reading.time else Shape.ITEMS
-    raise InputError(f"{table.name}: {cause}; the columns are {listing(table.columns)}")
+    cause = f"{table.name}: {cause}; the columns are {listing(table.columns)}"
+    raise InputError(cause) if reading.classes is not None else offers.refusal(table, cause, job)
 
 
 def _as_json(values: Texts) -> Texts:
@@ -104,6 +110,13 @@ class TableReader:
             job.reading = replace(job.reading, value=())
         self.is_empty = first.is_empty
         self.shape = job.wanted or Shape.ITEMS if self.is_empty else _shape_of(self._layout, first, job)
+        self._spellings, self._left_out = Spellings(job), set[str]()
+        self._sample = Sample(first.columns, first.head, job.reading.missing)
+        if not self.is_empty:
+            offers.require_columns(first, job)
+        if not (self.is_empty or job.reading.item or self._layout == "long"):
+            items = self._item_columns(first)
+            self._left_out = columns_without_items(self._sample, self._layout, items, first.name, job)
 
     def _item_columns(self, table: Table) -> list[int]:
         reading = self._job.reading
@@ -117,6 +130,7 @@ class TableReader:
         if reading.item:
             return [find_column(table, name) for name in reading.item]
         others = ignored | {find_column(table, name) for name in role_columns(reading)}
+        others |= {i for i, name in enumerate(table.columns) if name in self._left_out}
         if self._layout != "baskets":
             others |= (unnamed := {i for i, name in enumerate(table.columns) if not name})
             for i in unnamed:
@@ -157,6 +171,11 @@ class TableReader:
         if wanted != fixed:
             grids = (grid._replace(cells=grid.cells[:, order]) for grid in grids)
         grids = (grid for grid in grids if len(grid.lines))
+        if table.raw and not self.molecules:
+            sample = Sample(table.columns, table.head, reading.missing)
+            labels = [*range(len(reading.id)), *range(len(roles), len(wanted))]
+            grids = self._spellings.checked(grids, sample, items if is_loose else [], labels)
+            grids = Totals(sample, self._layout, items).dropped(grids, self._job)
         if in_doubt:
             grids = settle_empty_rows(grids, len(roles), table.name, self._job)
         yield from (grid for grid in grids if len(grid.lines))
@@ -204,11 +223,10 @@ class TableReader:
             method, names = "edges", [b""] * (3 if self.shape is Shape.GRAPH else 2)
         elif method == "long" and (len(columns) > 1 or (reading.map and reading.map.bins)):
             method = "table"
-        elif method == "baskets" and not reading.item:
+        if method not in ("edges", "onehot"):
+            separator = separator_for(list(map(self._sample.column, columns)), method, table.name, self._job)
+        if method == "baskets" and not reading.item:
             columns = []
-        elif method == "baskets" or reading.item_separator is not None:
-            cells = [row[i] for row in table.head for i in columns if i < len(row)]
-            separator = find_separator(cells, table.name, self._job)
         layout = Layout(list(range(first_slot, first_slot + len(columns))), names, separator, self._job)
 
         def items(grid: Grid) -> Batch:

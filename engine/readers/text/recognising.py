@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.options.reading import TABLE_OPTIONS
 from vatmine.readers.files import TextFile, extension_of
 from vatmine.readers.source import Job
@@ -24,6 +24,28 @@ def may_be_native(path: str, job: Job) -> bool:
 
 def _is_counted(tokens: list[str]) -> bool:
     return len(tokens) > 3 and tokens[2] == str(len(tokens) - 3)
+
+
+def _counted_refusal(file: TextFile, rows: list[list[str]], job: Job) -> InputError:
+    """Lines of `id time n item...` are the events of sequences if ids come again."""
+    events = [", ".join(row[3:]) for row in rows if row[0] == rows[0][0]]
+    offers = [
+        Offer.showing({"format": "quest"}, "a line an itemset", rows[0][3:]),
+        Offer.showing({"format": "fimi"}, "each word is an item", rows[0]),
+    ]
+    if job.wanted is Shape.EVENTS:
+        offers[0] = Offer.showing({"format": "quest"}, "a line an event of its id", events, " -> ")
+    elif job.wanted is None and len({row[0] for row in rows}) < len(rows):
+        offers.insert(0, Offer.showing({"format": "quest", "kind": "sequence"}, "a line an event", events, " -> "))
+    return InputError(f"{file.name}: each line's third number counts the rest", *offers)
+
+
+def _words_refusal(file: TextFile, rows: list[list[str]]) -> InputError:
+    return InputError(
+        f"{file.name} can be read in several ways",
+        Offer.showing({"format": "fimi"}, "blanks separate the items", rows[0]),
+        Offer.showing({"format": "baskets"}, "each line is one item", [" ".join(rows[0])]),
+    )
 
 
 def is_spmf(file: TextFile, job: Job) -> bool:
@@ -51,11 +73,8 @@ def native_format(file: TextFile, job: Job) -> str | None:
     elif lines[0][0] == "(" and job.wanted is Shape.TREE:
         name = "newick"
     elif all(map(_is_counted, rows)):
-        is_tree = job.wanted is Shape.TREE or any("-1" in row for row in rows)
-        if not is_tree:
-            raise InputError(
-                f"{file.name}: each line's third number counts the rest; give --format quest or --format fimi"
-            )
+        if job.wanted is not Shape.TREE and not any("-1" in row for row in rows):
+            raise _counted_refusal(file, rows, job)
         name = "trees"
     elif any(re.search("[,;|]", line) for line in lines) or lines[0][0] in "[{":
         return None
@@ -70,8 +89,6 @@ def native_format(file: TextFile, job: Job) -> str | None:
     elif any("\t" in line for line in lines):
         return None
     else:
-        raise InputError(
-            f"{file.name}: give --format fimi if blanks separate the items, or --format baskets if each line is one"
-        )
+        raise _words_refusal(file, rows)
     job.note(f"{file.name}: read as {name} (--format)")
     return name

@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, few_rules, grouping, paths, suites, uses
+from . import best, few_rules, grouping, paths, planted, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -31,6 +31,8 @@ SUITES = {
     "scale": suites.scale,
     "targets": best.targets,
     "values": best.values,
+    "classes": planted.classes,
+    "planted": planted.targets,
     "paths": paths.paths,
     "grouping": grouping.grouping,
     "cluster": suites.cluster,

@@ -11,6 +11,7 @@ import numpy as np
 
 from vatmine.api import mine
 from vatmine.errors import InputError, need
+from vatmine.options.query import DEFAULT_TOP
 from vatmine.readers import Reading
 from vatmine.session.features import Features
 from vatmine.vat.texts import starts_of
@@ -72,6 +73,18 @@ def _named(matrix: Any, names: list[Any]) -> Any:
     if not matrices.issparse(matrix):
         return pandas.DataFrame(matrix, columns=names).infer_objects()
     return pandas.DataFrame.sparse.from_spmatrix(matrix > 0, columns=names)
+
+
+def _searching_for(select: int | None, asked: dict[str, Any], supervised: bool) -> dict[str, Any]:
+    """The options that make the search find just the selected patterns, unless others have named the candidates."""
+    if select is None or any(asked.get(name) for name in ("top", "colossal", "sort_by", "max_overlap")):
+        return {}
+    if not supervised:
+        return {"top": select, "sort": True}
+    has_threshold = asked.get("min_support") is not None or asked.get("min_count") is not None
+    if has_threshold or asked.get("target_class") is not None or len(set(map(str, asked["classes"]))) <= 2:
+        return {"top": select, "sort_by": "chi_square"}
+    return {"top": max(select, DEFAULT_TOP)}  # among more classes, chi-square has no bound
 
 
 class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -162,7 +175,8 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             if isinstance(X, np.ndarray) and (X > 0).all() and (X != 1).any():
                 warnings.warn(ALL_ALIKE, stacklevel=3)
         supervised = select is not None and y is not None
-        family = mine(X, **options | more | ({"classes": np.asarray(y).tolist()} if supervised else {}))
+        asked = options | more | ({"classes": np.asarray(y).tolist()} if supervised else {})
+        family = mine(X, **asked | _searching_for(select, asked, supervised))
         family = family.sorted() if select is None else family.top(select, by="chi_square" if supervised else "count")
         self.features_ = Features.of(family, more)
         are_baskets = more.get("format", "baskets") == "baskets"  # whose width is only that of the longest

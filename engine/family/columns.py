@@ -212,6 +212,13 @@ class Columns:
         decode, labels = self.run.kind.decode, self.run.alphabet.values
         return [decode(code, labels) for code in codes.tolist()]
 
+    def favoured(self, batch: Patterns) -> list[Any] | None:
+        """For each row, the class that its growth rate is of; None without classes."""
+        if not (self._sums and self._sums.by_class):
+            return None
+        names = [value_of(self.run.data.class_names[number]) for number in class_order(self.run)]
+        return [names[place] for place in self._sums.favoured(batch).tolist()]
+
     def rows(self, batch: Patterns) -> list[Any]:
         """The batch as Python objects."""
         numbers, nothing = self.numbers(batch), [None] * batch.number
@@ -220,7 +227,7 @@ class Columns:
             names = [value_of(self.run.data.class_names[number]) for number in class_order(self.run)]
             rows = self._sums.class_counts(batch).T.tolist()
             fields["class_counts"] = [dict(zip(names, row, strict=True)) for row in rows]
-            fields["favours"] = [names[place] for place in self._sums.favoured(batch).tolist()]
+            fields["favours"] = self.favoured(batch) or []
         if VALUE in numbers:
             fields[VALUE] = as_objects(self.value_units(batch), self.value_places)
         return list(map(Found._make, zip(self.patterns(batch.codes), *fields.values(), strict=True)))

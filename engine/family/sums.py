@@ -50,8 +50,6 @@ class SumColumns:
         self._sizes = np.array(run.data.facts.class_sizes, np.int64)[order]
         self._in_target = in_target(run)[order]
         self.has_target = bool(self.by_class) and run.query.target_class is not None
-        if not self.has_target:
-            self._in_target = np.arange(len(order)) == 0
         self.targets = int(self._sizes[self._in_target].sum())
         self.formulas: dict[str, Formula] = {}
         if VALUE in self._places:
@@ -101,7 +99,7 @@ class SumColumns:
         return chi_square(self.class_counts(batch), self._sizes)
 
     def _measure(self, column: str, batch: Patterns) -> F64:
-        sums = replace(summing_of(self._run, column), valued=False, target=0, targets=self.targets)
+        sums = replace(summing_of(self._run, column), valued=False, target=0)
         return scores_of(sums, self.hits(batch), batch.counts)
 
     def _log_p(self, batch: Patterns) -> F64:

@@ -76,11 +76,18 @@ def class_order(run: Run) -> list[int]:
 
 
 def in_target(run: Run) -> np.ndarray:
-    """A mark for each class."""
-    return np.array([text_of(name) == run.query.target_class for name in run.data.class_names], bool)
+    """A mark for each class. Without a target the first stands in, as chi-square is the same for either of two."""
+    names, target = run.data.class_names, run.query.target_class
+    return np.arange(len(names)) == 0 if target is None else np.array([text_of(name) == target for name in names], bool)
 
 
 def check_target(run: Run) -> None:
+    """Refuse a target that no record has, and an order that needs a target or an outcome that is not there."""
+    measure = MEASURES.get(str(run.query.column).replace("-", "_"))
+    if measure in (summing.WRACC, summing.P_VALUE) and run.query.target_class is None:
+        raise InputError(f"--sort-by {run.query.column} needs a target; name a class with --target-class")
+    if measure == summing.IMPACT and not run.data.facts.outcome_limbs:
+        raise InputError("--sort-by impact needs an outcome; name a column of numbers with --outcome")
     if run.query.target_class is None or in_target(run).any():
         return
     if not run.data.class_names:
@@ -109,10 +116,10 @@ def is_ranked_by_bound(query: Query, data: Dataset) -> bool:
 
 
 def summing_of(run: Run, column: str | None = None) -> Summing:
-    """The run's sums, and the measure of this column. With two classes, either serves as the target."""
+    """The run's sums, and the measure of this column."""
     facts, total = run.data.facts, run.data.facts.outcome_total
     measure = MEASURES.get(column or "", summing.UNRANKED)
-    target = int(in_target(run).argmax()) if facts.classes else 0
+    marks = in_target(run)
     limbs = range(facts.outcome_limbs + 2)
     return Summing(
         records=facts.records,
@@ -120,8 +127,8 @@ def summing_of(run: Run, column: str | None = None) -> Summing:
         limbs=facts.outcome_limbs,
         valued=is_valued(run),
         measure=measure,
-        target=target,
-        targets=facts.class_sizes[target] if facts.classes else 0,
+        target=int(marks.argmax()) if facts.classes else 0,
+        targets=int(np.dot(facts.class_sizes, marks)),
         outcome_total=tuple(abs(total) // LIMB**limb % LIMB * (-1 if total < 0 else 1) for limb in limbs),
         least_value=least_units(run, run.query.min_value),
         unit=10.0**facts.outcome_places,

@@ -266,7 +266,10 @@ def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[st
         if VALUE in numbers:
             numbers[VALUE] = np.array(as_objects(columns.value_units(part), columns.value_places), object)
         leads = [lead.tolist() for lead in columns.leads(part)]
+        favoured = columns.favoured(part)
         for i in range(part.number):
             figures = [_figure(column.item(i)) for column in numbers.values()]
+            if favoured:
+                figures[list(numbers).index("growth_rate")] += f" ({safe_text(favoured[i])})"
             rows.append([*(safe_text(lead[i]) for lead in leads), *map(_shown, cells[i :: part.number]), *figures])
     return rows

@@ -88,3 +88,9 @@ def test_pattern_features_work_in_a_pipeline():
     plain = PatternFeatures(min_count=2).fit([["a", "b"], ["a"], ["a", "b", "c"]])
     assert plain.patterns_ == [("a",), ("b",), ("a", "b")]
     assert plain.transform([["b"], ["b", "a"]]).toarray().tolist() == [[0, 1, 0], [1, 1, 1]]
+
+
+def test_select_finds_a_telling_pattern_that_is_not_among_the_most_frequent():
+    common = list("abcdefgh")
+    records, y = [common] * 20 + [[*common, "rare"]] * 3, [0] * 20 + [1] * 3
+    assert PatternFeatures(select=1).fit(records, y).patterns_ == [("rare",)]

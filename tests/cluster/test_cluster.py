@@ -168,3 +168,13 @@ def test_an_unreachable_scheduler(tmp_path):
         said = command("mine", tmp_path / "a.dat", "--cluster", address, status=2).stderr
     assert [line for line in said.splitlines() if "compiling" not in line] == [said.splitlines()[-1]]
     assert "no Dask scheduler answers" in said
+
+
+@pytest.mark.parametrize("crowd", [0, dispatch.CROWD])
+def test_sums_and_the_bar_reach_the_workers(client, crowd, monkeypatch):
+    monkeypatch.setattr(dispatch, "CROWD", crowd)
+    options = {"kind": "sequence", "classes": list("xyyxy" * 8), "outcomes": range(40), "max_size": 3, "top": 9}
+    records = sample("sequence")[0]
+    assert list(vatmine.mine(records, **options, page_size=256, client=client)) == list(
+        vatmine.mine(records, **options)
+    )

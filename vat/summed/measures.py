@@ -51,6 +51,8 @@ def _impact(r: I64, limbs: I64, count: int) -> float:
 def _of_table(r: I64, hits: int, count: int) -> float:
     """For `count` records, of which `hits` are in the target class."""
     targets, records = r[TARGETS], r[RECORDS]
+    if targets == 0:
+        return 0.0
     if r[MEASURE] == summing.P_VALUE:
         return 0.0 - log10_p(hits, count, targets, records)
     excess = float(hits * records - count * targets)

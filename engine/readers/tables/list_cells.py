@@ -64,7 +64,8 @@ def lists_in(cells: Sequence[str]) -> Lists | None:
     ]
     if not found or all(DATE.match(cell) for cell in cells):
         return None
-    share, separator = max((mixing(cells, each), each) for each in found)
+    separator = max(found, key=lambda each: mixing(cells, each) * sum(each in cell for cell in cells))
+    share = mixing(cells, separator)
     are_numbers = all(NUMBER.fullmatch(cell) and cell.count(",") < 2 for cell in cells)  # such as 2,5
     return Lists(separator, share >= 0.5 and not are_numbers)
 

@@ -138,8 +138,8 @@ class Ranking:
         are_named = bool(sources and targets)
         for source, target in [(sources[0], targets[0])] if are_named else pairwise(labels[1:4]):
             overlap = len(source.distinct & target.distinct) / min(len(source.distinct), len(target.distinct))
-            ids = [each for each in self._ids() if each not in (source, target) and not each.is_unique]
-            if not ids or (overlap < 0.5 and not are_named):
+            ids = [each for each in self._ids() if each not in (source, target) and each.repeats]
+            if not ids or not (are_named or (overlap >= 0.5 and len(source.distinct | target.distinct) > 2)):
                 continue
             id = ids[0]
             rest = [each for each in labels if each not in (id, source, target)]
@@ -197,7 +197,7 @@ class Ranking:
         columns = [each for each in self._sample.columns if each in self._free or not each.name]
         spread = Counter(value for each in columns for value in each.distinct)
         start = leading_columns(self._sample, columns)
-        items = columns[start:]
+        items = [each for each in columns[start:] if not each.is_named_id]
         values = [value for each in items for value in each.values]
         if len(items) < 2 or not values:
             return
@@ -212,7 +212,7 @@ class Ranking:
             score += 6 * is_ragged
         if self._sample.has_header and not (is_numbered or is_ragged):
             score /= 2
-        ignored = self._given(self._reading.ignore) + [each for each in columns[:start] if each.name]
+        ignored = self._given(self._reading.ignore) + [each for each in columns if each.name and each not in items]
         yield score, candidates.baskets(items, ignored)
 
     def _table(self) -> Scored:

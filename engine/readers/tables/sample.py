@@ -71,6 +71,10 @@ class Column:
     def is_unique(self) -> bool:
         return len(self.distinct) == len(self.cells) > 1
 
+    @property
+    def repeats(self) -> bool:
+        return len(self.distinct) < len(self.values)
+
     @cached_property
     def counts_up(self) -> bool:
         """As 1, 2, 3 or T100, T200, T300 do, with few gaps."""
@@ -83,7 +87,8 @@ class Column:
     @property
     def is_named_id(self) -> bool:
         """Whether both its name and its cells say that it tells the rows apart."""
-        return self.is_unique and self.role in IDS and self.meaning.fit >= 0.5 and not self.is_flags
+        is_apart = not self.repeats and 2 * len(self.values) > len(self.cells) > 1
+        return is_apart and self.role in IDS and self.meaning.fit >= 0.5 and not self.is_flags
 
 
 class Sample:

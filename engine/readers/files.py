@@ -65,6 +65,31 @@ def open_bytes(path: str, closing: ExitStack) -> Any:
     return closing.enter_context(importlib.import_module(module).open(file)) if module else file
 
 
+def _too_long(name: str, number: int, longest: int) -> InputError:
+    return InputError(f"{name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory")
+
+
+def _lines(source: Any, name: str, first: int, longest: int) -> Iterator[tuple[int, str]]:
+    with io.TextIOWrapper(source, "latin-1") as text:
+        for number, line in enumerate(iter(lambda: text.readline(longest), ""), first):
+            if len(line) == longest:
+                raise _too_long(name, number, longest)
+            try:
+                line = line if line.isascii() else line.encode("latin-1").decode()
+            except UnicodeDecodeError:
+                raise InputError(f"{name}, line {number}: {NOT_UTF8}") from None
+            yield number, line
+
+
+def _filled(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    return ((number, trimmed) for number, line in lines if (trimmed := line.strip()))
+
+
+def numbered_lines(text: bytes, name: str, first: int, longest: int) -> Iterator[tuple[int, str]]:
+    """As `TextFile.lines`, for a part of a file."""
+    return _filled(_lines(io.BytesIO(text), name, first, longest))
+
+
 class TextFile(io.RawIOBase):
     """`head` is the start of the file, which `read` gives too, unless `skip` drops some of it first."""
 
@@ -117,7 +142,7 @@ class TextFile(io.RawIOBase):
 
     def lines(self, longest: int) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, trimmed, after its number."""
-        return ((number, trimmed) for number, line in self.every_line(longest) if (trimmed := line.strip()))
+        return _filled(self.every_line(longest))
 
     def bare_lines(self, longest: int) -> Iterator[str]:
         """As `lines`, without their numbers and with no step of Python's for each."""
@@ -131,7 +156,7 @@ class TextFile(io.RawIOBase):
             while block := text.read(min(HEAD, longest)):
                 rest = text.readline(longest)
                 if len(rest) == longest:
-                    raise self._too_long(number + block.count("\n"), longest)
+                    raise _too_long(self.name, number + block.count("\n"), longest)
                 block += rest
                 try:
                     yield block.encode("latin-1").decode()
@@ -140,21 +165,19 @@ class TextFile(io.RawIOBase):
                     raise InputError(f"{self.name}, line {number}: {NOT_UTF8}", *ENCODINGS) from None
                 number += block.count("\n")
 
-    def _too_long(self, number: int, longest: int) -> InputError:
-        return InputError(
-            f"{self.name}, line {number}: the line has over {longest:,} bytes; split it, or raise --memory"
-        )
-
     def every_line(self, longest: int) -> Iterator[tuple[int, str]]:
-        with io.TextIOWrapper(io.BufferedReader(self), "latin-1") as text:
-            for number, line in enumerate(iter(lambda: text.readline(longest), ""), self.first_line):
-                if len(line) == longest:
-                    raise self._too_long(number, longest)
-                try:
-                    line = line if line.isascii() else line.encode("latin-1").decode()
-                except UnicodeDecodeError:
-                    raise InputError(f"{self.name}, line {number}: {NOT_UTF8}") from None
-                yield number, line
+        return _lines(io.BufferedReader(self), self.name, self.first_line, longest)
+
+    def first_lines(self, count: int, size: int, longest: int) -> Iterator[tuple[int, str]]:
+        """As `lines`, for at least so many or so many bytes of them, but leaving them to be read."""
+        while not self.whole and len(self.head) < size + longest:
+            lines = self.head.splitlines()[:-1]
+            if sum(map(bool, lines)) >= count or sum(map(len, lines)) >= size:
+                break
+            self.lengthen_head()
+        end = max(map(self.head.rfind, b"\r\n")) + 1
+        is_cut = not self.whole and len(self.head) - end < longest
+        return numbered_lines(self.head[:end] if is_cut else self.head, self.name, self.first_line, longest)
 
     def share(self) -> float | None:
         """How much of it has been read, if it is a plain file."""

@@ -53,10 +53,14 @@ def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
         from vatmine.readers.text import smiles
 
         return smiles.read(files, job)
-    if name in DOCUMENTS:
+    if name == "newick":
+        from vatmine.readers.text import newick
+
+        return newick.read(files, job)
+    if name == "xml":
         from vatmine.readers.text import documents
 
-        return documents.read(name, files, job)
+        return documents.read(files, job)
     from vatmine.readers.text import native
 
     return native.read(name, files, job)

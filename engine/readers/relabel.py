@@ -88,9 +88,9 @@ def _without_skipped(classes: Iterable[Any], skipped: deque[int]) -> Iterator[An
 
 
 def given_classes(job: Job) -> Iterator[Any]:
-    given = job.reading.classes
+    given: Iterable[Any] = job.reading.classes
     if is_path(given):
-        given = TextFile(os.fspath(given), job.reading.encoding).bare_lines(job.longest)
+        given = TextFile(os.fspath(job.reading.classes), job.reading.encoding).bare_lines(job.longest)
     return iter(given)
 
 

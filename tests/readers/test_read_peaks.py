@@ -1,6 +1,8 @@
 """Each reader keeps the smallest budget, measured from outside, on rows whose size their number does not tell."""
 
 import json
+import os
+import shutil
 import sqlite3
 import sys
 import zipfile
@@ -18,6 +20,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the bound is ke
 
 LONG = "x" * 60_000
 SHORT_ROWS, LONG_ROWS = 600, 2400  # the long rows come after the head, and take 137 MB
+XES_TRACE = '<trace><event><string key="concept:name" value="a"/><string key="note" value="{}"/></event></trace>'
+MOLFILE = (
+    "\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n" + "    0.0000" * 3 + " C   0  0\nM  END\n> <note>\n{}\n\n$$$$"
+)
 BY_ID = ["--id", "id", "--item", "item"]
 
 
@@ -106,6 +112,27 @@ CASES = {
     ),
     "cells.db": (_sqlite, [*BY_ID, "--query", "SELECT * FROM t"], 3000),
     "rows.xlsx": (_workbook, ["--format", "baskets"], 40_000),
+    "events.xes": (
+        lambda path: _lines(path, ["<log>", *(XES_TRACE.format(note) for _, _, note in _notes()), "</log>"]),
+        [],
+        3000,
+    ),
+    "notes.sdf": (lambda path: _lines(path, (MOLFILE.format(note) for _, _, note in _notes())), [], 3000),
+    "molecules.csv": (
+        lambda path: _lines(path, ["m,note", *(f"CCO,{note}" for _, _, note in _notes())]),
+        ["--smiles", "m"],
+        3000,
+    ),
+    "colons.txt": (
+        lambda path: _lines(path, ["id::item::note", *("{}::{}::{}".format(*row) for row in _notes())]),
+        [*BY_ID, "--delimiter", "::"],
+        3000,
+    ),
+    "parts": (
+        lambda path: pq.write_to_dataset(_long_labels().append_column("k", [[0, 1, 2] * 1000]), path, ["k"]),
+        BY_ID,
+        3000,
+    ),
     "tag.xml": (lambda path: _lines(path, ['<a b="', *[LONG] * LONG_ROWS, '"/>']), [], "a tag or a comment takes"),
     "labels.nwk": (lambda path: _lines(path, [f"({LONG},b);"] * LONG_ROWS), [], LONG_ROWS),
     "labels.parquet": (lambda path: pq.write_table(_long_labels(), path, store_schema=False), BY_ID, 3000),
@@ -126,7 +153,7 @@ def test_reading_keeps_the_budget(tmp_path, name):
     given = f"sqlite:///{path}" if name.endswith(".db") else path
     line = ["mine", given, *options, "--min-count", 100_000, "--memory", "192M", "--json", "--quiet"]
     measured = measure_warm([*VATMINE, *line], Stand(tmp_path / "stand"))
-    path.unlink()
+    (shutil.rmtree if path.is_dir() else os.remove)(path)
     assert measured.peak_memory <= 192 * MB
     if isinstance(expected, str):
         assert measured.status == "refused" and expected in measured.message

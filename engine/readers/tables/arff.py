@@ -4,20 +4,28 @@ import functools
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.readers.files import TextFile
-from vatmine.readers.grids.grid import Table
-from vatmine.readers.sizes import VALUE
+from vatmine.readers.grids.grid import HEAD_ROWS, Grid
+from vatmine.readers.sizes import HEAD_SIZE, VALUE
 from vatmine.readers.source import Job
-from vatmine.readers.tables.rows import RowTable, Sized
+from vatmine.readers.strings import concatenate, used_only
+from vatmine.readers.tables.compiled_rows import CompiledRows, Lines
+from vatmine.readers.tables.rows import Sized
 from vatmine.readers.values import PLAIN_NUMBER
+from vatmine.vat.bulk.parse.arff import parse_arff
+from vatmine.vat.jit import I32, Kernel
+from vatmine.vat.texts import texts_of
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 TOKEN = re.compile(rf"""{QUOTED}|%.*|[,{{}}'"]|[^\s,{{}}%'"][^\s,{{}}%]*""")
 SPECIAL = re.compile(r"""['"%{\s]""")
+ALREADY_PLAIN = re.compile(r"-?(?:0\.[0-9]*[1-9]|[1-9][0-9]*(?:\.[0-9]*[1-9])?)")
 SPARSE = "as in Weka, a value that a sparse row leaves out is 0 or its attribute's first; --missing drops it"
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
@@ -43,7 +51,7 @@ class _Attribute(NamedTuple):
 @functools.lru_cache(1 << 12)
 def _plain_number(cell: str) -> str:
     """One spelling for 1, 1.0 and 1e0, with no digit lost."""
-    if not PLAIN_NUMBER.fullmatch(cell):
+    if ALREADY_PLAIN.fullmatch(cell) or not PLAIN_NUMBER.fullmatch(cell):
         return cell
     number = Decimal(cell)
     digits = f"{number:f}" if number else "0"
@@ -80,29 +88,61 @@ def _row(line: str, defaults: list[str]) -> list[str]:
     return row
 
 
-def table(file: TextFile, job: Job) -> Table:
-    lines = ((number, line) for number, line in file.lines(job.longest // 8) if line[0] != "%")
-    attributes: list[_Attribute] = []
-
-    def rows() -> Iterator[Sized]:
-        defaults, numeric = None, list[int]()
-        for number, line in lines:
+def _header(file: TextFile, job: Job) -> tuple[list[_Attribute], int, Lines]:
+    """The attributes, the number of lines before the data, and the first lines of the file."""
+    size = HEAD_SIZE
+    while True:
+        attributes: list[_Attribute] = []
+        for number, line in file.first_lines(size // 1024, size, job.longest // 8):
             try:
-                if defaults is not None:
-                    if line[0] == "{":
-                        job.note(f"{file.name}: {SPARSE}")
-                    row = _row(line, defaults)
-                    for i in numeric:
-                        row[i] = _plain_number(row[i])
-                    yield (number, row), len(line) + VALUE * len(defaults)
-                elif line.lower().startswith("@data"):
-                    defaults = [each.default for each in attributes]
-                    numeric = [i for i, each in enumerate(attributes) if each.is_number]
-                elif not line.lower().startswith("@relation"):
+                if line.lower().startswith("@data"):
+                    return attributes, number, file.first_lines(number + 2 * HEAD_ROWS, 2 * size, job.longest // 8)
+                if not line.lower().startswith(("%", "@relation")):
                     attributes.append(_attribute(line))
             except ValueError as error:
                 raise InputError(f"{file.name}, line {number}: {error}; mend the line") from None
+        if file.whole:
+            return attributes, 0, ()
+        if len(file.head) > job.longest:
+            raise job.too_long(f"{file.name}, in its attributes")
+        size *= 2
 
-    made = RowTable(file.name, "line", [], rows(), job)
-    made.columns, made.is_attributes, made.keeps_empty = [each.name for each in attributes], True, True
-    return made
+
+class ArffTable(CompiledRows):
+    is_attributes = keeps_empty = True
+
+    def __init__(self, file: TextFile, job: Job) -> None:
+        attributes, last, lines = _header(file, job)
+        self._defaults = [each.default for each in attributes]
+        self._numeric = [i for i, each in enumerate(attributes) if each.is_number]
+        self.name, self._job = file.name, job
+        file.skip(last)
+        super().__init__(file, [], self.rows_of(line for line in lines if line[0] > last), job)
+        self.columns = [each.name for each in attributes]
+
+    def rows_of(self, lines: Lines) -> Iterator[Sized]:
+        for number, line in lines:
+            if line[0] == "%":
+                continue
+            if line[0] == "{":
+                self._job.note(f"{self.name}: {SPARSE}")
+            try:
+                row = _row(line, self._defaults)
+            except ValueError as error:
+                raise InputError(f"{self.name}, line {number}: {error}; mend the line") from None
+            for i in self._numeric:
+                row[i] = _plain_number(row[i])
+            yield (number, row), len(line) + VALUE * len(row)
+
+    def kernel_for(self, slots: I32, width: int) -> tuple[Kernel[..., int], tuple[Any, ...]]:
+        return parse_arff, (slots, width)
+
+    def finished(self, grid: Grid, fixed: list[int]) -> Grid:
+        """Numbers get values of their own, as the same text may be a name in another column."""
+        numeric = np.flatnonzero(np.isin(fixed, self._numeric))
+        if not len(numeric):
+            return grid
+        codes, numbers = used_only(grid.cells[:, numeric], grid.values)
+        plain = texts_of(_plain_number(cell.decode()).encode() for cell in numbers.tolist())
+        grid.cells[:, numeric] = codes + grid.values.number
+        return grid._replace(values=concatenate([grid.values, plain]))

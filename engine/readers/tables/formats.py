@@ -11,8 +11,8 @@ from vatmine.readers.grids.grid import Table
 from vatmine.readers.objects import lists
 from vatmine.readers.sizes import VALUE, groups_of, size_of
 from vatmine.readers.source import Job, Stream
-from vatmine.readers.tables import arff, rows
 from vatmine.readers.tables import records as tables
+from vatmine.readers.tables import rows
 from vatmine.readers.tables.delimited import Delimited
 from vatmine.readers.values import as_cell, as_text
 
@@ -48,13 +48,17 @@ def _table(path: str, file: TextFile | None, job: Job) -> Table:
         return _binary_table(path, extension, job)
     file = file or TextFile(path, job.reading.encoding)
     if extension == ".arff" or job.reading.format == "arff":
-        return arff.table(file, job)
+        from vatmine.readers.tables.arff import ArffTable
+
+        return ArffTable(file, job)
     if job.reading.format == "sdf":
         from vatmine.readers.tables import sdf
 
         return sdf.table(file, job)
     if _is_json(path, file):
-        return rows.mappings(file.name, "line", rows.json_lines(file, job), job, as_text)
+        from vatmine.readers.tables.json_table import JsonTable
+
+        return JsonTable(file, job)
     return Delimited(file, job)
 
 
@@ -83,16 +87,13 @@ def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
         first = TextFile(paths[0], job.reading.encoding)
     if first is None or not _is_json(paths[0], first):
         return tables.read(_tables(paths, first, job), job)
-    lines = rows.json_lines(first, job)
-    head = list(islice(lines, 1))
-    lines = chain(head, lines)
-    value = head[0][0][1] if head else None
+    from vatmine.readers.tables.json_table import first_values, json_lines
+
+    value = next((value for (_, value), _ in first_values(first, job)), None)
     if isinstance(value, Mapping) and (job.reading.names_columns or not lists.is_structure(value)):
-        others = (_table(path, None, job) for path in paths[1:])
-        return tables.read(chain([rows.mappings(first.name, "line", lines, job, as_text)], others), job)
-    lines = chain(
-        lines, chain.from_iterable(rows.json_lines(TextFile(path, job.reading.encoding), job) for path in paths[1:])
-    )
+        return tables.read(_tables(paths, first, job), job)
+    files = chain([first], (TextFile(path, job.reading.encoding) for path in paths[1:]))
+    lines = chain.from_iterable(json_lines(file, job) for file in files)
     if job.reading.names_columns:
         return tables.read([rows.RowTable(job.name, "line", None, _sequences(lines, job), job)], job)
     if lists.is_structure(value):

@@ -1,6 +1,5 @@
-"""Tables that give their rows as Python values: JSON Lines and lists, and the base of workbooks and queries."""
+"""Tables that give their rows as Python values: lists, and the base of JSON Lines, workbooks and queries."""
 
-import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
@@ -10,16 +9,16 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.options.labels import TYPED
-from vatmine.readers.files import TextFile
 from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.sizes import HEAD_SIZE, VALUE, groups_of, size_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import in_one_table
 from vatmine.readers.tables.columns import listing
-from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells
+from vatmine.readers.values import MEMBER, Speller, as_text, flatten, number_cells, number_values
 from vatmine.vat.bulk.parse.delimited import FAULTS, TOO_MANY
+from vatmine.vat.jit import I32
 from vatmine.vat.records import Records
-from vatmine.vat.texts import starts_of
+from vatmine.vat.texts import Texts, starts_of
 
 Numbered = tuple[int, Any]  # a row or a line, after its number
 Sized = tuple[Numbered, int]  # and about its bytes as text
@@ -30,7 +29,7 @@ def sized(rows: Iterable[Numbered]) -> Iterator[Sized]:
     return ((row, size_of(row[1])) for row in rows)
 
 
-def _head(rows: Iterator[Sized]) -> deque[Sized]:
+def head_of(rows: Iterator[Sized]) -> deque[Sized]:
     """Take the first rows."""
     head: deque[Sized] = deque()
     size = 0
@@ -64,7 +63,7 @@ class RowTable(Table):
     ) -> None:
         self._place, self._job, self.raw = f"{name}, {unit}", job, columns is None
         self._rows, self._speller = iter(rows), speller
-        self._first = _head(self._rows)
+        self._first = head_of(self._rows)
         head = [self._spelled(row) for row, _ in self._first]
         self.is_lists = len(columns or ()) == 1 and any(row[0].startswith(MEMBER) for row in head if row)
         super().__init__(name, columns or [], [list(map(head_text, row)) for row in head])
@@ -81,8 +80,14 @@ class RowTable(Table):
         super().skip(rows)
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        return self.grids_of(_drained(self._first, self._rows), fixed, loose)
+
+    def grids_of(self, rows: Iterable[Sized], fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
         least = ROW + VALUE * len(self.columns)  # as short rows are padded
-        for group in groups_of(_drained(self._first, self._rows), self._job.budget.page // 2, least):
+        return self._grids(groups_of(rows, self._job.budget.page // 2, least), fixed, loose)
+
+    def _grids(self, groups: Iterable[list[Numbered]], fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        for group in groups:
             try:
                 grid = self._grid(group, fixed, loose)
             except (UnicodeError, InputError):
@@ -103,11 +108,16 @@ class RowTable(Table):
                     raise InputError(f"{self._place} {number}: {FAULTS[TOO_MANY].partition(';')[0]}; name them all")
         rest = [] if loose is None else [[*map(row.__getitem__, loose), *row[width:]] for row in rows]
         parts = [*(list(map(itemgetter(i), rows)) for i in fixed), flatten(rest)]
-        (*columns, others), values = in_one_table([number_cells(part, self._speller) for part in parts])
+        (*columns, others), values = in_one_table(list(map(self._numbered, parts)))
         cells = np.column_stack(columns) if fixed else np.zeros((len(rows), 0), np.int32)
         spread = NO_LOOSE if loose is None else Records(starts_of(map(len, rest)), others)
         lines = np.fromiter(map(itemgetter(0), group), np.int64, len(group))
         return Grid(cells, spread, values, lines, self._place)
+
+    def _numbered(self, cells: list[Any]) -> tuple[I32, Texts]:
+        if self._speller is as_text and set(map(type, cells)) == {int}:
+            return number_values(cells, b"%d".__mod__)
+        return number_cells(cells, self._speller)
 
     def _filled(self, group: list[Numbered], grid: Grid) -> np.ndarray:
         """Which rows have a value, be it in a column that is not read."""
@@ -120,39 +130,30 @@ class RowTable(Table):
         return filled
 
 
-def mappings(name: str, unit: str, rows: Iterable[Sized], job: Job, speller: Speller) -> Table:
-    """A table of dictionaries, whose columns are the keys of the first rows."""
-    rows = iter(rows)
-    first = _head(rows)
-    seen = len(first)
-    keys = dict.fromkeys(key for (_, row), _ in first if isinstance(row, Mapping) for key in row)
-    width = VALUE * len(keys)
-    takes_all = not (job.reading.item or job.reading.source)
+class Keys:
+    """The columns of a table of dictionaries, which are the keys of its first rows."""
 
-    def cells() -> Iterator[Sized]:
-        for (number, row), size in _drained(first, rows):
+    def __init__(self, head: deque[Sized], place: str, job: Job) -> None:
+        self._keys = dict.fromkeys(key for (_, row), _ in head if isinstance(row, Mapping) for key in row)
+        self._seen, self._place = len(head), place
+        self.columns = list(map(str, self._keys))
+        self.are_all_read = not (job.reading.item or job.reading.source)
+
+    def rows(self, dictionaries: Iterable[Sized]) -> Iterator[Sized]:
+        keys, width = self._keys, VALUE * len(self._keys)
+        for (number, row), size in dictionaries:
             if type(row) is not dict and not isinstance(row, Mapping):
-                raise InputError(f"{name}, {unit} {number}: this is not an object like those before; mend it")
-            if takes_all and not row.keys() <= keys.keys():
+                raise InputError(f"{self._place} {number}: this is not an object like those before; mend it")
+            if self.are_all_read and not row.keys() <= keys.keys():
                 late = listing(map(str, row.keys() - keys.keys()))
                 raise InputError(
-                    f"{name}, {unit} {number}: the key {late} is new; put it in one of the first {seen} rows"
+                    f"{self._place} {number}: the key {late} is new; put it in one of the first {self._seen} rows"
                 )
             yield (number, tuple(map(row.get, keys))), size + width
 
-    return RowTable(name, unit, list(map(str, keys)), cells(), job, speller)
 
-
-def json_lines(file: TextFile, job: Job) -> Iterator[Sized]:
-    decode = json.JSONDecoder().raw_decode  # `loads` spends as long on the blanks around a value, and there are none
-    for number, line in file.lines(job.longest // 8):
-        try:
-            value, end = decode(line)
-            if end < len(line):
-                raise json.JSONDecodeError("Extra data", line, end)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "it is too deep or too long")
-            raise InputError(
-                f"{file.name}, line {number}: this is not JSON ({cause}); write one value a line"
-            ) from None
-        yield (number, value), len(line)
+def mappings(name: str, unit: str, rows: Iterable[Sized], job: Job, speller: Speller) -> Table:
+    rows = iter(rows)
+    first = head_of(rows)
+    keys = Keys(first, f"{name}, {unit}", job)
+    return RowTable(name, unit, keys.columns, keys.rows(_drained(first, rows)), job, speller)

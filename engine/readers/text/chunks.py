@@ -43,6 +43,7 @@ class Parser(Generic[T]):
     lowest_byte: int = TAB
     long_hint: str = ""
     sparsity: int = 1  # it keeps one cell in so many, so its chunks may be that much larger
+    has_labels: bool = True  # all that it numbers are labels, and so may not be too long
 
 
 class _Fault(Exception):
@@ -99,7 +100,7 @@ class _Worker(threading.local):
         fault, labels = labeller.run(text, run)
         if fault:
             raise _Fault(text, out.state[AT], parser.faults[fault])
-        if len(long := np.flatnonzero(np.diff(labels.starts) > LONGEST)):
+        if parser.has_labels and len(long := np.flatnonzero(np.diff(labels.starts) > LONGEST)):
             raise _Fault(text, text.tobytes().find(labels.at(long[0])), LONG_LABEL)
         return parser.collect(text, labels, out), lines
 

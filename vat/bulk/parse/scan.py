@@ -116,6 +116,25 @@ def next_token(text: U8, at: int) -> tuple[int, int]:
 
 
 @inline
+def past_blanks(text: U8, at: int) -> int:
+    while text[at] == SPACE or text[at] == TAB:
+        at += 1
+    return at
+
+
+@inline
+def next_line(text: U8, at: int) -> int:
+    """From a line's break."""
+    return at + 1 + int(text[at] == CR and at + 1 < len(text) and text[at + 1] == LF)
+
+
+@inline
+def leave_to_caller(out: Parsed) -> int:
+    out.state[SIGNAL] = 1
+    return 0
+
+
+@inline
 def is_pair(text: U8, start: int, end: int, pair: int) -> bool:
     return end - start == 2 and word_at(text, start) & 0xFFFF == pair
 

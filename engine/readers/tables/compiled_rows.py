@@ -1,0 +1,60 @@
+"""A table of a row a line, whose usual rows a kernel reads. Python reads each chunk that has any other row."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from vatmine.readers.files import TextFile, numbered_lines
+from vatmine.readers.grids.grid import NO_LOOSE, Grid
+from vatmine.readers.source import Job
+from vatmine.readers.tables.rows import RowTable, Sized
+from vatmine.readers.text.chunks import Parser, parse_file
+from vatmine.vat.bulk.parse.scan import RECORDS, SIGNAL, Parsed
+from vatmine.vat.jit import I32, U8, Kernel
+from vatmine.vat.texts import Texts
+
+Lines = Iterable[tuple[int, str]]
+
+
+class CompiledRows(RowTable):
+    """The file is at its first row, and `head` has some of its first rows."""
+
+    def __init__(self, file: TextFile, columns: list[str], head: Iterable[Sized], job: Job) -> None:
+        super().__init__(file.name, "line", columns, head, job)
+        self._file = file
+
+    @abstractmethod
+    def rows_of(self, lines: Lines) -> Iterator[Sized]: ...
+
+    @abstractmethod
+    def kernel_for(self, slots: I32, width: int) -> tuple[Kernel[..., int], tuple[Any, ...]]:
+        """With its options. `slots` has each column's place in a grid, or -1."""
+
+    @abstractmethod
+    def finished(self, grid: Grid, fixed: list[int]) -> Grid | None:
+        """With the cells that the kernel left unread; None if Python must read its lines."""
+
+    def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        job, longest = self._job, self._job.longest // 8
+        if loose is not None or not fixed:
+            yield from self.grids_of(self.rows_of(self._file.lines(longest)), fixed, loose)
+            return
+
+        def collect(text: U8, values: Texts, out: Parsed) -> Grid | bytes:
+            rows = out.state[RECORDS]
+            cells = out.sources[: rows * len(fixed)].reshape(rows, len(fixed)).copy()
+            grid = Grid(cells, NO_LOOSE, values, out.times[:rows].copy(), self._place)
+            return (None if out.state[SIGNAL] else self.finished(grid, fixed)) or text.tobytes()
+
+        slots = np.full(len(self.columns), -1, np.int32)
+        slots[fixed] = np.arange(len(fixed))
+        kernel, options = self.kernel_for(slots, len(fixed))
+        parser = Parser(kernel, collect, options=options, lowest_byte=0, has_labels=False)
+        for found, line in parse_file(self._file, parser, job, job.budget.page // 2):
+            self.share = self._file.share()
+            if isinstance(found, bytes):
+                yield from self.grids_of(self.rows_of(numbered_lines(found, self.name, line, longest)), fixed, None)
+            else:
+                yield found._replace(lines=found.lines + line)

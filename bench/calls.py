@@ -63,6 +63,8 @@ def _rows(data: str) -> Iterable[object]:
         yield from module("openpyxl").load_workbook(data, read_only=True).active.values
     elif ending in ("parquet", "arrow"):
         yield module("pyarrow.parquet" if ending == "parquet" else "pyarrow.feather").read_table(data)
+    elif ending == "jsonl":
+        yield module("pyarrow.json").read_json(data)
     elif ending == "xml":
         yield from module("xml.etree.ElementTree").iterparse(data)
     elif ending == "zst":

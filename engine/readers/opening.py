@@ -80,6 +80,8 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
         job.reading = replace(job.reading, format=name)
         if reading.smiles is None:
             _take_molecules(MOLFILE, job)
+    elif name == "fimi" and reading.format is None and reading.delimiter is not None:
+        name = None  # a table, as MovieLens' .dat files are
     elif name == "smiles" and reading.smiles is not None:
         name = None
     files: Iterable[TextFile] = (TextFile(path, reading.encoding) for path in paths)

@@ -51,7 +51,7 @@ def test_a_folder_of_parquet_files(tmp_path):
 @pytest.mark.parametrize("delimiter", ["::", "|~|", "§"])
 def test_a_delimiter_of_several_bytes(tmp_path, delimiter):
     rows = [[str(i), "a:b|c"] for i in range(30_000)] + [["0", f'"x{delimiter}y"']]
-    path = saved(tmp_path, "a.txt", "".join(delimiter.join(row) + "\n" for row in [["id", "item"], *rows]))
+    path = saved(tmp_path, "a.dat", "".join(delimiter.join(row) + "\n" for row in [["id", "item"], *rows]))
     family = vatmine.mine(path, delimiter=delimiter, id="id", item="item", min_count=1, max_size=1)
     assert {found.pattern[0]: found.count for found in family} == {"a:b|c": 30_000, f"x{delimiter}y": 1}
 

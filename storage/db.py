@@ -29,6 +29,7 @@ from vatmine.vat.texts import starts_of
 
 T = TypeVar("T")
 Summand = TypeVar("Summand", int, I64)
+Trim = Callable[[Records], Records]  # it gives the same rows, some with DROPPED for their labels
 
 
 class Labels(Protocol):
@@ -227,13 +228,15 @@ class DB:
                 return self._data.first_record(page) + refusal[0], refusal[1]
         return None
 
-    def source(self, labels: I32 = NO_WORDS, any_of: bool = False, sums: Summing | None = None) -> RootRecords:
-        """The records that hold all these labels, or `any_of` them."""
-        is_all, least = not len(labels) and not any_of, 1 if any_of else len(labels)
+    def source(
+        self, labels: I32 = NO_WORDS, any_of: bool = False, sums: Summing | None = None, trim: Trim | None = None
+    ) -> RootRecords:
+        """The records that hold all these labels, or `any_of` them, once `trim` has dropped what it will."""
+        is_all, least = not (len(labels) or any_of or trim), 1 if any_of else len(labels)
 
         def read_all(page: int) -> Records:
             """In a search by value, each row has its value in `times`."""
-            records = self._read(page)
+            records = trim(self._read(page)) if trim else self._read(page)
             return records._replace(times=self._data.values(page)) if sums and sums.valued else records
 
         def read(page: int) -> Records:
@@ -246,7 +249,7 @@ class DB:
             from vatmine.storage.summands import summands_of
 
             rows = summands_of(self._data, sums, page)
-            return rows if is_all else rows[_holding(self._read(page), labels, least)]
+            return rows if is_all else rows[_holding(read_all(page), labels, least)]
 
         if is_all:
             return RootRecords(self._pages, read_all, self._data.facts.records, self._alphabet.counts, summands)

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from vatmine.errors import BudgetError, Stopped
 from vatmine.options.checks import flag
-from vatmine.options.query import Query
+from vatmine.options.query import JOURNEY, Query
 from vatmine.run.run import Run
 
 PATIENCE = 2.0  # seconds of mining that the advice is worth
 TIMED_OUT = 3
-CHOOSING = ("exclude", "include", "min_size", "max_size", "only")
+CHOOSING = ("exclude", "include", "min_size", "max_size", *JOURNEY, "only")
 
 
 def _highest_count(run: Run, least: int) -> int:

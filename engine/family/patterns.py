@@ -10,11 +10,13 @@ from vatmine.errors import InputError
 from vatmine.family.advice import threshold_advice
 from vatmine.family.columns import Columns, Found
 from vatmine.family.figures import count_into
-from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.listing import Listing, label_numbers, temporary_log
 from vatmine.family.lookup import CountLookup, Encoded
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
+from vatmine.options.checks import flag
 from vatmine.options.labels import value_of
+from vatmine.options.query import LIMITS, Selection
 from vatmine.options.targets import VALUE
 from vatmine.run.run import Run
 from vatmine.run.sums import prunes_by_value
@@ -78,10 +80,8 @@ class PatternListing(Listing[Found]):
         if own is None:
             return self
         if query.only or run.is_handpicked or not run.complete:
-            own = run.remine(
-                **{name: getattr(query, name) for name in ("min_size", "max_size", "include", "include_any")}
-            )
-        other = self._with(View(self.view.window._replace(last_size=UNBOUNDED)))._over(own)
+            own = run.remine(**{name: getattr(query, name) for name in LIMITS})
+        other = self._with(View(self.view.window._replace(last_size=UNBOUNDED), self.view.limits))._over(own)
         other.selected = frozenset()
         return other
 
@@ -91,6 +91,23 @@ class PatternListing(Listing[Found]):
         if self.counter.log and (stored := self.counter.log.totals.patterns):
             return f"none of the run's {stored:,} patterns passes; loosen the query"
         return threshold_advice(self.run)
+
+    def journeys(self, *, starts_with: Any = None, ends_with: Any = None, min_events: int | None = None) -> Self:
+        """The sequences with these labels in their first event and in their last, and with so many events or more."""
+        from vatmine.kinds.journeys import Journey
+
+        asked, kind = Selection(starts_with=starts_with, ends_with=ends_with, min_events=min_events), self.run.kind
+        if not asked.journey:
+            return self
+        if not kind.has_events:
+            raise InputError(f"{flag(min(asked.journey))} does not belong to the kind {kind.name}; leave it out")
+        first = label_numbers(self.run, asked.starts_with, "--starts-with")
+        last = label_numbers(self.run, asked.ends_with, "--ends-with")
+        if first is None or last is None:
+            return self._with(self.view.nothing())
+        journey = Journey(first, last, asked.min_events)
+        view = self.view.requiring(np.union1d(first, last)).sizes(min(asked.min_events, UNBOUNDED))
+        return self._with(view.limiting(lambda batch: journey.met_by(kind.as_records(batch.codes))))
 
     # One pattern.
 
@@ -164,7 +181,7 @@ class PatternListing(Listing[Found]):
         if only in self.selected:
             return self
         run, query = self.run, self.run.query
-        limits = {name: getattr(query, name) for name in ("min_size", "max_size", "include", "include_any")}
+        limits = {name: getattr(query, name) for name in LIMITS}
         if prunes_by_value(run) and VALUE in self.log.columns:  # at its least count, all the patterns may be too many
             lowest = min(
                 (int(self.columns.value_units(batch).min()) for batch in self.log.batches()), default=-ANY_VALUE

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # The methods of families and of rules that apply within each segment.
 QUERIES = (
-    "where", "containing", "without", "filter", "sorted", "top", "head", "closed", "maximal", "generators",
+    "where", "containing", "without", "journeys", "filter", "sorted", "top", "head", "closed", "maximal", "generators",
     "subpatterns", "superpatterns", "rules",
 )  # fmt: skip
 FEWEST_SHOWN = 3  # of a segment

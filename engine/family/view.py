@@ -24,6 +24,7 @@ class View:
     window: Window
     tests: tuple[Test, ...] = ()
     order: str | None = None
+    limits: tuple[Test, ...] = ()  # those of the tests that, like the window, look at no measure
 
     def sizes(self, least: int, most: int = UNBOUNDED) -> "View":
         w = self.window
@@ -50,6 +51,9 @@ class View:
 
     def testing(self, test: Test) -> "View":
         return replace(self, tests=(*self.tests, test))
+
+    def limiting(self, test: Test) -> "View":
+        return replace(self.testing(test), limits=(*self.limits, test))
 
     def nothing(self) -> "View":
         return self.sizes(1, 0)

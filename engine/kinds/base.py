@@ -72,6 +72,7 @@ class Kind(ABC):
     option_names: ClassVar[tuple[str, ...]] = ()  # the keywords of `__init__`, as the flags are named
     has_occurrences: ClassVar[bool] = False
     has_rules: ClassVar[bool] = False  # it is a set, or a sequence of events, so that a pattern has two sides
+    has_events: ClassVar[bool] = False  # `as_records` gives a pattern's events, so that it has a first and a last
     has_value: ClassVar[bool] = False  # its `summed_driver` adds up the values of a pattern's own labels
     has_smarts = False  # on molecules, a pattern's `to_smarts` matches just the records that hold it
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
@@ -93,6 +94,11 @@ class Kind(ABC):
     def is_timed(self) -> bool:
         """Whether a match has bounds in time, so that a rule's lift must compare events and not records."""
         return False
+
+    @property
+    def longest_span(self) -> int:
+        """The most ticks from the first event of a match to its last."""
+        return (1 << 63) - 1
 
     def for_patterns(self) -> "Kind":
         """The kind, to be bound anew, that says whether one pattern contains another."""

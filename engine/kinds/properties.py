@@ -4,10 +4,12 @@ A declaration resolves to the most specialised built-in kind that covers it. No 
 by that kind, becomes one of its options, or is refused by name.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 from typing import Any, NoReturn
 
 BOUNDS = ("max_degree", "max_in_degree", "max_out_degree")
+OF_JOURNEYS = ("starts_with", "ends_with", "min_events")
 GRAPH_PROPERTIES = ("directed", "cyclic", "singly_connected", "rooted", "complete", "unique_labels", *BOUNDS)
 
 
@@ -28,14 +30,17 @@ class Properties:
     max_out_degree: int | None = None
     induced: bool = False  # in a rooted tree or a sequence, an edge matches one edge and not a longer way down
     timed: bool = False  # edges are taken at increasing times
+    starts_with: Hashable = None  # a label of a sequence's first event
+    ends_with: Hashable = None  # and of its last
+    min_events: int | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name in BOUNDS:
+            if field.name in (*BOUNDS, "min_events"):
                 if value is not None and (type(value) is not int or value < 1):
                     _refuse(f"{field.name}={value!r} is not a bound; give a whole number from 1, or None")
-            elif not isinstance(value, bool) and value is not field.default:
+            elif field.name not in OF_JOURNEYS and not isinstance(value, bool) and value is not field.default:
                 _refuse(f"{field.name}={value!r} is not a property's value; give True or False")
 
     @property
@@ -101,8 +106,9 @@ def graph_kind_of(p: Properties) -> str:
 def _rooted_kind(p: Properties) -> tuple[str, dict[str, Any]]:
     name = "sequence" if p.max_out_degree == 1 else "tree"
     rest = _remaining(p, name, "singly_connected", "induced", "max_in_degree")
+    journey = {key: rest.pop(key) for key in OF_JOURNEYS if key in rest and name == "sequence"}
     _require_none(rest, f"in a rooted {name}")
-    return name, {"induced": p.induced} | ({"unordered": not p.ordered} if name == "tree" else {})
+    return name, {"induced": p.induced} | ({"unordered": not p.ordered} if name == "tree" else journey)
 
 
 def resolve(properties: Properties) -> tuple[str, dict[str, Any]]:

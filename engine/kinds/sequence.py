@@ -19,6 +19,7 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
+from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.sequence import hooks, layout, timed
 from vatmine.vat.sequence.codes import list_tokens, parents_of, records_of, tokens_of
 from vatmine.vat.sequence.layout import JOIN, NO_BOUND
@@ -45,7 +46,7 @@ class Sequence(Ordered):
     name = "sequence"
     shapes = (Shape.EVENTS, Shape.ITEMS)
     option_names = ("induced", "min_gap", "max_gap", "max_span")
-    has_occurrences = has_rules = takes_taxonomy = True
+    has_events = has_occurrences = has_rules = takes_taxonomy = True
     vat_columns = ("id", "time")
     slots_a_label = 4  # a label is up to two members, and each can open an event or join one
 
@@ -79,6 +80,10 @@ class Sequence(Ordered):
         """Whether a pattern may be rarer for losing an event between two others."""
         return self.induced or "max_gap" in self.bounds
 
+    @property
+    def longest_span(self) -> int:
+        return self.max_span
+
     def for_patterns(self) -> Kind:
         """A pattern has no times, so between patterns only adjacency is left of the bounds."""
         return type(self)(induced=self.is_contiguous) if self.bounds else super().for_patterns()
@@ -98,6 +103,11 @@ class Sequence(Ordered):
         columns = dict(zip(itertools.compress(needed, needed.values()), itertools.count(1), strict=False))
         bounds = {layout.MIN_GAP: self.min_gap, layout.MAX_GAP: self.max_gap, layout.MAX_SPAN: self.max_span}
         return options_of({layout.INDUCED: self.induced, layout.STRIDE: 1 + len(columns), **bounds, **columns})
+
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        workspace = super().workspace(goal, arena_words)
+        workspace.search.options[[layout.FIRST_LABEL, layout.LAST_LABEL]] = np.add(goal.anchors, 1)
+        return workspace
 
     def size(self, code: abc.Sequence[int]) -> int:
         return sum(1 for word in code if word != JOIN)

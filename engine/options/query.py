@@ -1,7 +1,7 @@
 """What a run is asked for, checked before any input is read."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, Self
 
@@ -29,7 +29,9 @@ from vatmine.options.targets import BOUNDED, Target
 SELECTIONS = ("closed", "maximal", "generators")
 DEFAULT_TOP = 100
 BY_COUNT = "count"
-LABEL_KEYS = {"include", "exclude", "include_any"}
+LABEL_KEYS = {"include", "exclude", "include_any", "starts_with", "ends_with"}
+JOURNEY = ("starts_with", "ends_with", "min_events")
+LIMITS = ("min_size", "max_size", "include", "include_any", *JOURNEY)  # on what is reported
 FORMAT_1_KEYS = (
     "min_support", "min_count", "top", "ties", "only", "min_size", "max_size", "include", "exclude", "occurrences",
     "colossal", "seed", "order", "algorithm", "predicate", "anti_monotone",
@@ -73,14 +75,30 @@ class Selection(Options):
     max_size: Whole = whole("N", "Keep patterns of at most N.")
     include: Labels = labels("Keep patterns with this label, or with all of several.")
     exclude: Labels = labels("Keep patterns without this label, or without any of several.")
+    starts_with: Labels = labels("Sequences: keep patterns whose first event holds this label.")
+    ends_with: Labels = labels("Sequences: keep patterns whose last event holds this label.")
+    min_events: Option[int, int] = whole("N", "Sequences: keep patterns of at least N events.", default=1)
 
     def __post_init__(self) -> None:
         if self.min_support is not None and self.min_count is not None:
             raise InputError("--min-support and --min-count both set the threshold; give one of them")
-        if self.max_size is not None and self.min_size > self.max_size:
-            raise InputError(f"--min-size {self.min_size} is above --max-size {self.max_size}; change one of them")
-        if both := set(self.include) & set(self.exclude):
-            raise InputError(f"the label {both.pop()!r} is in both --include and --exclude; leave it out of one")
+        for option, least in (("--min-size", self.min_size), ("--min-events", self.min_events)):
+            if self.max_size is not None and least > self.max_size:
+                raise InputError(f"{option} {least} is above --max-size {self.max_size}; change one of them")
+        for option, label in self.needed_labels:
+            if label in self.exclude:
+                raise InputError(f"the label {label!r} is in both {option} and --exclude; leave it out of one")
+
+    @property
+    def needed_labels(self) -> list[tuple[str, Hashable]]:
+        """Each label that a pattern must hold, after the flag that asks for it."""
+        names = ("include", "starts_with", "ends_with")
+        return [(checks.flag(name), label) for name in names for label in getattr(self, name)]
+
+    @property
+    def journey(self) -> dict[str, Any]:
+        """Those that are given of the options on a pattern's events."""
+        return {name: value for name, value in self.given().items() if name in JOURNEY}
 
     @property
     def has_threshold(self) -> bool:

@@ -87,7 +87,7 @@ class Closed:
 
     def _remine(self, **changes: Any) -> BlockLog:
         query = self.run.query
-        limits = {"min_size": query.min_size, "max_size": query.max_size, "include": query.include}
+        limits = {"min_size": query.min_size, "max_size": query.max_size, "include": query.include} | query.journey
         return self.run.remine(only="closed", **limits | changes)
 
     def _searched(self, view: View, k: int) -> Head:

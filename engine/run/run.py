@@ -112,7 +112,7 @@ class Run:
         """Whether the run's family is every closed, maximal or generator pattern or, for None, every frequent one."""
         query = self.query
         is_narrowed = query.include or query.include_any or query.max_size or query.min_size > 1 or self.is_handpicked
-        return self.complete and query.only == only and not is_narrowed
+        return self.complete and query.only == only and not (is_narrowed or query.journey)
 
     @property
     def holds_all(self) -> bool:
@@ -138,8 +138,12 @@ class Run:
     @cached_property
     def required(self) -> I32:
         """The numbers of the labels to include; DROPPED for one that is not frequent."""
-        spelled = [known_label(self.data, label, "--include") for label in self.query.include]
+        spelled = [known_label(self.data, label, option) for option, label in self.query.needed_labels]
         return np.array(sorted({self.alphabet.find(value_of(label), DROPPED) for label in spelled}), np.int32)
+
+    def numbers_of(self, labels: Iterable[Hashable]) -> I32:
+        """DROPPED for one that is not frequent."""
+        return np.array([self.alphabet.find(label, DROPPED) for label in labels], np.int32)
 
     @cached_property
     def wanted(self) -> I32:

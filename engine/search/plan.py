@@ -1,6 +1,7 @@
 """Set up one search: what its kernels are to report, and the DB that it runs on."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vatmine.family.columns import stored_columns
@@ -18,12 +19,14 @@ from vatmine.vat.bulk.family.entries import survey
 from vatmine.vat.frames import ALL
 from vatmine.vat.jit import I32, prepare
 from vatmine.vat.patterns import codes_of
+from vatmine.vat.records import DROPPED
 from vatmine.vat.search.pages import cut_near, deal, merge_equal
 from vatmine.vat.search.summing import Summing
 from vatmine.vat.search.sums import accumulate
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
 
 if TYPE_CHECKING:
+    from vatmine.kinds.journeys import Journey
     from vatmine.search.top_scores import Reach
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
@@ -48,7 +51,7 @@ class Plan:
         self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
         self.exact = not (self.joins or self.reshapes or self.filters_kind or query.predicate or query.include_any)
-        self.exact &= not query.tests_rows
+        self.exact &= not (query.tests_rows or query.journey)
         self.keeps_best = self.exact and query.max_overlap is None  # whether the search's first K are the answer's
         self.sums = self._summed()
         self.columns = sum_columns(run) if self.sums else ()  # of the search's blocks
@@ -79,6 +82,7 @@ class Plan:
         """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
         run, query = self.run, self.run.query
         is_narrowed = query.most_frequent or query.include or query.include_any or query.predicate or query.colossal
+        is_narrowed = is_narrowed or bool(query.journey)
         if run.durable or not run.number or run.state.too_many or is_narrowed or self.ranked or prunes_by_value(run):
             return 0
         most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
@@ -95,11 +99,25 @@ class Plan:
             goal.only = ALL + 1 + SELECTIONS.index(only)
         if not self.joins and not self.reshapes:
             goal.min_size, goal.max_size, goal.required = run.query.min_size, run.max_size, self.required
+            if journey := self._journey:
+                goal.min_size = max(goal.min_size, min(journey.min_events, UNBOUNDED))
+                goal.anchors = int(journey.first.max(initial=-1)), int(journey.last.max(initial=-1))
         elif not (self.reshapes and only) and not self.filters_kind:
             looks_up = self.joins and only != "generators"
             goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
         goal.quantum = run.resources.allowance.quantum or (max(2000, top) if top else goal.quantum)
         return goal
+
+    @cached_property
+    def _journey(self) -> "Journey | None":
+        """None also if one of its labels is rare, as no record is searched then."""
+        query = self.run.query
+        if not query.journey or DROPPED in self.required:
+            return None
+        from vatmine.kinds.journeys import Journey
+
+        first, last = (self.run.numbers_of(labels) for labels in (query.starts_with, query.ends_with))
+        return Journey(first, last, query.min_events)
 
     def _viable(self, code: I32) -> bool:
         run, words = self.run, code.tolist()
@@ -112,9 +130,11 @@ class Plan:
         run = self.run
         if run.query.only == "generators":
             return run.db.source(sums=sums)
+        span = None if run.query.only else run.kind.longest_span
+        trim = partial(self._journey.trimmed, span=span) if self._journey else None
         if run.query.include_any and not len(self.required):
-            return run.db.source(run.wanted, any_of=True, sums=sums)
-        return run.db.source(self.required, sums=sums)
+            return run.db.source(run.wanted, any_of=True, sums=sums, trim=trim)
+        return run.db.source(self.required, sums=sums, trim=trim)
 
     def database(self, goal: Goal, pool: ScanPool) -> SearchDB:
         run, budget, allowance = self.run, self.run.budget, self.run.resources.allowance

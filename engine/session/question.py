@@ -133,6 +133,9 @@ def _steps(run: Run, filters: Filters) -> dict[str, Callable[[Family], Family]]:
         "max_size": lambda family: family.where(max_size=filters.max_size),
         "include": lambda family: family.containing(*filters.include),
         "exclude": lambda family: family.without(*filters.exclude),
+        "starts_with": lambda family: family.journeys(starts_with=filters.starts_with),
+        "ends_with": lambda family: family.journeys(ends_with=filters.ends_with),
+        "min_events": lambda family: family.journeys(min_events=filters.min_events),
         "only": lambda family: getattr(family, str(filters.only))(),
         "subpatterns": lambda family: family.subpatterns(any_pattern(run, str(filters.subpatterns), "--subpatterns")),
         "superpatterns": lambda family: family.superpatterns(

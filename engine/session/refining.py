@@ -69,6 +69,8 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
     if DROPPED in plan.required:
         return found.where(max_size=0)
     found = found.where(min_size=query.min_size, max_size=query.max_size).containing(*query.include)
+    if query.journey:
+        found = _copy(run, found.journeys(**query.journey).batches(), _aside(run, scratch))
     if query.include_any:
         batches = (batch.take(holding_any(batch.codes, run.wanted)) for batch in found.batches())
         found = _copy(run, batches, _aside(run, scratch))

@@ -63,6 +63,7 @@ class Request:
         options = {name: value for name, value in given.items() if value is not None}
         query, reading, allowance = Query.pop(options), Reading.pop(options), Allowance.pop(options)
         kind, declared = _name_and_options(options.pop("kind", None))
+        query = Query.pop(declared) | query
         own_names = kind_named(kind).option_names if kind else ()
         refuse_unknown(options.keys() - {*KindOptions.names(), *own_names}, [*MineOptions.names(), *own_names])
         kind_options = declared | {name: value for name, value in options.items() if value is not False}
@@ -91,6 +92,7 @@ class Request:
             check_has_rules(kind)
         for option, fits in (
             ("occurrences", not query.occurrences or kind.has_occurrences),
+            *((option, kind.has_events) for option in query.journey),
             ("colossal", not query.colossal or kind.has_colossal),
             (f"algorithm {query.algorithm}", query.algorithm in kind.algorithms),
         ):

@@ -27,7 +27,11 @@ def _narrowed(query: Query, demands: Demands, kind: Kind) -> Query:
         return query if query.only or query.max_size else replace(query, only="closed")
     labels = tuple(dict.fromkeys([*query.include, *demands.antecedent, *demands.consequent]))
     largest = min(filter(None, [query.max_size, demands.largest_size(kind.is_set)]), default=None)
-    if query.colossal or set(labels) & set(query.exclude) or (largest and largest < query.min_size):
+    if (
+        query.colossal
+        or set(labels) & set(query.exclude)
+        or (largest and largest < max(query.min_size, query.min_events))
+    ):
         return query
     any_of = query.include_any or (() if demands.consequent else demands.consequent_in)
     return replace(query, include=labels, include_any=any_of, max_size=largest)
@@ -66,8 +70,8 @@ def last_stopped(manifest: Manifest, latest: RunState) -> RunState:
 
 def check_run(run: Run, is_new: bool) -> None:
     """Refuse a run on stored records that could not be mined."""
-    for label in run.query.include:
-        known_label(run.data, label, "--include")
+    for option, label in run.query.needed_labels:
+        known_label(run.data, label, option)
     check_target(run)
     if run.query.column:
         column = Columns(run, stored_columns(run)).named(run.query.column)

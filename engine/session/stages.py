@@ -39,6 +39,8 @@ def first_state(number: int, prefix: str, kind: str, options: Json, query: Query
 
 def family_of(run: Run) -> Family:
     family = Family(run, run.log())
+    if run.query.journey and not run.complete:  # the search has counted the others in parts of the records
+        family = family.journeys(**run.query.journey)
     column = run.query.column if run.query.top else default_order(run.query, run.data)
     return family.sorted(column) if column and run.complete else family
 

@@ -45,7 +45,9 @@ class _Descent:
     def _raised_by_short_patterns(self, floor: Floor, min_count: int, k: int) -> Floor:
         """Longer and longer ones are tried, until they add nothing."""
         run = self._family.run
-        for size in (size for size in SHORT_SIZES if run.query.min_size <= size < run.max_size):
+        for size in (
+            size for size in SHORT_SIZES if max(run.query.min_size, run.query.min_events) <= size < run.max_size
+        ):
             short = self._session.mine_beside(run, max(min_count, floor.least_count), size)
             before, floor = floor, self._best(short, k, False, floor.score)[1]
             if size not in short.totals.by_size or (size > SHORT_SIZES[1] and floor.score == before.score):

@@ -35,6 +35,7 @@ class Goal:
     max_size: int = UNBOUNDED
     only: int = f.ALL
     required: I32 = field(default_factory=lambda: NO_WORDS)
+    anchors: tuple[int, int] = (-1, -1)  # required labels that are in the first and the last event; -1 for none
     storing: bool = True
     cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
     rising: bool = False  # whether `cut` is to rise

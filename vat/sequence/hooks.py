@@ -10,11 +10,12 @@ from vatmine.vat.frames import NONE, Search, key_of, set_top, take, top
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.records import Records
 from vatmine.vat.sequence import timed, windows
+from vatmine.vat.sequence.anchors import may_end, may_start
 from vatmine.vat.sequence.backward import count_backward, judge
 from vatmine.vat.sequence.buckets import bucket, index, useful_spots
 from vatmine.vat.sequence.events import event_end, event_from, find, next_event_row, take_items
 from vatmine.vat.sequence.forward import count_forward
-from vatmine.vat.sequence.layout import BAG, JOIN, TRAIL, label_in, slot_in
+from vatmine.vat.sequence.layout import BAG, FIRST_LABEL, JOIN, LAST_LABEL, TRAIL, label_in, slot_in
 from vatmine.vat.sequence.suffixes import copy_suffixes, whole_record, write_page
 
 
@@ -42,7 +43,7 @@ def grow(s: Search, frame: int, member: int, child: int) -> bool:
     if slot_in(key) & 1:
         frames.append_word(s, child, JOIN)
     frames.append_word(s, child, label_in(key))
-    return True
+    return bool(not s.options[FIRST_LABEL] or may_start(s, child))
 
 
 @inline
@@ -68,7 +69,7 @@ def _lacks_required(s: Search, child: int) -> bool:
             present |= label_in(key_of(s, child, member)) == s.required[i]
         if not present:
             return True
-    return False
+    return bool(s.options[LAST_LABEL] and not may_end(s, child))
 
 
 @inline

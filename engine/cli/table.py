@@ -58,7 +58,7 @@ def table_of(preview: list[list[str]], columns: Columns, needed: set[str]) -> st
     titles = [[name] for name in rows[0]]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     if _fitted(widths, texts) != widths:  # a title of two words then takes two lines
-        titles[texts:] = [name.replace("_", "_ ", 1).split(" ") for name in rows[0][texts:]]
+        titles[texts:] = [re.split(r"(?<=\w\w_)(?=\w\w)", name, maxsplit=1) for name in rows[0][texts:]]
         widths[texts:] = [
             max(map(_width, [*titles[i], *(row[i] for row in rows[1:])])) for i in range(texts, len(widths))
         ]

@@ -99,7 +99,14 @@ class Columns:
         self.asked: dict[str, Any] = {}  # the options that made these rows, beyond those of the run
         if VALUE in stored:
             self.spmf = {**self.spmf, VALUE: "UTIL"}
+        self.best_by = self._ranked_without_threshold()
         self.leading: tuple[str, ...] = () if run.session.segment is None else (SEGMENT,)
+
+    def _ranked_without_threshold(self) -> str | None:
+        """The measure by which the rows were chosen among all, however rare."""
+        query = self.run.query
+        is_ranked = self.noun == "patterns" and query.top and not (query.most_frequent or query.has_threshold)
+        return query.column if is_ranked else None
 
     @cached_property
     def blank(self) -> Patterns:

@@ -85,7 +85,10 @@ class Listing(Generic[Row]):
 
     def headline(self) -> str:
         run = self.run
-        return f"{self.counted()} in {run.records:,} records ({run.kind.name}, count at least {run.min_count:,})"
+        among = f"count at least {run.min_count:,}"
+        if by := self.columns.best_by:
+            among = f"the best by {by}, of any count"
+        return f"{self.counted()} in {run.records:,} records ({run.kind.name}, {among})"
 
     def advice(self) -> str:
         """For an empty listing: what would fill it."""

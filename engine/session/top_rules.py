@@ -93,5 +93,8 @@ def top_rules(session: Host, family: Family, demands: Demands, top: Top) -> Rule
     by = Rules(family, demands).columns.named(str(top.column) if top.sort_by else default)
     descent = _ValueDescent(session, family, demands) if by == VALUE else _Descent(session, family, demands, by)
     if top.max_overlap is None:
-        return descent.first(top.top, top.ties)
-    return first_apart(descent.first, top.top, top.ties, top.max_overlap)
+        best = descent.first(top.top, top.ties)
+    else:
+        best = first_apart(descent.first, top.top, top.ties, top.max_overlap)
+    best.columns.best_by = by
+    return best

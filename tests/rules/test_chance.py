@@ -242,3 +242,11 @@ def test_a_lower_threshold_does_not_count_with_the_index_of_a_higher_one():
     records = [list(record) for record in ["ccca", "ccac", "c", "aa", "c", "bacc", "a", "a", "c"]]
     asked = {"kind": "sequence", "min_confidence": 0.9, "sort_by": "count", "top": 20}
     assert sides_of(vatmine.mine_rules(records, **asked)) == sides_of(vatmine.mine_rules(records, min_count=1, **asked))
+
+
+def test_a_top_with_no_threshold_does_not_name_one():
+    records = ["ab", "ab", "ac", "c"]
+    rules = vatmine.mine_rules(list(map(list, records)), top=1)
+    assert rules.headline() == "1 rule in 4 records (itemset, the best by leverage, of any count)"
+    family = vatmine.mine(list(map(list, records)), classes=list("xxyy"), target_class="x", top=2)
+    assert family.headline() == "2 patterns in 4 records (itemset, the best by wracc, of any count)"

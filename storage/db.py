@@ -72,11 +72,7 @@ class Holders:
 
     def whole(self) -> Records:
         """With their rare labels too, numbered as in the data set's dictionary."""
-        return _whole(self._data, self._page).take(self._places)
-
-
-def _whole(data: Dataset, page: int) -> Records:
-    return data.records(page, np.arange(data.facts.labels, dtype=np.int32))
+        return self._data.whole_records(self._page).take(self._places)
 
 
 class DB:
@@ -224,7 +220,7 @@ class DB:
     def first_refused(self, check: Callable[[Records], tuple[int, str] | None]) -> tuple[int, str] | None:
         """The position of the first record, seen whole, that a kind's `check` refuses, and the reason."""
         for page in self._pages:
-            if refusal := check(_whole(self._data, page)):
+            if refusal := check(self._data.whole_records(page)):
                 return self._data.first_record(page) + refusal[0], refusal[1]
         return None
 

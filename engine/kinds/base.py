@@ -79,6 +79,7 @@ class Kind(ABC):
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
     algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")
     directed: bool = False  # for a kind of graphs
+    max_hops: int | None = None  # it is given graphs with an unlabelled edge for each path of up to so many edges
     is_set: ClassVar[bool] = False  # codes are sorted labels, which a search may emit in any order and fold
     vat_columns: ClassVar[tuple[str, ...]] = ("id",)
     setting: Setting

@@ -13,6 +13,7 @@ from vatmine.errors import InputError
 from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
 from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
+from vatmine.options import checks
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES
@@ -81,13 +82,16 @@ class Graph(Kind):
 
     def __init__(self, prune_automorphisms: bool = True, prune_mappings: bool = True, **properties: Any) -> None:
         declared = DECLARATIONS[self.name]
+        if properties.get("max_hops") is not None:
+            properties["max_hops"] = checks.whole(properties["max_hops"], "max_hops")
         self.properties = replace(declared, **properties)
         for name, value in properties.items():
             if getattr(declared, name) not in (value, getattr(DECLARATIONS["graph"], name)):
                 raise InputError(f"the kind {self.name} cannot have {name}={value}; leave it out or use --kind graph")
         graph_kind_of(self.properties)
         self.directed = self.properties.directed
-        self.has_smarts = not self.directed
+        self.max_hops = self.properties.max_hops and min(self.properties.max_hops, MOST_VERTICES)
+        self.has_smarts = not (self.directed or self.max_hops)
         self.prunings = {"prune_automorphisms": bool(prune_automorphisms), "prune_mappings": bool(prune_mappings)}
         switched_off = {name: False for name, on in self.prunings.items() if not on}
         super().__init__(**properties | {"directed": self.directed}, **switched_off)
@@ -128,7 +132,8 @@ class Graph(Kind):
         return self._options
 
     def scratch_words(self) -> int:
-        return layout.SKETCH + _sketch_words(min(self.setting.longest, MOST_EDGES))
+        edges = self.setting.longest**2 if self.max_hops else self.setting.longest
+        return layout.SKETCH + _sketch_words(min(edges, MOST_EDGES))
 
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 4
@@ -167,7 +172,7 @@ class Graph(Kind):
 
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
         given = pattern_of(pattern, self.directed)
-        edges = [(a, b, number_of(label)) for a, b, label in given.edges]
+        edges = [(a, b, number_of("" if self.max_hops else label)) for a, b, label in given.edges]
         numbered = pattern_of((list(map(number_of, given.labels)), edges), self.directed)
         code = _code_of(numbered)
         if max(code) >= len(self.setting.label_counts):  # such a label has no rank, and so no canonical place

@@ -10,7 +10,16 @@ from typing import Any, NoReturn
 
 BOUNDS = ("max_degree", "max_in_degree", "max_out_degree")
 OF_JOURNEYS = ("starts_with", "ends_with", "min_events")
-GRAPH_PROPERTIES = ("directed", "cyclic", "singly_connected", "rooted", "complete", "unique_labels", *BOUNDS)
+GRAPH_PROPERTIES = (
+    "directed",
+    "cyclic",
+    "singly_connected",
+    "rooted",
+    "complete",
+    "unique_labels",
+    *BOUNDS,
+    "max_hops",
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Properties:
     max_in_degree: int | None = None
     max_out_degree: int | None = None
     induced: bool = False  # in a rooted tree or a sequence, an edge matches one edge and not a longer way down
+    max_hops: int | None = None  # in a graph, an edge matches a path of up to so many edges, whatever their labels
     timed: bool = False  # edges are taken at increasing times
     starts_with: Hashable = None  # a label of a sequence's first event
     ends_with: Hashable = None  # and of its last
@@ -37,7 +47,7 @@ class Properties:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name in (*BOUNDS, "min_events"):
+            if field.name in (*BOUNDS, "max_hops", "min_events"):
                 if value is not None and (type(value) is not int or value < 1):
                     _refuse(f"{field.name}={value!r} is not a bound; give a whole number from 1, or None")
             elif field.name not in OF_JOURNEYS and not isinstance(value, bool) and value is not field.default:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from vatmine.options.option import Number, Option, Options, Switch, options, switch
+from vatmine.options.option import Number, Option, Options, Switch, Whole, options, switch, whole
 
 Time = Option[Number | timedelta, Any]
 
@@ -23,3 +23,4 @@ class KindOptions(Options):
     induced: Switch = switch("Sequences: consecutive events. Trees: a parent stays a parent.")
     unordered: Switch = switch("Trees: ignore the order of children.")
     directed: Switch = switch("Graphs: edges have a direction.")
+    max_hops: Whole = whole("L", "Graphs: an edge of a pattern stands for a path of at most L edges, with any labels.")

@@ -30,7 +30,9 @@ NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "outcome": "rules have no mean outcome; leave the column out with --ignore",
     "outcomes": "rules have no mean outcome; leave it out",
     "occurrences": "rules count records; leave it out",
-    **dict.fromkeys(["unordered", "directed", "source", "target", "record", "smiles", "skip_invalid"], _NO_SIDES),
+    **dict.fromkeys(
+        ["unordered", "directed", "max_hops", "source", "target", "record", "smiles", "skip_invalid"], _NO_SIDES
+    ),
 }
 
 

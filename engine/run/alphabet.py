@@ -1,7 +1,7 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,12 +53,16 @@ class Alphabet:
         excluded: Iterable[bytes] = (),
         only: set[bytes] | None = None,
         most: int = 1 << 62,
+        has_blank: bool = False,
     ) -> "Alphabet":
-        """The labels in at least `min_count` records, which may take `most` bytes."""
+        """The labels in at least `min_count` records, which may take `most` bytes.
+
+        With `has_blank`, every record is taken to hold the empty label, whether or not it was stored with it.
+        """
         banned = set(excluded)
         found: list[tuple[bytes, int, int]] = []
         text = 0
-        for first, texts, counts in data.labels():
+        for first, texts, counts in _with_blank(data) if has_blank else data.labels():
             for i in np.flatnonzero(counts >= min_count).tolist():
                 if (label := texts.at(i)) not in banned and (only is None or label in only):
                     found.append((label, first + i, counts[i]))
@@ -67,7 +71,7 @@ class Alphabet:
                     raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
-        recode = np.full(data.facts.labels, DROPPED, np.int32)
+        recode = np.full(data.facts.labels + has_blank, DROPPED, np.int32)
         recode[[number for _, number, _ in found]] = np.arange(len(found))
         spelled, counts = [label for label, _, _ in found], np.array([count for _, _, count in found], np.int64)
         return cls(spelled, counts, recode, roomy=len(found) * BYTES_A_LABEL + COPIES * text <= most)
@@ -116,6 +120,17 @@ class Alphabet:
     def find(self, label: Hashable, default: Any = None) -> Any:
         """The label's number, or `default`."""
         return next((self._numbers[form] for form in spellings(label) if form in self._numbers), default)
+
+
+def _with_blank(data: Dataset) -> Iterator[tuple[int, Texts, I64]]:
+    """The dictionary, with the empty label in every record. If that is new, it is numbered after the others."""
+    is_stored = False
+    for first, texts, counts in data.labels():
+        is_blank = np.diff(texts.starts) == 0
+        is_stored |= bool(is_blank.any())
+        yield first, texts, np.where(is_blank, data.facts.records, counts)
+    if not is_stored:
+        yield data.facts.labels, texts_of([b""]), np.array([data.facts.records])
 
 
 def spellings(label: Hashable) -> list[bytes]:

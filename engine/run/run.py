@@ -133,7 +133,15 @@ class Run:
     @cached_property
     def db(self) -> DB:
         """The door to the run's records."""
-        return DB(self.data, self.kind, self.alphabet, self.budget)
+        return DB(self.matched_data(), self.kind, self.alphabet, self.budget)
+
+    def matched_data(self) -> Dataset:
+        """The records as the kind matches them."""
+        if not self.kind.max_hops:
+            return self.data
+        from vatmine.run.reach import ReachData
+
+        return ReachData(self.data, self.kind, self.alphabet.find("", DROPPED), self.resources)
 
     @cached_property
     def required(self) -> I32:
@@ -176,9 +184,8 @@ class Run:
     def with_labels(self, labels: Iterable[Hashable]) -> "Run":
         """The same data under an alphabet of just these labels, however rare; one that the data lacks is left out."""
         wanted = {form for label in labels for form in spellings(label)}
-        return Run(
-            self.session, self.state, self.query, self.data, Alphabet.of(self.data, 1, only=wanted), self.resources
-        )
+        alphabet = Alphabet.of(self.data, 1, only=wanted, has_blank=bool(self.kind.max_hops))
+        return Run(self.session, self.state, self.query, self.data, alphabet, self.resources)
 
     def on(self, data: Any, **reading: Any) -> "Run":
         """The same kind and alphabet over other data, which is read into scratch."""

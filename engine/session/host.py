@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from vatmine.family.family import Family
+from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind
 from vatmine.options.query import Query
 from vatmine.options.targets import VALUE
@@ -22,7 +23,10 @@ class Host(StoredSession):
     def run_of(self, state: RunState, query: Query | None = None) -> Run:
         query, data = query or Query.from_json(state.query), self.data
         excluded = [known_label(data, label, "--exclude") for label in query.exclude]
-        alphabet = Alphabet.of(data, state.alphabet_count, excluded, most=self.resources.budget.labels)
+        has_blank = bool(make_kind(state.kind, state.options).max_hops)
+        alphabet = Alphabet.of(
+            data, state.alphabet_count, excluded, most=self.resources.budget.labels, has_blank=has_blank
+        )
         return Run(self, state, query, data, alphabet, self.resources)
 
     def mine_again(self, run: Run, query: Query) -> BlockLog:

@@ -123,6 +123,10 @@ class Dataset:
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
         )
 
+    def whole_records(self, page: int) -> Records:
+        """With all their labels, numbered as in the dictionary."""
+        return self.records(page, np.arange(self.facts.labels, dtype=np.int32))
+
     def digest(self) -> list[str]:
         """The same for two data sets with the same records, however those were cut into pages."""
         marks = np.array([zlib.crc32(label) for _, texts, _ in self.labels() for label in texts.tolist()], np.uint32)

@@ -163,6 +163,10 @@ class Kind(ABC):
         """Up to this many frequent patterns, finding them all and joining them with their parents beats `selects`."""
         return rows // 10 if min_count >= 100 else 0
 
+    def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
+        """A size that none of the k most frequent patterns from `min_size` up, with so many given labels, exceeds."""
+        return None
+
     def narrows(self, only: str) -> bool:
         """Whether, short of that, ONLY makes it report fewer patterns, from which the join with parents still works."""
         return False

@@ -1,6 +1,7 @@
 """Sets of items. A code is the sorted labels, and a pattern is a tuple of them."""
 
 from collections.abc import Callable, Sequence
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,13 @@ class Itemset(Kind):
 
     def narrows(self, only: str) -> bool:
         return only == "generators"
+
+    def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
+        """A set ranks after all its subsets, so one with k or more that qualify is not among the first k."""
+        fewest = free = max(0, min_size - required)
+        while sum(comb(free + 1, chosen) for chosen in range(fewest, free + 1)) < k:
+            free += 1
+        return required + free
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return contains

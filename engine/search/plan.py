@@ -105,6 +105,10 @@ class Plan:
         elif not (self.reshapes and only) and not self.filters_kind:
             looks_up = self.joins and only != "generators"
             goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
+        if top and self.keeps_best and not (only or run.query.ties or run.query.colossal or self.sums):
+            # One pattern more shows whether a tie was cut.
+            largest = run.kind.largest_of_top(top + 1, max(1, goal.min_size), len(self.required))
+            goal.max_size = min(goal.max_size, largest or UNBOUNDED)
         goal.quantum = run.resources.allowance.quantum or (max(2000, top) if top else goal.quantum)
         return goal
 

@@ -11,6 +11,7 @@ from vatmine.vat.records import NO_WORDS
 
 UNBOUNDED = 1 << 62
 BITMAP_BITS = 4096
+FEW_WORDS = 48  # up to which a code's new words are put in order one by one
 NO_BYTES: U8 = np.zeros(0, np.uint8)
 
 
@@ -89,6 +90,25 @@ def read_entry(c: Cursor) -> int:
 
 
 @inline
+def _insert(order: I64, start: int, end: int, gap: int) -> None:
+    """Insertion sort among keys that lie `gap` apart. Those before `start` are in order."""
+    for place in range(start, end):
+        key, i = order[place], place
+        while i >= gap and order[i - gap] > key:
+            order[i] = order[i - gap]
+            i -= gap
+        order[i] = key
+
+
+@kernel
+def _shell_sort(order: I64) -> None:
+    gap = len(order)
+    while gap > 1:
+        gap = gap // 3 | 1
+        _insert(order, gap, len(order), gap)
+
+
+@inline
 def _reorder(c: Cursor) -> None:
     """Bring `order` up to date: drop the words that have changed, and insert the new ones."""
     valid, kept = c.registers[VALID], 0
@@ -97,11 +117,11 @@ def _reorder(c: Cursor) -> None:
         c.order[kept] = key
         kept += (key & 0xFFFFFFFF) < valid
     for place in range(valid, c.registers[STORED]):
-        key, i = (c.code[place] ^ c.code[place] >> 63) << 32 | place, place
-        while i and c.order[i - 1] > key:
-            c.order[i] = c.order[i - 1]
-            i -= 1
-        c.order[i] = key
+        c.order[place] = (c.code[place] ^ c.code[place] >> 63) << 32 | place
+    if c.registers[STORED] - valid > FEW_WORDS:
+        _shell_sort(c.order[: c.registers[STORED]])
+    else:
+        _insert(c.order, valid, c.registers[STORED], 1)
     c.registers[VALID] = c.registers[ORDERED] = c.registers[STORED]
 
 

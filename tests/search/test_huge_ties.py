@@ -1,0 +1,55 @@
+"""A top over entries that fold thousands of labels."""
+
+from collections import Counter
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import mined, quick
+
+import vatmine
+from vatmine.vat.search.blocks import Totals
+
+tallies = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 6), st.integers(1, 2), st.integers(1, 2)), max_size=40)
+
+
+@quick(100)
+@given(tallies, st.integers(1, 5), st.integers(1, 9))
+def test_runs_of_tallies_add_up_as_each_does_alone(rows, min_size, max_size):
+    wanted = Totals(Counter())
+    for size, folded, entries, counts in rows:
+        for chosen in range(folded + 1):
+            if min_size <= size + chosen <= max_size:
+                wanted.by_size[size + chosen] += comb(folded, chosen) * entries
+                wanted.support_sum += comb(folded, chosen) * counts
+    totals = Totals()
+    totals.add(np.array(rows, np.int64).reshape(-1, 4), min_size, max_size)
+    assert totals.to_json() == wanted.to_json()
+
+
+def test_the_top_of_long_equal_records_totals_only_sizes_that_can_be_in_it():
+    family = vatmine.mine([range(600)] * 2 + [[600]], top=100)
+    assert [each.pattern for each in family] == [(label,) for label in range(100)]
+    assert vatmine.count([range(600)] * 2, min_count=2).patterns == 2**600 - 1
+
+
+@pytest.mark.parametrize("options", [{}, {"min_size": 3}, {"include": [2]}, {"include": [0, 4], "min_size": 4}])
+def test_the_largest_pattern_of_a_top_is_found(options):
+    """Each subset of the first labels ranks before any other, so the bound on size is reached."""
+    records = [range(size) for size in range(1, 6)]
+    ranked = list(mined(records, min_count=1, **options).items())
+    ranked.sort(key=lambda each: (-each[1], len(each[0]), each[0]))
+    for top in range(1, len(ranked) + 1):
+        family = vatmine.mine(records, top=top, **options)
+        assert [(each.pattern, each.count) for each in family] == ranked[:top]
+        assert family.cut_tie == (top < len(ranked) and ranked[top][1] == ranked[top - 1][1])
+
+
+def test_long_codes_are_read_in_order():
+    labels = [f"i{label}" for label in range(300)]
+    records = [labels[:size] for size in (300, 300, 200, 100)]
+    assert mined(records, min_count=2, only="closed") == {
+        tuple(sorted(labels[:size])): count for size, count in ((300, 2), (200, 3), (100, 4))
+    }

@@ -14,7 +14,14 @@ from vatmine.vat.itemset.columns import (
     columns_pay,
     count_columns,
 )
-from vatmine.vat.itemset.layout import COLUMNS, MASKS, NARROW, PROFILES, ROWS, judging, label_of
+from vatmine.vat.itemset.commons import (
+    commons_from_commons,
+    commons_from_rows,
+    commons_pay,
+    count_commons,
+    page_from_commons,
+)
+from vatmine.vat.itemset.layout import COLUMNS, COMMONS, MASKS, NARROW, PROFILES, ROWS, judging, label_of
 from vatmine.vat.itemset.masks import count_masks, masks_from_masks, masks_from_page, masks_from_rows, page_from_masks
 from vatmine.vat.itemset.profiles import (
     all_active_in_profiles,
@@ -36,7 +43,12 @@ def _pack_page(s: Search, frame: int) -> bool:
     narrow = frames.is_bottom(s, frame) and frames.width(s, frame) <= NARROW
     if not judging(s):
         return narrow and masks_from_page(s, frame)
-    if narrow and profiles_from_rows(s, frame, 0, frame):
+    if s.registers[frames.ONLY] == frames.CLOSED:
+        is_large = frames.is_bottom(s, frame) and count_of(s, frame, 0) > layout.FEW_RECORDS
+        pays = narrow or (is_large and commons_pay(s, frame, count_of(s, frame, 0)))
+        if pays and commons_from_rows(s, frame, 0, frame):
+            return True
+    elif narrow and profiles_from_rows(s, frame, 0, frame):
         return True
     return frames.length(s, frame) == 0 and columns_from_root(s, frame)
 
@@ -53,6 +65,8 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
     encoding = layout.encoding(s, frame)
     if encoding == MASKS:
         return count_masks(s, frame, member, child)
+    if encoding == COMMONS:
+        return count_commons(s, frame, member, child)
     if encoding == PROFILES:
         return count_profiles(s, frame, member, child)
     if encoding == COLUMNS:
@@ -62,14 +76,17 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
 
 @kernel
 def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
+    records = count_of(s, frame, member)
     if not judging(s):
         if frames.width(s, child) <= NARROW:
             return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
-    elif not as_page:
-        if columns_pay(s, child, count_of(s, frame, member)):
-            return columns_from_rows(s, frame, member, child)
-        if profiles_pay(s, child, count_of(s, frame, member)) and profiles_from_rows(s, frame, member, child):
-            return True
+    elif not as_page and columns_pay(s, child, records):
+        return columns_from_rows(s, frame, member, child)
+    elif s.registers[frames.ONLY] == frames.CLOSED:
+        if commons_pay(s, child, records) and commons_from_rows(s, frame, member, child):
+            return not as_page or page_from_commons(s, child)
+    elif not as_page and profiles_pay(s, child, records) and profiles_from_rows(s, frame, member, child):
+        return True
     return rows_from_rows(s, frame, member, child)
 
 
@@ -104,7 +121,9 @@ def shortcut(s: Search, frame: int) -> bool:
 
 @inline
 def from_packed(s: Search, frame: int, member: int, child: int) -> bool:
-    """Masks, profiles and columns each stay what they are."""
+    """Masks, commons, profiles and columns each stay what they are."""
+    if layout.encoding(s, frame) == COMMONS:
+        return commons_from_commons(s, frame, child)
     if layout.encoding(s, frame) == MASKS:
         return masks_from_masks(s, frame, child)
     if layout.encoding(s, frame) == PROFILES:

@@ -10,14 +10,14 @@ from vatmine.vat.jit import I32, I64, inline
 from vatmine.vat.jit.ops import as_i64
 
 # A frame's own words.
-ROWS, MASKS, PROFILES, COLUMNS, LISTS, TREE = range(6)
+ROWS, MASKS, PROFILES, COLUMNS, LISTS, TREE, COMMONS = range(7)
 encoding, set_encoding = frames.field(frames.OWN)
 height, set_height = frames.field(frames.OWN + 1)  # rows, or planes of 64 records
 stride, set_stride = frames.field(frames.OWN + 2)  # words in a profile
 chosen, set_chosen = frames.field(frames.OWN + 3)  # where `count` left the rows that `project` needs
 chosen_height, set_chosen_height = frames.field(frames.OWN + 4)
 lists_at, set_lists_at = frames.field(frames.OWN + 5)  # ROWS, LISTS, TREE: the bounds of each member's occurrences
-weights_at, set_weights_at = lists_at, set_lists_at  # MASKS
+weights_at, set_weights_at = lists_at, set_lists_at  # MASKS, COMMONS
 profiles_at, set_profiles_at = lists_at, set_lists_at  # PROFILES
 sums_at, set_sums_at = stride, set_stride  # MASKS in a run with sums
 
@@ -52,7 +52,7 @@ def source_of(s: Search, frame: int, member: int) -> int:
 
 @inline
 def masks_of(s: Search, frame: int) -> I64:
-    """The body of a frame of MASKS or PROFILES."""
+    """The body of a frame of MASKS, COMMONS or PROFILES."""
     return as_i64(s.arena[frames.body(s, frame) :])
 
 

@@ -127,6 +127,21 @@ def page_from_masks(s: Search, frame: int) -> bool:
 
 
 @inline
+def count_bits(s: Search, masks: I64, weights: I32, rows: int, reach: int) -> int:
+    """Count at least the first `reach` bits into `notes`, and return those that are frequent."""
+    counts, least, frequent = notes(s), s.registers[frames.LEAST], 0
+    for low in range(0, reach, 2 * ops.LANES):
+        first = second = ops.splat(0)
+        for row in range(rows):
+            weight, mask = ops.splat(weights[row]), masks[row] >> low
+            first, second = first + ops.keep_lanes(weight, mask), second + ops.keep_lanes(weight, mask >> ops.LANES)
+        ops.store_lanes(counts, low, first)
+        ops.store_lanes(counts, low + ops.LANES, second)
+        frequent |= (ops.lanes_at_least(first, least) | ops.lanes_at_least(second, least) << ops.LANES) << low
+    return frequent
+
+
+@inline
 def count_among(s: Search, frame: int, member: int, child: int, others: int) -> bool:
     """`others` has a bit for each member that may extend this one."""
     height, reach = layout.height(s, frame), ops.bit_length(others)
@@ -141,16 +156,7 @@ def count_among(s: Search, frame: int, member: int, child: int, others: int) -> 
         chosen[rows], chosen_weights[rows] = mask, weights[row]
         rows += mask >> member & 1
     layout.set_chosen_height(s, child, rows)
-    counts, least, frequent = notes(s), s.registers[frames.LEAST], 0
-    for low in range(0, reach, 2 * ops.LANES):
-        first = second = ops.splat(0)
-        for row in range(rows):
-            weight, mask = ops.splat(chosen_weights[row]), chosen[row] >> low
-            first, second = first + ops.keep_lanes(weight, mask), second + ops.keep_lanes(weight, mask >> ops.LANES)
-        ops.store_lanes(counts, low, first)
-        ops.store_lanes(counts, low + ops.LANES, second)
-        frequent |= (ops.lanes_at_least(first, least) | ops.lanes_at_least(second, least) << ops.LANES) << low
-    frequent &= others
+    counts, frequent = notes(s), count_bits(s, chosen, chosen_weights, rows, reach) & others
     while frequent:
         add_extension(s, frame, ops.lowest_bit(frequent), child, counts[ops.lowest_bit(frequent)])
         frequent &= frequent - 1

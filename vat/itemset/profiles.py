@@ -1,4 +1,4 @@
-"""Profiles: masks for closed and maximal sets. Rows are merged when they agree on the active members, and each keeps a
+"""Profiles: masks for maximal sets. Rows are merged when they agree on the active members, and each keeps a
 profile: how many of its records hold each member, active or not. A member's place in a profile is its lane."""
 
 from vatmine.vat import frames
@@ -9,9 +9,10 @@ from vatmine.vat.itemset.masks import entries_in, entry_mask, find_row, renumber
 from vatmine.vat.itemset.rows import occurrences
 from vatmine.vat.itemset.staging import marked_mask, marked_row
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import LANES, as_i64, clear, keep_lanes, load_lanes, shift_right, splat, store_lanes
+from vatmine.vat.jit.ops import LANES, as_i64, clear, copy, keep_lanes, load_lanes, shift_right, splat, store_lanes
 
 SPARSEST_ROWS = 8  # members for each one that an average row holds
+WORTH_NARROWING = 5  # active members; with fewer, the profiles are read too seldom
 
 
 @inline
@@ -130,6 +131,20 @@ def count_profiles(s: Search, frame: int, member: int, child: int) -> bool:
     return True
 
 
+@inline
+def _drop_lanes(s: Search, frame: int, profiles: I32, rows: int) -> None:
+    """Leave in each profile only the lanes of the frame's members."""
+    width, old = frames.width(s, frame), layout.stride(s, frame)
+    stride, kept = stride_for(width), notes(s)
+    for row in range(rows):
+        for i in range(width):
+            kept[i] = profiles[row * old + layout.lane(s, frame, i)]
+        copy(profiles, row * stride, kept, 0, width)
+    for i in range(width):
+        layout.set_lane(s, frame, i, i)
+    layout.set_stride(s, frame, stride)
+
+
 @kernel
 def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
     most, active, stride, rows = layout.chosen_height(s, child), frames.active(s, child), layout.stride(s, frame), 0
@@ -148,6 +163,8 @@ def profiles_from_profiles(s: Search, frame: int, child: int) -> bool:
             before = keep_lanes(load_lanes(profiles, place * stride + low), -int(place < rows))
             store_lanes(profiles, place * stride + low, before + load_lanes(old_profiles, row * stride + low))
         rows += place == rows
+    if active >= WORTH_NARROWING and 2 * stride_for(frames.width(s, child)) <= stride:
+        _drop_lanes(s, child, profiles, rows)
     return _close(s, child, rows)
 
 

@@ -5,6 +5,7 @@ A message is written for the command, with flags. Python's users read it with ke
 
 import importlib
 import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -137,9 +138,24 @@ class Note(UserWarning):
         return in_keywords(super().__str__())
 
 
+def _requirements(extra: str) -> Iterator[str]:
+    """The libraries themselves, since vatmine may have come from a folder or an address that pip no longer knows."""
+    from importlib.metadata import requires
+
+    for requirement, _, marker in (line.partition(";") for line in requires("vatmine") or ()):
+        if marker.strip() == f'extra == "{extra}"':
+            if own := re.fullmatch(r"vatmine\[(.*)\] *", requirement):
+                yield from (each for other in own[1].split(",") for each in _requirements(other))
+            else:
+                yield requirement.strip()
+
+
 def need(module: str, extra: str) -> Any:
     """Import an optional library, or say which extra installs it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(f'this needs {module}: in the vatmine folder, run pip install ".[{extra}]"') from error
+        import shlex
+
+        command = shlex.join([sys.executable, "-m", "pip", "install", *_requirements(extra)])
+        raise InputError(f"this needs {module}, of the extra {extra!r}; run {command}") from error

@@ -1,6 +1,7 @@
 """What many tests share."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -11,12 +12,14 @@ import vatmine
 # Pages of a few entries, no cache, no class that fits an arena unless it is minute, and a pause after every two steps.
 TINY = {"page_size": 64, "buffer_size": 0, "arena_size": 400, "quantum": 2, "threads": 2}
 COMMAND = [sys.executable, "-m", "vatmine"]
+SOAKING = bool(os.environ.get("SOAK"))  # by tests/soak
 
 
 def quick(examples):
     return settings(
-        max_examples=examples,
-        derandomize=True,
+        max_examples=examples * (3 if SOAKING else 1),
+        derandomize=not SOAKING,
+        print_blob=SOAKING,
         deadline=None,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.explicit, Phase.generate],

@@ -12,7 +12,7 @@ from vatmine.options.rules import NOT_FOR_RULES, refuse_for_rules
 from vatmine.options.using import Recommending
 
 
-@command(Recommending, RuleOptions, Output, hidden=[*NOT_FOR_RULES, "session", "test", "segment_by"])
+@command(Recommending, RuleOptions, Output, hidden=[*NOT_FOR_RULES, "session", "test", "test_where", "segment_by"])
 @click.argument("folder", metavar="SESSION")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 def recommend(folder: str, inputs: tuple[str, ...], **typed: Any) -> None:
@@ -34,7 +34,7 @@ def recommend(folder: str, inputs: tuple[str, ...], **typed: Any) -> None:
     refuse_for_rules(typed)
     if not is_session(folder):
         raise InputError(f"{folder} is not a session; make one with vatmine mine INPUT --session DIR, and name that")
-    for name in typed.keys() & {"test", "segment_by"}:
+    for name in typed.keys() & {"test", "test_where", "segment_by"}:
         raise InputError(f"--{name.replace('_', '-')} does not apply to recommendations; leave it out")
     k, reading = Recommending(**Recommending.pop(typed)).k, Reading.pop(typed)
     asked = {RECOMMEND: {"inputs": list(map(lasting, inputs)), "k": k, "reading": reading}}

@@ -73,14 +73,14 @@ def show(session: str, **typed: Any) -> None:
     A PATTERN is labels between blanks, as a .tsv file has it, or the JSON that a .jsonl file has.
     """
     from vatmine.cli.output import deliver, pending_output, resumable
-    from vatmine.session.question import Question, lasting
+    from vatmine.session.question import Question, lasting_test
     from vatmine.session.session import Session
 
     shown, one = Output(**Output.pop(typed)), LookUp(**LookUp.pop(typed))
     run, limits = StoredRun(**StoredRun.pop(typed)).run, Limits.pop(typed)
     if one.given() and (others := [*typed, *["output"] * bool(shown.output)]):
         raise InputError(f"--count and --records print the answer for one pattern; leave out {flag(others[0])}")
-    typed |= {name: lasting(value) for name, value in Testing.pop(typed).items()}
+    typed |= lasting_test(typed)
     question, pending = Question(typed), pending_output(shown, typed, (session,), {})
     with Session(session, **limits, progress=shown.shows_progress) as opened:
         family = opened.family(run)

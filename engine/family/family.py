@@ -14,6 +14,7 @@ from vatmine.options.chance import Chance
 from vatmine.options.option import keywords_of
 from vatmine.options.reading import AS_MINED
 from vatmine.options.rules import Demands
+from vatmine.options.using import Testing
 
 if TYPE_CHECKING:
     from vatmine.rules.rules import Rules
@@ -94,6 +95,6 @@ class Family(PatternListing):
         """The association rules whose two sides together are a pattern of this family."""
         from vatmine.rules.rules import Rules
 
-        test = demands.pop("test", None)
+        testing = Testing(**Testing.pop(demands))
         rules = Rules(self, Demands.of(demands | {"min_confidence": min_confidence}))
-        return rules if test is None else rules.test(test)
+        return rules if testing.test is None else rules.test(testing.test, **testing.reading)

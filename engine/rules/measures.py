@@ -113,7 +113,7 @@ class RuleColumns(Columns):
             "support",
             "confidence",
             "lift",
-            *[P_VALUE] * ("max_p" in self.asked),
+            *[LOG_P] * ("max_p" in self.asked),
             *[VALUE] * self.has_value,
         ]
 

@@ -11,11 +11,10 @@ from vatmine.options.query import DEFAULT_TOP, Query, Selection, Top
 from vatmine.options.reading import Reading
 from vatmine.options.resources import Allowance
 from vatmine.options.rules import Demands, refuse_for_rules
-from vatmine.options.using import Testing
 from vatmine.rules.rules import Rules
 from vatmine.run.state import Json, PendingOutput
 from vatmine.session.opening import mine_into, stored_session
-from vatmine.session.question import Question, lasting
+from vatmine.session.question import Question, lasting_test
 from vatmine.session.request import Request
 from vatmine.session.session import Session
 
@@ -45,7 +44,7 @@ def rules_of(data: Any, given: Json, output: PendingOutput | None = None) -> Rul
     refuse_unknown(options.keys() - RuleOptions.names(), RuleOptions.names())
     refuse_for_rules(options)
     run, asked = StoredRun(**StoredRun.pop(options)).run, Demands.pop(options) | Top.pop(options)
-    asked |= {name: lasting(value) for name, value in Testing.pop(options).items()} | (output.asked if output else {})
+    asked |= lasting_test(options) | (output.asked if output else {})
     wanted = replace(output or PendingOutput(None, {}), asked=asked, of_rules=True)
     has_threshold = not options.keys().isdisjoint({"min_support", "min_count", "min_value"})
     if (stored := stored_session(data, options)) and (run or not has_threshold):

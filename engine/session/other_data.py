@@ -1,9 +1,10 @@
 """How to read other data, for patterns or rules to be matched in, as the mined data was read."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Note
 from vatmine.options.option import options
 from vatmine.options.reading import AS_MINED, LAYOUTS, Reading, is_url, several
 from vatmine.readers.files import extension_of
@@ -16,6 +17,7 @@ from vatmine.run.state import InputFacts, Json
 OF_TABLES = ("id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator", "smiles")
 OF_FILES = ("header", "delimiter", "encoding", "sheet", "record")
 OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that apply to any input
+OTHER_ROWS = "--test-where chooses others for a test, and --where elsewhere"
 
 
 @options
@@ -77,6 +79,9 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
         for role in ("class_", "outcome"):
             if role in mined.reading and getattr(own, role) is None:
                 carried["ignore"] = [*several(carried.get("ignore")), mined.reading[role]]
+    if carried.get("where") and given.get("where") is None:
+        conditions = " and ".join(several(carried["where"]))
+        warnings.warn(Note(f"only rows with {conditions} are read of the other data too; {OTHER_ROWS}"), stacklevel=2)
     carried["map"] = own.map or _mapper(mined, is_table)
     if carries_values := carries_values and "value" in mined.reading and "item" in carried:
         carried["value"] = mined.reading["value"]

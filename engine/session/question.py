@@ -38,13 +38,19 @@ def lasting(data: Any) -> Any:
     return os.path.abspath(data)
 
 
+def lasting_test(given: Json) -> Json:
+    """Take the options of `Testing` out of those given."""
+    return {name: lasting(value) if name == "test" else value for name, value in Testing.pop(given).items()}
+
+
 class Question:
     """The options are checked here, before any work is done."""
 
     def __init__(self, asked: Json, of_rules: bool = False, lowers: bool = False) -> None:
         """If it `lowers`, the rules are the best at any threshold."""
         asked = dict(asked)
-        self._test, self._recommend = Testing(**Testing.pop(asked)).test, asked.pop(RECOMMEND, None)
+        testing, self._recommend = Testing(**Testing.pop(asked)), asked.pop(RECOMMEND, None)
+        self._test, self._test_reading = testing.test, testing.reading
         self.demands = Demands(**Demands.pop(asked)) if of_rules else None
         self._top, self._filters, self._lowers = Top(**Top.pop(asked)), Filters(**asked), lowers
         self._column = (self._top.column or "").replace("-", "_")
@@ -59,7 +65,7 @@ class Question:
     def answer(self, family: Family) -> Listing[Any]:
         if family.run.data.facts.segments:
             return cast(Listing[Any], self._within_each(cast("Segments", family)))
-        listing = self.rows(family, None if self._test is None else family.run.on(self._test))
+        listing = self.rows(family, None if self._test is None else family.run.on(self._test, **self._test_reading))
         if self._recommend is None:
             return listing
         by = self._top.sort_by or (BY_COUNT if self._top.sort else "confidence")
@@ -75,7 +81,8 @@ class Question:
             raise InputError("each segment has its own rules; recommend from a session without --segment-by")
         if self._test is None:
             return segments.map(self.rows)
-        other = SegmentedData(whole.on(self._test, segment_by=whole.session.input.reading["segment_by"]).data)
+        segment_by = whole.session.input.reading["segment_by"]
+        other = SegmentedData(whole.on(self._test, segment_by=segment_by, **self._test_reading).data)
         # A name is text from a file, and may be a number from Python.
         names = {text_of(bytes.fromhex(name)): name for name in other.whole.facts.segments}
 
@@ -108,6 +115,8 @@ class Question:
         described = self._filters.given() | self._top.given()
         if self._test is not None:
             described["test"] = PurePath(self._test).name if is_path(self._test) else "from Python"
+        if where := self._test_reading.get("where"):
+            described["test_where"] = where
         return described | ({"k": self._recommend["k"]} if self._recommend else {})
 
 

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from vatmine.family.columns import SEGMENT, Columns
+from vatmine.family.columns import SEGMENT, SMARTS, Columns
 from vatmine.family.values import as_objects
 from vatmine.family.view import View
 from vatmine.kinds.base import Kind, Style
@@ -263,6 +263,7 @@ def readable_rows(columns: Columns, batches: Iterable[Patterns]) -> list[list[st
     rows = [[name if name.isprintable() else repr(name) for name in (*columns.leading, *columns.cells, *columns.types)]]
     for part in (part for batch in batches for part in cutter.parts(batch)):
         cells, numbers = formatter.strings(columns.codes(part)), columns.numbers(part)
+        cells = columns.strings(part).get(SMARTS, cells)  # which chemists read more easily
         if VALUE in numbers:
             numbers[VALUE] = np.array(as_objects(columns.value_units(part), columns.value_places), object)
         leads = [lead.tolist() for lead in columns.leads(part)]

@@ -186,3 +186,11 @@ def test_the_test_option(shop):
     rows, about = (list(sheet.values) for sheet in openpyxl.load_workbook("out.xlsx"))
     assert rows[0][-1] == "test_lift" and rows[1][-4:] == (1, 0.5, 1, 1)
     assert {("--top", "1"), ("--test", "new.csv")} <= set(about)
+
+
+def test_one_export_is_split_into_the_mined_rows_and_the_tested():
+    rows = {"order": [1, 1, 2, 2, 3, 3, 4], "item": list("abababa"), "month": [1, 1, 1, 1, 2, 2, 2]}
+    asked = {"id": "order", "item": "item", "where": "month<2", "min_count": 2, "consequent": "b", "test": rows}
+    assert vatmine.mine_rules(rows, test_where="month>=2", **asked)[0].test_confidence == 0.5
+    with pytest.warns(vatmine.Note, match="only rows with month<2 are read of the other data too"):
+        assert vatmine.mine_rules(rows, **asked)[0].test_confidence == 1

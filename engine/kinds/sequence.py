@@ -11,9 +11,9 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.kinds.base import Kind, Notation, Setting, Style
-from vatmine.kinds.durations import Duration, in_units
 from vatmine.kinds.ordered import Ordered, options_of
 from vatmine.options.checks import flag
+from vatmine.options.durations import Duration, in_units
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from vatmine.errors import InputError
-from vatmine.options.option import Option, Options, Switch, Text, choice, options, switch, text
+from vatmine.options.checks import flag
+from vatmine.options.option import Number, Option, Options, Switch, Text, choice, options, switch, text
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
 FORMATS = ("fimi", "spmf", "quest", "trees", "gspan", *LAYOUTS, "arff", "xml", "newick", "smiles", "sdf", "xes")
@@ -25,7 +27,9 @@ COLUMN_OPTIONS = (
     "outcome",
     "value",
 )
-TABLE_OPTIONS = (*COLUMN_OPTIONS, "time_format", "header", "delimiter", "item_separator", "sheet")
+CUTS = ("session_gap", "window")
+TABLE_OPTIONS = (*COLUMN_OPTIONS, *CUTS, "time_format", "header", "delimiter", "item_separator", "sheet")
+NEEDS_TIME = "--session-gap and --window cut a table by the times of its rows, so they need --time"
 MOLFILE = "_Molfile"  # the column of an SD file that holds its molecules
 PERIODS = ("day", "week", "month", "year")
 ADDRESS = re.compile(
@@ -60,6 +64,16 @@ def _bins(value: Any, _name: str) -> tuple[str, ...]:
     return asked
 
 
+def _length(value: Any, name: str) -> str:
+    from vatmine.options.durations import Duration
+
+    length = Duration.of(flag(name), value)
+    if name == "window" and not length.amount:
+        raise InputError(f"--window {length.text} holds no time; give more than 0")
+    return length.text
+
+
+Length = Option[Number | timedelta, str | None]
 Repeatable = Option[str | int | Iterable[str | int], tuple[str, ...]]
 Column = Option[str | int, str | None]
 
@@ -93,6 +107,10 @@ class Reading(Options):
     )
     time: Repeatable = _repeatable("COL", "Numbers or dates that order a record's rows; or a date and an hour.")
     time_format: Text = text("FORMAT", "How dates are spelled, as for strptime: %d/%m/%Y.")
+    session_gap: Length = Option(
+        "TIME", "Start a new record wherever an id, or the log, pauses for longer: 30min.", _length
+    )
+    window: Length = Option("TIME", "Cut the log, or each id's, into consecutive records of this length: 1d.", _length)
     source: Column = _column("In an edge list, the vertex that an edge leaves.")
     target: Column = _column("In an edge list, the vertex that an edge enters.")
     smiles: Column = _column("The column of molecules, in SMILES. Each is mined as a graph.")
@@ -131,6 +149,15 @@ class Reading(Options):
     value: Repeatable = _repeatable(
         "COL", "What a row's item is worth; repeat it to multiply columns. Adds each itemset's value."
     )
+
+    @property
+    def cut(self) -> str | None:
+        """The length of time by which a log is cut into records, if it is."""
+        return self.session_gap or self.window
+
+    @property
+    def groups_rows(self) -> bool:
+        return bool(self.id or self.cut)
 
     @property
     def segment_period(self) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any
 from vatmine.buffer.budget import Budget
 from vatmine.errors import InputError, Offer
 from vatmine.options.checks import flag
-from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, TABLE_OPTIONS, Reading, is_url
+from vatmine.options.reading import FORMATS, LAYOUTS, MOLFILE, NEEDS_TIME, TABLE_OPTIONS, Reading, is_url
 from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
@@ -154,6 +154,8 @@ def _name(paths: list[str] | None) -> str:
 def _check(reading: Reading, paths: list[str] | None) -> None:
     if reading.format is not None and reading.format not in FORMATS:
         raise InputError(f"--format {reading.format} is unknown; choose from {', '.join(FORMATS)}")
+    if reading.session_gap and reading.window:
+        raise InputError("--session-gap and --window both cut the log into records; leave one out")
     if reading.class_ is not None and reading.classes is not None:
         raise InputError("--class and --classes both give the classes; leave one out")
     if reading.outcome is not None and reading.outcomes is not None:
@@ -195,7 +197,9 @@ def open_source(
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)
-    if reading.id and reading.class_ is not None:
+    if reading.cut and not job.reading.time:
+        raise InputError(f"{job.name}: {NEEDS_TIME}")
+    if reading.id and reading.class_ is not None and not reading.cut:
         batches = _naming_lines(batches, data, paths, job)
     if reading.skip_invalid and not job.molecules:
         raise InputError(f"{job.name}: --skip-invalid is for molecules; leave it out, or give --smiles COL")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from vatmine.buffer.budget import MB
-from vatmine.kinds.durations import in_units
+from vatmine.options.durations import in_units
 from vatmine.options.labels import text_of
 from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
 from vatmine.run.run import Run

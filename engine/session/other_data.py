@@ -6,7 +6,7 @@ from typing import Any
 
 from vatmine.errors import InputError, Note
 from vatmine.options.option import options
-from vatmine.options.reading import AS_MINED, LAYOUTS, Reading, is_url, several
+from vatmine.options.reading import AS_MINED, CUTS, LAYOUTS, Reading, is_url, several
 from vatmine.readers.files import extension_of
 from vatmine.readers.identity import paths_of
 from vatmine.readers.mapping.mapper import Bins, Mapper
@@ -14,7 +14,9 @@ from vatmine.readers.opening import EXTENSIONS
 from vatmine.run.state import InputFacts, Json
 
 # The options that carry over: between tables, and between files with the same extension.
-OF_TABLES = ("id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator", "smiles")
+OF_TABLES = (
+    "id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator", "smiles", *CUTS,
+)  # fmt: skip
 OF_FILES = ("header", "delimiter", "encoding", "sheet", "record")
 OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that apply to any input
 OTHER_ROWS = "--test-where chooses others for a test, and --where elsewhere"
@@ -82,6 +84,8 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
     if carried.get("where") and given.get("where") is None:
         conditions = " and ".join(several(carried["where"]))
         warnings.warn(Note(f"only rows with {conditions} are read of the other data too; {OTHER_ROWS}"), stacklevel=2)
+    if own.cut:
+        carried = {name: value for name, value in carried.items() if name not in CUTS}
     carried["map"] = own.map or _mapper(mined, is_table)
     if carries_values := carries_values and "value" in mined.reading and "item" in carried:
         carried["value"] = mined.reading["value"]

@@ -10,7 +10,7 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.options.labels import LONGEST, TYPED, value_of
-from vatmine.options.reading import LAYOUTS
+from vatmine.options.reading import LAYOUTS, NEEDS_TIME
 from vatmine.readers.grids import grouping
 from vatmine.readers.grids.grid import Grid, Table
 from vatmine.readers.grids.times import TimeColumn, Times
@@ -34,7 +34,7 @@ from vatmine.vat.bulk.parse.pieces import Coded, Rows
 from vatmine.vat.bulk.parse.times import parse_times
 from vatmine.vat.jit import Kernel, prepare
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Batch, Shape
-from vatmine.vat.texts import Texts, copy_spans, starts_of
+from vatmine.vat.texts import Texts, copy_spans, starts_of, texts_of
 
 if TYPE_CHECKING:
     from vatmine.readers.tables.amounts import Amounts
@@ -49,24 +49,26 @@ def _layout_of(table: Table, job: Job) -> str:
     if len(reading.item) > 1 or table.is_attributes or (reading.map and reading.map.columns and not reading.item):
         return "table"
     if reading.item:
-        return "long" if reading.id else "table" if reading.map and reading.map.bins else "baskets"
+        return "long" if reading.groups_rows else "table" if reading.map and reading.map.bins else "baskets"
     return offers.evident_layout(table, job)
 
 
 def _shape_of(layout: str, table: Table, job: Job) -> Shape:
     reading = job.reading
     has_edges = reading.source is not None or reading.target is not None
-    if has_edges and not (
-        layout == "long" and reading.id and reading.source and reading.target and len(reading.item) < 2
+    if reading.cut and not reading.time:
+        cause = NEEDS_TIME
+    elif has_edges and not (
+        layout == "long" and reading.groups_rows and reading.source and reading.target and len(reading.item) < 2
     ):
         cause = "an edge list needs --id, --source and --target, and takes one --item as the edge's label"
-    elif layout == "long" and not (reading.id and (reading.item or has_edges)):
+    elif layout == "long" and not (reading.groups_rows and (reading.item or has_edges)):
         cause = "the long layout needs --id and --item"
-    elif reading.time and not reading.id:
-        cause = "--time orders the rows of a record, so it needs --id"
-    elif (reading.id or reading.segment_by) and reading.classes is not None:
+    elif reading.time and not reading.groups_rows:
+        cause = "--time orders the rows of a record, so it needs --id, --session-gap or --window"
+    elif (reading.groups_rows or reading.segment_by) and reading.classes is not None:
         cause = "with --id or --segment-by, records have no order for --classes to follow, so give --class COL"
-    elif reading.id and reading.outcomes is not None:
+    elif reading.groups_rows and reading.outcomes is not None:
         cause = "with --id, records have no order for --outcomes to follow, so give --outcome COL"
     elif reading.value and (has_edges or reading.time or job.wanted not in (None, Shape.ITEMS)):
         cause = "--value is for itemsets, so it takes no --time, no edges and no other --kind"
@@ -248,14 +250,26 @@ class TableReader:
             batch = replace(items(grid), classes=classes)
             yield self._amounts.of_rows(grid, batch) if self._amounts else batch
 
+    def _grouper(self, clock: TimeColumn) -> grouping.Grouper:
+        job = self._job
+        if job.reading.cut:
+            from vatmine.readers.tables.cutting import Cutter
+
+            return Cutter(job, clock)
+        as_sets = self.shape is Shape.ITEMS and job.wanted in (None, Shape.ITEMS) and not job.reading.value
+        return grouping.Grouper(job, as_sets)
+
     def _grouped(self, grids: Iterable[Grid], items: Callable[[Grid], Batch], times: range) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
         clock = TimeColumn(lambda grid: self._combined(grid, times, as_id=False), reading.time_format, job)
 
         def rows(grid: Grid, moments: Times | None = None) -> Rows:
             ids: Any = grid.ids or (self._combined(grid, range(times.start), as_id=True) if reading.id else None)
+            if reading.cut and not ids:
+                ids = Coded(np.zeros(len(grid.lines), np.int32), texts_of([b"log"]))
             ids, batch = self._segmenter.ids(grid, ids) if self._segmenter else ids, items(grid)
-            batch = self._amounts.added(grid, batch, ids[0]) if self._amounts else batch
+            owners = np.arange(len(grid.lines)) if reading.cut else ids[0]  # any row may open a record
+            batch = self._amounts.added(grid, batch, owners) if self._amounts else batch
             classes = grouping.NO_CLASSES if reading.class_ is None else self._classes(grid, times.stop)
             whole, nanos = moments[1:] if moments else (NO_TIMES, NO_WORDS)
             return Rows(ids, classes, batch.records.starts, Coded(batch.records.labels, batch.labels), whole, nanos)
@@ -264,10 +278,7 @@ class TableReader:
             from vatmine.readers.tables.two_classes import refuse_second_class
 
             return refuse_second_class(job.doubted, ((grid, rows(grid)) for grid in grids), job)
-        as_sets = self.shape is Shape.ITEMS and job.wanted in (None, Shape.ITEMS) and not reading.value
-        for batch in grouping.Grouper(job, as_sets).batches(
-            starmap(rows, clock.read(grids)) if times else map(rows, grids)
-        ):
+        for batch in self._grouper(clock).batches(starmap(rows, clock.read(grids)) if times else map(rows, grids)):
             batch = self._amounts.taken_out(batch) if self._amounts else batch
             batch = replace(batch, clock=replace(batch.clock, dates=clock.dates))
             yield grouping.as_graphs(batch, self._labeller) if self.shape is Shape.GRAPH else batch
@@ -285,11 +296,11 @@ class TableReader:
                 split_cells,
                 copy_spans,
                 *dated,
-                *(grouping.KERNELS if reading.id else ()),
+                *(grouping.KERNELS if reading.groups_rows else ()),
             ]
         )
         tests = list(map(parse_test, reading.where))
-        keys = [*reading.id, *(() if self.shape is Shape.GRAPH else reading.time)]
+        keys = [*reading.id, *(() if self.shape is Shape.GRAPH and not reading.cut else reading.time)]
         roles = [*keys, *([] if reading.class_ is None else [reading.class_])]
         if summed := [name for name in (reading.outcome, *reading.value) if name is not None]:
             from vatmine.readers.tables.amounts import Amounts

@@ -20,6 +20,10 @@ class Storage(ABC):
     @abstractmethod
     def get(self, key: str) -> Bytes: ...
 
+    def size_of(self, key: str) -> int:
+        """The bytes of a page, or about that."""
+        return len(self.get(key))
+
     @abstractmethod
     def delete(self, keys: Iterable[str]) -> None:
         """Keys that are not there are ignored."""

@@ -19,6 +19,8 @@ from vatmine.errors import InputError, Note, Stopped, VatmineError
 COMMANDS = {
     "mine": "mine",
     "resume": "mine",
+    "add": "growing",
+    "drop": "growing",
     "info": "sessions",
     "show": "show",
     "rules": "mine",

@@ -1,6 +1,7 @@
 """`vatmine info` and `vatmine verify`."""
 
 import json
+from datetime import datetime
 from typing import Any
 
 import click
@@ -17,11 +18,24 @@ def _flags(options: dict[str, Any]) -> str:
     return " ".join(flag(name) if value is True else f"{flag(name)} {value}" for name, value in values if value)
 
 
+def _line(run: dict[str, Any], is_earlier: bool) -> str:
+    found = f"{run['patterns']:,} patterns"
+    parts = [
+        f"{found}, complete" if run["complete"] else f"{found} so far, {run['state']} at about {run['progress']:.0%}"
+    ]
+    parts.append(f"{run['size'] / 2**20:,.1f} MB")
+    if run["date"]:
+        parts.append(f"{datetime.fromisoformat(run['date']).astimezone():%Y-%m-%d %H:%M}")
+    if is_earlier:
+        parts.append(f"on the {run['records']:,} records up to {run['inputs'][-1]}")
+    return f"run {run['run']}: {run['kind']} {_flags(run['options'])}: {'; '.join(parts)}"
+
+
 @click.command()
 @click.argument("session")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def info(session: str, as_json: bool) -> None:
-    """Tell a session's records, runs, progress and size on disk."""
+    """Tell a session's records, size on disk, and each run's state, size and date."""
     from vatmine.session.session import Session
 
     facts = Session(session).info()
@@ -32,14 +46,15 @@ def info(session: str, as_json: bool) -> None:
         f"{session}: {facts['store']} store, format {facts['format']}, {facts['size_on_disk'] / 2**20:,.1f} MB on disk"
     )
     if not facts["input_complete"]:
-        click.echo("the input was not read to its end")
+        click.echo("reading the input" if facts["state"] == "reading" else "stopped: the input was not read to its end")
         return
     segments = f" in {facts['segments']:,} segments" if "segments" in facts else ""
     records = f"{facts['records']:,} records ({facts['shape']}){segments}"
-    click.echo(f"{records} with {facts['labels']:,} labels, from {facts['input']}")
+    click.echo(f"{records} with {facts['labels']:,} labels, from {', '.join([facts['input'], *facts['added']])}")
+    if facts["state"] == "reading":
+        click.echo("reading more records")
     for run in facts["runs"]:
-        state = "complete" if run["complete"] else f"so far; unfinished, about {run['progress']:.0%} done"
-        click.echo(f"run {run['run']}: {run['kind']} {_flags(run['options'])}: {run['patterns']:,} patterns, {state}")
+        click.echo(_line(run, is_earlier=len(run["inputs"]) <= len(facts["added"])))
 
 
 @click.command()

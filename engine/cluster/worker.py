@@ -57,7 +57,7 @@ def _check_version(version: str, worker: Any) -> None:
 
 def _session(job: Job, options: Options, worker: Any) -> RunHost:
     session = job.open(job.folder, **_allowed(options, worker)) if is_session(job.folder) else None
-    if session is None or session.data.facts != job.data:
+    if session is None or session.data_of(job.state).facts != job.data:
         raise InputError(
             f"the worker {worker.address} cannot see {job.folder};"
             " give --session a folder that every worker can read, at the same path"

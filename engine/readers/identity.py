@@ -27,13 +27,20 @@ def described(reading: Reading) -> dict[str, Any]:
     return reading.describe(mapper_of(reading.map).describe())
 
 
-def _identity(path: str) -> list[Any]:
+def content_of(path: str, size: int) -> str:
+    """A hash of samples of the file's first `size` bytes."""
+    content = hashlib.sha256()
     with reading_errors(path), open(path, "rb") as file:
-        status, content = os.fstat(file.fileno()), hashlib.sha256()
         for i in range(SAMPLES + 1):
-            file.seek(max(0, status.st_size - SAMPLE) * i // SAMPLES)
-            content.update(file.read(SAMPLE))
-    return [os.path.basename(path), status.st_size, status.st_mtime_ns, status.st_ino, content.hexdigest()]
+            file.seek(max(0, size - SAMPLE) * i // SAMPLES)
+            content.update(file.read(min(SAMPLE, size)))
+    return content.hexdigest()
+
+
+def _identity(path: str) -> list[Any]:
+    with reading_errors(path):
+        status = os.stat(path)
+    return [os.path.basename(path), status.st_size, status.st_mtime_ns, status.st_ino, content_of(path, status.st_size)]
 
 
 def fingerprint(data: Any, reading: Reading) -> str | None:

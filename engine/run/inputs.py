@@ -17,7 +17,7 @@ from vatmine.storage.session.locks import WRITER_LOCK
 STANDARD_INPUT = 0
 
 
-def _database_file(url: str) -> str:
+def database_file(url: str) -> str:
     """That of an address such as sqlite:///shop.db; empty for a server's."""
     return unquote(url.partition(":///")[2].partition("?")[0]).removeprefix("file:")
 
@@ -29,7 +29,7 @@ def _identity(file: str | int) -> list[int]:
 
 
 def files_of(data: Any, reading: Reading) -> list[Json]:
-    names = [_database_file(path) if is_url(path) else path for path in paths_of(data) or ()]
+    names = [database_file(path) if is_url(path) else path for path in paths_of(data) or ()]
     names += [os.fspath(path) for path in (reading.map, reading.classes, reading.outcomes) if is_path(path)]
     files: list[Json] = []
     for name in names:

@@ -32,6 +32,9 @@ class InputFacts:
     bins: dict[str, Json] = field(default_factory=dict)  # by column, the edges and labels that were cut from the data
     cut_for: str | None = None  # the class whose rate chose those edges
     molecules: bool = False  # whether labels are atoms and bonds, as RDKit gave them
+    grouped: str = ""  # "id" if rows were grouped by id, and "time" if they were also put in order of time
+    held: list[Json] = field(default_factory=list)  # the files that the records came from, by their content
+    added: list[str] = field(default_factory=list)  # the name of each input after the first
 
     @property
     def extension(self) -> str:
@@ -93,6 +96,8 @@ class RunState:
     unnarrowed: Json | None = None  # for a run that found only what some rules need, the query without that limit
     segments_done: int = 0  # in a run on segments
     segment: Json | None = None  # the state of the next one, if it has made a checkpoint
+    edition: int = 0  # of the records that it is on: how many times some had been added
+    date: str | None = None  # when it was first asked for
 
     @property
     def frontier_prefix(self) -> str:

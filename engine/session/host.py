@@ -21,7 +21,7 @@ from vatmine.storage.session.dataset import Dataset
 
 class Host(StoredSession):
     def run_of(self, state: RunState, query: Query | None = None) -> Run:
-        query, data = query or Query.from_json(state.query), self.data
+        query, data = query or Query.from_json(state.query), self.data_of(state)
         excluded = [known_label(data, label, "--exclude") for label in query.exclude]
         has_blank = bool(make_kind(state.kind, state.options).max_hops)
         alphabet = Alphabet.of(
@@ -53,7 +53,7 @@ class Host(StoredSession):
         query = replace(
             run.query, min_count=None, top=top, ties=True, sort_by=VALUE, min_size=max(2, run.query.min_size)
         )
-        first = stages.first_state(run.number, run.state.prefix, run.state.kind, run.state.options, query, self.data)
+        first = stages.first_state(run.number, run.state.prefix, run.state.kind, run.state.options, query, run.data)
         state = replace(run.state.restarted(), query=first.query, attempts=[], bar=None, unnarrowed=None)
         return self._mine_in_place(
             replace(state, min_count=first.min_count, alphabet_count=first.alphabet_count), query
@@ -70,5 +70,5 @@ class Host(StoredSession):
     def mine_beside(self, run: Run, min_count: int, max_size: int) -> Family:
         """The run's short patterns at a lower threshold, outside the session's list."""
         query = replace(run.query, min_count=min_count, max_size=max_size)
-        state = stages.first_state(0, aside_prefix(), run.state.kind, run.state.options, query, self.data)
+        state = stages.first_state(0, aside_prefix(), run.state.kind, run.state.options, query, run.data)
         return stages.complete(self.run_of(state, query))

@@ -3,12 +3,13 @@
 import copy
 import json
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vatmine.errors import InputError, Stopped
+from vatmine.errors import InputError, Note, Stopped
 from vatmine.kinds.base import Kind, Setting
 from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.identity import described
@@ -16,9 +17,10 @@ from vatmine.readers.source import Source
 from vatmine.run.inputs import files_of
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts
+from vatmine.session.held_files import held_files
 from vatmine.session.manifest import DATA
 from vatmine.session.request import Request
-from vatmine.session.stored import StoredSession, aside_prefix
+from vatmine.session.stored import READING, StoredSession, aside_prefix
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.bulk.dictionary import count_records, intern_all
@@ -111,6 +113,7 @@ def load(
         bins=source.job.bins,
         cut_for=source.job.cut_for,
         molecules=source.job.molecules,
+        grouped=source.job.grouped,
     )
     return dataset, facts
 
@@ -127,7 +130,9 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
     if not session.manifest.data:
         pending = request.to_json(data) if session.on_disk else None
         session.publish(replace(session.manifest, pending=pending and pending | {"session": session.place}))
+        session.announce(READING)
         dataset, facts = read(session.storage, DATA)
+        facts = replace(facts, held=held_files(data, request.reading) if session.on_disk else [])
         session.manifest = replace(session.manifest, data=dataset.facts, input=replace(facts, fingerprint=identity))
     elif identity is None or identity != session.input.fingerprint:
         fresh, facts = read(session.resources.buffered, aside_prefix())
@@ -140,4 +145,7 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
             raise InputError(
                 f"{session.folder}: the input, or how it is read, has changed since this session stored it;"
                 f" name a new --session, or mine the stored records with vatmine mine {session.folder}"
+                " (vatmine add gives it more)"
             )
+    elif added := session.input.added:
+        warnings.warn(Note(f"{session.folder} also holds the records added from {', '.join(added)}"), stacklevel=2)

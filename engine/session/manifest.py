@@ -21,6 +21,8 @@ class Manifest:
     pending: Json | None = None  # while files are being read, the request
     runs: tuple[RunState, ...] = ()
     latest: int = 0  # the run that commands use unless they name another
+    earlier: tuple[Facts, ...] = ()  # the editions of the data before this one that runs are on
+    last_dropped: int = 0  # the highest number of a run that was dropped; no number is used again
 
     @classmethod
     def read(cls, storage: Storage) -> Self:
@@ -36,6 +38,8 @@ class Manifest:
             pending=state["pending"],
             runs=tuple(map(RunState.from_json, state["runs"])),
             latest=state.get("latest", 0),
+            earlier=tuple(Facts(**each) for each in state.get("earlier", ())),
+            last_dropped=state.get("last_dropped", 0),
         )
 
     def to_bytes(self) -> bytes:
@@ -43,7 +47,30 @@ class Manifest:
 
     def with_run(self, state: RunState) -> Self:
         """With this state in place of the run's last one, or as the next run."""
-        return replace(self, runs=(*self.runs[: state.number - 1], state, *self.runs[state.number :]))
+        runs = {run.number: run for run in self.runs} | {state.number: state}
+        return replace(self, runs=tuple(runs.values()))
+
+    @property
+    def next_run(self) -> int:
+        return max([self.last_dropped, *(run.number for run in self.runs)]) + 1
+
+    @property
+    def editions(self) -> dict[int, Facts]:
+        return {facts.edition: facts for facts in (*self.earlier, self.data) if facts}
+
+    def with_data(self, data: Facts, input: InputFacts) -> Self:
+        """With the next edition."""
+        return replace(self, data=data, input=input, earlier=tuple(self.editions.values()))._without_idle_editions()
+
+    def without_run(self, number: int) -> Self:
+        runs = tuple(run for run in self.runs if run.number != number)
+        latest = self.latest if self.latest != number else max((run.number for run in runs), default=0)
+        dropped = replace(self, runs=runs, latest=latest, last_dropped=max(self.last_dropped, number))
+        return dropped._without_idle_editions()
+
+    def _without_idle_editions(self) -> Self:
+        used = {run.edition for run in self.runs}
+        return replace(self, earlier=tuple(facts for facts in self.earlier if facts.edition in used))
 
 
 def segment_key(run: RunState, segment: int, name: str = "state") -> str:
@@ -70,8 +97,7 @@ def _run_keys(storage: Storage, run: RunState) -> Iterator[str]:
 
 
 def referenced(storage: Storage, manifest: Manifest) -> Iterator[str]:
-    if manifest.data:
-        yield from Dataset(storage, DATA, manifest.data).keys()
+    yield from dict.fromkeys(key for each in manifest.editions.values() for key in Dataset(storage, DATA, each).keys())
     for run in manifest.runs:
         yield from _run_keys(storage, run)
 

@@ -40,7 +40,7 @@ def _is_table(data: Any) -> bool:
     return isinstance(data, Mapping) or len(getattr(data, "shape", ())) == 2 or hasattr(data, "collect_schema")
 
 
-def _bins(mined: InputFacts, column: str, asked: Json) -> Bins:
+def settled_bins(mined: InputFacts, column: str, asked: Json) -> Bins:
     if "edges" in asked:
         return Bins(**asked)
     if column not in mined.bins:
@@ -58,7 +58,7 @@ def _mapper(mined: InputFacts, is_table: bool) -> Mapper | None:
         keys["ignore"] = [*keys.get("ignore", ()), keys.pop("class_")]
     unread = {*keys.get("ignore", ()), mined.reading.get("class_")}
     if is_table and (bins := keys.get("bins", {}) | mined.bins):
-        keys["bins"] = {name: _bins(mined, name, cut) for name, cut in bins.items() if name not in unread}
+        keys["bins"] = {name: settled_bins(mined, name, cut) for name, cut in bins.items() if name not in unread}
     if "column_groups" in keys:
         keys["column_groups"] = {name: each for name, each in keys["column_groups"].items() if name not in unread}
     return Mapper(**keys) if keys else None

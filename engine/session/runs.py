@@ -1,6 +1,7 @@
 """From a request to its run: the one that was asked for before, or else a new one in the session's list."""
 
 import json
+import time
 from dataclasses import replace
 
 from vatmine.errors import InputError
@@ -52,6 +53,7 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
     state = first_state(number, f"run/{number}/", kind.name, options, query, data)
     if data.facts.segments:  # each segment has its own alphabet
         state = replace(state, alphabet_count=LARGEST)
+    state = replace(state, date=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
     is_narrowed = request.demands and state.query != request.query.to_json()
     return replace(state, unnarrowed=request.query.to_json() if is_narrowed else None), query
 
@@ -59,6 +61,7 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
 def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None:
     """A predicate is not stored, so a run with one is never the same as another."""
     same = [run for run in runs if (run.kind, run.options, run.query) == (state.kind, state.options, state.query)]
+    same = [run for run in same if run.edition == state.edition]
     return same[-1] if same and not state.query["predicate"] else None
 
 

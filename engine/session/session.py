@@ -1,17 +1,19 @@
 """A session: one data set, whole, and any number of runs on it."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Note, StorageError
 from vatmine.family.family import Family
+from vatmine.options.adding import FOR_SEARCHES, AddOptions, DropOptions
 from vatmine.options.calls import RunOptions
 from vatmine.options.checks import flag
 from vatmine.options.option import Folder, keywords_of
 from vatmine.options.query import Query
-from vatmine.options.resources import Opening
+from vatmine.options.resources import Allowance, Opening
 from vatmine.run.run import Run
 from vatmine.run.state import PendingOutput, RunState, Stage
 from vatmine.search.by_hand import SessionDB
@@ -19,7 +21,11 @@ from vatmine.session import runs, stages
 from vatmine.session.host import Host
 from vatmine.session.info import describe
 from vatmine.session.loading import take_in
+from vatmine.session.manifest import sweep
 from vatmine.session.request import Request
+
+if TYPE_CHECKING:
+    from vatmine.session.adding import Added
 
 
 class Session(Host):
@@ -71,6 +77,7 @@ class Session(Host):
                 state = replace(state, resources=self.resources.allowance.kept_for_resume())
                 is_for_rules = bool(state.pending_output and state.pending_output.of_rules)
                 self._enter(state, as_latest=run is None and not is_for_rules)
+            self._note_if_earlier(state)
             return self._completed(self.run_of(state, Query.from_json(state.query, predicate)))
 
     def family(self, run: int | None = None) -> Family:
@@ -81,7 +88,14 @@ class Session(Host):
             from vatmine.session.segment_runs import segments_of
 
             return cast(Family, segments_of(stored))
+        self._note_if_earlier(stored.state)
         return stages.family_of(stored)
+
+    def _note_if_earlier(self, run: RunState) -> None:
+        if run.edition != self.data.facts.edition:
+            records = self.data_of(run).facts.records
+            covered = f"run {run.number} covers the {records:,} records as they were before more were added"
+            warnings.warn(Note(f"{covered}; for all of them, mine {self.folder} again"), stacklevel=3)
 
     @keywords_of(RunOptions)
     def db(self, **options: Any) -> SessionDB:
@@ -96,7 +110,40 @@ class Session(Host):
             run = self.run_of(*runs.new_state(self, 0, replace(request, query=query)))
         else:
             run = self.run_of(replace(self.state_of(None), number=0))
+            self._note_if_earlier(self.state_of(None))
         return SessionDB(run)
+
+    @keywords_of(AddOptions)
+    def add(self, data: Any, **options: Any) -> "Added":
+        """Read more records as the first were read, all or nothing. Rows with a known id join that record.
+
+        Earlier runs stay on the records as they were.
+        """
+        from vatmine.session.adding import add
+
+        given = AddOptions.of(options).given()
+        for name in given.keys() & FOR_SEARCHES:
+            raise InputError(f"{flag(name)} is for a search, and add makes none; leave it out")
+        self.allow(Allowance.pop(options))
+        return add(self, data, options)
+
+    def drop(self, run: int) -> int:
+        """Delete a run, and records that only it still needs. Returns the bytes freed. Others keep their numbers."""
+        if (number := DropOptions(run=run).run) is None:
+            raise InputError("which run is to go is not said; give --run N")
+        assert self.on_disk
+        before = self.on_disk.size_on_disk()
+        with self.writing():
+            self.forget_derived(self.state_of(number))
+            self.publish(self.manifest.without_run(number))
+            self._owing = None
+            try:
+                sweep(self.storage, self.manifest)
+                self.on_disk.compact()
+            except (StorageError, OSError) as error:
+                note = f"run {number} is dropped, but its room is only kept for later runs: {error}"
+                warnings.warn(Note(note), stacklevel=2)
+        return max(0, before - self.on_disk.size_on_disk())
 
     def info(self) -> dict[str, Any]:
         """The records, the runs and their progress, and the size on disk, as plain values."""
@@ -136,12 +183,12 @@ class Session(Host):
 
     def _run_for(self, request: Request) -> Run:
         try:
-            state, query = runs.new_state(self, len(self.manifest.runs) + 1, request)
+            state, query = runs.new_state(self, self.manifest.next_run, request)
             if earlier := runs.asked_before(self.manifest.runs, state):
                 state = replace(earlier, unnarrowed=earlier.unnarrowed and state.unnarrowed)
             resources = self.resources.allowance.kept_for_resume()
             run = self.run_of(replace(state, resources=resources, pending_output=request.output), query)
-            runs.check_run(run, is_new=run.number > len(self.manifest.runs))
+            runs.check_run(run, is_new=run.number == self.manifest.next_run)
         except InputError:
             self.publish(replace(self.manifest, pending=None))
             raise
@@ -152,6 +199,7 @@ class Session(Host):
         latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest
         self.publish(replace(self.manifest.with_run(state), latest=latest, pending=None))
         self._owing = state.number
+        self.announce(f"run {state.number}")
 
     def _placed(self, output: PendingOutput | None) -> PendingOutput | None:
         """None if a plain `resume` would give the same."""

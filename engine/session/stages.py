@@ -34,7 +34,7 @@ def first_state(number: int, prefix: str, kind: str, options: Json, query: Query
     if query.top and (is_ranked or query.most_frequent) and query.only != "maximal":
         least = max(least, first_threshold(data, query.top))
     alphabet_count = given if is_ranked and query.has_threshold else least
-    return RunState(number, prefix, kind, options, query.to_json(), min_count=least, alphabet_count=alphabet_count)
+    return RunState(number, prefix, kind, options, query.to_json(), least, alphabet_count, edition=data.facts.edition)
 
 
 def family_of(run: Run) -> Family:
@@ -157,6 +157,7 @@ def mine_aside(run: Run, query: Query, prefix: str) -> BlockLog:
     """Another query on the run's data and kind, outside the session's list. Codes are in the run's alphabet."""
     least = query.least_count(run.records)
     state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, least)
+    state = replace(state, edition=run.state.edition)
     if least < run.state.alphabet_count:  # a top-k run has left out labels that are frequent here
         return _in_alphabet_of(run, complete(run.session.run_of(state, query)), f"{prefix}narrowed/")
     return complete(Run(run.session, state, query, run.data, run.alphabet, run.resources)).log

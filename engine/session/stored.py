@@ -21,8 +21,10 @@ from vatmine.storage import forks
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.folder import SessionFolder, create, is_session
+from vatmine.storage.session.locks import announce
 from vatmine.storage.session.turns import WriterTurn
 
+READING = "reading"  # what a writer announces, or else "run N"
 _asides = itertools.count()
 
 
@@ -82,6 +84,15 @@ class StoredSession:
             raise InputError(f"{self.folder}: the input was not read to its end; {remedy}")
         return Dataset(self.storage, DATA, self.manifest.data)
 
+    def data_of(self, state: RunState) -> Dataset:
+        """The records as they were when the run was asked for."""
+        data = self.data
+        if state.edition == data.facts.edition:
+            return data
+        if state.edition not in self.manifest.editions:
+            raise InputError(f"{self.folder}: this run was dropped, and its records with it; mine again")
+        return Dataset(self.storage, DATA, self.manifest.editions[state.edition])
+
     @property
     def input(self) -> InputFacts:
         return self.manifest.input
@@ -91,12 +102,13 @@ class StoredSession:
 
     def state_of(self, run: int | None) -> RunState:
         """By default, that of the latest run."""
-        runs = self.manifest.runs
+        runs = {state.number: state for state in self.manifest.runs}
         if not runs and self.data:
             raise InputError(f"{self.folder}: there is no run yet; add one with vatmine mine {self.folder}")
-        if run is not None and not 1 <= run <= len(runs):
-            raise InputError(f"{self.folder}: there is no run {run}; give 1 to {len(runs)}")
-        return runs[(run or self.manifest.latest) - 1]
+        if run is not None and run not in runs:
+            choices = f"1 to {len(runs)}" if max(runs) == len(runs) else " or ".join(map(str, runs))
+            raise InputError(f"{self.folder}: there is no run {run}; give {choices}")
+        return runs[run or self.manifest.latest or max(runs)]
 
     # Changes.
 
@@ -126,6 +138,11 @@ class StoredSession:
             except InputError:
                 may_write = False
             yield may_write
+
+    def announce(self, work: str) -> None:
+        """Tell `info` in other processes what the writer is doing."""
+        if self.on_disk and self.on_disk.writable:
+            announce(self.on_disk.folder, work)
 
     def refresh(self) -> None:
         """See what another process has committed since."""

@@ -66,6 +66,11 @@ class FlatStorage(DiskStorage):
             raise self.damage(f"page {key} fails its checksum")
         return page
 
+    def size_of(self, key: str) -> int:
+        with self.reading(), suppress(FileNotFoundError):
+            return self._path(key).stat().st_size
+        return 0
+
     def delete(self, keys: Iterable[str]) -> None:
         with self.writing():
             for key in keys:

@@ -115,6 +115,12 @@ class LmdbStorage(DiskStorage):
             raise self.damage(f"page {key} fails its checksum")
         return page
 
+    def size_of(self, key: str) -> int:
+        with self.reading(), self._translated(), self._map.read() as transaction:
+            header = bytes(transaction.get(_head(key), b""))
+            self._map.touch()
+        return int(HEADER.unpack(header)[0]) if len(header) == HEADER.size else len(self._waiting.get(key, b""))
+
     def delete(self, keys: Iterable[str]) -> None:
         rest = iter(keys)
         with self.writing(), self._translated():

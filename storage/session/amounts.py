@@ -26,6 +26,10 @@ class Extent:
         with np.errstate(over="ignore"):
             self.magnitude += float((np.abs(decimals.as_floats(numbers)) * uses).sum())
 
+    def __or__(self, other: "Extent") -> "Extent":
+        digits = max(self.whole_digits, other.whole_digits)
+        return Extent(max(self.places, other.places), digits, self.magnitude + other.magnitude)
+
     def outcome_scale(self) -> tuple[int, int]:
         """The decimals that are kept, and the limbs that a number then takes."""
         places = min(self.places, MOST_LIMBS * decimals.LIMB_DIGITS - self.whole_digits)

@@ -7,7 +7,7 @@ outcomes are in `outcomes/N`, and its rows' values in `values/N`.
 import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,12 @@ class Facts:
     value_places: int = 0
     has_losses: bool = False  # whether any value is negative
     segments: dict[str, list[int]] = field(default_factory=dict)  # by name, in hexadecimal, the pages of each
+    edition: int = 0  # how many times records were added
+    spans: list[list[int]] = field(default_factory=list)  # after that, the ranges of the pages' stored numbers
+    label_editions: dict[str, int] = field(default_factory=dict)  # by page of labels, the edition that rewrote it
+    last_id: str = ""  # in hexadecimal; of grouped records, the last in order
+    outcome_extent: list[Any] = field(default_factory=list)  # the fields of an Extent
+    value_extent: list[Any] = field(default_factory=list)
 
 
 class Dataset:
@@ -55,6 +61,9 @@ class Dataset:
         self.storage, self.prefix, self.facts = storage, prefix, facts
         self.shape, self.clock = Shape(facts.shape), Clock(**facts.clock)
         self.class_names = [bytes.fromhex(name) for name in facts.classes]
+        self.stored_pages = [number for first, stop in facts.spans for number in range(first, stop)] or range(
+            facts.pages
+        )
         self.roundings: list[str] = []  # what `write` has to say of numbers that it could not keep whole
 
     @classmethod
@@ -81,35 +90,41 @@ class Dataset:
         facts.labels = labels.number
         facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
         dataset = cls(storage, prefix, facts)
-        dataset._settle_scales(outcomes, values)
+        dataset.settle_scales(outcomes, values)
+        if facts.outcome_limbs:
+            facts.outcome_total = sum(from_limbs(dataset.outcomes(page).sum(axis=1)) for page in range(facts.pages))
         return dataset
 
-    def _settle_scales(self, outcomes: Extent, values: Extent) -> None:
+    def settle_scales(self, outcomes: Extent, values: Extent) -> None:
         facts = self.facts
+        facts.outcome_extent, facts.value_extent = list(astuple(outcomes)), list(astuple(values))
         if facts.outcome_limbs:
             facts.outcome_places, facts.outcome_limbs = outcomes.outcome_scale()
-            facts.outcome_total = sum(from_limbs(self.outcomes(page).sum(axis=1)) for page in range(facts.pages))
         facts.value_places = values.value_places()
         if facts.outcome_places < outcomes.places:
             self.roundings.append(f"outcomes are cut to {facts.outcome_places} decimals")
         if facts.value_places < values.places:
             self.roundings.append(f"values are rounded to {facts.value_places} decimals, so that sums have 18 digits")
 
+    def label_key(self, page: int) -> str:
+        edition = self.facts.label_editions.get(str(page))
+        return f"{self.prefix}labels/{page}" + (f"-{edition}" if edition else "")
+
     def keys(self) -> Iterator[str]:
-        yield from (f"{self.prefix}labels/{page}" for page in range(-(-self.facts.labels // LABELS_A_PAGE)))
+        yield from map(self.label_key, range(-(-self.facts.labels // LABELS_A_PAGE)))
         facts = self.facts
         stored = {"records": True, "ids": facts.has_ids, "outcomes": facts.outcome_limbs, "values": facts.has_values}
         for name in filter(stored.get, stored):
-            yield from (f"{self.prefix}{name}/{page}" for page in range(self.facts.pages))
+            yield from (f"{self.prefix}{name}/{page}" for page in self.stored_pages)
 
-    def labels(self) -> Iterator[tuple[int, Texts, I64]]:
+    def labels(self, first_page: int = 0) -> Iterator[tuple[int, Texts, I64]]:
         """The dictionary in parts: the first label's number, the labels, and how many records hold each."""
-        for page, first in enumerate(range(0, self.facts.labels, LABELS_A_PAGE)):
-            lengths, data, counts = unpack(self.storage.get(f"{self.prefix}labels/{page}"))
+        for first in range(first_page * LABELS_A_PAGE, self.facts.labels, LABELS_A_PAGE):
+            lengths, data, counts = unpack(self.storage.get(self.label_key(first // LABELS_A_PAGE)))
             yield first, Texts(starts_of(lengths), data), counts.astype(np.int64)
 
     def _arrays(self, name: str, page: int) -> list[np.ndarray]:
-        return unpack(self.storage.get(f"{self.prefix}{name}/{page}"))
+        return unpack(self.storage.get(f"{self.prefix}{name}/{self.stored_pages[page]}"))
 
     def _columns(self, page: int) -> list[np.ndarray]:
         return self._arrays("records", page)
@@ -139,7 +154,7 @@ class Dataset:
             for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
                 each.update(column.data)
             if self.facts.outcome_limbs:
-                amounts[0].update(self._outcome_decimals(page).data)
+                amounts[0].update(self.outcome_decimals(page).data)
             if self.facts.has_values:
                 amounts[1].update(self.values(page).data)
         has_amounts = self.facts.outcome_limbs or self.facts.has_values
@@ -149,17 +164,21 @@ class Dataset:
         """Each record's place in `class_names`."""
         return self._columns(page)[6].astype(np.int32)
 
-    def _outcome_decimals(self, page: int) -> I64:
+    def outcome_decimals(self, page: int) -> I64:
         return np.column_stack(self._arrays("outcomes", page)).astype(np.int64)
 
     def outcomes(self, page: int) -> I64:
         """A row for each limb and a column for each record: see `decimals.limbs_of`. The unit is the last place."""
-        return limbs_of(self._outcome_decimals(page), self.facts.outcome_places, self.facts.outcome_limbs)
+        return limbs_of(self.outcome_decimals(page), self.facts.outcome_places, self.facts.outcome_limbs)
 
     def values(self, page: int) -> I64:
         """The value of each row of the page's records, in units of the last place. No sum of them reaches 2**62."""
         codes, *columns = self._arrays("values", page)
         return scaled(np.column_stack(columns).astype(np.int64), self.facts.value_places).take(codes)
+
+    def value_decimals(self, page: int) -> I64:
+        codes, *columns = self._arrays("values", page)
+        return np.column_stack(columns).astype(np.int64).take(codes, axis=0)
 
     def first_record(self, page: int) -> int:
         return int(self._columns(page)[7][0])
@@ -209,7 +228,7 @@ def _write_batch(
     columns = [lengths, numbers, *records[1:], class_numbers, np.array([facts.records])]
     storage.put(f"{prefix}records/{facts.pages}", pack(columns))
     if batch.ids is not None:
-        starts = batch.ids.starts
+        starts, facts.last_id = batch.ids.starts, batch.ids.at(records.number - 1).hex()
         storage.put(f"{prefix}ids/{facts.pages}", pack([np.diff(starts), batch.ids.data[starts[0] : starts[-1]]]))
     facts.has_ids, facts.clock = batch.ids is not None, asdict(batch.clock)
     facts.pages += 1

@@ -16,9 +16,11 @@ from vatmine.storage.backends import STORES, open_storage
 from vatmine.storage.base import Bytes, Storage
 from vatmine.storage.durable import sync, sync_name
 from vatmine.storage.forks import in_children
+from vatmine.storage.session import compacting
 from vatmine.storage.session.locks import lock_writer
 
 FORMAT = 2
+FULL = 0.95  # a store whose pages take this share of it is not worth copying
 MARKER = "vatmine-session.json"
 DRAFT = MARKER + ".draft"
 
@@ -82,6 +84,7 @@ class SessionFolder(Storage):
     def _reset(self) -> None:
         self.writable = False
         self._storage: Storage | None = None
+        self._opened: tuple[Path, int] | None = None  # the identity of that store
         self._calls: dict[int, Storage] = {}  # by thread, the store that it is calling
         self._changed = threading.Condition()
 
@@ -89,7 +92,8 @@ class SessionFolder(Storage):
     def _using(self) -> Iterator[Storage]:
         with self._changed:
             if self._storage is None:
-                self._storage = open_storage(self.store, self.folder / "store", writable=self.writable)
+                self._opened = compacting.identity_of_store(self.folder, self.store)
+                self._storage = open_storage(self.store, self._opened[0], writable=self.writable)
             storage = self._calls[threading.get_ident()] = self._storage
         try:
             yield storage
@@ -114,6 +118,7 @@ class SessionFolder(Storage):
         with lock_writer(self.folder):
             try:
                 self._reopen(writable=True)
+                compacting.settle(self.folder)
                 yield
             finally:
                 if os.getpid() == process:
@@ -126,6 +131,18 @@ class SessionFolder(Storage):
     def get(self, key: str) -> Bytes:
         with self._using() as storage:
             return storage.get(key)
+
+    def size_of(self, key: str) -> int:
+        with self._using() as storage:
+            return storage.size_of(key)
+
+    def compact(self) -> None:
+        """For the writer, after a commit: give the room of deleted pages back to the disk, unless it is little."""
+        if self.store in compacting.KEPT_IN and sum(map(self.size_of, self.keys())) < self.size_on_disk() * FULL:
+            compacting.write_copy(self, self.folder, self.store)
+            with self._changed:
+                self._reopen(writable=True)
+                compacting.change_places(self.folder)
 
     def delete(self, keys: Iterable[str]) -> None:
         doomed = list(keys)  # listing them may be a call of its own
@@ -148,8 +165,11 @@ class SessionFolder(Storage):
             storage.commit(manifest)
 
     def manifest(self) -> bytes | None:
-        if not (self.folder / "store").exists():
+        identity = compacting.identity_of_store(self.folder, self.store)
+        if not identity[0].exists():
             return None
+        if identity != self._opened:
+            self.close()
         with self._using() as storage:
             return storage.manifest()
 

@@ -10,6 +10,7 @@ import platform
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,10 +22,11 @@ from vatmine.storage.forks import in_children
 
 WRITER_LOCK = "writer.lock"
 _OWNER_LOCK = "vatmine-temp.lock"
+TRIES = 5
 _PREFIX = "vatmine-temp-"
 
 
-def try_lock(file: BinaryIO) -> bool:
+def try_lock(file: BinaryIO, shared: bool = False) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -34,14 +36,39 @@ def try_lock(file: BinaryIO) -> bool:
         else:
             import fcntl
 
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return False
     return True
 
 
 def _holder(lock: Path) -> str:
-    return lock.read_text("utf-8", "replace").strip()
+    return lock.read_text("utf-8", "replace").partition("\n")[0].strip()
+
+
+def _lock_soon(file: BinaryIO) -> bool:
+    """One who asks what the writer is doing holds the lock for a moment."""
+    for _ in range(TRIES):
+        if try_lock(file):
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def announce(folder: Path, work: str) -> None:
+    """For the writer. Only `work_of_writer` depends on it, so a failure stops nothing."""
+    with suppress(OSError), (folder / WRITER_LOCK).open("a") as file:
+        file.write(f"{work}\n")
+
+
+def work_of_writer(folder: Path) -> str | None:
+    """The last line that it wrote; None if there is no writer."""
+    with suppress(OSError), (folder / WRITER_LOCK).open("rb") as file:
+        if not try_lock(file, shared=True):
+            file.seek(0)
+            return file.read().decode("utf-8", "replace").strip().rpartition("\n")[2]
+        _unlock(file)
+    return None
 
 
 @contextmanager
@@ -69,7 +96,7 @@ def _hold(lock: Path) -> Iterator[None]:
     process = os.getpid()
     with file:
         with _refusing(lock.parent):
-            if not try_lock(file):
+            if not _lock_soon(file):
                 holder = _holder(lock) or "another process"
                 raise InputError(f"{lock.parent} is being written by {holder}; wait for it to end, or stop it")
             file.truncate(0)

@@ -29,6 +29,7 @@ class SegmentData(Dataset):
         self._dictionary, self._pages = shared.dictionary, whole.facts.segments.get(name, [])
         facts = replace(whole.facts, records=0, rows=0, pages=len(self._pages), outcome_total=0, segments={})
         super().__init__(whole.storage, whole.prefix, facts)
+        self.stored_pages = self._pages
         self._counts, self._firsts = np.zeros(facts.labels, np.int64), []
         class_sizes = np.zeros(len(facts.classes), np.int64)
         for page in range(facts.pages):
@@ -43,15 +44,13 @@ class SegmentData(Dataset):
                 facts.outcome_total += from_limbs(self.outcomes(page).sum(axis=1))
         facts.class_sizes = class_sizes.tolist()
 
-    def _arrays(self, name: str, page: int) -> list[np.ndarray]:
-        return super()._arrays(name, self._pages[page])
-
     def keys(self) -> Iterator[str]:
         """Its pages belong to the whole."""
         return iter(())
 
-    def labels(self) -> Iterator[tuple[int, Texts, I64]]:
-        return ((first, texts, self._counts[first : first + texts.number]) for first, texts in self._dictionary)
+    def labels(self, first_page: int = 0) -> Iterator[tuple[int, Texts, I64]]:
+        parts = self._dictionary[first_page:]
+        return ((first, texts, self._counts[first : first + texts.number]) for first, texts in parts)
 
     def first_record(self, page: int) -> int:
         return self._firsts[page]

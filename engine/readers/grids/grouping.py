@@ -90,6 +90,7 @@ class Grouper:
                     sorter.add(pieces)
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
+            job.grouped = "time" if self._timed else "id"
             yield from map(self._batch, self._whole_records(sorter.sorted()))
 
     def _observe(self, rows: Rows) -> None:

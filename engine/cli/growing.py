@@ -58,7 +58,8 @@ def drop(session: str, **typed: Any) -> None:
     """
     from vatmine.session.session import Session
 
-    shown, run = _shown(typed), typed.get("run", None)
+    shown = _shown(typed)
+    run: Any = typed.get("run")
     with Session(session) as opened:
         freed = opened.drop(run)
     _tell(shown, {"run": run, "freed": freed}, [f"{session}: dropped run {run}, and freed {freed / 2**20:,.1f} MB"])

@@ -19,7 +19,7 @@ from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.growth import Growth, Places, Whole
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.jit import I64
-from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.records import NO_TIMES, Batch, Records, Shape
 from vatmine.vat.texts import Texts, starts_of, texts_of
 
 Key = tuple[int, bytes]
@@ -172,5 +172,5 @@ class Joiner:
 def _parts(lengths: I64, rows: int) -> Iterator[I64]:
     """As the readers do, it cuts only what has far more than so many rows."""
     starts = starts_of(lengths)
-    cuts = np.flatnonzero(np.diff(starts[:-1] // rows)) + 1 if starts[-1] > 2 * rows else []
+    cuts = np.flatnonzero(np.diff(starts[:-1] // rows)) + 1 if starts[-1] > 2 * rows else NO_TIMES
     yield from np.split(np.arange(len(lengths)), cuts)

@@ -113,11 +113,11 @@ class Session(Host):
             self._note_if_earlier(self.state_of(None))
         return SessionDB(run)
 
-    @keywords_of(AddOptions)
     def add(self, data: Any, **options: Any) -> "Added":
         """Read more records as the first were read, all or nothing. Rows with a known id join that record.
 
-        Earlier runs stay on the records as they were.
+        Earlier runs stay on the records as they were. The keywords are those of `vatmine.open`, `classes` and
+        `outcomes` for the new records, and those that say how a file is written, such as `encoding` and `sheet`.
         """
         from vatmine.session.adding import add
 

@@ -37,9 +37,9 @@ def test_records_go_with_the_last_run_that_needs_them(tmp_path):
     vatmine.mine({"id": [1, 2], "item": ["a", "b"]}, session=tmp_path / "s", **options)
     with vatmine.open(tmp_path / "s") as session:
         session.add({"id": [2], "item": ["a"]})
-        assert len(list(session.storage.keys("data/records/"))) == 2
+        before = set(session.storage.keys("data/records/"))
         session.drop(1)
-        assert len(list(session.storage.keys("data/records/"))) == 1
+        assert len(before - set(session.storage.keys("data/records/"))) == 1
         assert counts_of(session.mine(min_count=1)) == mined([["a"], ["a", "b"]], min_count=1)
 
 

@@ -17,6 +17,7 @@ from vatmine.storage import bitmaps
 from vatmine.storage.forks import cached_property
 from vatmine.storage.matcher import BITSET_BYTES, WIDEST, Hits, Matcher, Matching
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.recode import Recode
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.dictionary import record_counts
 from vatmine.vat.bulk.family import match
@@ -36,7 +37,7 @@ class Labels(Protocol):
     """An alphabet, as far as a DB needs it."""
 
     counts: I64  # the records that hold each label
-    recode: I32  # for each label of the data set's dictionary, its number in the alphabet or DROPPED
+    recode: Recode  # for each label of the data set's dictionary, its number in the alphabet or DROPPED
 
 
 @dataclass(frozen=True)

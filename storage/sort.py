@@ -10,7 +10,6 @@ import itertools
 import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,6 +19,7 @@ from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.storage.base import Storage
+from vatmine.storage.threads import in_order
 from vatmine.vat.bulk import radix
 from vatmine.vat.bulk.sort import (
     KERNELS,
@@ -49,7 +49,12 @@ def prepare_sort() -> None:
     prepare(KERNELS)
 
 
-def order(rows: Texts, threads: int = 1) -> I64:
+def rows_of(records: np.ndarray) -> Texts:
+    """A row for each element of an array. Big-endian fields that are not negative sort by their values."""
+    return Texts(np.arange(len(records) + 1) * records.itemsize, records.view(np.uint8))
+
+
+def order(rows: Texts, threads: int = 1, poll: Callable[[], None] = lambda: None) -> I64:
     """The row numbers in sorted order. Equal rows keep theirs."""
     words = np.arange(rows.number, dtype=np.int64)
     if rows.number < 2:
@@ -59,12 +64,12 @@ def order(rows: Texts, threads: int = 1) -> I64:
     depth = key_rows(rows, words, bits, 0)
     words.sort()
     parts = np.split(words, np.searchsorted(words, words[_SLICE::_SLICE] >> bits << bits))  # never within a tie
-    if threads > 1 and len(parts) > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda part: finish_order(rows, part, bits, depth), parts))
-    else:
-        for part in parts:
-            finish_order(rows, part, bits, depth)
+
+    def finish(part: I64) -> None:
+        finish_order(rows, part, bits, depth)
+
+    for _ in in_order(finish, parts, threads) if threads > 1 and len(parts) > 1 else map(finish, parts):
+        poll()
     return words
 
 
@@ -123,15 +128,18 @@ class Sorter:
     """`add` rows, then read `sorted` once. `scratch` is called only if they outgrow `memory`; its store stays open.
 
     To carry a payload, append it to a key that is no other key's prefix. Rows of more than an eighth of `memory` are
-    sorted too, but a few copies of them are then held beyond it.
+    sorted too, but a few copies of them are then held beyond it. `poll` is called often while rows are sorted or
+    merged, and may raise.
     """
 
-    def __init__(self, scratch: Callable[[], Storage], memory: int, threads: int = 1) -> None:
+    def __init__(
+        self, scratch: Callable[[], Storage], memory: int, threads: int = 1, poll: Callable[[], None] = lambda: None
+    ) -> None:
         if memory > _MODEST:  # the system refuses to reserve more than it has
             memory = min(memory, max(system.available(), _MODEST))
         self.spilled_bytes = 0
         self._scratch = functools.cache(scratch)
-        self._threads = threads
+        self._threads, self._poll = threads, poll
         self._page = max(min(memory // 32, 64 * 1024), min(memory // 256, MB // 2), 64)
         self._room = max(memory - 8 * self._page, 4 * self._page)  # the rest is for batches and pages in passing
         self._names = (f"sort/{token}/{i}" for token in [os.urandom(8).hex()] for i in itertools.count())
@@ -139,6 +147,11 @@ class Sorter:
         self._common: bytes | None = None  # a prefix of every row in the runs
         self._held, self._count = texts_of([]), 0
         self._adding = True
+
+    @property
+    def is_read(self) -> bool:
+        """Whether reading has begun."""
+        return not self._adding
 
     def add(self, rows: Texts) -> None:
         """The rows are copied."""
@@ -207,10 +220,11 @@ class Sorter:
     def _drain(self) -> Iterator[Texts]:
         rows = Texts(self._held.starts[: self._count + 1], self._held.data)
         self._held, self._count = texts_of([]), 0
-        rest = order(rows, self._threads)
+        rest = order(rows, self._threads, self._poll)
         while len(rest):
             batch = _take_some(rows, rest, self._page // 8, self._page)
             rest = rest[batch.number :]
+            self._poll()
             yield batch
 
     def _write(self, batches: Iterable[Texts]) -> None:
@@ -261,6 +275,7 @@ class Sorter:
                 if at[winner] < end[winner]:
                     break
                 live -= not refill(winner)
+            self._poll()
             if count:
                 yield Texts(out.starts[: count + 1], out.data[: out.starts[count]])
             room = self._page if count else row_size(merge, winner)

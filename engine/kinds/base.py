@@ -80,6 +80,7 @@ class Kind(ABC):
     algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")
     directed: bool = False  # for a kind of graphs
     max_hops: int | None = None  # it is given graphs with an unlabelled edge for each path of up to so many edges
+    has_single_labels: ClassVar[bool] = False  # each label is a pattern of size 1, in all records that hold it
     is_set: ClassVar[bool] = False  # codes are sorted labels, which a search may emit in any order and fold
     vat_columns: ClassVar[tuple[str, ...]] = ("id",)
     setting: Setting

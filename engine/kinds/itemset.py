@@ -29,7 +29,7 @@ CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as eac
 class Itemset(Kind):
     name = "itemset"
     shapes = (Shape.ITEMS, Shape.EVENTS)
-    is_set = has_rules = has_colossal = takes_taxonomy = has_value = True
+    is_set = has_single_labels = has_rules = has_colossal = takes_taxonomy = has_value = True
     algorithms = (*Kind.algorithms, "eclat", "fp-growth")
 
     def driver(self) -> Driver:

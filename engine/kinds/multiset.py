@@ -11,6 +11,7 @@ from vatmine.vat.sequence.layout import BAG
 
 class Multiset(Ordered):
     name = "multiset"
+    has_single_labels = True
     shapes = (Shape.ITEMS, Shape.EVENTS)
 
     def kernel_options(self) -> I64:

@@ -46,7 +46,7 @@ class Sequence(Ordered):
     name = "sequence"
     shapes = (Shape.EVENTS, Shape.ITEMS)
     option_names = ("induced", "min_gap", "max_gap", "max_span")
-    has_events = has_occurrences = has_rules = takes_taxonomy = True
+    has_events = has_occurrences = has_rules = has_single_labels = takes_taxonomy = True
     vat_columns = ("id", "time")
     slots_a_label = 4  # a label is up to two members, and each can open an event or join one
 

@@ -66,6 +66,7 @@ def _most_children(code: list[int]) -> int:
 
 class Tree(Kind):
     name = "tree"
+    has_single_labels = True
     shapes = (Shape.TREE,)
     option_names = ("induced", "unordered")
     vat_columns = ("id", "match", "scope")

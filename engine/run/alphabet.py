@@ -1,5 +1,6 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
+import heapq
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.options.labels import TYPED, order_key, spell, text_of, value_of
 from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.recode import Recode, recode_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import DROPPED, NO_WORDS
 from vatmine.vat.texts import Texts, texts_of
@@ -18,7 +20,17 @@ BYTES_A_LABEL = 200  # beside its text
 COPIES = 4  # of the text: as spelled, as files show it, as Python's values, and in a writer's notation
 LONGEST_HINT = 500  # bytes; comparing longer labels takes too long
 HINTS = 3
+MOST_COMPARED = 1 << 16  # labels that are searched for a likeness; of more, only the commonest are
 FEW = 4  # labels, which are quicker to compare whole than a byte at a time
+
+
+Entry = tuple[bytes, int, int]  # a label, its number in the dictionary, and its count
+
+
+def _frequent(dictionary: Iterable[tuple[int, Texts, I64]], min_count: int) -> Iterator[Entry]:
+    for first, texts, counts in dictionary:
+        for i in np.flatnonzero(counts >= min_count).tolist():
+            yield texts.at(i), first + i, int(counts[i])
 
 
 class _Values(Sequence[Any]):
@@ -37,7 +49,7 @@ class _Values(Sequence[Any]):
 class Alphabet:
     """If it is not `roomy`, the labels' text fits in the budget only once, and no copy of all of it may be made."""
 
-    def __init__(self, spelled: list[bytes], counts: I64, recode: I32, roomy: bool = True) -> None:
+    def __init__(self, spelled: list[bytes], counts: I64, recode: Recode, roomy: bool = True) -> None:
         self.spelled, self.roomy = spelled, roomy
         self.counts = counts  # the records that hold each label
         self.recode = recode  # for each label of the data set's dictionary, its number here or DROPPED
@@ -54,34 +66,36 @@ class Alphabet:
         only: set[bytes] | None = None,
         most: int = 1 << 62,
         has_blank: bool = False,
+        first: int | None = None,
     ) -> "Alphabet":
-        """The labels in at least `min_count` records, which may take `most` bytes.
+        """The labels in at least `min_count` records, or the `first` so many by count. They may take `most` bytes.
 
         With `has_blank`, every record is taken to hold the empty label, whether or not it was stored with it.
         """
         banned = set(excluded)
-        found: list[tuple[bytes, int, int]] = []
+        entries: Iterable[Entry] = _frequent(_with_blank(data) if has_blank else data.labels(), min_count)
+        if first is not None:
+            entries = heapq.nsmallest(first + len(banned), entries, lambda entry: (-entry[2], order_key(entry[0])))
+        found: list[Entry] = []
         text = 0
-        for first, texts, counts in _with_blank(data) if has_blank else data.labels():
-            for i in np.flatnonzero(counts >= min_count).tolist():
-                if (label := texts.at(i)) not in banned and (only is None or label in only):
-                    found.append((label, first + i, counts[i]))
-                    text += len(label)
-                if len(found) * BYTES_A_LABEL + text > most:
-                    raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
+        for label, number, count in entries:
+            if label not in banned and (only is None or label in only) and len(found) != first:
+                found.append((label, number, count))
+                text += len(label)
+            if len(found) * BYTES_A_LABEL + text > most:
+                raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
-        recode = np.full(data.facts.labels + has_blank, DROPPED, np.int32)
-        recode[[number for _, number, _ in found]] = np.arange(len(found))
+        numbers = np.array([number for _, number, _ in found], np.int32)
+        recode = recode_of(numbers, np.arange(len(found), dtype=np.int32), data.facts.labels + has_blank)
         spelled, counts = [label for label, _, _ in found], np.array([count for _, _, count in found], np.int64)
         return cls(spelled, counts, recode, roomy=len(found) * BYTES_A_LABEL + COPIES * text <= most)
 
     def over(self, data: Dataset) -> "Alphabet":
         """The same labels, numbers and counts, for reading another data set."""
-        recode = np.full(data.facts.labels, DROPPED, np.int32)
-        for first, texts, counts in data.labels():
-            held = np.flatnonzero(counts)
-            recode[first + held] = [self.find(value_of(texts.at(i)), DROPPED) for i in held.tolist()]
+        found = ((number, self.find(value_of(label), DROPPED)) for label, number, _ in _frequent(data.labels(), 1))
+        old, new = np.fromiter((pair for pair in found if pair[1] != DROPPED), np.dtype((np.int32, 2))).T
+        recode = recode_of(old, new, data.facts.labels)
         return Alphabet(self.spelled, self.counts, recode, self.roomy)
 
     def narrowed(self, words: I32) -> tuple["Alphabet", I32]:
@@ -141,24 +155,6 @@ def spellings(label: Hashable) -> list[bytes]:
     return [spell(label), spell(tidied), TYPED + tidied.encode()]
 
 
-def _marks(texts: Texts) -> I64:
-    return np.array([hash(label.removeprefix(TYPED).strip()) for label in map(texts.at, range(texts.number))], np.int64)
-
-
-def unknown_labels(other: Dataset, mined: Dataset) -> str | None:
-    """What to say of the labels of other data that the mined data lacks, if there are any."""
-    marks = np.concatenate([np.zeros(0, np.int64), *(_marks(texts) for _, texts, _ in other.labels())])
-    is_unknown = np.ones(len(marks), bool)
-    for _, texts, _ in mined.labels():
-        is_unknown &= ~np.isin(marks, _marks(texts))
-    if not is_unknown.any():
-        return None
-    place = int(is_unknown.argmax())
-    example = next(texts.at(place - first) for first, texts, _ in other.labels() if place < first + texts.number)
-    unknown = f"{int(is_unknown.sum()):,} of the other data's {len(marks):,} labels"
-    return f"the mined data lacks {unknown}, such as {text_of(example)[:80]!r}"
-
-
 def _holds(texts: Texts, label: bytes) -> bool:
     starts = texts.starts[:-1][np.diff(texts.starts) == len(label)]
     for place, byte in enumerate(label):
@@ -185,7 +181,8 @@ def _hint(data: Dataset, label: str) -> str:
         ]
         containing = sorted(containing)[:HINTS]
         if not containing:
-            nearest |= {text.casefold(): text for text in shown}
+            compared = np.argsort(-counts[short], kind="stable")[: -(-MOST_COMPARED // len(data.facts.label_pages))]
+            nearest |= {shown[i].casefold(): shown[i] for i in compared.tolist()}
             nearest = {key: nearest[key] for key in difflib.get_close_matches(sought, nearest, 1, 0.0)}
     offered = [repr(text) for *_, text in containing] or list(map(repr, nearest.values()))
     return f"; the nearest {'is' if len(offered) == 1 else 'are'} {', '.join(offered)}" if offered else ""

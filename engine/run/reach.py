@@ -13,6 +13,7 @@ from vatmine.kinds.base import Kind
 from vatmine.options.labels import text_of
 from vatmine.run.resources import Resources
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.recode import Recode
 from vatmine.vat.frames import NONE
 from vatmine.vat.graph.reach import WORDS_A_ROW, Hops, list_reach
 from vatmine.vat.jit import I32, I64
@@ -63,7 +64,7 @@ class ReachData(Dataset):
         stored_page, part, _ = self._parts[page]
         return stored_page, np.arange(part.start, part.stop)
 
-    def records(self, page: int, recode: I32) -> Records:
+    def records(self, page: int, recode: Recode | None = None) -> Records:
         stored_page, places = self._places(page)
         return self._list(self._stored.records(stored_page, recode).take(places), self._parts[page][2])[0]
 

@@ -15,7 +15,7 @@ from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
-from vatmine.run.alphabet import Alphabet, known_label, spellings, unknown_labels
+from vatmine.run.alphabet import Alphabet, known_label, spellings
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts, Json, RunState, Stage
 from vatmine.storage.base import Storage
@@ -191,8 +191,10 @@ class Run:
 
     def on(self, data: Any, **reading: Any) -> "Run":
         """The same kind and alphabet over other data, which is read into scratch."""
+        from vatmine.run.unknown_labels import unknown_labels
+
         other = self.session.read_aside(data, self.kind, reading)
-        if unknown := unknown_labels(other, self.data):
+        if unknown := unknown_labels(other, self.data, self.resources):
             warnings.warn(Note(unknown), stacklevel=3)
         return self.over(other)
 

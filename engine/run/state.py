@@ -85,6 +85,7 @@ class RunState:
     best: list[list[Any]] = field(default_factory=list)
     bar: float | None = None  # of a top by a measure: the score that the search is complete down to
     attempts: list[list[int]] = field(default_factory=list)
+    alphabet_size: int | None = None  # if only so many of the commonest labels are in the alphabet
     too_many: bool = False
     progress: float = 0.0
     measures: Json | None = None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from vatmine.options.query import Query
 from vatmine.storage.family.log import block_entries
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I64
@@ -16,6 +17,8 @@ from vatmine.vat.search.workspace import UNBOUNDED, Goal
 GROWTH = 4
 FEWEST_SEARCHED = 250
 MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
+# The options under which each label of the alphabet is among the patterns that are ranked.
+KEEP_EACH_LABEL = {"top", "min_count", "min_support", "max_size", "exclude", "sort", "sort_by", "order", "algorithm"}
 
 
 class TopK:
@@ -79,6 +82,15 @@ def first_threshold(data: Dataset, k: int) -> int:
     for _, _, counts in data.labels():
         best = np.sort(np.concatenate([best, counts]))[-rank:]
     return int(best[0] if rank == wanted else max(best[0], best[-1] // 2))
+
+
+def labels_for_top(query: Query) -> int | None:
+    """How many of the commonest labels decide the answer, if each label is a pattern; None if any may matter.
+
+    A pattern ranks after each of its labels. So the first K need only K labels, and one more shows a tie that is cut.
+    """
+    is_plain = query.given().keys() <= KEEP_EACH_LABEL
+    return query.most_frequent + 1 if query.most_frequent and is_plain else None
 
 
 def most_searched(attempts: list[list[int]], k: int) -> int:

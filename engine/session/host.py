@@ -25,7 +25,12 @@ class Host(StoredSession):
         excluded = [known_label(data, label, "--exclude") for label in query.exclude]
         has_blank = bool(make_kind(state.kind, state.options).max_hops)
         alphabet = Alphabet.of(
-            data, state.alphabet_count, excluded, most=self.resources.budget.labels, has_blank=has_blank
+            data,
+            state.alphabet_count,
+            excluded,
+            most=self.resources.budget.labels,
+            has_blank=has_blank,
+            first=state.alphabet_size,
         )
         return Run(self, state, query, data, alphabet, self.resources)
 
@@ -61,7 +66,7 @@ class Host(StoredSession):
 
     def _mine_in_place(self, state: RunState, query: Query) -> Family:
         with self.writing():
-            lower = self.run_of(replace(state, derived={}, measures=None), query)
+            lower = self.run_of(replace(state, derived={}, measures=None, alphabet_size=None), query)
             lower.commit(lower.state)
             sweep_run(self.storage, lower.state)
             self.forget_derived(lower.state)

@@ -23,6 +23,7 @@ from vatmine.session.request import Request
 from vatmine.session.stored import READING, StoredSession, aside_prefix
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat.bulk.dictionary import count_records, intern_all
 from vatmine.vat.jit import prepare
 from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
@@ -95,7 +96,9 @@ def load(
         pages = SegmentPages(source.job.segments)
         batches = pages.cut(batches)
     try:
-        dataset = Dataset.write(storage, prefix, source.shape, batches, budget.labels)
+        dataset = Dataset.write(
+            storage, prefix, source.shape, batches, LabelRoom(budget.labels, resources.scratch, watch)
+        )
     finally:
         resources.progress.clear()
     dataset.facts.segments = pages.by_name() if pages else {}

@@ -9,6 +9,8 @@ import numpy as np
 
 from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
+from vatmine.kinds import make_kind
+from vatmine.kinds.base import Kind
 from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
@@ -16,7 +18,7 @@ from vatmine.run.sums import is_ranked_by_bound
 from vatmine.search.checkpoints import Best, Checkpointer, TooMany
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
-from vatmine.search.top_k import TopK, first_threshold, most_searched
+from vatmine.search.top_k import TopK, first_threshold, labels_for_top, most_searched
 from vatmine.session.manifest import sweep_run
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
@@ -24,7 +26,12 @@ from vatmine.vat.records import DROPPED
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import Goal
 
+MANY_LABELS = 10_000
 Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]]
+
+
+def _has_single_labels(kind: Kind) -> bool:
+    return kind.has_single_labels and type(kind).keeps is Kind.keeps
 
 
 def first_state(number: int, prefix: str, kind: str, options: Json, query: Query, data: Dataset) -> RunState:
@@ -34,7 +41,10 @@ def first_state(number: int, prefix: str, kind: str, options: Json, query: Query
     if query.top and (is_ranked or query.most_frequent) and query.only != "maximal":
         least = max(least, first_threshold(data, query.top))
     alphabet_count = given if is_ranked and query.has_threshold else least
-    return RunState(number, prefix, kind, options, query.to_json(), least, alphabet_count, edition=data.facts.edition)
+    state = RunState(number, prefix, kind, options, query.to_json(), least, alphabet_count, edition=data.facts.edition)
+    if data.facts.labels > MANY_LABELS and _has_single_labels(make_kind(kind, options)):
+        return replace(state, alphabet_size=labels_for_top(query))
+    return state
 
 
 def family_of(run: Run) -> Family:

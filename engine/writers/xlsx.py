@@ -5,7 +5,7 @@ Text is always written as a string, so that no label is a formula, a number or a
 
 import math
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
 from vatmine.errors import InputError, need
@@ -30,10 +30,13 @@ TITLE = {"bold": True, "bg_color": "#E7EFFC", "bottom": 1}
 
 def _separator(run: Run) -> str:
     """What goes between labels: if possible, something that none of them holds, in any segment."""
-    labels = (
-        [texts.data.tobytes() for _, texts, _ in run.data.labels()] if run.data.facts.segments else run.alphabet.spelled
-    )
-    unused = (each for each in SEPARATORS if not any(each.encode() in label for label in labels))
+
+    def labels() -> Iterable[bytes]:
+        if run.data.facts.segments:
+            return (texts.data.tobytes() for _, texts, _ in run.data.labels())
+        return run.alphabet.spelled
+
+    unused = (each for each in SEPARATORS if not any(each.encode() in label for label in labels()))
     return next(unused, SEPARATORS[-1])
 
 

@@ -8,23 +8,27 @@ import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, astuple, dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from vatmine.errors import BudgetError, InputError
+from vatmine.errors import InputError
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Storage
 from vatmine.storage.session.amounts import Extent
+from vatmine.storage.session.labels import LABELS_A_PAGE, LabelNumbering, LabelRoom
+from vatmine.storage.session.recode import Recode
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
 from vatmine.vat.decimals import PLACES, from_limbs, limbs_of, scaled
+from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import NO_TIMES, Batch, Clock, Records, Shape
 from vatmine.vat.texts import Texts, starts_of
 
 MOST_RECORDS = (1 << 31) - 1
 MOST_CLASSES = 1000
-LABELS_A_PAGE = 1 << 16
+HELD_LABELS = 1 << 20  # for which a number each is held, by work that takes the dictionary in stretches
 
 
 @dataclass
@@ -37,6 +41,7 @@ class Facts:
     longest: int = 0
     pages: int = 0
     labels: int = 0
+    label_cuts: list[int] = field(default_factory=list)  # the labels that follow a page which ended early
     has_ids: bool = False
     classes: list[str] = field(default_factory=list)  # each name's bytes, in hexadecimal
     class_sizes: list[int] = field(default_factory=list)
@@ -55,6 +60,13 @@ class Facts:
     outcome_extent: list[Any] = field(default_factory=list)  # the fields of an Extent
     value_extent: list[Any] = field(default_factory=list)
 
+    @property
+    def label_pages(self) -> list[range]:
+        """The labels of each."""
+        stretches = pairwise([0, *self.label_cuts, self.labels])
+        firsts = [first for start, end in stretches for first in range(start, end, LABELS_A_PAGE)]
+        return [range(first, end) for first, end in pairwise([*firsts, self.labels])]
+
 
 class Dataset:
     def __init__(self, storage: Storage, prefix: str, facts: Facts) -> None:
@@ -67,27 +79,18 @@ class Dataset:
         self.roundings: list[str] = []  # what `write` has to say of numbers that it could not keep whole
 
     @classmethod
-    def write(
-        cls, storage: Storage, prefix: str, shape: Shape, batches: Iterable[Batch], label_memory: int
-    ) -> "Dataset":
+    def write(cls, storage: Storage, prefix: str, shape: Shape, batches: Iterable[Batch], room: LabelRoom) -> "Dataset":
         """Store the batches. Nothing refers to them until the caller commits the facts."""
-        facts, labels, classes = Facts(shape), Dictionary(), Dictionary()
+        facts, classes = Facts(shape), Dictionary()
         outcomes, values = Extent(), Extent()
-        for batch in batches:
-            if batch.records.number:
-                batch = _write_amounts(storage, prefix, facts, batch, outcomes, values)
-                _write_batch(storage, prefix, facts, batch, labels, classes)
-                _check_limits(facts, labels, classes, label_memory)
-        texts = labels.texts
-        for page, first in enumerate(range(0, labels.number, LABELS_A_PAGE)):
-            starts = texts.starts[first : first + LABELS_A_PAGE + 1]
-            columns = [
-                np.diff(starts),
-                texts.data[starts[0] : starts[-1]],
-                labels.counts[first : first + LABELS_A_PAGE],
-            ]
-            storage.put(f"{prefix}labels/{page}", pack(columns))
-        facts.labels = labels.number
+        with LabelNumbering(room) as labels:
+            for batch in batches:
+                if batch.records.number:
+                    batch = _write_amounts(storage, prefix, facts, batch, outcomes, values)
+                    _write_batch(storage, prefix, facts, batch, labels.epoch, classes)
+                    _check_limits(facts, classes)
+                    labels.end_page()
+            _write_labels(storage, prefix, facts, labels)
         facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
         dataset = cls(storage, prefix, facts)
         dataset.settle_scales(outcomes, values)
@@ -111,7 +114,7 @@ class Dataset:
         return f"{self.prefix}labels/{page}" + (f"-{edition}" if edition else "")
 
     def keys(self) -> Iterator[str]:
-        yield from map(self.label_key, range(-(-self.facts.labels // LABELS_A_PAGE)))
+        yield from map(self.label_key, range(len(self.facts.label_pages)))
         facts = self.facts
         stored = {"records": True, "ids": facts.has_ids, "outcomes": facts.outcome_limbs, "values": facts.has_values}
         for name in filter(stored.get, stored):
@@ -119,9 +122,9 @@ class Dataset:
 
     def labels(self, first_page: int = 0) -> Iterator[tuple[int, Texts, I64]]:
         """The dictionary in parts: the first label's number, the labels, and how many records hold each."""
-        for first in range(first_page * LABELS_A_PAGE, self.facts.labels, LABELS_A_PAGE):
-            lengths, data, counts = unpack(self.storage.get(self.label_key(first // LABELS_A_PAGE)))
-            yield first, Texts(starts_of(lengths), data), counts.astype(np.int64)
+        for page, numbers in enumerate(self.facts.label_pages[first_page:], first_page):
+            lengths, data, counts = unpack(self.storage.get(self.label_key(page)))
+            yield numbers.start, Texts(starts_of(lengths), data), counts.astype(np.int64)
 
     def _arrays(self, name: str, page: int) -> list[np.ndarray]:
         return unpack(self.storage.get(f"{self.prefix}{name}/{self.stored_pages[page]}"))
@@ -129,28 +132,27 @@ class Dataset:
     def _columns(self, page: int) -> list[np.ndarray]:
         return self._arrays("records", page)
 
-    def records(self, page: int, recode: I32) -> Records:
-        """The page's records, with `recode[n]` for the dictionary's label n."""
+    def records(self, page: int, recode: Recode | None = None) -> Records:
+        """The page's records, with `recode[n]` for the dictionary's label n; by default, with n."""
         lengths, numbers, labels, times, sources, targets, *_ = self._columns(page)
         sources = labels if self.shape is Shape.EDGES else sources
-        recoded = recode[numbers].take(labels, mode="clip")
+        recoded = (numbers.astype(np.int32) if recode is None else recode[numbers]).take(labels, mode="clip")
         return Records(
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
         )
 
     def whole_records(self, page: int) -> Records:
         """With all their labels, numbered as in the dictionary."""
-        return self.records(page, np.arange(self.facts.labels, dtype=np.int32))
+        return self.records(page)
 
     def digest(self) -> list[str]:
         """The same for two data sets with the same records, however those were cut into pages."""
-        marks = np.array([zlib.crc32(label) for _, texts, _ in self.labels() for label in texts.tolist()], np.uint32)
         hashes = [hashlib.sha256(repr((self.shape, self.clock, self.class_names)).encode()) for _ in range(8)]
         amounts = [hashlib.sha256(), hashlib.sha256(b"%d" % self.facts.value_places)]
         for page in range(self.facts.pages):
-            records, ids = self.records(page, marks.view(np.int32)), self.ids(page)
+            records, ids = self.records(page), self.ids(page)
             links = records[3:] if self.shape is not Shape.EDGES else ()
-            columns = [np.diff(records.starts), *records[1:3], *links, self.classes(page)]
+            columns = [np.diff(records.starts), records.times, *links, self.classes(page)]
             for each, column in zip(hashes, columns + ([np.diff(ids.starts), ids.data] if ids else []), strict=False):
                 each.update(column.data)
             if self.facts.outcome_limbs:
@@ -158,7 +160,31 @@ class Dataset:
             if self.facts.has_values:
                 amounts[1].update(self.values(page).data)
         has_amounts = self.facts.outcome_limbs or self.facts.has_values
+        hashes[0].update(b"%d" % self._label_sum())
         return [each.hexdigest() for each in (hashes + amounts if has_amounts else hashes)]
+
+    def _label_marks(self) -> Iterator[tuple[int, np.ndarray]]:
+        """A checksum of each label, in stretches: the number of the first, and the checksums."""
+        start, held = 0, []
+        for first, texts, _ in self.labels():
+            held.append(np.fromiter(map(zlib.crc32, texts.tolist()), np.uint32))
+            end = first + texts.number
+            if end - start >= HELD_LABELS or end == self.facts.labels:
+                yield start, np.concatenate(held)
+                start, held = end, []
+
+    def _label_sum(self) -> int:
+        """The sum of a hash of each row's place and label, which can be taken for some labels at a time."""
+        total = 0
+        for first, marks in self._label_marks():
+            rows_before = 0
+            for page in range(self.facts.pages):
+                labels = self.records(page).labels - first
+                rows = np.flatnonzero((labels >= 0) & (labels < len(marks)))
+                words = _scrambled(_scrambled((rows + rows_before).astype(np.uint64)) + marks[labels[rows]])
+                total += int(words.sum())
+                rows_before += len(labels)
+        return total % (1 << 64)
 
     def classes(self, page: int) -> I32:
         """Each record's place in `class_names`."""
@@ -189,6 +215,28 @@ class Dataset:
             return None
         lengths, data = self._arrays("ids", page)
         return Texts(starts_of(lengths), data)
+
+
+def _scrambled(words: np.ndarray) -> np.ndarray:
+    for _ in range(2):
+        words = (words ^ words >> np.uint64(32)) * np.uint64(GOLDEN % (1 << 64))
+    return np.asarray(words ^ words >> np.uint64(32))
+
+
+def _write_labels(storage: Storage, prefix: str, facts: Facts, labels: LabelNumbering) -> None:
+    is_short = False
+    for page, ((starts, data), counts) in enumerate(labels.pages()):
+        storage.put(f"{prefix}labels/{page}", pack([np.diff(starts), data[starts[0] : starts[-1]], counts]))
+        if is_short:
+            facts.label_cuts.append(facts.labels)
+        facts.labels += len(counts)
+        is_short = len(counts) < LABELS_A_PAGE
+    for page, final in labels.renumberings():
+        key = f"{prefix}records/{page}"
+        lengths, numbers, *others = unpack(storage.get(key))
+        renumbered = pack([lengths, final[numbers], *others])
+        storage.delete([key])
+        storage.put(key, renumbered)
 
 
 def _write_amounts(
@@ -237,14 +285,8 @@ def _write_batch(
     facts.longest = max(facts.longest, int(lengths.max()))
 
 
-def _check_limits(facts: Facts, labels: Dictionary, classes: Dictionary, label_memory: int) -> None:
+def _check_limits(facts: Facts, classes: Dictionary) -> None:
     if facts.records > MOST_RECORDS:
         raise InputError(f"the input has more than {MOST_RECORDS:,} records, which is the limit; mine it in parts")
     if classes.number > MOST_CLASSES:
         raise InputError(f"the records have more than {MOST_CLASSES:,} classes, which is the limit; group them first")
-    if labels.nbytes > label_memory:
-        each = -(-8 * labels.nbytes // labels.number)
-        raise BudgetError(
-            f"the first {facts.records:,} records hold {labels.number:,} distinct labels, the limit for this budget;"
-            f" add {each}M to --memory for each further million"
-        )

@@ -14,7 +14,8 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.storage.arrays import pack
 from vatmine.storage.session.amounts import Extent
-from vatmine.storage.session.dataset import LABELS_A_PAGE, MOST_CLASSES, MOST_RECORDS, Dataset
+from vatmine.storage.session.dataset import MOST_CLASSES, MOST_RECORDS, Dataset
+from vatmine.storage.session.labels import LABELS_A_PAGE
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
 from vatmine.vat.decimals import from_limbs
 from vatmine.vat.jit import I32, I64
@@ -105,13 +106,12 @@ class Growth:
         self._classes = np.array(list(map(facts.classes.index, new.facts.classes)), np.int32)
         self._class_sizes = np.array([*facts.class_sizes, *[0] * (len(facts.classes) - len(facts.class_sizes))], int)
         self.clock = Clock(old.clock.dates, max(old.clock.ticks, new.clock.ticks))
-        self._same_numbers = np.arange(old.facts.labels, dtype=np.int32)
         self._gains = np.zeros(facts.labels, np.int32)  # in the records that hold each label
         self._pages: list[int] = []  # the numbers under which they are stored
         self._next_page = max(old.stored_pages) + 1
         self._position = 0  # of the next record that is put
 
-    def _read(self, data: Dataset, page: int, numbers: I32) -> Whole:
+    def _read(self, data: Dataset, page: int, numbers: I32 | None) -> Whole:
         records, facts = data.records(page, numbers), data.facts
         finer = self.clock.ticks // data.clock.ticks
         if finer > 1 and (int(np.abs(records.times).max(initial=0)) + 1) * finer > LATEST_TIME:
@@ -136,7 +136,7 @@ class Growth:
 
     def take_out(self, page: int) -> Whole:
         """An old page, whose records are to be `put` back."""
-        whole = self._read(self.old, page, self._same_numbers)
+        whole = self._read(self.old, page, None)
         self._position = self.old.first_record(page)
         self._tally(whole, -1)
         return whole
@@ -177,10 +177,14 @@ class Growth:
         self._next_page += 1
         self._position += records.number
 
+    def _closed_pages(self) -> int:
+        """The old pages of labels that take no new ones."""
+        pages = self.old.facts.label_pages
+        return len(pages) - bool(pages and len(pages[-1]) < LABELS_A_PAGE)
+
     def _label_pages(self) -> Iterator[Texts]:
-        """Those after the last full one."""
-        full = self.old.facts.labels // LABELS_A_PAGE
-        held = [label for first, texts, _ in self.old.labels(full) for label in texts.tolist()]
+        """Those after the last closed one."""
+        held = [label for first, texts, _ in self.old.labels(self._closed_pages()) for label in texts.tolist()]
         for first, texts, _ in self.new.labels():
             is_new = self._numbers[first : first + texts.number] >= self.old.facts.labels
             held += texts.take(np.flatnonzero(is_new)).tolist()
@@ -193,9 +197,10 @@ class Growth:
     def _put_labels(self, grown: Dataset) -> None:
         """The pages of labels whose counts have changed."""
         facts, later = grown.facts, self._label_pages()
-        for page, first in enumerate(range(0, facts.labels, LABELS_A_PAGE)):
-            counts = self._gains[first : first + LABELS_A_PAGE].astype(np.int64)
-            is_full = first + LABELS_A_PAGE <= self.old.facts.labels
+        closed = self._closed_pages()
+        for page, numbers in enumerate(facts.label_pages):
+            first, is_full = numbers.start, page < closed
+            counts = self._gains[first : numbers.stop].astype(np.int64)
             if is_full and not counts.any():
                 continue
             if first < self.old.facts.labels:

@@ -1,24 +1,44 @@
 """The segments of a data set. Each page holds records of one segment, so a segment is a list of pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.dataset import HELD_LABELS, Dataset
 from vatmine.vat.bulk.dictionary import record_counts
 from vatmine.vat.decimals import from_limbs
 from vatmine.vat.jit import I64
+from vatmine.vat.records import DROPPED, Records
 from vatmine.vat.texts import Texts
+
+HELD_TEXT = 8 << 20  # bytes
 
 
 class SegmentedData:
-    """It holds what the segments share: the dictionary, which fitted in memory when it was made."""
+    """It holds what the segments share: the dictionary, if that is small."""
 
     def __init__(self, whole: Dataset) -> None:
         self.whole = whole
-        self.dictionary = [(first, texts) for first, texts, _ in whole.labels()]
-        self.same_numbers = np.arange(whole.facts.labels, dtype=np.int32)
+        self._held: list[tuple[int, Texts]] | None = []
+        size = 0
+        for first, texts, _ in whole.labels():
+            size += texts.starts.nbytes + texts.data.nbytes
+            if size > HELD_TEXT:
+                self._held = None
+                break
+            self._held.append((first, texts))
+
+    def dictionary(self) -> Iterable[tuple[int, Texts]]:
+        return self._held or ((first, texts) for first, texts, _ in self.whole.labels())
+
+
+def _count(records: Records, first: int, counts: I64) -> None:
+    """Add the records that hold each label, for as many from `first` on as there are counts."""
+    labels = records.labels - np.int32(first)
+    labels[labels >= len(counts)] = DROPPED
+    counts += record_counts(records.starts, labels, len(counts))
 
 
 class SegmentData(Dataset):
@@ -29,12 +49,12 @@ class SegmentData(Dataset):
         self._dictionary, self._pages = shared.dictionary, whole.facts.segments.get(name, [])
         facts = replace(whole.facts, records=0, rows=0, pages=len(self._pages), outcome_total=0, segments={})
         super().__init__(whole.storage, whole.prefix, facts)
-        self.stored_pages = self._pages
-        self._counts, self._firsts = np.zeros(facts.labels, np.int64), []
+        self.stored_pages, self._firsts = self._pages, []
+        self._counts = np.zeros(min(facts.labels, HELD_LABELS), np.int64)  # of the first labels
         class_sizes = np.zeros(len(facts.classes), np.int64)
         for page in range(facts.pages):
-            records = self.records(page, shared.same_numbers)
-            self._counts += record_counts(records.starts, records.labels, facts.labels)
+            records = self.records(page)
+            _count(records, 0, self._counts)
             self._firsts.append(facts.records)
             facts.records += records.number
             facts.rows += len(records.labels)
@@ -49,8 +69,13 @@ class SegmentData(Dataset):
         return iter(())
 
     def labels(self, first_page: int = 0) -> Iterator[tuple[int, Texts, I64]]:
-        parts = self._dictionary[first_page:]
-        return ((first, texts, self._counts[first : first + texts.number]) for first, texts in parts)
+        start, counts = 0, self._counts
+        for first, texts in islice(self._dictionary(), first_page, None):
+            if first + texts.number > start + len(counts):
+                start, counts = first, np.zeros(max(HELD_LABELS, texts.number), np.int64)
+                for page in range(self.facts.pages):
+                    _count(self.records(page), start, counts)
+            yield first, texts, counts[first - start : first - start + texts.number]
 
     def first_record(self, page: int) -> int:
         return self._firsts[page]

@@ -22,6 +22,7 @@ from vatmine.readers.numbers import read_numbers
 from vatmine.readers.opening import open_source
 from vatmine.storage.backends.memory import MemoryStorage
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat import decimals
 from vatmine.vat.texts import texts_of
 
@@ -29,7 +30,7 @@ from vatmine.vat.texts import texts_of
 def stored(data, **options):
     budget = replace(CRAMPED, page=512)
     source = open_source(data, Reading.of(options), None, budget, MemoryStorage)
-    return Dataset.write(MemoryStorage(), "", source.shape, source.batches(), 1 << 24)
+    return Dataset.write(MemoryStorage(), "", source.shape, source.batches(), LabelRoom(1 << 24, MemoryStorage))
 
 
 def written(folder, text, name="a.csv"):

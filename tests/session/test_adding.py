@@ -13,7 +13,7 @@ from support import TINY, command, counts_of, mined, summary_of
 
 import vatmine
 from vatmine.errors import InputError, Note, Stopped
-from vatmine.storage.session import dataset, growth
+from vatmine.storage.session import dataset, growth, labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
 COLUMNS = ["id", "item", "to", "time", "class", "outcome", "value"]
@@ -78,7 +78,7 @@ def test_records_added_in_parts_equal_one_reading(kind, tmp_path):
 @pytest.mark.parametrize("page_size", [64, None])
 @pytest.mark.parametrize("case", TABLES)
 def test_rows_join_their_records_as_in_one_reading(case, page_size, tmp_path, monkeypatch):
-    for module in (dataset, growth):
+    for module in (dataset, growth, labels):
         monkeypatch.setattr(module, "LABELS_A_PAGE", 2 if page_size else 1 << 16)
     rng = random.Random(f"{case} {page_size}")
     paths = [table(tmp_path / f"{i}.csv", part) for i, part in enumerate(split(rows_of(rng), rng, 4))]

@@ -1,0 +1,34 @@
+"""From the numbers of a data set's dictionary to those of an alphabet, in room that grows only with the alphabet."""
+
+import numpy as np
+
+from vatmine.vat.jit import I32
+from vatmine.vat.records import DROPPED
+
+MOST_DIRECT = 1 << 20  # labels of a dictionary that is given a table with a place for each
+
+
+class SparseRecode:
+    """It is indexed as a table would be, and gives DROPPED for a number that it lacks."""
+
+    def __init__(self, old: I32, new: I32) -> None:
+        order = np.argsort(old)
+        self._old = np.append(old[order], np.iinfo(np.int32).max).astype(np.int32)
+        self._new = np.append(new[order], DROPPED).astype(np.int32)
+        self.nbytes = self._old.nbytes + self._new.nbytes
+
+    def __getitem__(self, numbers: np.ndarray) -> I32:
+        places = np.searchsorted(self._old, numbers)
+        return np.where(self._old[places] == numbers, self._new[places], DROPPED).astype(np.int32)
+
+
+Recode = I32 | SparseRecode
+
+
+def recode_of(old: I32, new: I32, labels: int) -> Recode:
+    """For a dictionary of so many labels, of which `old` are kept."""
+    if labels > MOST_DIRECT:
+        return SparseRecode(old, new)
+    table = np.full(labels, DROPPED, np.int32)
+    table[old] = new
+    return table

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import threading
+import warnings
 from contextlib import contextmanager
 from unittest.mock import patch
 from urllib.parse import urlencode
@@ -60,9 +61,15 @@ def family_of(kind, labels="abc", **options):
     return vatmine.mine(records_of(kind, labels), **{"min_count": 2, "threads": 1} | OPTIONS[kind] | options)
 
 
+def report_of(family, folder, **options):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the report holds")
+        return write_report(family, folder / "report.html", **options)
+
+
 def content_of(family, folder, **options):
-    page = write_report(family, folder / "report.html", **options).read_text("utf-8")
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    page = report_of(family, folder, **options).read_text("utf-8")
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])["parts"][0]
 
 
 @contextmanager

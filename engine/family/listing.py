@@ -156,6 +156,12 @@ class Listing(Generic[Row]):
         batches = self.view.scan(self.log)
         return Ranking(self.columns, self.view.order).sorted(batches) if self.view.order else batches
 
+    def pour(self, sink: Callable[[Patterns], None]) -> None:
+        """Pass on the rows in any order, perhaps from several threads."""
+        prepare_reading()
+        for batch in self.view.scan(self.log):
+            sink(batch)
+
     def __iter__(self) -> Iterator[Row]:
         return itertools.chain.from_iterable(map(self.columns.rows, self.batches()))
 

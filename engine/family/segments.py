@@ -4,7 +4,8 @@ import copy
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
 from vatmine.family.listing import SHOWN, Listing, html_table
@@ -172,8 +173,11 @@ class Segments:
     def to_polars(self) -> Any:
         return need("polars", "polars").from_arrow(self.to_arrow())
 
-    def report(self, *_: Any, **__: Any) -> NoReturn:
-        raise InputError("a report is of one family, and these are segments; mine one with --where, and report that")
+    def report(self, path: str | os.PathLike[str] = "report.html", **options: Any) -> Path:
+        """As a family's `report`, with a choice of segment on the page."""
+        from vatmine.report import write_report
+
+        return write_report(self, path, **options)
 
     def preview(self, rows: int = SHOWN) -> list[list[str]]:
         """The first rows of each segment, while there is room."""

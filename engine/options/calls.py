@@ -1,11 +1,12 @@
 """The options that each function of the API, and the command of the same name, takes."""
 
+from vatmine.errors import InputError
 from vatmine.options.kinds import KindOptions
 from vatmine.options.option import Folder, Option, Options, Whole, options, whole
-from vatmine.options.query import Query, Top
+from vatmine.options.query import Filters, Query, Top
 from vatmine.options.reading import Reading
 from vatmine.options.resources import Allowance
-from vatmine.options.rules import Demands, Strength
+from vatmine.options.rules import Demands
 from vatmine.options.using import Testing
 
 
@@ -46,10 +47,23 @@ class ResumeOptions(Allowance, StoredRun):
 
 
 @options
-class ReportOptions(Top, Strength):
+class PageQuestion(Testing, Top, Demands, Filters):
+    """What fills the tables of a report, or of the explorer."""
+
+    def __post_init__(self) -> None:
+        Top.__post_init__(self)
+        Filters.__post_init__(self)
+
+    def check_for_segments(self) -> None:
+        if self.test is not None:
+            raise InputError("a page cannot test segments; use vatmine show --test, or vatmine rules --test")
+
+
+@options
+class ReportOptions(PageQuestion):
     section = "The page"
 
     limit: Option[int, int] = whole(
-        "N", "Hold the N most frequent patterns, and N rules; 1000 by default.", default=1000
+        "N", "Hold the first N patterns and N rules, besides the best by each measure; 1000 by default.", default=1000
     )
     nodes: Option[int, int] = whole("N", "Hold N closed patterns in the lattice; 100 by default.", default=100)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vatmine.errors import need
-from vatmine.report.scenes import HEIGHT, Drawing, Line, Text, scene, width_of
+from vatmine.report.scenes import BREAK, HEIGHT, Drawing, Line, Text, height_of, scene, width_of
 
 INK, FAINT, ACCENT, TINT = "#1b2230", "#6b7588", "#1f5fbf", "#e7effc"
 ATOMS = {"O": "#c22a1c", "N": "#1f4fd0", "S": "#8a6d00", "P": "#8a6d00"} | dict.fromkeys(
@@ -55,7 +55,7 @@ class Canvas:
         self.texts.append(Text(x, y, width_of(text, 0), text, "note"))
 
     def _bounds(self) -> tuple[float, float, float, float]:
-        boxes = [(t.x - t.width / 2, t.y - HEIGHT / 2, t.width, HEIGHT) for t in self.texts] + [
+        boxes = [(t.x - t.width / 2, t.y - height_of(t.text) / 2, t.width, height_of(t.text)) for t in self.texts] + [
             b[:4] for b in self.boxes
         ]
         left, top = (min(box[i] for box in boxes) - MARGIN for i in (0, 1))
@@ -98,8 +98,8 @@ def _line(ax: Any, line: Line, points: float) -> None:
 def _text(ax: Any, text: Text, points: float) -> None:
     x, y, width, label, role = text
     if role in ("node", "edge"):
-        height, fill = (HEIGHT, TINT) if role == "node" else (13, "white")
+        height, fill = (height_of(label), TINT) if role == "node" else (height_of(label) - 7, "white")
         _box(ax, x - width / 2, y - height / 2, width, height, fill, "none", layer=4)
     colour = {"atom": ATOMS.get(label, INK), "node": INK}.get(role, FAINT)
     font = {"family": FONTS, "size": 12 * points, "color": colour, "parse_math": False, "usetex": False}
-    ax.text(x, y, label, ha="center", va="center_baseline", zorder=5, **font)
+    ax.text(x, y, label.replace(BREAK, "\n"), ha="center", va="center_baseline", zorder=5, **font)

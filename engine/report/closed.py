@@ -54,6 +54,7 @@ class Closed:
     def __init__(self, family: Family) -> None:
         self.family, self.run = family, family.run
         self.all_closed = bool(family.selected & {"closed", "maximal"} or self.run.query.colossal)
+        self.noun = "maximal pattern" if "maximal" in family.selected else "closed pattern"
         self.all_frequent = self.run.holds_all and family.log is family.counter.log
         self._mined: tuple[float, BlockLog | None] = math.inf, None
 

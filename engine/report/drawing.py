@@ -15,7 +15,7 @@ from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
 
 MOST_VERTICES = 150  # a graph with more is listed, not laid out
-LIBRARY_BYTES = 56 * MB  # NetworkX and SciPy, or RDKit
+LIBRARY_BYTES = 56 * MB  # RDKit
 LONGEST_LABEL = 300  # characters
 Namer = Callable[[int], str]
 
@@ -64,8 +64,9 @@ class Artist:
         if shape is Shape.TREE:
             return tree_scene(labels, sources)
         if shape is Shape.GRAPH:
-            self.run.resources.charge("layout", LIBRARY_BYTES)
             vertices, edges = sources.count(-1), list(zip(sources, targets, labels, strict=True))
+            if is_molecule(labels[:vertices], edges[vertices:]):
+                self.run.resources.charge("layout", LIBRARY_BYTES)
             return network(labels[:vertices], edges[vertices:], self.kind.directed)
         if shape is Shape.EDGES:
             return listing("edges", [*zip(labels[::2], labels[1::2], strict=True)], self._times(times[::2]))

@@ -1,6 +1,8 @@
 """Parts of the lattice of closed patterns as Hasse diagrams: its most frequent nodes, or those around a given one."""
 
 import math
+from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.patterns import Codes, codes_of
 
 NEIGHBOURS = 12  # on each side of a node
+COUNTED = 200  # of the closed patterns above a node, at the least
 REACH = 3  # steps down from a pattern in which closed ones are looked for, except among itemsets
 
 
@@ -27,9 +30,7 @@ class Diagram(NamedTuple):
     edges: set[tuple[Code, Code]]  # from the smaller pattern to the larger
     whole: bool = False  # no closed pattern was left out
     hurried: bool = False  # time ran out, so it may lack some that it should have
-
-    def __or__(self, other: "Diagram") -> "Diagram":
-        return Diagram(self.counts | other.counts, self.edges | other.edges, hurried=self.hurried or other.hurried)
+    above: Mapping[Code, tuple[int, int, bool]] = {}  # closed super-patterns of a grown node: shown, found, and if more
 
     def numbered_edges(self) -> list[tuple[int, int]]:
         numbers = {code: i for i, code in enumerate(self.counts)}
@@ -57,7 +58,7 @@ class Lattice:
         self._matcher = matcher_of_patterns(self.run)
         self._faces: LRUCache[Code, list[Code]] = LRUCache(1000)
         self._generators: LRUCache[Code, Generators] = LRUCache(1000)
-        self._around: LRUCache[Code, Diagram] = LRUCache(100)
+        self._around: LRUCache[tuple[Code, int], tuple[dict[Code, int], Head, bool]] = LRUCache(100)
 
     def _inside(self, small: Codes, large: Codes) -> np.ndarray:
         """Whether pattern i of `small` is in pattern j of `large`."""
@@ -68,12 +69,24 @@ class Lattice:
             inside[hits.patterns, hits.records] = True
         return inside
 
-    def _diagram(self, counts: dict[Code, int], whole: bool, hurried: bool) -> Diagram:
-        codes = list(counts)
+    def covers(self, codes: list[Code]) -> set[tuple[Code, Code]]:
+        """The pairs of a pattern and a larger one that contains it, with none of the others between them."""
         inside = self._inside(codes_of(codes), codes_of(codes)) & ~np.eye(len(codes), dtype=bool)
         steps = inside.astype(np.float32)
-        covers = np.argwhere(inside & (steps @ steps == 0))
-        return Diagram(counts, {(codes[a], codes[b]) for a, b in covers.tolist()}, whole, hurried)
+        return {(codes[a], codes[b]) for a, b in np.argwhere(inside & (steps @ steps == 0)).tolist()}
+
+    def _diagram(self, counts: dict[Code, int], whole: bool, hurried: bool) -> Diagram:
+        return Diagram(counts, self.covers([*counts]), whole, hurried)
+
+    def connected(self, k: int, view: View, patience: float = math.inf) -> Diagram:
+        """As `first`. But in sparse data those are lone labels, so the rarest give way to the first larger patterns."""
+        diagram = self.first(k, view, patience)
+        if diagram.whole or diagram.hurried or len(diagram.edges) >= k // 4:
+            return diagram
+        smallest = min(map(self.run.kind.size, diagram.counts), default=0)
+        larger = counts_of(self.closed.first(view.sizes(smallest + 1), max(1, k // 3), patience).patterns)
+        kept = [pair for pair in diagram.counts.items() if pair[0] not in larger][: k - len(larger)]
+        return self._diagram(dict(kept) | larger, False, False)
 
     def first(self, k: int, view: View | None = None, patience: float = math.inf) -> Diagram:
         """The k most frequent closed patterns of the family, or of a narrower view of it."""
@@ -105,10 +118,18 @@ class Lattice:
 
         return test
 
-    def _above(self, code: Code, count: int, patience: float) -> Head:
+    def containing(self, code: Code) -> View:
+        """The family's patterns that are larger than this one and contain it."""
+        view = self._with_labels(code)
+        return view if self.run.kind.is_set else view.testing(self._holding({code: 0}, False))
+
+    def _with_labels(self, code: Code) -> View:
         view = self.family.view.requiring(np.array([word for word in code if word >= 0], np.int32))
-        test = None if self.run.kind.is_set else self._holding({code: count}, False)
-        return self.closed.first(view.sizes(self.run.kind.size(code) + 1), NEIGHBOURS, patience, test)
+        return view.sizes(self.run.kind.size(code) + 1)
+
+    def _above(self, code: Code, k: int, patience: float) -> Head:
+        test = None if self.run.kind.is_set else self._holding({code: 0}, False)
+        return self.closed.first(self._with_labels(code), k, patience, test)
 
     def counted(self, codes: list[Code]) -> dict[Code, int]:
         counts = self.run.db.counts(codes_of(codes)).tolist() if codes else []
@@ -129,14 +150,27 @@ class Lattice:
         head = self.closed.first(view, len(counts) + 100, patience, self._holding(counts, True))
         return {each: n for each, n in counts_of(head.patterns).items() if each in counts}, head.hurried
 
-    def around(self, code: Code, count: int, patience: float = math.inf) -> Diagram:
-        """A closed pattern, the most frequent closed patterns that contain it, and the nearest that it contains."""
-        if code not in self._around or (self._around[code].hurried and patience == math.inf):
-            (below, hurried), above = self._below(code, count, patience / 2), self._above(code, count, patience / 2)
-            nearest = dict(sorted(below.items(), key=lambda pair: pair[::-1])[:NEIGHBOURS])
-            counts = nearest | {code: count} | counts_of(above.patterns)
-            self._around[code] = self._diagram(counts, False, hurried or above.hurried)
-        return self._around[code]
+    def _neighbours(self, code: Code, count: int, k: int, patience: float) -> tuple[dict[Code, int], Head, bool]:
+        """The closed patterns below and above, and whether time ran out."""
+        known = self._around.get((code, k))
+        if known is None or (known[2] and patience == math.inf):
+            (below, hurried), above = self._below(code, count, patience / 2), self._above(code, k, patience / 2)
+            self._around[code, k] = known = below, above, hurried or above.hurried
+        return known
+
+    def grown(self, nodes: list[tuple[Code, int]], patience: float = math.inf) -> Diagram:
+        """Closed patterns, the most frequent closed ones that contain each, and the nearest that each contains.
+
+        A node has more neighbours each time that it is listed.
+        """
+        counts, above, hurried = dict[Code, int](), {}, False
+        for (code, count), times in Counter(nodes).items():
+            most = times * NEIGHBOURS
+            below, larger, was_hurried = self._neighbours(code, count, max(most, COUNTED), patience)
+            first = [*counts_of(larger.patterns).items()][:most]
+            counts |= dict([*sorted(below.items(), key=lambda pair: pair[::-1])[:most], (code, count), *first])
+            above[code], hurried = (len(first), larger.patterns.number, larger.floor >= 0), hurried or was_hurried
+        return self._diagram(counts, False, hurried)._replace(above=above)
 
     def faces(self, codes: list[Code]) -> list[list[Code]]:
         found = {code: self._faces[code] for code in codes if code in self._faces}

@@ -1,33 +1,37 @@
-"""Where things go, as the layout libraries decide. They see only shapes, which many patterns share."""
+"""Where things go. A layout depends only on the shape, which many patterns share."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from types import SimpleNamespace
-from typing import Any
+from functools import lru_cache
+from graphlib import TopologicalSorter
+from statistics import fmean
 
 import numpy as np
 
 from vatmine.errors import need
 from vatmine.vat.jit import F64
 
+SWEEPS, MOST_STEPS, SETTLED = 4, 300, 1e-3
 Pairs = tuple[tuple[int, int], ...]
 
 
 def rows_of(number: int, edges: Sequence[tuple[int, int]]) -> list[list[int]]:
     """The nodes of an acyclic graph in rows, so that edges point down and seldom cross (Sugiyama's method)."""
-    if not number:
-        return []
-    graphs, layouts = need("grandalf.graphs", "report"), need("grandalf.layouts", "report")
-    *vertices, root = [graphs.Vertex(node) for node in (*range(number), None)]  # the library wants one component
-    for vertex in (*vertices, root):
-        vertex.view = SimpleNamespace(w=1, h=1)
-    links = [graphs.Edge(root, vertices[node]) for node in sorted(set(range(number)) - {end for _, end in edges})]
-    links += [graphs.Edge(vertices[start], vertices[end]) for start, end in edges]
-    layout = layouts.SugiyamaLayout(graphs.graph_core([root, *vertices], links))
-    layout.init_all(roots=[root], inverted_edges=[])
-    for _ in layout.ordering_step():
-        pass
-    return [[vertex.data for vertex in row if isinstance(vertex, graphs.Vertex)] for row in layout.layers[1:]]
+    above: list[list[int]] = [[] for _ in range(number)]
+    below: list[list[int]] = [[] for _ in range(number)]
+    for start, end in edges:
+        above[end].append(start)
+        below[start].append(end)
+    depths: dict[int, int] = {}
+    for node in TopologicalSorter(dict(enumerate(above))).static_order():
+        depths[node] = 1 + max((depths[other] for other in above[node]), default=-1)
+    rows = [[node for node in range(number) if depths[node] == depth] for depth in sorted({*depths.values()})]
+    places = {node: (i + 0.5) / len(row) for row in rows for i, node in enumerate(row)}
+    for neighbours, sweep in [(below, rows[::-1]), (above, rows)] * SWEEPS:
+        for row in sweep:
+            centres = {node: fmean([places[other] for other in neighbours[node] or [node]]) for node in row}
+            row.sort(key=centres.__getitem__)
+            places |= {node: (i + 0.5) / len(row) for i, node in enumerate(row)}
+    return rows
 
 
 def tree_places(parents: Sequence[int], widths: Sequence[float]) -> F64:
@@ -53,25 +57,33 @@ def _lying(places: F64, edges: Pairs) -> F64:
     return scaled
 
 
-@cache
-def _thread_pools() -> Any:
-    need("scipy.optimize", "report")
-    return need("threadpoolctl", "report").ThreadpoolController()
+def _distances(number: int, edges: Pairs) -> F64:
+    """In edges. The pieces of a record that is not connected are one further apart than any other vertices."""
+    apart = np.where(np.eye(number), 0, np.inf)
+    for a, b in edges:
+        apart[a, b] = apart[b, a] = 1
+    for via in range(number):
+        apart = np.minimum(apart, apart[:, [via]] + apart[[via]])
+    return np.asarray(np.minimum(apart, apart[np.isfinite(apart)].max() + 1))
 
 
 @lru_cache(4096)
 def graph_places(number: int, edges: Pairs) -> F64:
-    networkx = need("networkx", "report")
-    graph = networkx.empty_graph(number)
-    graph.add_edges_from(edges)
-    distances = networkx.floyd_warshall_numpy(graph)
-    apart = np.minimum(distances, distances[np.isfinite(distances)].max() + 1)  # a record may be in several pieces
-    # From a circle alone, chains may stay folded; from the spectrum alone, twin leaves may stay on one spot.
-    spectral, circle = networkx.spectral_layout(graph), networkx.circular_layout(graph)
-    start = {vertex: spectral[vertex] + circle[vertex] / 10 for vertex in graph}
-    with _thread_pools().limit(limits=1):  # on such small matrices, threads only wait for each other
-        places = networkx.kamada_kawai_layout(graph, {a: dict(enumerate(row)) for a, row in enumerate(apart)}, start)
-    return _lying(np.array([places[vertex] for vertex in range(number)], float), edges)
+    """Stress majorization, from classical scaling."""
+    if number < 2:
+        return np.zeros((number, 2))
+    apart, centring = _distances(number, edges), np.eye(number) - 1 / number
+    values, vectors = np.linalg.eigh(centring @ apart**2 @ centring / -2)
+    turns = 2 * np.pi * np.arange(number) / number  # without a nudge, twin leaves would stay on one spot
+    places = vectors[:, -2:] * np.sqrt(values[-2:].clip(0)) + np.column_stack([np.cos(turns), np.sin(turns)]) / 10
+    weights = (1 - np.eye(number)) / apart.clip(1) ** 2
+    inverse = np.linalg.pinv(np.diag(weights.sum(1)) - weights, hermitian=True)
+    for _ in range(MOST_STEPS):
+        pulls = weights * apart / np.linalg.norm(places[:, None] - places, axis=2).clip(1e-9)
+        before, places = places, inverse @ (np.diag(pulls.sum(1)) - pulls) @ places
+        if np.abs(places - before).max() < SETTLED:
+            break
+    return _lying(places, edges)
 
 
 @lru_cache(4096)

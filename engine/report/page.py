@@ -8,8 +8,11 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-SCRIPTS = ("dom", "source", "drawing", "table", "patterns", "rules", "details", "lattice", "main")
-STYLES = ("page", "figures")
+SCRIPTS = (
+    "dom", "numbers", "state", "controls", "source", "search", "held", "drawing", "cells", "table", "listing", "export",
+    "records", "patterns", "scatter", "rules", "tree", "details", "lattice", "main",
+)  # fmt: skip
+STYLES = ("page", "tables", "figures")
 
 
 def _asset(name: str) -> str:
@@ -36,7 +39,8 @@ def json_pieces(value: Any) -> Iterator[bytes]:
         yield b"}"
     else:
         for i, row in enumerate(value):
-            yield (b"," if i else b"[") + _json(row)
+            yield b"," if i else b"["
+            yield from json_pieces(row) if isinstance(row, dict) and "overview" in row else [_json(row)]
         yield b"]"
 
 

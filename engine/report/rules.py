@@ -1,56 +1,18 @@
-"""The rules that a page shows: those of the most frequent patterns, and the minimal ones of nodes and edges."""
+"""The minimal rules of the nodes and edges of a lattice."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.family.family import Family
-from vatmine.family.view import View
-from vatmine.options.rules import Demands
-from vatmine.report.closed import family_of, temporary
 from vatmine.report.generators import Code, Generators, meeting
-from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice
-from vatmine.report.overview import counted
-from vatmine.rules.rules import Rules
 from vatmine.vat.bulk.family.batches import Patterns, plain
 from vatmine.vat.bulk.family.codes import SEPARATOR
 from vatmine.vat.patterns import codes_of
 
-LONGEST = 10  # items; an itemset of n has about 2^n rules
-PATTERNS_A_RULE, RULES_A_RULE = 4, 100  # how many are looked at for each rule that is shown
 MOST_MINIMAL = 24  # for one node or edge
 Pair = tuple[Code, Code]
-
-
-def first_rules(
-    family: Family, view: View, demands: Demands, limit: int, patience: float = math.inf
-) -> tuple[Patterns, str]:
-    """The most frequent rules of the view's most frequent patterns, and a sentence that says so."""
-    is_set = family.run.kind.is_set
-    head = head_of(family.log, view.sizes(2, LONGEST) if is_set else view.sizes(2), PATTERNS_A_RULE * limit, patience)
-    work = np.cumsum(2.0**head.patterns.sizes if is_set else head.patterns.sizes)
-    patterns = head.patterns.take(work <= max(RULES_A_RULE * limit, 2**LONGEST))
-    with family_of(family, patterns) as part, temporary((rules := Rules(part, demands)).log) as log:
-        found, total = head_of(log, rules.view, limit).patterns, rules.total
-    source = counted(patterns.number, "pattern")
-    if head.floor >= 0 or patterns.number < head.patterns.number:
-        source += ", the best of a quick search," if head.hurried else ", the most frequent,"
-    sizes = f"2 to {LONGEST}" if is_set and max(family.log.totals.by_size, default=0) > LONGEST else "2 or more"
-    return found, f"{caption_of(found, total)} They come from {source} of {sizes} items.{_limits(demands)}"
-
-
-def _limits(demands: Demands) -> str:
-    limits = {"Confidence": demands.min_confidence, "Lift": demands.min_lift}
-    return "".join(f" {name} is at least {float(least):g}." for name, least in limits.items() if least)
-
-
-def caption_of(shown: Patterns, total: int) -> str:
-    if shown.number == total:
-        return f"This page holds {counted(total, 'rule')}."
-    return f"This page holds the {shown.number:,} most frequent of {counted(total, 'rule')}."
 
 
 class Minimal(NamedTuple):

@@ -3,6 +3,7 @@
 Texts are set in a monospaced font of 12 pixels, so their widths are known here.
 """
 
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ from vatmine.vat.jit import F64
 Drawing = dict[str, Any]
 Edge = tuple[int, int, str]
 CELL, HEIGHT, PADDING, GAP = 7.3, 20, 5, 10
+WIDEST, LINE, BREAK = 32, 14, "\u2028"  # a label wraps after so many letters, into lines this high, at this mark
 TREE_STEP, BOND_LENGTH, LANE = 36, 34, 4
 BONDS = {"-": ["solid"], "=": ["solid"] * 2, "#": ["solid"] * 3, ":": ["solid", "dashed"]}
 
@@ -35,14 +37,24 @@ class Line(NamedTuple):
     style: str  # solid, dashed or arrow
 
 
+def wrapped(label: str) -> str:
+    return BREAK.join(textwrap.wrap(label, WIDEST, expand_tabs=False, replace_whitespace=False, drop_whitespace=False))
+
+
 def width_of(label: str, padding: float = PADDING) -> float:
-    return CELL * sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in label) + 2 * padding
+    cells = (sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in line) for line in label.split(BREAK))
+    return CELL * max(cells) + 2 * padding
+
+
+def height_of(label: str) -> float:
+    return HEIGHT + LINE * label.count(BREAK)
 
 
 def scene(form: str, texts: Sequence[Text], lines: Sequence[Line]) -> Drawing:
     """`box` is the left, top, width and height."""
     left, right = min(t.x - t.width / 2 for t in texts) - 2, max(t.x + t.width / 2 for t in texts) + 2
-    top, bottom = min(t.y for t in texts) - HEIGHT / 2 - 2, max(t.y for t in texts) + HEIGHT / 2 + 2
+    top = min(t.y - height_of(t.text) / 2 for t in texts) - 2
+    bottom = max(t.y + height_of(t.text) / 2 for t in texts) + 2
     return {
         "form": form,
         "box": [round(value) for value in (left, top, right - left, bottom - top)],
@@ -55,7 +67,9 @@ def _between(a: Text, b: Text, aside: float = 0) -> tuple[complex, complex]:
     """The ends of a line from the edge of one box to that of another, moved sideways by `aside`."""
     start, end = complex(a.x, a.y), complex(b.x, b.y)
     along = (end - start) / (abs(end - start) or 1)
-    near, far = (1 / max(abs(along.real) * 2 / box.width, abs(along.imag) * 2.2 / HEIGHT, 1e-9) for box in (a, b))
+    near, far = (
+        1 / max(abs(along.real) * 2 / box.width, abs(along.imag) * 2.2 / height_of(box.text), 1e-9) for box in (a, b)
+    )
     return start + along * (near + aside * 1j), end - along * (far - aside * 1j)
 
 
@@ -64,13 +78,19 @@ def _line(ends: tuple[complex, complex], style: str) -> Line:
 
 
 def tree_scene(labels: Sequence[str], parents: Sequence[int]) -> Drawing:
+    labels = list(map(wrapped, labels))
+    step = TREE_STEP - HEIGHT + max(map(height_of, labels))
     places = tree_places(parents, [width_of(label) + GAP for label in labels])
     nodes = [
-        Text(x, depth * TREE_STEP, width_of(label), label, "node")
+        Text(x, depth * step, width_of(label), label, "node")
         for (x, depth), label in zip(places.tolist(), labels, strict=True)
     ]
     pairs = [(nodes[parent], node) for parent, node in zip(parents[1:], nodes[1:], strict=True)]
-    return scene("tree", nodes, [Line(a.x, a.y + HEIGHT / 2, b.x, b.y - HEIGHT / 2, "solid") for a, b in pairs])
+    return scene(
+        "tree",
+        nodes,
+        [Line(a.x, a.y + height_of(a.text) / 2, b.x, b.y - height_of(b.text) / 2, "solid") for a, b in pairs],
+    )
 
 
 def _shape(edges: Sequence[Edge]) -> Pairs:
@@ -83,9 +103,13 @@ def _placed(labels: Sequence[str], places: F64, padding: float, role: str) -> li
 
 def graph_scene(labels: Sequence[str], edges: Sequence[Edge], directed: bool) -> Drawing:
     """Edges with the same two ends run side by side, and a loop is a text over its vertex."""
+    labels, edges = list(map(wrapped, labels)), [(a, b, wrapped(label)) for a, b, label in edges]
     longest = max((width_of(label, 1) for *_, label in edges if label), default=0)
     across = max(map(width_of, labels)) + longest + (30 if directed else 18)
-    places = graph_places(len(labels), _shape(edges)) * [across, min(across, 70)]
+    places = graph_places(len(labels), _shape(edges)) * [
+        across,
+        min(across, 70) + 2 * (max(map(height_of, labels)) - HEIGHT),
+    ]
     nodes, texts, lines = _placed(labels, places, PADDING, "node"), [], []
     bundles: dict[tuple[int, int], list[Edge]] = {}
     for edge in edges:

@@ -1,30 +1,27 @@
-"""The explorer: the page and its answers, served on the loopback address.
+"""The explorer's page and answers, served on the loopback address.
 
 Only GET is answered, under a random token, and only if the Host header names this machine, so that no other site can
-read the answers through the user's browser. One question is worked on at a time, which keeps the memory budget.
+read the answers through the user's browser. Work on a request ends when its sender closes the connection.
 """
 
 import errno
-import math
+import io
 import os
 import re
 import secrets
-import tempfile
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from socketserver import ThreadingMixIn
-from typing import Any
-from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
+import select
+import socket
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, BinaryIO, cast
+from urllib.parse import parse_qs
 
-from vatmine.errors import DamageError, InputError, VatmineError, need
-from vatmine.family.view import View
-from vatmine.options.rules import Demands
-from vatmine.report.content import Content
+from vatmine.errors import DamageError, InputError, VatmineError
+from vatmine.options.calls import PageQuestion
+from vatmine.report.explorer import Answers, Asked
+from vatmine.report.export import FORMATS
 from vatmine.report.page import json_pieces, page_of
-from vatmine.report.search import searched
 from vatmine.session.session import Session
-from vatmine.vat.bulk.family.entries import UNBOUNDED
 
 LOOPBACK = "127.0.0.1"
 OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)  # any port, for the sake of SSH tunnels
@@ -33,43 +30,127 @@ HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
+    "Connection": "close",
 }
-ROWS, NODES = 200, 40
-PATIENCE = 0.1  # seconds of reading pages, after which a search tells what it has
-Query = Any  # Bottle's dictionary of parameters
+QUESTIONS = ("overview", "patterns", "rules", "size", "lattice", "minimal", "extensions", "records")
+DOWNLOADS = ("records.tsv", *(f"{table}.{format}" for table in ("patterns", "rules") for format in FORMATS))
+WHOLE_ADDRESS = "Open the whole address that vatmine explore printed."
 
 
-def _number(query: Query, name: str, default: int) -> int:
-    text = query.get(name) or str(default)
-    if not re.fullmatch(r"[0-9]{1,19}", text):
-        raise InputError(f"The {name.replace('_', ' ')} must be a whole number.")
-    return min(int(text), UNBOUNDED)
+class _Body(io.RawIOBase):
+    """A response in chunks, which begins at its first byte. A browser takes one without its end as a failure."""
+
+    def __init__(self, handler: "_Handler") -> None:
+        self._handler, self.headers, self.has_begun = handler, dict[str, str](), False
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if size := memoryview(data).nbytes:
+            self._send(b"%x\r\n%b\r\n" % (size, data))
+        return size
+
+    def _send(self, chunk: bytes) -> None:
+        if not self.has_begun:
+            self.has_begun = True
+            self._handler.begin(200, self.headers | {"Transfer-Encoding": "chunked"})
+        self._handler.wfile.write(chunk)
+
+    def end(self) -> None:
+        self._send(b"0\r\n\r\n")
 
 
-class _Server(ThreadingMixIn, WSGIServer):
-    daemon_threads = True
+class _Server(ThreadingHTTPServer):
     allow_reuse_address = os.name != "nt"  # there it would let two servers share a port
+    request_queue_size = 64
+    answers: Answers
+    token: str
 
 
-class _Handler(WSGIRequestHandler):
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version, wbufsize = "HTTP/1.1", 1 << 16
+    server: _Server
+
     def log_message(self, *_: Any) -> None:
         """Addresses hold the token, so they are not logged."""
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
+    def finish(self) -> None:
+        with suppress(ConnectionError):
+            super().finish()
+
+    def begin(self, status: int, headers: dict[str, str]) -> None:
+        self.send_response(status)
+        for name, value in (HEADERS | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _refuse(self, status: int, text: str) -> None:
+        self.begin(status, {"Content-Type": "text/plain; charset=utf-8"})
+        self.wfile.write(text.encode(errors="replace"))
+
+    def _check(self) -> None:
+        if select.select([self.connection], [], [], 0)[0] and not self.connection.recv(1, socket.MSG_PEEK):
+            raise ConnectionAbortedError
+
+    def _answer(self, name: str, asked: Asked, body: _Body) -> None:
+        answers = self.server.answers
+        if name in DOWNLOADS:
+            body.headers["Content-Type"] = "application/octet-stream"
+            body.headers["Content-Disposition"] = f'attachment; filename="{name}"'
+            table, format = name.split(".")
+            answers.export(table, format, asked, cast(BinaryIO, body))
+        elif name:
+            try:
+                answer = answers.answer(name, asked)
+            except DamageError:  # a run that moves on to its next stage deletes pages that were being read
+                answers.content(asked, anew=True)
+                answer = answers.answer(name, asked)
+            body.headers["Content-Type"] = "application/json"
+            body.writelines(json_pieces(answer))
+        else:
+            body.headers["Content-Type"] = "text/html; charset=utf-8"
+            body.writelines(page_of({"live": True}))
+        body.end()
+
+    def do_POST(self) -> None:
+        self._refuse(405, "The explorer only reads.")
+
+    def do_GET(self) -> None:
+        address, body = re.fullmatch(r"/([^/?]+)/([^/?]*)(?:\?(.*))?", self.path), _Body(self)
+        if not OWN_HOST.fullmatch(self.headers.get("Host", "")):
+            return self._refuse(403, "The explorer answers only to 127.0.0.1 and localhost.")
+        if address and not secrets.compare_digest(address[1].encode(), self.server.token.encode()):
+            return self._refuse(403, WHOLE_ADDRESS)
+        if not address or address[2] not in ("", *QUESTIONS, *DOWNLOADS):
+            return self._refuse(404, WHOLE_ADDRESS)
+        try:
+            parameters = parse_qs(address[3] or "", errors="strict")
+        except UnicodeDecodeError:
+            return self._refuse(400, "The address is not in UTF-8.")
+        try:
+            self._answer(address[2], Asked(parameters, self._check), body)
+        except VatmineError as error:
+            if not body.has_begun:
+                self._refuse(400 if isinstance(error, InputError) else 500, error.message)
 
 
 class Explorer:
     """It listens from the moment that it is made. `serve` answers until `stop` is called from another thread."""
 
-    def __init__(self, session: Session, run: int | None = None, port: int = 0, **demands: Any) -> None:
-        self._bottle, self._session, self._demands = need("bottle", "report"), session, Demands(**demands)
-        self._token, self._lock = secrets.token_urlsafe(24), threading.Lock()
-        self._content = self._read(run)
+    def __init__(self, session: Session, run: int | None = None, port: int = 0, **question: Any) -> None:
+        answers = Answers(session, run, PageQuestion(**question))
         try:
             self._server = _Server((LOOPBACK, port), _Handler)
         except OSError as error:
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
             raise InputError(f"port {port} {cause}; give another --port, or leave it out to get a free one") from None
-        self._server.set_app(self._app())
-        self.address = f"http://{LOOPBACK}:{self._server.server_port}/{self._token}/"
+        self._server.answers, self._server.token = answers, secrets.token_urlsafe(24)
+        self.address = f"http://{LOOPBACK}:{self._server.server_port}/{self._server.token}/"
 
     def serve(self) -> None:
         with self._server:
@@ -77,98 +158,3 @@ class Explorer:
 
     def stop(self) -> None:
         self._server.shutdown()
-
-    def _read(self, run: int | None) -> Content:
-        family = self._session.family(run)
-        if family.run.data.facts.segments:
-            raise InputError("the explorer shows one family, and these are segments; mine one with --where")
-        return Content(family, ROWS, NODES, self._demands)
-
-    def _follow(self) -> None:
-        old = self._content
-        if not old.run.complete:
-            self._content = self._read(old.run.number)
-            if self._content.run.state.alphabet_count == old.run.state.alphabet_count:
-                self._content.named = old.named
-
-    def _view(self, query: Query) -> View:
-        """The family's own view if nothing narrows it."""
-        family = self._content.family
-        view, least = family.view, _number(query, "min_count", 0)
-        if sizes := query.get("min_size") or query.get("max_size"):
-            view = view.sizes(_number(query, "min_size", 1), _number(query, "max_size", UNBOUNDED))
-        if sizes or least > family.log.header.lowest:
-            view = view.counts(least)
-        return searched(view, family.run.alphabet, query.get("search", ""))
-
-    def _answer(self, query: Query, question: str) -> Iterator[bytes]:
-        if question == "overview":
-            self._follow()
-        content, names = self._content, query.getall("id")
-        patience = math.inf if query.get("patient") else PATIENCE
-        answers: dict[str, Callable[[], Any]] = {
-            "overview": content.overview,
-            "patterns": lambda: content.patterns(self._view(query), patience),
-            "rules": lambda: content.rules(self._view(query), patience),
-            "lattice": lambda: (
-                content.grown(names, patience) if names else content.diagram(self._view(query), patience)
-            ),
-            "minimal": lambda: content.minimal([names])[0],
-            "records": lambda: content.records(query.get("id", ""), _number(query, "skip", 0)),
-        }
-        self._bottle.response.content_type = "application/json"
-        return json_pieces(answers[question]())
-
-    def _page(self, _query: Query) -> Iterator[bytes]:
-        self._follow()
-        return page_of(self._content.of_explorer())
-
-    def _export(self, query: Query, format: str) -> Any:
-        """Through a nameless file, so that a failure is an error and not a short download."""
-        family, parent = self._content.family, self._session.resources.temp_parent()
-        with ExitStack() as stack:
-            file = stack.enter_context(tempfile.TemporaryFile(dir=parent))
-            family._with(self._view(query)).write(file, format)
-            self._bottle.response.content_length = file.tell()
-            self._bottle.response.content_type = "application/octet-stream"
-            self._bottle.response.set_header("Content-Disposition", f'attachment; filename="patterns.{format}"')
-            file.seek(0)
-            stack.pop_all()
-        return file
-
-    def _refusal(self, status: int, text: str) -> Any:
-        return self._bottle.HTTPResponse(text, status, HEADERS | {"Content-Type": "text/plain; charset=utf-8"})
-
-    def _guarded(self, action: Callable[..., Any]) -> Callable[..., Any]:
-        def route(token: str, **parts: str) -> Any:
-            request = self._bottle.request
-            if not OWN_HOST.fullmatch(request.environ.get("HTTP_HOST", "")):
-                return self._refusal(403, "The explorer answers only to 127.0.0.1 and localhost.")
-            if not secrets.compare_digest(token.encode(), self._token.encode()):
-                return self._refusal(403, "Open the whole address that vatmine explore printed.")
-            self._bottle.response.headers.update(HEADERS)
-            try:
-                with self._lock:
-                    return self._retrying(lambda: action(request.query.decode(), **parts))
-            except UnicodeDecodeError:
-                return self._refusal(400, "The address is not in UTF-8.")
-            except VatmineError as error:
-                return self._refusal(400 if isinstance(error, InputError) else 500, str(error))
-
-        return route
-
-    def _retrying(self, action: Callable[[], Any]) -> Any:
-        """A run that moves on to its next stage deletes pages that were being read."""
-        try:
-            return action()
-        except DamageError:
-            self._follow()
-            return action()
-
-    def _app(self) -> Any:
-        app = self._bottle.Bottle()
-        app.get("/<token>/")(self._guarded(self._page))
-        app.get("/<token>/<question:re:overview|patterns|rules|lattice|minimal|records>")(self._guarded(self._answer))
-        app.get("/<token>/export.<format:re:csv|tsv|jsonl|txt>")(self._guarded(self._export))
-        app.error(404)(lambda _: self._refusal(404, "Open the whole address that vatmine explore printed."))
-        return app

@@ -1,6 +1,6 @@
 """A set of association rules. It is made when first needed: straight into a file, or else into a log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -22,6 +22,7 @@ from vatmine.rules.measures import Rule, RuleColumns
 from vatmine.rules.minimal import up_to_closure
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
+from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import sides, take_codes
 from vatmine.vat.search.blocks import Totals
 
@@ -96,6 +97,12 @@ class Rules(Listing[Rule]):
         if self._streams and self._totals is None:
             self._totals = self._maker.make(lambda _: None)
         return self.totals
+
+    def pour(self, sink: Callable[[Patterns], None]) -> None:
+        if self._streams:
+            self._maker.make(sink)
+        else:
+            super().pour(sink)
 
     def feed(self, writer: "Writer") -> None:
         if self._streams and not writer.most_rows:

@@ -9,10 +9,11 @@ import pytest
 from support import command
 
 import vatmine
+from vatmine.options.query import Top
 from vatmine.report import write_report
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, counts_of
-from vatmine.report.scenes import HEIGHT, graph_scene, tree_scene
+from vatmine.report.scenes import BREAK, HEIGHT, graph_scene, tree_scene
 from vatmine.storage.family import log as stored
 from vatmine.storage.family.log import BlockLog
 
@@ -97,8 +98,8 @@ def test_every_kind_has_a_diagram_by_containment(kind, options):
         expected = {each for each, own in below[code].items() if own == count and each in generators}
         assert {pattern(each) for each in found.codes if each} == expected
     small, large = min(diagram.edges)
-    assert (small, large) in lattice.around(small, diagram.counts[small]).edges
-    around = lattice.around(large, diagram.counts[large])
+    assert (small, large) in lattice.grown([(small, diagram.counts[small])]).edges
+    around = lattice.grown([(large, diagram.counts[large])])
     assert (small, large) in around.edges
     assert {pattern(code): count for code, count in around.counts.items()}.items() <= closed.items()
 
@@ -106,13 +107,14 @@ def test_every_kind_has_a_diagram_by_containment(kind, options):
 def test_the_table_holds_the_first_patterns_and_says_so(tmp_path):
     family = vatmine.mine(pages.baskets(), min_count=2).containing("tea")
     content = pages.content_of(family, tmp_path, limit=7, nodes=5, min_confidence="60%")
-    rows = content["patterns"]["rows"]
+    rows = content["patterns"]["rows"][:7]
     assert [(items(row["drawing"]), row["count"]) for row in rows] == [(f.pattern, f.count) for f in family.top(7)]
-    assert f"7 of {len(family)} patterns" in content["patterns"]["caption"]
+    assert content["patterns"]["total"] == str(len(family)) and content["patterns"]["sure"]["count"] == 7
+    assert f"a selection: {len(family)} of the run's" in content["overview"]["notices"][0]
     nodes = [items(node["drawing"]) for node in content["lattice"]["nodes"]]
     assert nodes == [found.pattern for found in family.closed().top(5)]
     rules = [(items(row["antecedent"]), items(row["consequent"]), row["lift"]) for row in content["rules"]["rows"]]
-    assert rules == [(r.antecedent, r.consequent, r.lift) for r in family.rules(0.6).top(7, by="count")]
+    assert rules[:7] == [(r.antecedent, r.consequent, r.lift) for r in family.rules(0.6).top(7, by="count")]
 
 
 def test_given_rules_fill_the_table(tmp_path):
@@ -144,7 +146,8 @@ def test_only_the_best_pages_are_read(monkeypatch):
 def test_recounted_and_classed_families(tmp_path):
     family = vatmine.mine([["a", "b"], ["a", "b"], ["b"]], min_count=1, classes=["x", "x", "y"])
     table = pages.content_of(family, tmp_path)["patterns"]
-    assert dict(zip(table["columns"], table["rows"][1]["numbers"], strict=True))["growth_rate"] is None
+    names = [column["name"] for column in table["columns"]]
+    assert dict(zip(names, table["rows"][1]["numbers"], strict=True))["growth_rate"] == "∞"
     content = pages.content_of(family.recount([["b"]]), tmp_path)
     assert [row["count"] for row in content["patterns"]["rows"]] == [1, 0, 0]
     assert "recounted" in content["lattice"]["caption"]
@@ -177,25 +180,25 @@ def test_the_command_leaves_the_session_alone(tmp_path):
         return {path: path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file()}
 
     before = files()
-    command("report", tmp_path / "run", "-o", tmp_path / "out.html", "--memory", "256M", "--limit", 3, "--quiet")
-    assert "This page holds 3 of" in (tmp_path / "out.html").read_text("utf-8") and files() == before
+    done = command("report", tmp_path / "run", "-o", tmp_path / "out.html", "--memory", "256M", "--limit", 3)
+    assert "the report holds" in done.stderr and (tmp_path / "out.html").exists() and files() == before
     assert "no run 4" in command("report", tmp_path / "run", "-o", tmp_path / "x.html", "--run", 4, status=2).stderr
 
 
-def test_refusals_leave_no_file(tmp_path, monkeypatch):
+def test_refusals_leave_no_file(tmp_path):
     family = vatmine.mine(pages.baskets(), min_count=5)
     for options, message in [
         ({"limit": 10**6}, "limit=1000000"),
         ({"nodes": 0}, "nodes=0"),
         ({"min_confidence": 2}, "range"),
+        ({"sort_by": "wracc"}, "no column"),
+        ({"ties": True}, "belongs with"),
+        ({"correct": "holm"}, "belongs with"),
     ]:
         with pytest.raises(vatmine.InputError, match=message):
             write_report(family, tmp_path / "out.html", **options)
     with pytest.raises(vatmine.InputError, match="missing"):
         write_report(family, tmp_path / "no" / "out.html")
-    monkeypatch.setitem(sys.modules, "grandalf.graphs", None)
-    with pytest.raises(vatmine.InputError, match=r"\[report\]"):
-        write_report(family, tmp_path / "out.html")
     assert not list(tmp_path.iterdir())
 
 
@@ -205,3 +208,60 @@ def test_long_patterns_make_a_shorter_head(monkeypatch):
     head = head_of(family.log, family.view, 1000)
     assert 0 < head.patterns.number <= 5 and head.floor >= 2
     assert counts_of(head.patterns) == counts_of(next(family.top(head.patterns.number).batches()))
+
+
+def test_it_needs_no_extra(tmp_path, monkeypatch):
+    family = pages.family_of("graph", min_count=3)
+    for module in ("networkx", "scipy", "matplotlib"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert pages.content_of(family, tmp_path)["lattice"]["edges"]
+
+
+@pytest.mark.parametrize(
+    ("demands", "ranking"),
+    [
+        ({"consequent": "jam", "max_antecedent": 2}, {"top": 5, "sort_by": "lift"}),
+        ({"max_p": 0.05, "correct": "fdr"}, {"sort_by": "p_value"}),
+        ({"minimal": True}, {"sort_by": "confidence"}),
+        ({"min_improvement": 0.1}, {"sort_by": "leverage"}),
+        ({"test": pages.baskets(30, 1)}, {"top": 9, "sort_by": "test_lift", "max_overlap": 0.5}),
+    ],
+)
+def test_it_takes_the_options_of_rules_and_of_ranking(tmp_path, demands, ranking):
+    family = vatmine.mine(pages.baskets(), min_count=5)
+    content = pages.content_of(family, tmp_path, **demands, **ranking)
+    expected = family.rules(**demands).ranked(Top(**ranking))
+    found = [(items(row["antecedent"]), items(row["consequent"])) for row in content["rules"]["rows"]]
+    assert found == [rule[:2] for rule in expected] and found
+    assert len(content["patterns"]["rows"]) == len(family)
+
+
+def test_a_part_of_the_data_or_of_the_patterns_says_so(tmp_path):
+    (tmp_path / "rows.csv").write_text("id,item,shop\n1,a,x\n1,b,x\n2,a,x\n2,b,x\n3,c,y\n")
+    family = vatmine.mine(tmp_path / "rows.csv", id="id", item="item", where="shop=x", min_count=1, only="maximal")
+    content = pages.content_of(family, tmp_path)
+    where, only = content["overview"]["notices"]
+    assert "the rows where shop=x." in where and "only the maximal patterns" in only
+    assert "1 maximal pattern" in content["lattice"]["caption"]
+
+
+def test_a_grown_lattice_has_every_edge_and_counts_what_it_leaves_out(monkeypatch):
+    monkeypatch.setattr("vatmine.report.lattice.NEIGHBOURS", 3)
+    family = vatmine.mine(pages.baskets(), min_count=2)
+    lattice = Lattice(family)
+    nodes = [*lattice.first(3).counts.items()]
+    diagram = lattice.grown([*nodes, nodes[0]])
+    assert diagram.edges == covers(diagram.counts, lambda a, b: set(a) < set(b))
+    label = family.run.alphabet.values[nodes[0][0][0]]
+    assert diagram.above[nodes[0][0]] == (6, len(family.closed().containing(label)) - 1, False)
+
+
+def test_the_lattice_of_sparse_data_opens_connected(tmp_path):
+    family = vatmine.mine([[i] for i in range(30)] * 3 + [[0, 1], [1, 2]] * 2, min_count=2)
+    assert len(pages.content_of(family, tmp_path, nodes=12)["lattice"]["edges"]) == 4
+
+
+def test_long_labels_wrap_in_drawings():
+    label = "a label of many words " * 5
+    drawing = graph_scene([label, label], [(0, 1, "")], False)
+    assert drawing["box"][2] < 600 and drawing["texts"][0][3].replace(BREAK, "") == label

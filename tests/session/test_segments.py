@@ -184,8 +184,7 @@ def test_the_commands(tmp_path, monkeypatch):
     assert pq.read_table("best.parquet")["segment"].to_pylist() == names
     assert [row[0] for row in openpyxl.load_workbook("best.xlsx").active.values] == ["segment", *names]
     assert segments.top(1).to_pandas()["segment"].tolist() == segments.top(1).to_arrow()["segment"].to_pylist() == names
-    with pytest.raises(vatmine.InputError, match="segments"):
-        segments.report("page.html")
+    assert "New York, NY" in segments.report("page.html").read_text("utf-8")
 
 
 @quick(15)

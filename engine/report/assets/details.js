@@ -30,12 +30,12 @@ function minimalRule(rule, ends) {
 
 // `ends` is a node, for its exact rules, or the two nodes of an edge.
 function minimalRules(ends) {
-  if (!content.overview.has_minimal_rules) return null;
+  if (!part.overview.has_minimal_rules) return null;
   const place = html("div", { class: "minimal" }), ids = ends.map((node) => node.id);
   const show = (answer) =>
     put(place, answer.rows.length ? html("ul", {}, answer.rows.map((rule) => minimalRule(rule, ends))) : note("None."), answer.more && note("There may be more."));
-  if (content.live) asker(place, "minimal", show)({ id: ids });
-  else show(content.minimal[ids.join(" ")] ?? { rows: [] });
+  if (content.live) request("minimal", { id: ids }, place).then((answer) => answer && show(answer));
+  else show(part.minimal[ids.join(" ")] ?? { rows: [] });
   return [html("h3", {}, ends.length > 1 ? "Minimal inexact rules" : "Minimal exact rules"), place];
 }
 
@@ -44,19 +44,22 @@ function generatorList(node, most = Infinity) {
   return [node.generators.slice(0, most).map((each) => html("span", { class: "generator" }, paint(each))), more && "…"];
 }
 
-const nodeFigures = (node) => note(`count ${whole(node.count)} · support ${percent(node.count / content.overview.records)}`);
+const nodeFigures = (node) => note(`count ${whole(node.count)} · support ${percent(node.count / part.overview.records)}`);
 
 function nodeDetails(node, edges, actions) {
   const link = (edge) => {
-    const [word, other] = edge.from === node ? ["to", edge.to] : ["from", edge.from];
-    const parts = [html("span", { class: "note" }, `${percent(edge.confidence)} ${word}`), paint(other.drawing)];
+    const [way, other] = edge.from === node ? ["to", edge.to] : ["from", edge.from];
+    const parts = [html("span", { class: "note" }, `${percent(edge.confidence)} ${way}`), paint(other.drawing)];
     return html("li", {}, button(parts, () => actions.open(edge), { class: "link" }));
   };
+  const [shown, found, more] = node.above ?? [];
   return [
     html("h2", {}, "Closed pattern"), paint(node.drawing), nodeFigures(node),
-    button("Grow from here", () => actions.grow(node)), " ",
+    node.above && note(`Showing ${whole(shown)} of ${more ? "over " : ""}${whole(found)} closed patterns that contain it.`),
+    button(node.above ? "Grow more" : "Grow from here", () => actions.grow(node), { "data-key": "grow" }), " ",
     content.live && button("Records", () => openRecords(node)),
-    html("h3", {}, "Minimal generators"), html("div", { class: "generators" }, generatorList(node)),
+    html("h3", {}, "Minimal generators"), note("The least parts of it that pick out the same records."),
+    html("div", { class: "generators" }, generatorList(node)),
     minimalRules([node]),
     edges.length > 0 && [html("h3", {}, "Edges"), html("ul", {}, edges.map(link))],
   ];

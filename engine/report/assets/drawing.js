@@ -1,6 +1,9 @@
 // Paints what `drawing.py` and `scenes.py` describe.
 
+const BREAK = "\u2028", LINE = 14; // where a long label wraps, and the height of its lines
+
 const chip = (label) => html("bdi", { class: "label" }, label);
+const word = (text) => html("span", { class: "word" }, text);
 const arrow = (text) => html("span", { class: "arrow" }, text);
 
 function paintListing({ form, groups, times = [] }) {
@@ -19,9 +22,10 @@ function paintLine([x1, y1, x2, y2, style]) {
 }
 
 function paintText([x, y, width, text, role]) {
-  const height = role === "node" ? 20 : 13;
+  const lines = text.split(BREAK), height = (role === "node" ? 20 : 13) + LINE * (lines.length - 1);
+  const spans = lines.map((line, i) => svg("tspan", { x, y: y + LINE * (i - (lines.length - 1) / 2) }, line));
   const box = role !== "atom" && svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5 });
-  return svg("g", { class: role, "data-element": role === "atom" && text }, box, svg("text", { x, y }, text));
+  return svg("g", { class: role, "data-element": role === "atom" && text }, box, svg("text", {}, spans));
 }
 
 function paint(drawing) {
@@ -31,6 +35,7 @@ function paint(drawing) {
   return html("span", { class: `drawing ${form}` }, parts);
 }
 
-const paintRule = (rule) => html("span", { class: "rule" }, paint(rule.antecedent), arrow("⇒"), paint(rule.consequent));
+const paintRule = (rule) =>
+  html("span", { class: "rule" }, word("if"), paint(rule.antecedent), word("then"), paint(rule.consequent));
 const ruleFigures = (rule) =>
   `count ${whole(rule.count)} · confidence ${percent(rule.confidence)} · lift ${decimal(rule.lift)}`;

@@ -3,93 +3,124 @@
 const AT_FIRST = 12; // nodes
 
 function latticeView() {
-  let nodes = [], edges = [], rows = [], shown = [], chosen = null, grown = [], hurried = false, caption = "Looking for closed patterns…";
-  const search = searchBox(() => growFrom([]));
-  const support = supportSlider(content.overview.records, show), confidence = confidenceSlider(show);
-  const reset = button("Stop growing", () => growFrom([]));
-  const loners = html("input", { type: "checkbox", change: show });
-  const wires = svg("svg", { class: "wires", "aria-hidden": "true" }), tiers = html("div", { class: "tiers" });
-  const diagram = html("div", { class: "card diagram" }, html("div", { class: "sheet" }, wires, tiers));
-  const status = note(), panel = html("aside", { class: "card panel", tabindex: "-1", "aria-live": "polite" });
-  const both = html("div", { class: "beside" }, diagram, panel);
-  const element = html("section", {}, controls(search, support, confidence, html("label", { class: "switch" }, loners, "Nodes without edges"), reset), status, both);
-  const fetchLattice = asker(element, "lattice", take);
-  const refresh = (patient = "") => fetchLattice({ search: search.value(), id: grown, patient });
+  let answer = { caption: "Looking for closed patterns…" }, nodes = [], edges = [], rows = [], shown = [];
+  let asked = null, laidOut = null, described;
+  const grown = () => state.list("grow"), counts = () => distinct(nodes.map((node) => node.count));
+  const chosen = () => [...nodes, ...edges].find((each) => each.id === state.get("node")) ?? null;
   const touches = (edge, node) => edge.from === node || edge.to === node;
+  const grow = (node) => state.set({ grow: [...grown(), node.id].join(" "), least: "", node: node.id });
 
-  function open(part) {
-    const within = panel.contains(document.activeElement);
-    chosen = part;
-    const own = () => edges.filter((edge) => touches(edge, part));
-    if (!part) put(panel, note("Choose a node for its generators and exact rules, or an edge for its inexact ones."));
-    else put(panel, part.from ? edgeDetails(part, { open }) : nodeDetails(part, own(), { open, grow }));
-    if (within) panel.focus();
-    for (const node of nodes) node.element.setAttribute("aria-pressed", node === part);
-    wire();
+  // Unless the reader has chosen, the highest count at which enough nodes are linked.
+  function least() {
+    if (state.get("least") || grown().length || state.get("search")) return Number(state.get("least"));
+    const linked = (count) => new Set(edges.flatMap(({ from, to }) => (to.count >= count ? [from, to] : []))).size;
+    return (answer.legible ??= counts().findLast((count) => linked(count) >= AT_FIRST) ?? 0);
   }
 
-  const grow = (node) => growFrom([...new Set([...grown, node.id])]);
+  const reset = button("Stop growing", () => (state.set({ grow: "", least: "" }), diagram.focus()));
+  const bar = controls(searchBox(), supportSlider("least", counts, least), confidenceSlider("edge"), checkbox("Nodes without edges", "loners"), reset);
+  const wires = svg("svg", { class: "wires", "aria-hidden": "true" }), tiers = html("div", { class: "tiers" });
+  const diagram = html("div", { class: "card diagram", tabindex: "-1" }, html("div", { class: "sheet" }, wires, tiers));
+  const status = note(), panel = html("aside", { class: "card panel", tabindex: "-1", "aria-live": "polite" });
+  const element = html("section", {}, bar.element, status, html("div", { class: "beside" }, diagram, panel));
+  const source = asker(element, "lattice");
+  status.before(source.failure);
 
-  function growFrom(ids) {
-    grown = ids;
-    content.live ? refresh() : (offer(), show());
+  function open(each) {
+    if (each !== chosen()) state.set({ node: each.id });
+    // On a phone the details are below. The pause lets the second click of a double click land on the same node.
+    if (isNarrow()) setTimeout(() => each === chosen() && panel.scrollIntoView({ block: "nearest" }), 500);
+  }
+
+  function describe(each) {
+    const within = panel.contains(document.activeElement);
+    const own = () => edges.filter((edge) => touches(edge, each));
+    if (!each) put(panel, note("Each node is a closed pattern: adding anything to it loses records. Choose a node or an edge for its rules."));
+    else renew(panel, each.from ? edgeDetails(each, { open }) : nodeDetails(each, own(), { open, grow }));
+    if (within && !panel.contains(document.activeElement)) panel.focus();
+    described = each;
   }
 
   function nodeElement(node) {
     const generators = !node.is_generator && html("span", { class: "generators" }, "from", generatorList(node, 2));
     const parts = [paint(node.drawing), html("span", { class: "count" }, whole(node.count)), generators];
-    return button(parts, () => open(node), { class: "closed", dblclick: () => grow(node) });
+    return button(parts, () => open(node), { class: "closed", "data-key": node.id, dblclick: () => grow(node) });
   }
 
   function wire() {
+    const lit = chosen();
     const path = (edge) => {
       const [a, b] = [edge.from.element, edge.to.element];
       const [x1, y1] = [a.offsetLeft + a.offsetWidth / 2, a.offsetTop + a.offsetHeight];
       const [x2, y2] = [b.offsetLeft + b.offsetWidth / 2, b.offsetTop];
       const d = `M${x1} ${y1}C${x1} ${y1 + 24} ${x2} ${y2 - 24} ${x2} ${y2}`;
-      const attributes = { class: edge === chosen || touches(edge, chosen) ? "wire lit" : "wire", click: () => open(edge) };
+      const attributes = { class: edge === lit || touches(edge, lit) ? "wire lit" : "wire", click: () => open(edge) };
       return svg("g", attributes, svg("title", {}, `confidence ${percent(edge.confidence)}`), svg("path", { d }), svg("path", { d, class: "grip" }));
     };
     put(wires, shown.map(path));
   }
 
-  function show() {
-    const found = searching(search.value(), nodes);
-    const near = new Set(edges.flatMap(({ from, to }) => (grown.includes(from.id) || grown.includes(to.id) ? [from, to] : [])));
-    const wanted = (node) => (grown.length ? near.has(node) || grown.includes(node.id) : found(node));
-    const visible = new Set(nodes.filter((node) => node.count >= support.value() && wanted(node)));
-    shown = edges.filter((edge) => visible.has(edge.from) && visible.has(edge.to) && edge.confidence >= confidence.value());
-    const linked = new Set(shown.flatMap(({ from, to }) => [from, to]));
-    if (linked.size && !loners.checked) for (const node of visible) linked.has(node) || visible.delete(node);
+  // The explorer has already searched, or grown.
+  function wanted(search) {
+    if (content.live) return nodes;
+    if (!grown().length) return nodes.filter((node) => matches(node, search));
+    const centres = nodes.filter((node) => grown().includes(node.id));
+    return [...centres, ...edges.flatMap((edge) => (centres.some((node) => touches(edge, node)) ? [edge.from, edge.to] : []))];
+  }
+
+  // Only a change in the set of nodes moves the diagram.
+  function layOut(visible) {
+    if (laidOut?.size === visible.size && [...visible].every((node) => laidOut.has(node))) return;
+    laidOut = visible;
     const filled = rows.map((row) => row.filter((node) => visible.has(node))).filter((row) => row.length);
+    const focused = tiers.contains(document.activeElement) && document.activeElement.dataset.key;
     put(tiers, filled.map((row) => html("div", { class: "tier" }, row.map((node) => node.element))));
-    const showing = ` Showing ${counted(visible.size, "node")} and ${counted(shown.length, "edge")}.`;
-    put(status, caption, nodes.length > 0 && showing, " ", hurried && button("Search all", () => refresh(1)));
-    reset.hidden = !grown.length;
+    nodes.find((node) => node.id === focused)?.element.focus({ preventScroll: true });
+    const centre = visible.has(chosen()) && chosen().element;
+    diagram.scrollLeft = (centre ? centre.offsetLeft + centre.offsetWidth / 2 : diagram.scrollWidth / 2) - diagram.clientWidth / 2;
+  }
+
+  function show() {
+    const search = content.live ? answer : parseSearch(state.get("search")), count = least(), confidence = state.get("edge") / 100;
+    const visible = new Set(wanted(search).filter((node) => node.count >= count)), current = chosen();
+    shown = edges.filter((edge) => visible.has(edge.from) && visible.has(edge.to) && edge.confidence >= confidence);
+    const linked = new Set(shown.flatMap(({ from, to }) => [from, to]));
+    if (linked.size && !state.get("loners")) for (const node of visible) linked.has(node) || visible.delete(node);
+    const showing = nodes.length > 0 && ` Showing ${counted(visible.size, "node")} and ${counted(shown.length, "edge")}.`;
+    const again = answer.hurried && button("Search all", () => load(THOROUGH), { "data-key": "again" });
+    renew(status, [...(search.remarks ?? []), answer.caption].join(" "), showing, " ", again);
+    reset.hidden = !grown().length;
+    bar.update();
+    layOut(visible);
+    for (const node of nodes) node.element.setAttribute("aria-pressed", node === current);
+    if (current !== described) describe(current);
     wire();
-    const middle = visible.has(chosen) ? chosen.element.offsetLeft + chosen.element.offsetWidth / 2 : diagram.scrollWidth / 2;
-    diagram.scrollLeft = middle - diagram.clientWidth / 2;
   }
 
-  function offer() {
-    const counts = distinct(nodes.map((node) => node.count));
-    const linked = (least) => new Set(edges.flatMap(({ from, to }) => (to.count >= least ? [from, to] : []))).size;
-    const legible = counts.findLast((least) => linked(least) >= AT_FIRST);
-    support.offer(counts, grown.length || search.value() ? 0 : legible);
-  }
-
-  function take(answer) {
-    ({ nodes, caption, hurried } = answer);
+  function take(given) {
+    answer = given;
+    nodes = answer.nodes;
     for (const node of nodes) node.element = nodeElement(node);
-    edges = answer.edges.map(([a, b]) => ({ from: nodes[a], to: nodes[b], confidence: nodes[b].count / nodes[a].count }));
+    const edge = (from, to) => ({ from, to, id: `${from.id}-${to.id}`, confidence: to.count / from.count });
+    edges = answer.edges.map(([a, b]) => edge(nodes[a], nodes[b]));
     rows = answer.rows.map((row) => row.map((i) => nodes[i]));
-    open(nodes.find((node) => node.id === chosen?.id) ?? null);
-    offer();
     show();
   }
 
-  take(content.lattice ?? { nodes, edges, rows, caption });
-  if (content.live) refresh();
-  new ResizeObserver(show).observe(element);
-  return { element, refresh: () => content.overview.complete && refresh() };
+  async function load(effort) {
+    const found = await source.ask({ search: state.get("search"), id: grown(), effort });
+    if (!found) return;
+    take(found);
+    if (found.hurried && !found.nodes.length && effort < THOROUGH) load(THOROUGH);
+  }
+
+  function update() {
+    const question = content.live && JSON.stringify([state.get("search"), grown(), part.overview.complete]);
+    if (question !== asked) content.live ? load(0) : take(part.lattice);
+    asked = question;
+    show();
+  }
+
+  new ResizeObserver(wire).observe(tiers);
+  return { element, update, leave: () => {} };
 }

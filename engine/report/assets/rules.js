@@ -1,86 +1,34 @@
-// The rules as a scatter plot and a table, each pointing at the other.
+// The rules as a table and a scatter plot, each pointing at the other.
 
-const PLOT = { width: 380, height: 340, left: 52, right: 20, top: 12, bottom: 42 };
-
-// Red above 1 and blue below, on a logarithmic scale up to the most extreme lift.
-function liftColour(lift, extreme) {
-  const share = Math.round((100 * Math.abs(Math.log(lift))) / Math.log(extreme));
-  return `color-mix(in oklab, var(${lift > 1 ? "--above" : "--below"}) ${share}%, var(--even))`;
-}
-
-// Round steps that cover the values.
-function ticks(values) {
-  const low = values.reduce((a, b) => Math.min(a, b), 1), high = values.reduce((a, b) => Math.max(a, b), 0);
-  const span = Math.max(high - low, high / 50), power = 10 ** Math.floor(Math.log10(span / 5));
-  const step = [1, 2, 5, 10].map((n) => n * power).find((each) => span / each <= 5);
-  const last = Math.ceil(high / step - 1e-9), first = Math.min(last - 1, Math.floor(low / step + 1e-9));
-  return Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step);
-}
-
-function scatter(all, pick) {
-  const { width, height, left, right, top, bottom } = PLOT;
-  const across = ticks(all.map((rule) => rule.support)), up = ticks(all.map((rule) => rule.confidence));
-  const along = (value, marks) => (value - marks[0]) / (marks.at(-1) - marks[0]);
-  const x = (support) => left + along(support, across) * (width - left - right);
-  const y = (confidence) => height - bottom - along(confidence, up) * (height - top - bottom);
-  const extreme = all.reduce((most, { lift }) => Math.max(most, lift, 1 / lift), 1.01);
-  const points = svg("g"), ring = svg("circle", { class: "ring", r: 0 }), readout = html("div", { class: "readout" });
-
-  function hover(rule) {
-    fill(ring, rule ? { cx: x(rule.support), cy: y(rule.confidence), r: 8 } : { r: 0 }, []);
-    put(readout, rule ? [paintRule(rule), note(ruleFigures(rule))] : note("Click a point to find its rule in the table."));
-  }
-
-  function point(rule) {
-    const events = { mouseenter: () => hover(rule), click: () => (hover(rule), pick(rule)) };
-    const circle = svg("circle", { class: "point", cx: x(rule.support), cy: y(rule.confidence), r: 4, ...events });
-    circle.style.fill = liftColour(rule.lift, extreme);
-    return circle;
-  }
-
-  const axes = [
-    across.map((v) => [svg("path", { d: `M${x(v)} ${top}V${height - bottom}` }), svg("text", { x: x(v), y: height - 26 }, percent(v))]),
-    up.map((v) => [svg("path", { d: `M${left} ${y(v)}H${width - right}` }), svg("text", { x: left - 19, y: y(v) + 4 }, percent(v))]),
-    svg("text", { x: (width + left) / 2, y: height - 6 }, "support"),
-    svg("text", { transform: `translate(10 ${(height - bottom) / 2}) rotate(-90)` }, "confidence"),
-  ];
-  const frame = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Rules by support, confidence and lift" };
-  const legend = html("p", { class: "legend" }, `lift ${decimal(1 / extreme)}`, html("span"), decimal(extreme));
-  const element = html("div", { class: "card scatter" }, svg("svg", frame, svg("g", { class: "axes" }, axes), points, ring), legend, readout);
-  hover(null);
-  return { element, hover, show: (rules) => put(points, rules.toSorted((a, b) => a.lift - b.lift).map(point)) };
-}
+const MOST_POINTS = 1000;
 
 function rulesView() {
-  let held = { rows: [], caption: "Looking for rules…" }, plot = null;
-  const side = (name) => ({ name, key: (rule) => String(rule[name].groups), cell: (rule) => paint(rule[name]) });
-  const figures = ["count", "support", "confidence", "lift"].map((name) => numberColumn(name));
-  const list = table([side("antecedent"), side("consequent"), ...figures], { hover: (rule) => plot.hover(rule) });
-  const search = searchBox(() => (content.live ? refresh() : show()));
-  const support = supportSlider(content.overview.records, show), confidence = confidenceSlider(show);
-  const caption = note(), aside = html("aside");
-  const both = html("div", { class: "beside plotted" }, list.element, aside);
-  const element = html("section", {}, controls(search, support, confidence), caption, both);
-  const fetchRules = asker(element, "rules", take);
-  const refresh = () => fetchRules({ search: search.value() });
+  let plot = null, plotted = null;
+  const aside = html("aside");
+  const cells = [
+    { name: "if", paint: (rule) => paint(rule.antecedent) },
+    { name: "then", paint: (rule) => paint(rule.consequent) },
+  ];
 
-  function show() {
-    const found = content.live ? () => true : searching(search.value(), held.rows);
-    const rules = held.rows.filter((rule) => rule.count >= support.value() && rule.confidence >= confidence.value() && found(rule));
-    list.show(rules);
-    plot?.show(rules);
-    put(caption, held.caption);
-  }
-
-  function take(answer) {
-    held = answer;
-    plot = held.rows.length ? scatter(held.rows, list.reveal) : null;
+  function shown({ rows }) {
+    if (rows === plotted) return;
+    plotted = rows;
+    plot = rows.length ? scatter(rows.slice(0, MOST_POINTS), list.reveal) : null;
+    plot?.element.prepend(note(`The table's first ${counted(Math.min(rows.length, MOST_POINTS), "rule")}.`));
     put(aside, plot?.element);
-    support.offer(distinct(held.rows.map((rule) => rule.count)));
-    show();
   }
 
-  take(content.rules ?? held);
-  if (content.live) refresh();
-  return { element, refresh };
+  const names = ["search", "if", "then", "min_count", "min_confidence"];
+  const list = listing("rules", names, cells, { shown, hover: (rule) => plot?.hover(rule) });
+  const side = (title, name) => field(title, name, { type: "text", placeholder: "Any label" });
+  const sliders = [supportSlider("min_count", () => part.overview.counts), confidenceSlider("min_confidence")];
+  const bar = controls(searchBox(), side("If", "if"), side("Then", "then"), ...sliders, checkbox("All measures", "measures"));
+  const element = html("section", {}, bar.element, html("div", { class: "beside plotted" }, list.element, aside));
+
+  function update() {
+    bar.update();
+    list.update();
+  }
+
+  return { element, update, leave: list.leave };
 }

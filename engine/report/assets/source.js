@@ -1,42 +1,49 @@
 // Where answers come from: the page itself in a report, and the server in the explorer.
 
 const content = JSON.parse(byId("content").textContent);
+const STOPPED = "The explorer has stopped. Run vatmine explore again, and open the address that it prints.";
+let part = null; // the run or segment that is shown: its overview and, in a report, all its answers
 
 function address(path, parameters) {
-  const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const all = { run: state.get("run"), segment: state.get("segment"), ...parameters };
+  const pairs = Object.entries(all).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
   return `${path}?${new URLSearchParams(pairs.filter(([, value]) => value !== ""))}`;
 }
 
-// Resolves to null on failure, which the page then tells.
-async function ask(path, parameters = {}) {
-  let failure = "The explorer has stopped. Run vatmine explore again, and open the address that it prints.";
+// Resolves to null if it is called off, or fails. A failure is told in `place`, beside the control that asked.
+async function request(path, parameters, place, signal = null) {
+  let failure = STOPPED;
   try {
-    const response = await fetch(address(path, parameters));
+    const response = await fetch(address(path, parameters), { signal });
     if (response.ok) {
-      byId("failure").hidden = true;
-      return await response.json();
+      const answer = await response.json();
+      place.querySelector(".failure")?.remove();
+      return answer;
     }
     failure = await response.text();
   } catch {
-    // The message above stands.
+    if (signal?.aborted) return null;
   }
-  put(byId("failure"), failure).hidden = false;
+  put(place, html("span", { class: "notice failure", role: "alert" }, failure));
   return null;
 }
 
-// A function that passes answers to `show`. It keeps one request in flight, and then asks only the newest question.
-function asker(view, path, show) {
-  let newest = null;
-  return async (parameters) => {
-    const busy = newest !== null;
-    newest = parameters;
-    if (busy) return;
-    view.setAttribute("aria-busy", "true");
-    let asked, answer;
-    do answer = await ask(path, (asked = newest));
-    while (asked !== newest);
-    newest = null;
-    if (answer) show(answer);
+// Asks one question at a time: a new one calls off the last, which ends the server's work on it.
+function asker(view, path) {
+  let flight = null;
+  const failure = html("div");
+  function stop() {
+    flight?.abort();
     view.removeAttribute("aria-busy");
-  };
+  }
+  async function ask(parameters) {
+    stop();
+    const own = (flight = new AbortController());
+    view.setAttribute("aria-busy", "true");
+    const answer = await request(path, parameters, failure, own.signal);
+    if (own.signal.aborted) return null;
+    view.removeAttribute("aria-busy");
+    return answer;
+  }
+  return { ask, stop, failure };
 }

@@ -1,0 +1,24 @@
+// The explorer's downloads. The size comes first; the browser then shows the progress, and can cancel.
+
+const FORMATS = { csv: "CSV", tsv: "TSV", jsonl: "JSON Lines", txt: "SPMF text" };
+
+async function openExport(name, question) {
+  const place = html("div", { "aria-busy": "true" }, note("Counting…")), leaving = new AbortController();
+  openDialog("Export", html("h2", {}, `Export the ${name} that match`), place);
+  place.closest("dialog").addEventListener("close", () => leaving.abort());
+  const asked = { ...question, effort: THOROUGH };
+  const size = await request("size", { ...asked, table: name }, place, leaving.signal);
+  place.removeAttribute("aria-busy");
+  if (!size) return;
+  const link = ([format, title]) => {
+    const estimate = `${size.counted ? "roughly" : "over"} ${bytes(size.bytes[format])}`;
+    return html("li", {}, html("a", { href: address(`${name}.${format}`, asked), download: "" }, title), `, ${estimate}`);
+  };
+  const number = `${size.counted ? "" : "Too many to count here: over "}${counted(size.total, name.slice(0, -1))}`;
+  put(
+    place,
+    html("p", {}, `${number}, in ${size.sorted ? "the table's" : "no particular"} order.`),
+    html("ul", { class: "formats" }, Object.entries(FORMATS).map(link)),
+    note("Sizes go by the first rows; longer patterns take more. Cancelling the download stops the work."),
+  );
+}

@@ -58,7 +58,7 @@ def _follows_arrows(columns: Columns, steps: list[list[I32]], batch: Patterns) -
         records = kind.as_records(codes)
         codes = Codes(records.starts, records.labels)
         if len(records.times):
-            return _in_order(codes, records.times.astype(np.int64), steps)
+            return _in_order(codes, records.times - records.times.min(), steps)
     return _in_order(codes, np.arange(len(codes.words)), steps)
 
 

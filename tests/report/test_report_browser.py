@@ -16,7 +16,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=8_000)  # a first run compiles kernels
+expect.set_options(timeout=60_000)  # a first run compiles kernels
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SIDES = "parts => parts.map(p => [...p.querySelectorAll('.drawing')].map(d => [...d.children].map(l => l.textContent)))"
 
@@ -220,6 +220,7 @@ RULE_QUESTIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_live", [False, True])
 def test_rows_are_those_of_the_command_in_a_family_beyond_every_cap(page, tmp_path, is_live):
     family = vatmine.mine(pages.baskets(), min_count=2, session=tmp_path / "run")
@@ -289,6 +290,7 @@ def test_the_tree_unfolds_a_label_and_the_address_keeps_it(page, family):
     expect(page.locator(".branch")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_focus_and_places_survive(page, family):
     tab(page, "Rules")
     page.get_by_role("button", name="Next").press("Enter")
@@ -304,6 +306,7 @@ def test_focus_and_places_survive(page, family):
     assert node.bounding_box() == before
 
 
+@pytest.mark.slow
 def test_runs_segments_targets_and_many_classes(page, tmp_path):
     rows = [
         f"{i},{item},c{i % 7},{'north' if i < 40 else 'south'}"

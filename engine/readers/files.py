@@ -77,7 +77,7 @@ def _lines(source: Any, name: str, first: int, longest: int) -> Iterator[tuple[i
             try:
                 line = line if line.isascii() else line.encode("latin-1").decode()
             except UnicodeDecodeError:
-                raise InputError(f"{name}, line {number}: {NOT_UTF8}") from None
+                raise InputError(f"{name}, line {number}: {NOT_UTF8}", *ENCODINGS) from None
             yield number, line
 
 

@@ -17,7 +17,7 @@ from vatmine.readers import relabel
 from vatmine.readers.files import TextFile, extension_of, name_of, reading_errors
 from vatmine.readers.identity import paths_of
 from vatmine.readers.source import KINDS, Job, Source, Stream, TwoClasses, Watch, unwatched
-from vatmine.readers.text.recognising import is_spmf, may_be_native, native_format
+from vatmine.readers.text.recognising import check_words, is_spmf, may_be_native, native_format
 from vatmine.storage.base import Storage
 from vatmine.vat.records import Batch, Shape
 
@@ -92,7 +92,11 @@ def _read_paths(paths: list[str], job: Job) -> Stream:
         return records.read([xes.table(files, job)], job)
     if name == "fimi" and reading.format is None:
         opened = next(iter(files))
-        return _read_format("spmf" if is_spmf(opened, job) else name, chain([opened], files), job)
+        if is_spmf(opened, job):
+            name = "spmf"
+        else:
+            check_words(opened, job)
+        return _read_format(name, chain([opened], files), job)
     if name in (*NATIVE, *DOCUMENTS):
         return _read_format(name, files, job)
     first = None

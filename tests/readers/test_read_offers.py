@@ -59,3 +59,19 @@ def test_networkx_labels_under_another_attribute():
     assert found.records[0][0][0] == 0 and "'colour'" in found.notes
     nx.set_node_attributes(network, "C", "element")
     assert read([network]).records[0][0][0] == "C"
+
+
+@pytest.mark.parametrize("sign", ",;|")
+def test_a_dat_file_with_other_separators_is_not_read_as_one_item_a_line(tmp_path, sign):
+    path = saved(tmp_path, "a.dat", "".join(sign.join(record) + "\n" for record in OATS))
+    with pytest.raises(InputError, match="and no blank") as caught:
+        Read(path)
+    assert read(path, **caught.value.offers[0].options).records == OATS
+
+
+@pytest.mark.parametrize("name", ["a.dat", "a.csv"])
+def test_an_encoding_is_offered_for_a_byte_far_into_the_file(tmp_path, name):
+    (tmp_path / name).write_bytes(b"C\n" * 70_000 + b"\xe9\n")
+    with pytest.raises(InputError, match="line 70001") as caught:
+        read(tmp_path / name, **({"format": "baskets"} if name == "a.csv" else {}))
+    assert caught.value.offers[0].options == {"encoding": "cp1252"}

@@ -11,9 +11,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import InputError, Offer
 from vatmine.options.labels import LONGEST
-from vatmine.readers.files import NOT_UTF8, TextFile
+from vatmine.readers.files import ENCODINGS, NOT_UTF8, TextFile
 from vatmine.readers.source import Job
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.scan import AT, CR, LF, TAB, Parsed, survey
@@ -47,8 +47,8 @@ class Parser(Generic[T]):
 
 
 class _Fault(Exception):
-    def __init__(self, text: U8, at: int, cause: str) -> None:
-        self.lines, self.cause = _count_lines(text[:at]), cause
+    def __init__(self, text: U8, at: int, cause: str, *offers: Offer) -> None:
+        self.lines, self.cause, self.offers = _count_lines(text[:at]), cause, offers
 
 
 def _count_lines(text: U8) -> int:
@@ -61,7 +61,7 @@ def _check_encoding(text: U8) -> None:
         try:
             at += codecs.utf_8_decode(text[at : at + DECODED].data, "strict", at + DECODED >= len(text))[1]
         except UnicodeDecodeError as error:
-            raise _Fault(text, at + error.start, NOT_UTF8) from None
+            raise _Fault(text, at + error.start, NOT_UTF8, *ENCODINGS) from None
 
 
 def _checked_lines(text: U8, lowest_byte: int) -> int:
@@ -147,7 +147,7 @@ def parse_file(file: TextFile, parser: Parser[T], job: Job, size: int) -> Iterat
                 try:
                     result, lines = pending.popleft().result()
                 except _Fault as fault:
-                    raise InputError(f"{file.name}, line {line + fault.lines}: {fault.cause}") from None
+                    raise InputError(f"{file.name}, line {line + fault.lines}: {fault.cause}", *fault.offers) from None
                 yield result, line
                 line += lines
             if text is None:

@@ -11,6 +11,7 @@ from vatmine.readers.text.spmf_variants import variant_of
 from vatmine.vat.records import Shape
 
 HEAD_LINES = 500
+FEWEST_COUNTED = 3  # lines that are unlikely to count their own words by chance
 TABLES = {
     ".csv", ".tsv", ".tab", ".parquet", ".pq", ".arrow", ".feather", ".ipc", ".arrows", ".jsonl", ".ndjson", ".xlsx",
     ".xlsm", ".xls", ".arff",
@@ -55,6 +56,22 @@ def is_spmf(file: TextFile, job: Job) -> bool:
         job.note(f"{file.name}: read as spmf (--format)")
         return True
     return False
+
+
+def check_words(file: TextFile, job: Job) -> None:
+    """A .dat file holds words between blanks, but other files have that extension too."""
+    rows = [line.split() for line in file.head.decode(errors="replace").splitlines()[:HEAD_LINES] if line.strip()]
+    words = [row[0] for row in rows if len(row) == 1]
+    for sign in ("::", ",", ";", "|") if len(words) == len(rows) else ():
+        if 2 * sum(sign in word for word in words) > len(rows):
+            layout = {} if sign == "::" else {"format": "baskets"}  # MovieLens writes tables so
+            raise InputError(
+                f"{file.name}: its lines hold {sign!r} and no blank",
+                Offer.showing({"delimiter": sign} | layout, "cells", words[0].split(sign)),
+                Offer.showing({"format": "fimi"}, "each line is one item", rows[0]),
+            )
+    if len(rows) >= FEWEST_COUNTED and all(map(_is_counted, rows)):
+        job.note(f"{file.name}: each line's third number counts the rest; if it is no item, give --format quest")
 
 
 def native_format(file: TextFile, job: Job) -> str | None:

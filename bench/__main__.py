@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, few_rules, grouping, paths, planted, suites, uses
+from . import best, few_rules, grouping, journeys, paths, planted, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -35,6 +35,9 @@ SUITES = {
     "planted": planted.targets,
     "paths": paths.paths,
     "grouping": grouping.grouping,
+    "journeys": journeys.journeys,
+    "hops": journeys.hops,
+    "logs": journeys.logs,
     "cluster": suites.cluster,
 }
 ABOUT = """Run vatmine beside the installed peers. Results are kept in OUT/results.csv and tables in OUT/results.md.
@@ -65,7 +68,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     several("--work", "command: only count, or only write", choices=["count", "write"])
     several("--peer", "only this peer; by default, the fast ones", metavar="NAME")
     several("--threads", "vatmine's threads; default: 1 and default", metavar="N")
-    several("--records", "scale and grouping: default 1000000; targets: 10000000", type=int, metavar="N")
+    several("--records", "scale and grouping: default 1000000; targets: 10000000; logs: events", type=int, metavar="N")
     several("--table", "grouping: a long table in place of the generated ones", metavar="FILE:ID:ITEM:SUPPORT")
     several("--size", "paths: default usual", choices=list(SIZES))
     several("--shape", "paths: default usual", choices=list(SHAPES))
@@ -83,7 +86,7 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     for given, known in ((options.suites, SUITES), (options.peer, [peer.name for peer in PEERS] + suites.RULE_PEERS)):
         if unknown := [name for name in given if name not in known]:
             parser.error(f"{unknown[0]} is unknown; choose from {', '.join(known)}")
-    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths", "wide", "grouping"}
+    needs_data = options.side != "none" and set(options.suites) - {"scale", "paths", "wide", "grouping", "logs"}
     if needs_data and not (options.data and any(options.data.glob("*/reference.json"))):
         parser.error("give --data a folder that holds */reference.json")
     return options

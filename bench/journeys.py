@@ -17,7 +17,7 @@ from .peers import Case
 from .samples import SEED
 
 JOURNEYS = [("sign.spmf", 15, "112"), ("bible.spmf", 30, "1189")]  # a count, and a rare label
-HOPS = [("Chemical_340.gspan", 34, 4), ("AIDS.gspan", 2000, 4)]  # a count, and the most edges
+HOPS = [("Chemical_340.gspan", 34, 4), ("NCI1.gspan", 400, 3)]  # a count, and the most edges
 CUTS = [{"id": "user", "session_gap": 1800}, {"id": "user", "window": 86_400}, {"window": 600}]
 EVENTS_A_VISIT, VISITS_A_USER, PAGES, ROWS_AT_ONCE = 8, 100, 2000, 1 << 17
 

@@ -113,6 +113,11 @@ def add(session: StoredSession, data: Any, given: Json) -> Added:
                 f"{session.folder}: a session read with --segment-by cannot grow; mine all the files into a new one"
             )
         reading, kind = reading_again(first, data, given), _first_kind(first)
+        if reading.cut:  # new rows could join stored records, or shift their windows
+            raise InputError(
+                f"{session.folder}: a log that is cut by --session-gap or --window cannot grow;"
+                " mine all the files into a new session"
+            )
         files = held_files(data, reading)
         check_are_new(files, first)
         cleanup.callback(resources.progress.clear)

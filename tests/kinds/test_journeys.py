@@ -68,6 +68,35 @@ def test_the_best_for_a_target(rng):
     assert list(vatmine.mine(records, top=4, **target, **journey)) == list(every)[:4]
 
 
+@pytest.mark.slow
+def test_they_limit_the_number_of_tests():
+    target = {"kind": "sequence", "min_count": 2, "classes": list("yynnyy"), "target_class": "y"}
+    every = vatmine.mine(VISITS, **target)
+    allowed = len(chosen(counts_of(every), ends_with="p"))
+    assert vatmine.mine(VISITS, **target, ends_with="p", max_p=0.5).tests == allowed
+    assert every.journeys(ends_with="p").beyond_chance(max_p=0.5).tests == allowed
+
+
+@pytest.mark.parametrize("only", [None, "closed", "maximal"])
+@pytest.mark.parametrize("journey", [{"starts_with": ["g"]}, {"ends_with": ["b"]}, {"min_events": 3}], ids=str)
+def test_with_a_taxonomy(only, journey):
+    options = {"kind": "sequence", "min_count": 2, "only": only, "map": vatmine.Mapper(taxonomy={"g": ["a", "b"]})}
+    assert mined(VISITS, **options, **journey) == chosen(mined(VISITS, **options), **journey)
+
+
+def test_a_stopped_run_shows_only_true_counts_and_resumes(tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    expected = chosen(mined(VISITS, kind="sequence", min_count=1), ends_with="b")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(refining, "sift", stop)
+        vatmine.mine(VISITS, kind="sequence", min_count=1, ends_with="b", session=tmp_path / "s")
+    with vatmine.open(tmp_path / "s") as session:
+        assert counts_of(session.family()) == expected
+        assert counts_of(session.resume()) == expected
+
+
 def test_rules_have_the_figures_of_the_whole_records():
     every = vatmine.mine_rules(VISITS, kind="sequence", min_count=2)
     expected = {rule for rule in every if rule.antecedent[0] == ("h",) and rule.consequent[-1] == ("p",)}

@@ -123,6 +123,20 @@ def test_refusals(tmp_path, options, message):
     assert message in refusal.value.message
 
 
+def test_a_log_that_was_cut_cannot_grow(tmp_path):
+    first, second = (written(tmp_path / f"{at}.csv", [("u", at, "a")]) for at in (1, 90))
+    vatmine.mine(first, **VISITS, session_gap=5, session=tmp_path / "s").run.session.close()
+    with vatmine.open(tmp_path / "s") as session, pytest.raises(vatmine.InputError, match="cannot grow"):
+        session.add(second)
+
+
+def test_only_readings_with_times_are_offered(tmp_path):
+    rows = [(i // 3, f"2026-03-02 09:{i:02}", "abcd"[i % 4]) for i in range(30)]
+    with pytest.raises(vatmine.InputError) as refusal:
+        vatmine.mine(written(tmp_path / "log.csv", rows), item="page", window="1h")
+    assert {options.get("time") for options, _ in refusal.value.offers} == {"at"}
+
+
 def test_lists_are_not_cut():
     with pytest.raises(vatmine.InputError, match="window"):
         vatmine.mine([[(1, ["a"])]], kind="sequence", window=2)

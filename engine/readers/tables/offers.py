@@ -49,7 +49,7 @@ def _offers(sample: Sample, job: Job, is_raw: bool) -> list[Offer]:
             options |= dict.fromkeys(given.keys() & {"source", "target"})
         if "format" in given and "format" not in options:
             options["format"] = None
-    return offers
+    return [offer for offer in offers if not job.reading.cut or (given | offer[0]).get("time")]
 
 
 def _several_ways(table: Table, sample: Sample, job: Job) -> InputError:

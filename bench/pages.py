@@ -1,6 +1,6 @@
 """Time the report and the explorer of a session in Chromium: `python bench/pages.py SESSION [MEMORY]`.
 
-A click is timed in the page, from the event to the first frame after every answer has been shown.
+A click is timed in the page, from the event to the first frame after its quick answer has been shown.
 """
 
 import shutil
@@ -24,7 +24,7 @@ TIMED = """async (element, text) => {
   const began = performance.now(), pause = () => new Promise((resume) => setTimeout(resume));
   if (text === null) element.dispatchEvent(new MouseEvent("click"));
   else (element.value = text), element.dispatchEvent(new Event("input"));
-  do await pause(); while (document.querySelector("[aria-busy], dialog button:disabled"));
+  do await pause(); while (document.querySelector("[aria-busy]:not(.searching)"));
   await new Promise(requestAnimationFrame);
   return performance.now() - began;
 }"""
@@ -34,7 +34,7 @@ def opening(page: Any, address: str) -> float:
     page.goto("about:blank")
     began = time.perf_counter()
     page.goto(address)
-    page.locator("tbody tr").first.wait_for()
+    page.locator(".row").first.wait_for()
     return 1000 * (time.perf_counter() - began)
 
 
@@ -51,7 +51,11 @@ def clicks(page: Any, turn: int, times: dict[str, list[float]]) -> None:
     timed("search", page.get_by_role("searchbox"), label)
     timed("size filter", page.get_by_label("Size from"), str(turn + 2))
     timed("rules tab", page.get_by_role("link", name="Rules"))
-    timed("search rules", page.get_by_role("searchbox"), label)
+    timed("search rules", page.get_by_label("Then"), label)
+    timed("order rules", page.get_by_role("button", name="lift"))
+    timed("tree tab", page.get_by_role("link", name="Goes with"))
+    timed("unfold", page.locator(".branch"))
+    page.get_by_role("searchbox").fill("")
     timed("lattice tab", page.get_by_role("link", name="Lattice"))
     timed("node", page.locator(".closed"))
     timed("grow", page.get_by_role("button", name="Grow from here"))

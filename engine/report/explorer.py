@@ -103,6 +103,7 @@ class Answers:
         content, segments = self._opened(asked, anew=True)
         run = asked.number("run", self._run or 0)
         answer = content.overview | {"runs": status.runs_of(self._session), "run": run, "segments": segments}
+        answer["version"] += f" {len(segments)}"
         if not self._is_current(content, run):
             answer |= {"status": status.status_of(self._session, True, is_busy), "complete": False}
         return answer

@@ -8,6 +8,7 @@ spacing and order of words.
 import itertools
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from vatmine.vat.jit import I32
 
 ARROW = re.compile(r"-+>|=>|→|⇒")
 ACCENT = re.compile("[\u0300-\u036f]")
+REMEMBERED = 64  # searches
 MOST_LABELS = 50_000  # of the data, in which a term that matches no frequent label is looked for
 
 
@@ -45,6 +47,7 @@ class Search(NamedTuple):
 class LabelFinder:
     def __init__(self, run: Run) -> None:
         self._run = run
+        self.search = lru_cache(REMEMBERED)(self._search)
 
     @cached_property
     def _frequent(self) -> list[list[str]]:
@@ -80,7 +83,7 @@ class LabelFinder:
         remarks.append("Its words are searched for one by one.")
         return apart
 
-    def search(self, query: str) -> Search:
+    def _search(self, query: str) -> Search:
         if query.strip() and self._run.alphabet.find(query) is not None:
             return Search([[self._labels(query)]], [])
         steps, remarks = [], list[str]()

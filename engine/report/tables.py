@@ -14,7 +14,7 @@ from vatmine.kinds import check_has_rules
 from vatmine.options.calls import PageQuestion
 from vatmine.options.chance import Chance
 from vatmine.options.query import BY_COUNT, Filters, Top
-from vatmine.options.rules import Demands
+from vatmine.options.rules import Demands, Strength
 from vatmine.report import sources
 from vatmine.report.best import BestRows
 from vatmine.report.choice import Chosen
@@ -134,7 +134,7 @@ class Tables:
         self._has_target = run.query.target_class is not None
         if self._demands.given().keys() - set(Chance.names() if self._has_target else ()):
             check_has_rules(run.kind)
-        if self._given is not None and (others := self._options.keys() - set(Top.names())):
+        if self._given is not None and (others := self._options.keys() - {*Top.names(), *Strength.names()}):
             raise InputError(f"these rules are already chosen; give {min(others)} to rules(), or to where()")
         self._column = self._checked((asked.column or BY_COUNT).replace("-", "_"))
         self.family = cast(Family, Question(self._filters).answer(self._whole))
@@ -176,7 +176,8 @@ class Tables:
     def rules(self) -> Table:
         ranking, demands = self._ranking(self._rule_columns), self._demands
         if self._given is not None:
-            return GivenRules(self._given.ranked(Top(**ranking)))
+            strong = self._given.where(**self._own(Strength)) if self._own(Strength) else self._given
+            return GivenRules(strong.ranked(Top(**ranking)))
         if "top" in ranking or self._test or demands.minimal or demands.max_p is not None:
             question = Question(self._filters | demands.given() | ranking | self._test, of_rules=True)
             return GivenRules(question.answer(self._whole))

@@ -126,10 +126,10 @@ def test_the_explorer():
     with subprocess.Popen([*COMMAND, "explore", "long", *MEMORY.split()], stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()
-            assert "cut short" in fetch(address, "")
-            assert ask(address, "rules")["rows"] and ask(address, "lattice", patient=1)["nodes"]
-            assert ask(address, "records", id=ask(address, "patterns", search="xx")["rows"][0]["id"])
-            assert len(fetch(address, "export.csv", min_size=2)) > 1200 * 30_000
+            assert "cut short" in fetch(address, "overview")
+            assert ask(address, "rules", effort=1)["rows"] and ask(address, "lattice", effort=1)["nodes"]
+            assert ask(address, "records", id=ask(address, "patterns", search="xx", effort=1)["rows"][0]["id"])
+            assert len(fetch(address, "patterns.csv", min_size=2)) > 1200 * 30_000
             peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())
         finally:
             server.terminate()

@@ -121,6 +121,8 @@ def test_given_rules_fill_the_table(tmp_path):
     rules = vatmine.mine(pages.baskets(), min_count=5).rules(0.5, consequent="jam")
     rows = pages.content_of(rules, tmp_path)["rules"]["rows"]
     assert {(items(row["antecedent"]), items(row["consequent"])) for row in rows} == {rule[:2] for rule in rules}
+    stronger = pages.content_of(rules, tmp_path, min_confidence=0.6)["rules"]["rows"]
+    assert 0 < len(stronger) == sum(rule.confidence >= 0.6 for rule in rules) < len(rows)
 
 
 def test_a_trillion_patterns_are_not_unfolded(tmp_path):

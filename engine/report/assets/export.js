@@ -18,6 +18,7 @@ async function openExport(name, question) {
   put(
     place,
     html("p", {}, `${number}, in ${size.sorted ? "the table's" : "no particular"} order.`),
+    !size.counted && html("p", { class: "notice" }, "There may be vastly more. Raise the least support until they can be counted."),
     html("ul", { class: "formats" }, Object.entries(FORMATS).map(link)),
     note("Sizes go by the first rows; longer patterns take more. Cancelling the download stops the work."),
   );

@@ -58,6 +58,7 @@ function listing(name, names, cells, { shown = () => {}, ...options }) {
   async function load(effort) {
     const own = asked;
     isWorking = effort > 0;
+    element.classList.toggle("searching", isWorking);
     if (isWorking) show();
     const found = await source.ask({ ...question(), effort });
     if (own !== asked) return;

@@ -51,7 +51,8 @@ function openPart(given) {
 async function follow() {
   clearTimeout(timer);
   const key = familyKey(), overview = await request("overview", {}, byId("status"));
-  if (!overview || key !== familyKey()) return;
+  if (key !== familyKey()) return;
+  if (!overview) return byId("status").textContent !== STOPPED && (timer = setTimeout(follow, FOLLOW_EVERY));
   if (byId("status").textContent !== overview.status) put(byId("status"), overview.status);
   if (overview.title !== undefined && (opened !== key || overview.version !== part.overview.version)) openPart({ overview });
   byId("views").removeAttribute("aria-busy");

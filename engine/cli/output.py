@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, cast
 
@@ -108,13 +108,19 @@ def deliver(listing: Listing[Any], shown: Output, top: int | None = None, is_wri
         if listing:
             from vatmine.cli.table import table_of
 
-            preview = listing.preview(rows)
+            with run.resources.limit.applying():
+                preview = listing.preview(rows)
             rows = len(preview) - 1
             click.echo(table_of(preview, listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:
-        listing.write(shown.output or sys.stdout)
+        with run.resources.limit.applying():
+            listing.write(shown.output or sys.stdout)
     if shown.json:
-        click.echo(json.dumps(listing.summary.to_json() | _measures(listing)))
+        with (
+            nullcontext() if shown.output else run.resources.limit.applying()
+        ):  # a file that is written is not given up
+            summary = listing.summary
+        click.echo(json.dumps(summary.to_json() | _measures(listing)))
     if not shown.quiet:
         for text in _closing_notes(listing, shown, rows * is_table):
             note(text)

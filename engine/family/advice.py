@@ -1,7 +1,6 @@
 """What to tell a user whose family is empty."""
 
 import math
-import time
 from dataclasses import replace
 
 from vatmine.errors import BudgetError, Stopped
@@ -45,17 +44,14 @@ def threshold_advice(run: Run) -> str:
         return "no record holds a label; check how the input is read"
     if run.query.min_value is not None:
         return "no itemset is worth that much; --top 1 --sort-by value in place of --min-value finds the greatest value"
-    resources = run.session.resources
-    deadline, resources.deadline = resources.deadline, time.monotonic() + PATIENCE
     try:
-        count = _highest_count(run, min(commonest, run.min_count - 1))
-        obstacle = _obstacle(run, run.min_count if count else 1) if commonest >= run.min_count else None
+        with run.session.resources.limit.instead(PATIENCE):
+            count = _highest_count(run, min(commonest, run.min_count - 1))
+            obstacle = _obstacle(run, run.min_count if count else 1) if commonest >= run.min_count else None
     except (Stopped, BudgetError) as error:
         if isinstance(error, Stopped) and error.status != TIMED_OUT:
             raise
         return "no pattern is that frequent; --top 1 in place of the threshold finds the highest count"
-    finally:
-        resources.deadline = deadline
     if not count:
         return f"no threshold gives a pattern with {obstacle or 'these options'}; loosen {'it' if obstacle else 'them'}"
     share = count / run.records

@@ -47,7 +47,7 @@ def beyond_chance(family: Listed, asked: Chance, allowed: Callable[[], PatternLi
     for batch in gathered(family.view.scan(family.log), match.CLASSES + len(columns.stored)):
         margin = asked.min_improvement
         log.add(batch if margin is None else batch.take(_improving(columns, batch, margin)))
-        run.resources.progress.show("testing", log.totals.patterns, "patterns")
+        run.resources.pace("testing", log.totals.patterns, "patterns")
     run.resources.progress.clear()
     kept = family.only_of(log)
     kept.tests = tests

@@ -28,7 +28,7 @@ from vatmine.run.sums import least_units, no_values
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.entries import UNBOUNDED, Window
+from vatmine.vat.bulk.family.entries import UNBOUNDED, Cursor, Window
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I32
 from vatmine.vat.search.blocks import Totals
@@ -298,14 +298,30 @@ class Listing(Generic[Row]):
         if writer.most_rows:
             writer.check_room(self.total)
         if self.view.order:
-            writer.write_in_order(self.batches(), threads)
+            writer.write_in_order(self._paced_batches(), threads)
         elif self.view.tests:  # they may call the user's code, which need not be safe on threads
-            writer.write_in_order(self.batches(), 1)
+            writer.write_in_order(self._paced_batches(), 1)
         else:
-            prepare_reading()
-            work_through(
-                lambda cursor: writer.write_steps(cursor, self.view), self.log.cursors(self.view.window), threads
-            )
+            self._write_pages(writer, threads)
+
+    def _paced_batches(self) -> Iterator[Patterns]:
+        total = self._totals.patterns if self._totals else 0
+        return self.run.resources.paced(self.batches(), "writing", self.columns.noun, total)
+
+    def _write_pages(self, writer: "Writer", threads: int) -> None:
+        resources, log = self.run.resources, self.log
+
+        def steps(job: tuple[int, Cursor]) -> Iterator[None]:
+            page, cursor = job
+            for _ in writer.write_steps(cursor, self.view):
+                resources.pace("writing", page, "pages", page / log.pages)
+                yield
+
+        prepare_reading()
+        try:
+            work_through(steps, enumerate(log.cursors(self.view.window)), threads)
+        finally:
+            resources.progress.clear()
 
     def _whole(self) -> Iterator[Patterns]:
         if self.total > 1 << 30:

@@ -38,6 +38,6 @@ def apart(columns: Columns, ranked: Iterator[Patterns], most: Fraction) -> Itera
             rows = _apart_from(columns, row, rows, most)
         while rows.number:
             kept.append(rows.take(np.zeros(1, np.int64)))
-            columns.run.resources.progress.show("choosing", len(kept), columns.noun)
+            columns.run.resources.pace("choosing", len(kept), columns.noun)
             yield kept[-1]
             rows = _apart_from(columns, kept[-1], rows.part(1, rows.number), most)

@@ -35,7 +35,7 @@ class Ranking:
 
     def sorted(self, batches: Iterable[Patterns]) -> Iterator[Patterns]:
         with sorter_for(self.columns.run) as sorter:
-            for batch in batches:
+            for batch in self.columns.run.resources.paced(batches, "sorting", self.columns.noun):
                 sorter.add(self.keys(batch))
             yield from map(self.patterns, sorter.sorted())
 
@@ -73,10 +73,12 @@ class Ranking:
         """
         run, bounded, held = self.columns.run, view, 0
         with ExitStack() as stack:
+            stack.callback(run.resources.progress.clear)
             sorter = stack.enter_context(sorter_for(run))
             for page, header in log.headers():
                 cursor = log.cursor(page, header) if header.meets(bounded.window) else None
                 while cursor and not finished(cursor):
+                    run.resources.pace("ranking", page, "pages", page / log.pages)
                     batch = bounded.passing(next_batch(cursor, bounded.window))
                     sorter.add(self.keys(batch))
                     held += batch.number

@@ -64,7 +64,7 @@ class Segments:
         progress = self.run.resources.progress
         try:
             for number in range(len(self.names)):
-                progress.show(f"{self.columns.noun} of", number, "segments", number / len(self.names))
+                self.run.resources.pace(f"{self.columns.noun} of", number, "segments", number / len(self.names))
                 yield self._listing(number)
         finally:
             progress.clear()

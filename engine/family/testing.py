@@ -79,7 +79,7 @@ def recounted(listing: Listing[Any], other: Columns) -> Iterator[tuple[Patterns,
         for batch in gathered(listing.view.scan(listing.log), len(listing.columns.stored) + len(other.stored)):
             yield batch, other.counted(batch)
             done += batch.number
-            progress.show("testing", done, other.noun, done / listing.log.totals.patterns)
+            listing.run.resources.pace("testing", done, other.noun, done / listing.log.totals.patterns)
     finally:
         progress.clear()
 

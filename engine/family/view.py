@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -101,7 +102,9 @@ def totals_of(batch: Patterns) -> Totals:
 
 def sorter_for(run: Run) -> Sorter:
     """Two of these, and the batches around them, fit in the budget."""
-    return Sorter(run.scratch, run.budget.work * 3 // 8, run.budget.threads)
+    return Sorter(
+        run.scratch, run.budget.work * 3 // 8, run.budget.threads, partial(run.resources.limit.check, "sorting")
+    )
 
 
 def in_code_order(run: Run, batches: Iterable[Patterns], columns: int) -> Iterator[Patterns]:

@@ -33,7 +33,7 @@ class Limits(Options):
 @options
 class Allowance(Limits):
     time_limit: Option[float, float | None] = Option(
-        "SECONDS", "Stop reading or searching after this long.", checks.seconds, parse=float
+        "SECONDS", "Stop after this long; a session can be resumed.", checks.seconds, parse=float
     )
     store: Text = choice(STORES, "Keep pages in lmdb (the default), hdf5, flat files or memory.", "NAME")
     checkpoint_interval: Option[float, float | None] = Option(

@@ -101,7 +101,7 @@ class RuleIndex:
                     self._stored.append(f"derived/{os.urandom(8).hex()}/index")
                     self._storage.put(self._stored[-1], pack(_arrays_of(part)))
                 self.rules += rules.number
-                progress.show("indexing", self.rules, "rules")
+                run.resources.pace("indexing", self.rules, "rules")
         finally:
             progress.clear()
 

@@ -65,11 +65,7 @@ class RuleMaker:
     # Growing.
 
     def _shown(self, batches: Iterator[Patterns], family: PatternListing) -> Iterator[Patterns]:
-        done = 0
-        for batch in batches:
-            self.run.resources.progress.show("making rules of", done, "patterns", done / family.log.totals.patterns)
-            yield batch
-            done += batch.number
+        return self.run.resources.paced(batches, "making rules of", "patterns", family.log.totals.patterns)
 
     def _sequence_plan(self) -> _Plan:
         family, count = self._family, partial(self._family.counter.counts, threads=1)
@@ -179,6 +175,7 @@ class RuleMaker:
                     sink(rules)
                     with lock:
                         add_totals(totals, totals_of(rules))
+                self.run.resources.limit.check("making rules")
                 yield
 
         jobs = (batch.part(first, first + A_JOB) for batch in plan.batches for first in range(0, batch.number, A_JOB))

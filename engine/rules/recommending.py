@@ -116,11 +116,11 @@ class Recommendations(Listing[Recommendation]):
     def _jobs(self) -> Iterator[tuple[int, int, Records]]:
         """Some records, after their page and their first place in it."""
         source, step = self._other.db.source(), max(1, SLOTS_A_JOB // self._k)
-        progress, done = self.run.resources.progress, 0
+        done = 0
         for page in source.pages:
             records = source.read(page)
             for first in range(0, records.number, step):
-                progress.show("recommending", done + first, "records", (done + first) / source.records)
+                self.run.resources.pace("recommending", done + first, "records", (done + first) / source.records)
                 yield page, first, records.take(np.arange(first, min(first + step, records.number)))
             done += records.number
 

@@ -37,7 +37,7 @@ class ReachData(Dataset):
             cuts = np.flatnonzero(np.diff(starts[:-1] // max(1, budget.page // 4), prepend=-1)).tolist()
             for first, end in pairwise([*cuts, len(starts) - 1]):
                 self._parts.append((page, slice(first, end), int(starts[end] - starts[first])))
-            resources.progress.show("measuring reach", stored.first_record(page), "records")
+            resources.pace("measuring reach", stored.first_record(page), "records")
         resources.progress.clear()
         super().__init__(stored.storage, stored.prefix, replace(stored.facts, pages=len(self._parts)))
 

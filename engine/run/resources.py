@@ -5,6 +5,7 @@ import math
 import threading
 import time
 import weakref
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -16,12 +17,14 @@ from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError
 from vatmine.options.resources import Allowance
 from vatmine.run.progress import Progress
+from vatmine.run.time_limit import TimeLimit
 from vatmine.storage.backends import open_storage
 from vatmine.storage.base import Storage
 from vatmine.storage.buffered import Buffered
 from vatmine.storage.forks import in_children
 from vatmine.storage.placement import Persistence
 from vatmine.storage.session.locks import disk_folder, temp_folder
+from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.jit.kernels import before_compiling
 
 SMALLEST = 192 * MB
@@ -95,7 +98,7 @@ class Resources:
     def __init__(self, allowance: Allowance) -> None:
         self.began = time.monotonic()
         self.allowance, self.budget = allowance, budget_of(allowance)
-        self.deadline = self.began + (allowance.time_limit or math.inf)
+        self.limit = TimeLimit(self.began + (allowance.time_limit or math.inf))
         self.temp_parent = partial(temp_parent, allowance)
         self._charged: set[str] = set()
         self._is_light = False
@@ -109,6 +112,26 @@ class Resources:
         if self.budget.total < ROOMY:
             before_compiling.update([system.release_library_pages, system.trim])
         self.close = weakref.finalize(self, self.scratch.cleanup.close)
+
+    @property
+    def deadline(self) -> float:
+        return self.limit.deadline
+
+    def pace(self, phase: str, number: int, unit: str, share: float | None = None) -> None:
+        """A step of any phase but the search: heed the time limit, and show how far it has come."""
+        self.limit.check(phase.removesuffix(" of").removesuffix(" in"))
+        self.progress.show(phase, number, unit, share)
+
+    def paced(self, batches: Iterable[Patterns], phase: str, unit: str, total: int = 0) -> Iterator[Patterns]:
+        """The same batches, each a step. `total` is their rows, if that is known."""
+        done = 0
+        try:
+            for batch in batches:
+                self.pace(phase, done, unit, done / total if total else None)
+                yield batch
+                done += batch.number
+        finally:
+            self.progress.clear()
 
     def charge(self, library: str, size: int) -> None:
         """Take what a heavy library holds out of the work memory. It stays loaded, so it is charged once, for good."""

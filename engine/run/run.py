@@ -92,6 +92,11 @@ class Run:
         return self.resources.budget
 
     @property
+    def deadline(self) -> float:
+        """When its search is to stop. One outside the session's list keeps nothing."""
+        return self.resources.deadline if self.number else self.resources.limit.unkept_deadline
+
+    @property
     def min_count(self) -> int:
         return self.state.min_count
 

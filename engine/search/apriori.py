@@ -100,7 +100,7 @@ class _Levels:
         """Report the frequent ones, and keep as pages from `first` on those that may grow."""
         run, goal, end = self._run, self._goal, first
         for batch in gathered(plain(codes, 0, 0) for codes in candidates):
-            if time.monotonic() > run.resources.deadline:
+            if time.monotonic() > run.deadline:
                 raise Stopped("stopped at the time limit")
             counts = self._steps.counts(batch.codes)
             frequent = np.flatnonzero(counts >= goal.floor)

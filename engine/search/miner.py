@@ -106,7 +106,7 @@ class Miner:
         self._over.set()
 
     def _supervise(self, threads: int, finished: threading.Event) -> None:
-        deadline = self._run.resources.deadline
+        deadline = self._run.deadline
         workers = [threading.Thread(target=self._work, args=(n,), name=f"vatmine-{n}") for n in range(threads)]
         try:
             for worker in workers:

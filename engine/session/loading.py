@@ -2,14 +2,13 @@
 
 import copy
 import json
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vatmine.errors import InputError, Note, Stopped
+from vatmine.errors import InputError, Note
 from vatmine.kinds.base import Kind, Setting
 from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.identity import described
@@ -28,6 +27,7 @@ from vatmine.vat.bulk.dictionary import count_records, intern_all
 from vatmine.vat.jit import prepare
 from vatmine.vat.records import NO_TIMES, Batch, Clock, Shape
 
+READING_INPUT = "reading the input"
 READERS_SHARE = 0.7  # of the work memory; the rest is for the label dictionary and for storing
 
 
@@ -43,18 +43,14 @@ class _Watch:
         self._resources = resources
         self._reader_tells = False
 
-    def _check_time(self) -> None:
-        if time.monotonic() > self._resources.deadline:
-            raise Stopped("stopped at the time limit, while reading the input")
-
     def __call__(self, phase: str, number: int, unit: str, share: float | None) -> None:
         self._reader_tells = True
-        self._check_time()
+        self._resources.limit.check(READING_INPUT)
         self._resources.progress.show(phase, number, unit, share)
 
     def count(self, records: int) -> None:
         """Records are shown for a reader that tells nothing itself."""
-        self._check_time()
+        self._resources.limit.check(READING_INPUT)
         if not self._reader_tells:
             self._resources.progress.show("reading", records, "records")
 
@@ -132,6 +128,8 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
     )
     if not session.manifest.data:
         pending = request.to_json(data) if session.on_disk else None
+        if not (pending and session.manifest.pending):  # only a reading that was stopped before must get to its end
+            session.resources.limit.must_advance = False
         session.publish(replace(session.manifest, pending=pending and pending | {"session": session.place}))
         session.announce(READING)
         dataset, facts = read(session.storage, DATA)

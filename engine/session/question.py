@@ -63,6 +63,10 @@ class Question:
             check_bounded(self._top, self.demands)
 
     def answer(self, family: Family) -> Listing[Any]:
+        with family.run.resources.limit.applying():
+            return self._answer(family)
+
+    def _answer(self, family: Family) -> Listing[Any]:
         if family.run.data.facts.segments:
             return cast(Listing[Any], self._within_each(cast("Segments", family)))
         listing = self.rows(family, None if self._test is None else family.run.on(self._test, **self._test_reading))

@@ -33,13 +33,13 @@ def _aside(run: Run, scratch: ExitStack, columns: tuple[str, ...] | None = None)
 def _copy(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Family:
     for batch in batches:
         log.add(batch)
-        run.resources.progress.show("selecting", log.totals.patterns, "patterns")
+        run.resources.pace("selecting", log.totals.patterns, "patterns")
     return Family(run, log)
 
 
 def _counting(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Iterator[Patterns]:
     for batch in batches:
-        run.resources.progress.show("counting", log.totals.patterns, "patterns")
+        run.resources.pace("counting", log.totals.patterns, "patterns")
         yield batch
 
 
@@ -60,7 +60,7 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
             found,
             query.only,
             chosen,
-            lambda: run.resources.progress.show("selecting", chosen.totals.patterns, "patterns"),
+            lambda: run.resources.pace("selecting", chosen.totals.patterns, "patterns"),
         )
         found = Family(run, chosen)
     if plan.reshapes:

@@ -78,6 +78,7 @@ class Session(Host):
                 is_for_rules = bool(state.pending_output and state.pending_output.of_rules)
                 self._enter(state, as_latest=run is None and not is_for_rules)
             self._note_if_earlier(state)
+            stack.enter_context(self.resources.limit.applying())
             return self._completed(self.run_of(state, Query.from_json(state.query, predicate)))
 
     def family(self, run: int | None = None) -> Family:
@@ -125,7 +126,9 @@ class Session(Host):
         for name in given.keys() & FOR_SEARCHES:
             raise InputError(f"{flag(name)} is for a search, and add makes none; leave it out")
         self.allow(Allowance.pop(options))
-        return add(self, data, options)
+        self.resources.limit.must_advance = False  # it is all or nothing, and is never resumed
+        with self.resources.limit.applying():
+            return add(self, data, options)
 
     def drop(self, run: int) -> int:
         """Delete a run, and records that only it still needs. Returns the bytes freed. Others keep their numbers."""
@@ -161,7 +164,7 @@ class Session(Host):
 
             check_cluster(self.resources.allowance)
         request = replace(request, allowance=self.resources.allowance.given(), output=self._placed(request.output))
-        with self.writing():
+        with self.writing(), self.resources.limit.applying():
             if data is not None:
                 take_in(self, data, request)
             run = self._run_for(request)
@@ -196,6 +199,8 @@ class Session(Host):
         return run
 
     def _enter(self, state: RunState, as_latest: bool) -> None:
+        if state.number > len(self.manifest.runs):
+            self.resources.limit.must_advance = False
         latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest
         self.publish(replace(self.manifest.with_run(state), latest=latest, pending=None))
         self._owing = state.number

@@ -72,6 +72,7 @@ class StoredSession:
             if allowance.store not in (None, store):
                 raise InputError(f"{self.folder}: this session uses --store {store}; leave --store out")
             self.resources = Resources(replace(allowance, store=store))
+            self.resources.limit.must_advance = True
 
     @property
     def place(self) -> str | None:
@@ -159,6 +160,7 @@ class StoredSession:
     def commit(self, state: RunState) -> None:
         with self._changing:
             self.publish(self.manifest.with_run(state))
+        self.resources.limit.must_advance = False
 
     def derive(self, run: Run, name: str, build: Build) -> Derived:
         prefix = f"{run.state.prefix}derived/{hashlib.sha256(name.encode()).hexdigest()[:16]}/"

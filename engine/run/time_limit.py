@@ -1,0 +1,57 @@
+"""`--time-limit`, for every phase of a call.
+
+A search keeps its work at any moment. Other phases start again if they are stopped, so in a session they stop only
+once the call has kept something. Otherwise they run on to their end, and a job that is given time in slices finishes.
+"""
+
+import math
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vatmine.errors import Note, Stopped
+
+
+class TimeLimit:
+    """It holds only inside `applying`, as a result may be read long after the call that gave it."""
+
+    def __init__(self, deadline: float) -> None:
+        self.deadline = deadline
+        self.must_advance = False  # the call works on a session, and has kept nothing yet
+        self._depth = 0
+        self._has_told = False
+
+    @contextmanager
+    def applying(self) -> Iterator[None]:
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def instead(self, seconds: float) -> Iterator[None]:
+        """Another limit, for work that may be given up."""
+        before = self.deadline, self.must_advance
+        self.deadline, self.must_advance = time.monotonic() + seconds, False
+        try:
+            with self.applying():
+                yield
+        finally:
+            self.deadline, self.must_advance = before
+
+    @property
+    def unkept_deadline(self) -> float:
+        """When work that would be lost is to stop."""
+        return self.deadline if self._depth and not self.must_advance else math.inf
+
+    def check(self, phase: str) -> None:
+        """For work that would be lost. From any thread."""
+        if not self._depth or time.monotonic() <= self.deadline:
+            return
+        if not self.must_advance:
+            raise Stopped(f"stopped at the time limit, while {phase}")
+        if not self._has_told:
+            self._has_told = True
+            warnings.warn(Note(f"going past --time-limit, as {phase} would have to start again"), stacklevel=2)

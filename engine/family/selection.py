@@ -1,30 +1,27 @@
-"""Closed, maximal and generator patterns of any kind, by an external sort of the patterns with their parents.
+"""Closed, maximal and generator patterns of any kind, by a join of the patterns with their parents.
 
-A pattern is struck out by a *veto*: a row with its code, size 0 and at least its count, which therefore sorts just
-before it. Comparing one step apart is enough, because counts never rise along a chain of sub-patterns.
+Comparing one step apart is enough, because counts never rise along a chain of sub-patterns. Where `hash_join` lacks the
+memory, the join is an external sort. There a pattern is struck out by a *veto*: a row with its code, size 0 and at
+least its count, which therefore sorts just before it.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vatmine.errors import BudgetError
+from vatmine.family.hash_join import HashJoin
 from vatmine.family.listing import Listing
+from vatmine.family.parents import Batches, with_parents
 from vatmine.family.view import in_code_order
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
-from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns, concatenate, plain
 from vatmine.vat.bulk.family.codes import find_leaders, paired, sides, take_codes
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I64
-from vatmine.vat.patterns import Codes
 
-Batches = Iterable[Patterns]
 Poll = Callable[[], None] | None
-PARENT_WORDS = 1 << 20
-COPIES = 4  # that are made of a parent on its way into the sort
 
 
 def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
@@ -32,33 +29,6 @@ def _polled(batches: Batches, poll: Poll) -> Iterator[Patterns]:
         if poll:
             poll()
         yield batch
-
-
-def _with_parents(run: Run, batches: Batches) -> Iterator[tuple[Patterns, Codes, I64]]:
-    """A code of n words has about n parents, so long codes go a few at a time."""
-
-    def parts() -> Iterator[Patterns]:
-        for batch in batches:
-            step = max(1, PARENT_WORDS // threads // int(np.diff(batch.codes.starts).max()) ** 2)
-            yield from (batch.part(first, first + step) for first in range(0, batch.number, step))
-
-    def with_parents(part: Patterns) -> tuple[Patterns, Codes, I64]:
-        parents, owners = run.kind.parents(part.codes)
-        if part.number == 1 and len(parents.words) > PARENT_WORDS // threads:
-            parents = _distinct(parents, run.budget.work // 3 // threads)
-        return part, parents, owners[: parents.number]
-
-    threads = run.budget.threads
-    return in_order(with_parents, parts(), threads)
-
-
-def _distinct(parents: Codes, memory: int) -> Codes:
-    """Those of one long pattern, each once. Patterns grow by steps, so none is far past the first that is refused."""
-    if parents.words.nbytes <= memory:
-        places = {parents.at(i).tobytes(): i for i in range(parents.number)}
-        if COPIES * sum(map(len, places)) <= memory:
-            return take_codes(parents, np.array(list(places.values())))
-    raise BudgetError("one pattern has more sub-patterns than fit in memory; give --max-size or raise --memory")
 
 
 class _Sorted(NamedTuple):
@@ -87,7 +57,7 @@ def _judged(run: Run, rows: Batches, columns: int, poll: Poll, vetoed: bool = Fa
 
 
 def _vetoing_parents(run: Run, batches: Batches, columns: int, always: bool) -> Iterator[Patterns]:
-    for part, parents, owners in _with_parents(run, batches):
+    for part, parents, owners in with_parents(run, batches):
         yield part
         yield plain(parents, 0, run.records if always else part.counts[owners], columns)
 
@@ -96,7 +66,7 @@ def _vetoing_children(run: Run, scan: Callable[[], Batches], columns: int, poll:
     """A first sort puts each (parent, child) pair after the parent, which shows the children that fail."""
 
     def pairs() -> Iterator[Patterns]:
-        for part, parents, owners in _with_parents(run, scan()):
+        for part, parents, owners in with_parents(run, scan()):
             yield plain(part.codes, part.sizes, part.counts)
             yield plain(paired(parents, take_codes(part.codes, owners)), 0, part.counts[owners])
 
@@ -113,18 +83,26 @@ def select(family: Listing[Any], only: str, into: BlockLog, poll: Poll = None) -
     Both have the same columns. `poll` is called often, and may raise.
     """
     prepare_reading()
-    run, columns = family.run, len(family.log.columns)
-    if only == "generators":
-        rows = _vetoing_children(run, lambda: family.view.scan(family.log), columns, poll)
+    run, log, view = family.run, family.log, family.view
+    columns = len(log.columns)
+
+    def scan(least: int, most: int) -> Batches:
+        return _polled(view.sizes(least, most).scan(log), poll)
+
+    join = HashJoin(run, scan, (view.totals(log) if view.folds else log.totals).by_size, log.header.longest, columns)
+    if join.pays:
+        chosen = join.chosen(only)
+    elif only == "generators":
+        chosen = _judged(run, _vetoing_children(run, lambda: view.scan(log), columns, poll), columns, poll)
     else:
-        rows = _vetoing_parents(run, family.view.scan(family.log), columns, always=only == "maximal")
-    for batch in _judged(run, rows, columns, poll):
+        chosen = _judged(run, _vetoing_parents(run, view.scan(log), columns, only == "maximal"), columns, poll)
+    for batch in chosen:
         into.add(batch.take((into.window.min_size <= batch.sizes) & (batch.sizes <= into.window.max_size)))
 
 
 def generators_by_records(run: Run, batches: Batches) -> Iterator[Patterns]:
     """Where the parents may not be among the patterns, as they can be worth less, they are counted in the records."""
-    for part, parents, owners in _with_parents(run, batches):
+    for part, parents, owners in with_parents(run, batches):
         is_generator = part.counts < run.records
         if parents.number:
             is_generator[owners[run.db.counts(parents) == part.counts[owners]]] = False

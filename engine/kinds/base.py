@@ -15,6 +15,7 @@ from vatmine.storage.matcher import Match
 from vatmine.storage.search.db import SearchDB
 from vatmine.vat.bulk.family import match
 from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.waiting import Waiting
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel, prepare
@@ -74,6 +75,8 @@ class Kind(ABC):
     has_rules: ClassVar[bool] = False  # it is a set, or a sequence of events, so that a pattern has two sides
     has_events: ClassVar[bool] = False  # `as_records` gives a pattern's events, so that it has a first and a last
     has_value: ClassVar[bool] = False  # its `summed_driver` adds up the values of a pattern's own labels
+    is_graded = False  # each parent of a pattern is exactly one smaller in size
+    has_digests = False  # it has `digests`, by which `awaited_parents` skips most parents
     has_smarts = False  # on molecules, a pattern's `to_smarts` matches just the records that hold it
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
@@ -211,6 +214,14 @@ class Kind(ABC):
     @abstractmethod
     def parents(self, codes: Codes) -> tuple[Codes, I64]:
         """Every non-empty one-step sub-pattern of these patterns, and whose each one is. Repeats do no harm."""
+
+    def digests(self, codes: Codes) -> I64:
+        """With `has_digests`: the numbers by which `awaited_parents` asks for these patterns."""
+        raise NotImplementedError
+
+    def awaited_parents(self, codes: Codes, waiting: Waiting) -> tuple[Codes, I64]:
+        """As `parents`, but with `has_digests` those that are not awaited may be left out."""
+        return self.parents(codes)
 
     @abstractmethod
     def as_records(self, codes: Codes) -> Records:

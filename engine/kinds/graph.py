@@ -17,10 +17,12 @@ from vatmine.options import checks
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES
+from vatmine.vat.bulk.family.waiting import Waiting
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import NONE, Search
 from vatmine.vat.graph import keys, layout
-from vatmine.vat.graph.codes import judge, lay_out, shrink
+from vatmine.vat.graph.codes import judge, lay_out, shrink, shrink_awaited
+from vatmine.vat.graph.digests import DIGEST_WORDS, digest_graphs
 from vatmine.vat.graph.entry import MOST_VERTICES
 from vatmine.vat.graph.hooks import DRIVER
 from vatmine.vat.graph.keys import STEP
@@ -71,6 +73,10 @@ def _work_for(codes: Codes) -> I32:
     return np.empty(_sketch_words(int(np.diff(codes.starts).max(initial=0)) // STEP), np.int32)
 
 
+def _colours_for(codes: Codes) -> I64:
+    return np.empty(DIGEST_WORDS * (int(np.diff(codes.starts).max(initial=0)) // STEP + 1), np.int64)
+
+
 class Graph(Kind):
     """Its options are properties beyond those of its declaration, and two switches that never change the answer."""
 
@@ -91,6 +97,7 @@ class Graph(Kind):
         graph_kind_of(self.properties)
         self.directed = self.properties.directed
         self.max_hops = self.properties.max_hops and min(self.properties.max_hops, MOST_VERTICES)
+        self.is_graded = self.has_digests = not self.properties.complete
         self.has_smarts = not (self.directed or self.max_hops)
         self.prunings = {"prune_automorphisms": bool(prune_automorphisms), "prune_mappings": bool(prune_mappings)}
         switched_off = {name: False for name, on in self.prunings.items() if not on}
@@ -162,12 +169,16 @@ class Graph(Kind):
     def next_size(self, size: int) -> int:
         return size + ((1 + isqrt(1 + 8 * size)) // 2 if self.properties.complete else 1)
 
-    def _shrink(self, codes: Codes, whole: bool) -> tuple[Codes, I64]:
+    def _shrink(self, codes: Codes, whole: bool, waiting: Waiting | None = None) -> tuple[Codes, I64]:
         lengths = np.diff(codes.starts)
         parts = np.ones_like(lengths) if whole else (lengths // STEP + 1) * (1 + self.properties.complete)
         starts, words = np.zeros(parts.sum() + 1, np.int64), np.empty(parts @ lengths, np.int32)
         owners = np.empty(len(starts), np.int64)
-        number = shrink(self._options, codes, whole, _work_for(codes), Codes(starts, words), owners)
+        out, work = Codes(starts, words), _work_for(codes)
+        if waiting:
+            number = shrink_awaited(self._options, codes, waiting, work, _colours_for(codes), out, owners)
+        else:
+            number = shrink(self._options, codes, whole, work, out, owners)
         return Codes(starts[: number + 1], words[: starts[number]]), owners[:number]
 
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
@@ -195,6 +206,15 @@ class Graph(Kind):
         parents, owners = self._shrink(codes, whole=False)
         kept = self.keeps(parents)
         return (parents, owners) if kept is None else (take_codes(parents, np.flatnonzero(kept)), owners[kept])
+
+    def digests(self, codes: Codes) -> I64:
+        digests = np.empty(codes.number, np.int64)
+        digest_graphs(codes, _colours_for(codes), digests)
+        return digests
+
+    def awaited_parents(self, codes: Codes, waiting: Waiting) -> tuple[Codes, I64]:
+        """One that is not of the kind does no harm, as it is not in the family."""
+        return self._shrink(codes, False, waiting) if self.has_digests else self.parents(codes)
 
     def as_records(self, codes: Codes) -> Records:
         labels, sources, targets = np.full((3, len(codes.words)), NONE, np.int32)
@@ -273,7 +293,7 @@ class Graph(Kind):
         return Codes(out.starts, out.words[: out.starts[-1]])
 
     def kernels(self) -> list[Kernel[..., Any]]:
-        return [shrink, judge, lay_out, write_graphs]
+        return [shrink, shrink_awaited, digest_graphs, judge, lay_out, write_graphs]
 
 
 class FreeTree(Graph):

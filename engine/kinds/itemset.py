@@ -29,7 +29,7 @@ CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as eac
 class Itemset(Kind):
     name = "itemset"
     shapes = (Shape.ITEMS, Shape.EVENTS)
-    is_set = has_single_labels = has_rules = has_colossal = takes_taxonomy = has_value = True
+    is_set = is_graded = has_single_labels = has_rules = has_colossal = takes_taxonomy = has_value = True
     algorithms = (*Kind.algorithms, "eclat", "fp-growth")
 
     def driver(self) -> Driver:
@@ -85,6 +85,9 @@ class Itemset(Kind):
 
     def selects(self, only: str) -> bool:
         return only != "generators"
+
+    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
+        return 0 if only == "closed" else super().joined_up_to(only, rows, min_count)
 
     def narrows(self, only: str) -> bool:
         return only == "generators"

@@ -27,6 +27,7 @@ def options_of(values: dict[int, int]) -> I64:
 class Ordered(Kind):
     """As it stands, the kind of lists of labels that occur in order, searched by the `plain` kernels."""
 
+    is_graded = True
     slots_a_label = 2
 
     @property

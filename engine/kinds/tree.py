@@ -69,6 +69,7 @@ class Tree(Kind):
     has_single_labels = True
     shapes = (Shape.TREE,)
     option_names = ("induced", "unordered")
+    is_graded = True
     vat_columns = ("id", "match", "scope")
     cap = 32  # a record with more states than this for one pattern is searched instead
 

@@ -19,7 +19,9 @@ from vatmine.run.sums import prunes_by_value
 from vatmine.search.plan import Plan
 from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
+from vatmine.vat.bulk.family.batches import folded_blocks
 from vatmine.vat.bulk.family.codes import holding_any
+from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.records import DROPPED
 
 
@@ -109,9 +111,16 @@ def top_of(plan: Plan, sifted: Family, scratch: ExitStack) -> Family:
 def finish(plan: Plan, chosen: Family, prefix: str) -> tuple[BlockLog, RunState]:
     """The run's family with all its further columns, and the run's state as that leaves it."""
     run, query = plan.run, plan.run.query
-    log = BlockLog(run.storage, prefix, run.kind.is_set, columns=stored_columns(run))
+    columns, window = stored_columns(run), chosen.view.window
+    stays_folded = query.ties and run.kind.is_set and chosen.view.folds and chosen.log.columns == columns
+    sizes = (window.min_size, window.max_size) if stays_folded else (1, UNBOUNDED)
+    log = BlockLog(run.storage, prefix, run.kind.is_set, *sizes, columns)
     log.delete()
-    if chosen.log.columns == log.columns:
+    if stays_folded:  # a tie can be too large to list
+        for cursor in chosen.log.cursors(window):
+            for block in folded_blocks(cursor, window):
+                log.append(block)
+    elif chosen.log.columns == log.columns:
         _copy(run, chosen.view.scan(chosen.log), log)
     else:
         count_into(run, _counting(run, chosen.view.scan(chosen.log), log), log)

@@ -82,7 +82,19 @@ def drawn(seed, records, labels, share):
     return [[label for label in range(labels) if rng.random() < share(label)] for _ in range(records)]
 
 
+def implied(seed):
+    """Each rarer label is in all the records of a pair of common ones, or in all but one, and in a few more."""
+    rng, records = random.Random(seed), drawn(seed, 2500, 20, lambda label: 0.16)
+    for label in range(20, 200):
+        pair = set(rng.sample(range(20), 2))
+        holders = [record for record in records if pair <= set(record)][label % 2 :]
+        for record in holders + rng.sample(records, 40):
+            record.append(label)
+    return [sorted(set(record)) for record in records]
+
+
 SHAPES = {
+    "rare labels that follow from common ones": (implied(10), 30),
     "dense": (drawn(1, 1500, 19, lambda label: 0.6 + label / 50), 600),
     "dense with few records": (drawn(2, 90, 22, lambda label: 0.7), 24),
     "more than 32 members": (drawn(3, 3000, 60, lambda label: 0.3), 95),

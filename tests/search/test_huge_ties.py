@@ -53,3 +53,8 @@ def test_long_codes_are_read_in_order():
     assert mined(records, min_count=2, only="closed") == {
         tuple(sorted(labels[:size])): count for size, count in ((300, 2), (200, 3), (100, 4))
     }
+
+
+def test_a_tie_that_is_kept_stays_folded():
+    family = vatmine.mine([range(200)] * 2 + [[200, 201]], top=5, ties=True, min_size=2)
+    assert family.total == 2**200 - 201

@@ -10,7 +10,7 @@ from support import mined
 
 import vatmine
 from vatmine.errors import BudgetError
-from vatmine.family import selection
+from vatmine.family import parents
 from vatmine.search import plan
 from vatmine.storage import metatable
 from vatmine.storage.search.tables import Tables
@@ -56,7 +56,7 @@ def test_patterns_too_long_for_the_budget_are_refused(monkeypatch):
 
 def test_the_equal_parents_of_a_long_pattern_are_sorted_once_and_too_many_are_refused(monkeypatch):
     chains = [{"labels": ["a"] * nodes, "parents": list(range(-1, nodes - 1))} for nodes in (20, 40, 60)]
-    monkeypatch.setattr(selection, "PARENT_WORDS", 100)
+    monkeypatch.setattr(parents, "PARENT_WORDS", 100)
     family = vatmine.mine(chains, min_count=1)
     assert sorted(each.size for each in family.closed()) == [20, 40, 60]
     assert sorted(each.size for each in family.generators()) == [21, 41]

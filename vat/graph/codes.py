@@ -4,13 +4,16 @@ A code that is given here need not be canonical. `work` has room for the sketch 
 """
 
 from vatmine.vat.bulk.family.codes import code_at
+from vatmine.vat.bulk.family.waiting import Waiting, is_awaited
 from vatmine.vat.frames import NONE
 from vatmine.vat.graph.canonical import make_canonical
+from vatmine.vat.graph.digests import coloured, digest_without
 from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, read_step, tag_of, write_step
 from vatmine.vat.graph.layout import CLIQUE, DIRECTED, label_of
 from vatmine.vat.graph.rules import allows, qualifies
 from vatmine.vat.graph.sketch import Sketch, add_edge, degree_of, load, push, reach, sketch_in
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
+from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
 
@@ -81,6 +84,29 @@ def shrink(options: I64, codes: Codes, whole: bool, work: I32, out: Codes, owner
                 if left:
                     out.starts[number + 1], owners[number] = out.starts[number] + 1 + STEP * left, i
                     _write_canonical(options, p, vertices, left, code_at(out, number))
+                    number += 1
+    return number
+
+
+@kernel
+def shrink_awaited(options: I64, codes: Codes, w: Waiting, work: I32, colours: I64, out: Codes, owners: I64) -> int:
+    """As `shrink` for the awaited sub-patterns of canonical codes that are not cliques."""
+    number = 0
+    for i in range(len(codes.starts) - 1):
+        code = code_at(codes, i)
+        edges, g = len(code) // STEP, coloured(code, colours)
+        p, vertices = sketch_in(work, edges), 0
+        for step in range(1, edges + 1 if edges > 1 else 0):
+            if not is_awaited(w, i, digest_without(g, step - 1)):
+                continue
+            out.starts[number + 1], owners[number] = out.starts[number] + len(code) - STEP, i
+            if step == edges:  # a prefix of a canonical code is canonical
+                copy(out.words, out.starts[number], code, 0, len(code) - STEP)
+                number += 1
+            else:
+                vertices = vertices or load(options, code, p)
+                if _leave_out(options, code, p, vertices, step, NONE):
+                    _write_canonical(options, p, vertices, edges - 1, code_at(out, number))
                     number += 1
     return number
 

@@ -144,6 +144,26 @@ def pack(patterns: Patterns, data: U8) -> int:
     return at
 
 
+@inline
+def entry_bytes(c: Cursor) -> int:
+    """The most that one of the cursor's entries takes."""
+    return 5 * len(c.code) + 25 + 10 * len(c.extra)
+
+
+@kernel
+def copy_entries(c: Cursor, w: Window, data: U8) -> int:
+    """Write as many as fit of the next entries that have a pattern in the window, still folded. Returns their bytes."""
+    at = 0
+    while at + entry_bytes(c) <= len(data) and next_entry(c, w):
+        words = c.words[: c.registers[entries.WORDS]]
+        for i in range(len(words)):
+            words[i] = words[i] if c.chosen[i] else ~words[i]
+        at = put_entry(data, at, words, 0, c.registers[entries.SIZE], c.registers[entries.COUNT])
+        for column in range(len(c.extra)):
+            at = put_varint(data, at, c.extra[column])
+    return at
+
+
 def next_batch(cursor: Cursor, window: Window) -> Patterns:
     """Some more patterns; perhaps none, though the cursor is not finished."""
     number = BATCH // (1 + len(cursor.extra) // WORDS_EACH)
@@ -189,3 +209,11 @@ def block_entries(block: Block, is_set: bool, columns: int = 0) -> I64:
     """(count, size, folded) for each entry of a block."""
     rows = list(entries_of(cursor_of(block.data, columns), Window(is_set, min_size=0)))
     return np.concatenate(rows) if rows else np.zeros((0, 3), np.int64)
+
+
+def folded_blocks(cursor: Cursor, window: Window) -> Iterator[Block]:
+    """For a log with the window's sizes. The window may not end within a count."""
+    data = np.empty(BATCH * WORDS_EACH + entry_bytes(cursor), np.uint8)
+    while length := copy_entries(cursor, window, data):
+        block = Block(data[:length].tobytes(), NO_TIMES)
+        yield block._replace(tallies=tallies_of(*block_entries(block, window.is_set, len(cursor.extra)).T))

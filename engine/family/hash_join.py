@@ -1,0 +1,144 @@
+"""Closed, maximal and generator patterns by a hash join of the patterns with their parents.
+
+The patterns of a **band** of sizes are held in memory, and their children, one size up, are read past them. A band that
+does not fit is held a **load** at a time, and its children are read once for each.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from vatmine.family.parents import Batches, map_parents
+from vatmine.run.run import Run
+from vatmine.vat.bulk.family.batches import BATCH, Patterns, room_for
+from vatmine.vat.bulk.family.entries import UNBOUNDED
+from vatmine.vat.bulk.family.table import ABSENT, CodeTable, fill_slots, find_codes
+from vatmine.vat.bulk.family.waiting import Waiting, add_waiting
+from vatmine.vat.jit import I64, prepare
+from vatmine.vat.patterns import Codes
+
+Scan = Callable[[int, int], Batches]  # the patterns from one size to another, always in the same order
+SHARE = 0.55  # of the phase's memory
+MOST_BYTES = 1 << 34  # a table numbers its codes in 32 bits
+HELD_BYTES, DIGEST_BYTES = 50, 36  # for a pattern, beside its code and its further columns
+MOST_LOADS = 4  # of a band; with more, sorting is quicker
+
+
+class Band(NamedTuple):
+    first: int
+    last: int
+    number: int  # a bound on its patterns, and on their children
+
+
+class HashJoin:
+    def __init__(self, run: Run, scan: Scan, by_size: dict[int, int], longest: int, columns: int) -> None:
+        """`by_size` may be too high, and `longest` is the most words in a code."""
+        self._run, self._scan, self._by_size, self._longest, self._columns = run, scan, by_size, longest, columns
+        self._memory = min(int(run.budget.work * SHARE), MOST_BYTES)
+        self._each = HELD_BYTES + DIGEST_BYTES * run.kind.has_digests + 8 * columns
+        largest = max(by_size, default=1)
+        self._bytes = {size: n * (self._each + 4 * longest * size // largest) for size, n in sorted(by_size.items())}
+
+    @property
+    def pays(self) -> bool:
+        sizes = self._bytes.values()
+        largest_band = max(sizes, default=0) if self._run.kind.is_graded else sum(sizes)
+        return largest_band <= MOST_LOADS * self._memory
+
+    def _bands(self) -> Iterator[Band]:
+        """They leave no gap, and start at 0, so that each pattern is a child in just one."""
+        first = filled = number = 0
+        for size, needed in self._bytes.items():
+            if filled and filled + needed > self._memory and self._run.kind.is_graded:
+                yield Band(first, size - 1, number + self._by_size[size])
+                first, filled, number = size, 0, 0
+            filled, number = filled + needed, number + self._by_size[size]
+        yield Band(first, UNBOUNDED, number)
+
+    def _children(self, band: Band) -> Batches:
+        return self._scan(band.first + 1, min(band.last + 1, UNBOUNDED))
+
+    def _loads(self, band: Band) -> Iterator[Patterns]:
+        """At least one. Each is overwritten by the next, and memory that is never touched costs nothing."""
+        room = room_for(min(band.number, self._memory // self._each + BATCH), 0, self._columns)
+        words = np.empty(min(band.number * self._longest, self._memory // 4 + BATCH * self._longest), np.int32)
+        starts, held = room.codes.starts, 0
+
+        def load() -> Patterns:
+            codes = Codes(starts[: held + 1], words)
+            return Patterns(codes, room.sizes[:held], room.counts[:held], room.extra[: held * self._columns])
+
+        for batch in self._scan(band.first, band.last):
+            if held and held * self._each + 4 * starts[held] > self._memory:
+                yield load()
+                held = 0
+            end, at = held + batch.number, starts[held]
+            starts[held : end + 1] = at + batch.codes.starts
+            words[at : starts[end]] = batch.codes.words
+            room.sizes[held:end], room.counts[held:end] = batch.sizes, batch.counts
+            room.extra[held * self._columns : end * self._columns] = batch.extra
+            held = end
+        yield load()
+
+    def _commoner_parents(self, band: Band, load: Patterns) -> Iterator[tuple[Patterns, I64, I64]]:
+        """Some children, how many parents each has, and how many of those are in the load with a higher count."""
+        table = CodeTable(load.codes)
+
+        def tallied(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64, I64]:
+            found = table.numbers_of(parents)
+            found, among = found[found != ABSENT], owners[found != ABSENT]
+            commoner = among[load.counts[found] > part.counts[among]]
+            return part, np.bincount(owners, minlength=part.number), np.bincount(commoner, minlength=part.number)
+
+        return map_parents(self._run, self._children(band), tallied)
+
+    def _generators(self, band: Band) -> Iterator[Patterns]:
+        """A child is one once all its parents have proved commoner. One that is in no load is no generator itself."""
+        proved = np.zeros(band.number, np.int32)  # -1 once a child is reported
+        for load in self._loads(band):
+            done = 0
+            for part, parents, commoner in self._commoner_parents(band, load):
+                own = proved[done : done + part.number]
+                own += commoner.astype(np.int32)
+                is_proved = own == parents
+                own[is_proved] = -1
+                done += part.number
+                yield part.take(is_proved & (part.counts < self._run.records))
+
+    def _unbeaten(self, band: Band, load: Patterns, always: bool) -> Iterator[Patterns]:
+        """Those that have no child with their count or, with `always`, no child at all."""
+        kind, table = self._run.kind, CodeTable(load.codes)
+        numbers = np.zeros(4 << load.number.bit_length() if kind.has_digests else 0, np.int32)
+        places, is_struck = np.zeros(load.number, np.int32), np.zeros(load.number, bool)
+
+        def waiting(batch: Patterns) -> Waiting:
+            return Waiting(numbers, batch.counts * (not always))
+
+        def parents_of(part: Patterns) -> tuple[Codes, I64]:
+            return kind.awaited_parents(part.codes, waiting(part))
+
+        def struck(part: Patterns, parents: Codes, owners: I64) -> I64:
+            found = table.numbers_of(parents)
+            found, owners = found[found != ABSENT], owners[found != ABSENT]
+            return found if always else found[load.counts[found] <= part.counts[owners]]
+
+        if kind.has_digests:
+            add_waiting(waiting(load), kind.digests(load.codes), places)
+        for found in map_parents(self._run, self._children(band), struck, parents_of):
+            if kind.has_digests:
+                np.subtract.at(numbers, places[np.unique(found[~is_struck[found]])], np.int32(1))
+            is_struck[found] = True
+        for first in range(0, load.number, BATCH):
+            yield load.part(first, first + BATCH).take(~is_struck[first : first + BATCH])
+
+    def chosen(self, only: str) -> Iterator[Patterns]:
+        """A batch is good until the next is asked for."""
+        prepare([fill_slots, find_codes, add_waiting])
+        for band in self._bands():
+            if only == "generators":
+                yield from self._generators(band)
+            else:
+                for load in self._loads(band):
+                    yield from self._unbeaten(band, load, always=only == "maximal")
+                del load  # before the next band's memory is taken

@@ -88,14 +88,14 @@ class Content:
 
     def of_report(self, limit: int, nodes: int) -> Answer:
         # The lattice is first, as it may mine, which takes the memory that a layout library will want.
-        lattice, everything = self.diagram(self.family.view, nodes), self.chosen(Choice())
+        lattice = self.diagram(self.family.view, nodes)
         content: dict[str, Any] = {"overview": self.overview, "lattice": lattice, "minimal": {}}
-        held = HeldRows(self.tables.patterns, everything, limit)
+        held = HeldRows(self.tables.patterns, self.finder, limit)
         total = self.tables.patterns.family.total
         content["patterns"] = held.answer(self.maker) | {"total": f"{total:,}", "counted": True}
         content["extensions"] = extensions_among(self.lattice, counts_of(held.rows))
         if self.run.kind.has_rules:
-            held = HeldRows(self.tables.rules, everything, limit)
+            held = HeldRows(self.tables.rules, self.finder, limit)
             content["rules"] = held.answer(self.maker) | {"total": f"{held.total:,}", "counted": held.floor < 0}
         names = [node["id"] for node in lattice["nodes"]]
         parts = [[name] for name in names] + [[names[a], names[b]] for a, b in lattice["edges"]]

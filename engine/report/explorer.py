@@ -103,7 +103,9 @@ class Answers:
         content, segments = self._opened(asked, anew=True)
         run = asked.number("run", self._run or 0)
         answer = content.overview | {"runs": status.runs_of(self._session), "run": run, "segments": segments}
-        answer["version"] += f" {len(segments)}"
+        answer["version"] = f"{answer['version']} {len(segments)}"
+        if self._session.state_of(run).edition != self._session.data.facts.edition:
+            answer["status"] = "Records were added after this run, which does not cover them. Mine again for all."
         if not self._is_current(content, run):
             answer |= {"status": status.status_of(self._session, True, is_busy), "complete": False}
         return answer

@@ -39,4 +39,4 @@ def extensions_among(lattice: Lattice, counts: dict[Code, int]) -> dict[str, obj
         pairs = lattice.covers(codes)
     places = {code: i for i, code in enumerate(codes)}
     links = sorted((places[small], places[large]) for small, large in pairs if small in places)
-    return {"links": links, "compared": len(codes)}
+    return {"links": links, "compared": len(codes), "has_every_step": _has_every_step(lattice)}

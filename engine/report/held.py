@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from vatmine.options.labels import text_of
 from vatmine.options.query import BY_COUNT
 from vatmine.report import sources
 from vatmine.report.best import BestByLabel, BestRows
-from vatmine.report.choice import Chosen
+from vatmine.report.choice import Choice, Chosen
 from vatmine.report.rows import RowMaker, codes_in, sortable
+from vatmine.report.search import LabelFinder
 from vatmine.report.tables import Table
 from vatmine.storage.sort import order
 from vatmine.vat.bulk.family.batches import Patterns, concatenate
@@ -23,7 +25,7 @@ FOR_LABELS = (BY_COUNT, "confidence", "lift")  # and the table's own order
 
 
 class HeldRows:
-    def __init__(self, table: Table, everything: Chosen, limit: int) -> None:
+    def __init__(self, table: Table, finder: LabelFinder, limit: int) -> None:
         self._table, run, share = table, table.columns.run, min(1, limit / USUAL_LIMIT)
         self._rankings = {name: table.ranking(name) for name in [*sortable(table.columns), table.order]}
         rankings, own = {each.by: each for each in self._rankings.values()}, table.ranking(None).by
@@ -34,9 +36,14 @@ class HeldRows:
             BestByLabel(each, min(limit, A_LABEL), common) for by, each in rankings.items() if by in (*FOR_LABELS, own)
         ]
         self.total = 0
-        self.floor = table.pour(everything, sources.FOR_REPORT, self._add, lambda: None)
+        self.floor = table.pour(Chosen(Choice(), finder), sources.FOR_REPORT, self._add, lambda: None)
         pools = [*self._best.values(), *(pool for each in self._by_label for pool in each.of_label.values())]
-        rows = concatenate([pool.rows for pool in pools])
+        parts = [pool.rows for pool in pools]
+        for label, pool in self._by_label[0].of_label.items():
+            if self.floor >= 0 and not pool.is_cut:  # its rows lie below the part of the family that was passed over
+                chosen = Chosen(Choice(text_of(run.alphabet.spelled[label]), by=BY_COUNT), finder)
+                parts.append(table.first(chosen, min(limit, A_LABEL), sources.FOR_A_LABEL, lambda: None).rows)
+        rows = concatenate(parts)
         rows = rows.take(np.array([*{code: i for i, code in enumerate(codes_in(rows))}.values()], np.int64))
         self.rows = rows.take(order(rankings[own].keys(rows))) if rows.number else rows
 
@@ -57,7 +64,7 @@ class HeldRows:
         places = {by: {codes[row]: place for place, row in enumerate(ordered)} for by, ordered in orders.items()}
 
         def sure(pool: BestRows) -> int:
-            is_whole = not pool.is_cut or rows.number == self.total
+            is_whole = not pool.is_cut or (self.floor < 0 and rows.number == self.total)
             return -1 if is_whole else places[pool.ranking.by][codes_in(pool.rows)[-1]] + 1
 
         by_label = [

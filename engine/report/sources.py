@@ -32,6 +32,7 @@ class Effort(NamedTuple):
 
 QUICK = Effort(200_000, 100_000, 500, 0.1)  # for a click
 FOR_REPORT = Effort(20_000_000, 20_000_000, 20_000)
+FOR_A_LABEL = Effort(0, 0, 20, 0.05)  # where a report's pass has missed it
 THOROUGH = Effort(500_000_000, 50_000_000, 10_000)  # what the explorer goes on to by itself
 ENDLESS = Effort(math.inf, math.inf, 0)  # on request
 RULES_A_PATTERN = 100  # on average, of those that stand in

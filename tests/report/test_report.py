@@ -10,7 +10,7 @@ from support import command
 
 import vatmine
 from vatmine.options.query import Top
-from vatmine.report import write_report
+from vatmine.report import sources, write_report
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, counts_of
 from vatmine.report.scenes import BREAK, HEIGHT, graph_scene, tree_scene
@@ -267,3 +267,16 @@ def test_long_labels_wrap_in_drawings():
     label = "a label of many words " * 5
     drawing = graph_scene([label, label], [(0, 1, "")], False)
     assert drawing["box"][2] < 600 and drawing["texts"][0][3].replace(BREAK, "") == label
+
+
+def test_a_report_of_part_of_a_family_still_has_each_common_label(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "FOR_REPORT", sources.Effort(5, 5, 3))
+    monkeypatch.setattr(sources, "FOR_A_LABEL", sources.FOR_A_LABEL._replace(patience=60))
+    family = vatmine.mine(pages.baskets(), min_count=2)
+    content = pages.content_of(family, tmp_path)
+    patterns = {items(row["drawing"]) for row in content["patterns"]["rows"]}
+    rules = {(items(row["antecedent"]), items(row["consequent"])) for row in content["rules"]["rows"]}
+    assert content["patterns"]["floor"] == family.top(4)[3].count and not content["rules"]["counted"]
+    for label in pages.WORDS:
+        assert {found.pattern for found in family.containing(label).top(10)} <= patterns
+        assert {rule[:2] for rule in family.containing(label).rules().top(2)} <= rules

@@ -32,9 +32,10 @@ function heldAnswer(table, asked) {
   const order = table.orders[by], rows = order.map((i) => table.rows[i]).filter(passes);
   const isAbsent = part.overview.has_all_labels && terms.some((term) => !term.size);
   const floor = isAbsent || least.count > table.floor ? -1 : table.floor;
-  const hasGaps = !isAbsent && !holdsEvery(table, terms, least);
-  const sure = hasGaps ? order.slice(0, sureFor(table, by, terms)).filter((i) => passes(table.rows[i])).length : null;
+  const isWhole = isAbsent || holdsEvery(table, terms, least), hasGaps = !isWhole || floor >= 0;
+  const isSure = (row) => passes(row) && (floor < 0 || (by === "count" && row.count > floor));
+  const sure = hasGaps ? order.slice(0, isWhole ? Infinity : sureFor(table, by, terms)).filter((i) => isSure(table.rows[i])).length : null;
   const isFiltered = terms.length > 0 || rows.length < table.rows.length || floor !== table.floor;
-  const total = isFiltered ? { total: whole(rows.length), counted: !hasGaps && floor < 0 } : {};
+  const total = isFiltered ? { total: whole(rows.length), counted: !hasGaps } : {};
   return { ...table, ...total, rows, floor, sure, remarks: [search, left, right].flatMap((each) => each.remarks) };
 }

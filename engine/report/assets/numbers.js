@@ -8,6 +8,7 @@ function decimal(number) {
   if (typeof number !== "number") return number ?? "–";
   if (Number.isInteger(number)) return whole(number);
   if (Math.abs(number) < 1e-4) return number.toExponential(1);
+  if (Number(number.toFixed(2)) === number) return whole(number);
   const places = Math.max(1, DIGITS - 1 - Math.floor(Math.log10(Math.abs(number))));
   const isExact = Math.abs(Number(number.toFixed(places)) / number - 1) < 1e-12;
   const text = number.toLocaleString("en", { minimumFractionDigits: isExact ? 0 : places, maximumFractionDigits: places });

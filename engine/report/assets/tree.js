@@ -11,6 +11,10 @@ function heldExtensions(pattern, most) {
     ? links.filter(([small]) => rows[small] === pattern).map(([, large]) => rows[large])
     : rows.filter((_, i) => i < compared && fits(i) && !further.has(i));
   found = found.toSorted((a, b) => b.count - a.count || size(a) - size(b));
+  if (part.extensions.has_every_step) {
+    const smallest = found.reduce((least, row) => Math.min(least, size(row)), Infinity);
+    found = found.filter((row) => size(row) === smallest);
+  }
   const isPartial = compared < rows.length || part.patterns.floor >= 0 || !Object.values(sure).includes(-1);
   return { rows: found.slice(0, most), more: found.length > most, isPartial, remarks: search.remarks };
 }

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import numpy as np
 
@@ -28,7 +28,11 @@ from vatmine.vat.records import DROPPED, NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search.summing import Summing
 from vatmine.vat.texts import starts_of
 
+if TYPE_CHECKING:
+    from vatmine.storage.label_vats import LabelVats
+
 T = TypeVar("T")
+FindVats = Callable[[], "LabelVats | None"]
 Summand = TypeVar("Summand", int, I64)
 Trim = Callable[[Records], Records]  # it gives the same rows, some with DROPPED for their labels
 
@@ -58,6 +62,7 @@ class Holders:
     _data: Dataset
     _page: int
     _places: I64
+    _first: int | None = None  # the position of the page's first record, if that is known
 
     def __len__(self) -> int:
         return len(self._places)
@@ -68,7 +73,8 @@ class Holders:
     def ids(self, spelled: Callable[[bytes], T]) -> list[T] | list[int]:
         """The ids that they were given, each read by `spelled`; positions from 0 if they were given none."""
         if (ids := self._data.ids(self._page)) is None:
-            return list((self._places + self._data.first_record(self._page)).tolist())
+            first = self._data.first_record(self._page) if self._first is None else self._first
+            return list((self._places + first).tolist())
         return [spelled(ids.at(place)) for place in self._places.tolist()]
 
     def whole(self) -> Records:
@@ -77,7 +83,10 @@ class Holders:
 
 
 class DB:
-    def __init__(self, data: Dataset, kind: Matching, alphabet: Labels, budget: Budget) -> None:
+    """`label_vats` gives the VATs that the session keeps, if it can. Look-ups of one pattern start from those."""
+
+    def __init__(self, data: Dataset, kind: Matching, alphabet: Labels, budget: Budget, label_vats: FindVats) -> None:
+        self._label_vats, self._is_set = label_vats, kind.is_set
         self._data, self._alphabet, self._budget = data, alphabet, budget
         self._pages, self._labels = range(data.facts.pages), len(alphabet.counts)
         self.matcher = Matcher(kind, self._labels, budget)  # it also serves for records that the caller gives
@@ -140,7 +149,7 @@ class DB:
 
         def count(page: int) -> I64:
             records = self._page(page)
-            places = np.concatenate([NO_TIMES, *(hits.records for hits in self.matcher.hits(other, records))])
+            places = self._matched(other, records)
             return self.matcher.figures(codes, records.take(places))[:, match.RECORDS]
 
         return reduce(operator.add, in_order(count, self._pages, self._budget.threads, self.matcher.stop))
@@ -164,8 +173,41 @@ class DB:
             for hits in self.matcher.hits(codes, self._page(page)):
                 yield Hits(hits.patterns, hits.records + first)
 
+    @cached_property
+    def _dictionary_numbers(self) -> I64:
+        """For each label of the alphabet."""
+        numbers, kept = np.zeros(self._labels, np.int64), np.flatnonzero(self._alphabet.recode != DROPPED)
+        numbers[self._alphabet.recode[kept]] = kept
+        return numbers
+
+    def _labels_of(self, pattern: Codes) -> list[int]:
+        return list(self._dictionary_numbers[np.unique(pattern.words[pattern.words >= 0])].tolist())
+
+    def _vats_for(self, pattern: Codes) -> "LabelVats | None":
+        return self._label_vats() if (pattern.words >= 0).any() else None
+
+    def _matched(self, pattern: Codes, records: Records) -> I64:
+        return np.concatenate([NO_TIMES, *(hits.records for hits in self.matcher.hits(pattern, records))])
+
+    def _found_in(self, vats: "LabelVats", pattern: Codes) -> Iterator[tuple[int, int, I64]]:
+        """As `LabelVats.holding`. A record with all the labels of an itemset holds it; other patterns are matched."""
+        for page, first, places in vats.holding(self._labels_of(pattern)):
+            yield page, first, places if self._is_set else places[self._matched(pattern, self._page(page).take(places))]
+
+    def count(self, pattern: Codes) -> int:
+        """The records that contain one pattern, which is not empty."""
+        if not (vats := self._vats_for(pattern)):
+            return int(self.counts(pattern)[0])
+        if self._is_set:
+            return vats.count(self._labels_of(pattern))
+        return sum(len(places) for *_, places in self._found_in(vats, pattern))
+
     def holders(self, pattern: Codes) -> Iterator[Holders]:
         """The records that contain one pattern, which may be empty, in order."""
+        if vats := self._vats_for(pattern):
+            found = self._found_in(vats, pattern)
+            yield from (Holders(self._data, page, places, first) for page, first, places in found if len(places))
+            return
         for page in self._pages:
             records = self._page(page)
             parts = (hits.records for hits in self.matcher.hits(pattern, records))

@@ -4,7 +4,7 @@ import itertools
 import queue
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ Match = Callable[[frames.Search, match.Scan, Codes, int], int]
 
 class Matching(Protocol):
     """What the matcher asks of a kind."""
+
+    is_set: ClassVar[bool]
 
     def matching_kernel(self) -> Match: ...
 

@@ -24,14 +24,19 @@ class Persistence(StrEnum):
 
 
 class PagePlacement:
-    """Unless one Persistence is forced, bundles are volatile while `memory` lasts, and then buffered."""
+    """Unless one Persistence is forced, bundles are volatile while `memory` lasts, and then buffered.
 
-    def __init__(self, buffered: Storage, persistent: Storage, memory: int, forced: Persistence | None) -> None:
+    Persistent bundles under a given `prefix` are found by a later process, by their numbers from 0.
+    """
+
+    def __init__(
+        self, buffered: Storage, persistent: Storage, memory: int, forced: Persistence | None, prefix: str = ""
+    ) -> None:
         self._store = persistent if forced is Persistence.PERSISTENT else buffered
         self._volatile: dict[int, Bytes] = {}
         self._pages: dict[int, int] = {}  # those left in each bundle
         self._free, self._forced = memory, forced
-        self._prefix, self._numbers = f"class/{next(_searches)}/", itertools.count()
+        self._prefix, self._numbers = prefix or f"class/{next(_searches)}/", itertools.count()
         self._lock = threading.Lock()
 
     def put(self, words: np.ndarray, pages: int = 1) -> tuple[int, Persistence]:

@@ -12,12 +12,12 @@ import numpy as np
 from cachetools import LRUCache
 
 from vatmine.buffer.budget import Budget
-from vatmine.storage.db import DB, Holders, Labels
+from vatmine.storage.db import DB, FindVats, Holders, Labels
 from vatmine.storage.matcher import Matching
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.session.dataset import Dataset
-from vatmine.vat.patterns import codes_of
+from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search.classes import class_of
 from vatmine.vat.vat import VAT, PatternID, Row
@@ -28,7 +28,6 @@ KEPT = 4096  # tables
 class Joining(Matching, Protocol):
     """What single VATs ask of a kind."""
 
-    is_set: ClassVar[bool]
     vat_columns: ClassVar[tuple[str, ...]]
 
     def size(self, code: Sequence[int]) -> int: ...
@@ -45,10 +44,11 @@ class VatDB(DB):
         kind: Joining,
         alphabet: Labels,
         budget: Budget,
+        label_vats: FindVats,
         placement: PagePlacement,
         read_id: Callable[[bytes], Any],
     ) -> None:
-        super().__init__(data, kind, alphabet, budget)
+        super().__init__(data, kind, alphabet, budget, label_vats)
         self._kind, self._placement, self._read_id = kind, placement, read_id
         self._classes: LRUCache[PatternID, MetaTable] = LRUCache(math.inf)
         self._homes: dict[PatternID, MetaTable] = {}
@@ -57,11 +57,20 @@ class VatDB(DB):
     def metatable(self, pattern: PatternID) -> MetaTable:
         with self._lock:
             if pattern not in self._homes:
-                self._store(pattern[:-1], pattern, (self._matched(pattern, self._page(page)) for page in self._pages))
+                self._store(pattern[:-1], pattern, self._lists(codes_of([pattern])))
             return self._homes[pattern]
 
-    def _matched(self, pattern: PatternID, records: Records) -> np.ndarray:
-        return np.concatenate([NO_TIMES, *(hits.records for hits in self.matcher.hits(codes_of([pattern]), records))])
+    def _lists(self, pattern: Codes) -> Iterator[np.ndarray]:
+        """For each root page, the places of the records that hold the pattern."""
+        if not (vats := self._vats_for(pattern)):
+            yield from (self._matched(pattern, self._page(page)) for page in self._pages)
+            return
+        done = 0
+        for page, _, places in self._found_in(vats, pattern):
+            yield from [NO_TIMES] * (page - done)
+            yield places
+            done = page + 1
+        yield from [NO_TIMES] * (len(self._pages) - done)
 
     def _store(self, prefix: PatternID, pattern: PatternID, lists: Iterator[np.ndarray]) -> None:
         if prefix not in self._classes:
@@ -109,7 +118,7 @@ class VatDB(DB):
             both = np.intersect1d(self._list(a, page), self._list(b, page), assume_unique=True)
             if self._kind.is_set or not len(both):
                 return both
-            return both.take(self._matched(pattern, self._page(page).take(both)))
+            return both.take(self._matched(codes_of([pattern]), self._page(page).take(both)))
 
         with self._lock:
             self._make_room()

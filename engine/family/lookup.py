@@ -102,4 +102,7 @@ class CountLookup:
         if (located := self.located(pattern)) is None:
             return 0
         counter, codes = located
-        return int(counter.counts(codes)[0]) if len(codes.words) else self.run.records
+        if not len(codes.words):
+            return self.run.records
+        stored = int(counter.index.counts(codes)[0]) if counter.index else ABSENT
+        return counter.run.db.count(codes) if stored == ABSENT else stored

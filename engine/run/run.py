@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -26,6 +27,9 @@ from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.jit import I32
 from vatmine.vat.records import DROPPED
 from vatmine.vat.search.workspace import UNBOUNDED
+
+if TYPE_CHECKING:
+    from vatmine.storage.label_vats import LabelVats
 
 Build = Callable[[Storage, str], Json]
 
@@ -62,6 +66,8 @@ class RunHost(Protocol):
 
     def derive(self, run: "Run", name: str, build: Build) -> Derived: ...
 
+    def label_vats(self, data: Dataset, resources: Resources) -> "LabelVats | None": ...
+
     def run_of(self, state: RunState, query: Query | None = None) -> "Run": ...
 
     def mine_again(self, run: "Run", query: Query) -> BlockLog: ...
@@ -81,6 +87,7 @@ class Run:
         self.storage: Storage = session.storage if self.number else self.resources.buffered
         self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
+        self.label_vats = partial(session.label_vats, data, resources)
         self.kind = make_kind(state.kind, state.options)
         facts = data.facts
         self.kind.bind(
@@ -140,7 +147,7 @@ class Run:
     @cached_property
     def db(self) -> DB:
         """The door to the run's records."""
-        return DB(self.matched_data(), self.kind, self.alphabet, self.budget)
+        return DB(self.matched_data(), self.kind, self.alphabet, self.budget, self.label_vats)
 
     def matched_data(self) -> Dataset:
         """The records as the kind matches them."""

@@ -99,6 +99,7 @@ class RunState:
     segment: Json | None = None  # the state of the next one, if it has made a checkpoint
     edition: int = 0  # of the records that it is on: how many times some had been added
     date: str | None = None  # when it was first asked for
+    answered_from: int | None = None  # the run whose patterns it took, with no search
 
     @property
     def frontier_prefix(self) -> str:

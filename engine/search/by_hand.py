@@ -13,7 +13,9 @@ from vatmine.vat.vat import PatternID
 
 class SessionDB(VatDB):
     def __init__(self, run: Run) -> None:
-        super().__init__(run.matched_data(), run.kind, run.alphabet, run.budget, placement_for(run), value_of)
+        super().__init__(
+            run.matched_data(), run.kind, run.alphabet, run.budget, run.label_vats, placement_for(run), value_of
+        )
         self._run = run
 
     def singles(self) -> list[tuple[PatternID, int]]:

@@ -1,7 +1,7 @@
 """What runs ask of the session that holds their records: to mine again, and to read other data."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vatmine.family.family import Family
 from vatmine.kinds import make_kind
@@ -9,14 +9,21 @@ from vatmine.kinds.base import Kind
 from vatmine.options.query import Query
 from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet, known_label
+from vatmine.run.resources import Resources
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState
 from vatmine.session import stages
 from vatmine.session.loading import load
 from vatmine.session.manifest import sweep_run
 from vatmine.session.stored import StoredSession, aside_prefix
+from vatmine.storage import forks
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
+
+if TYPE_CHECKING:
+    from vatmine.storage.label_vats import LabelVats
+
+FEWEST_INDEXED = 4  # pages of records
 
 
 class Host(StoredSession):
@@ -33,6 +40,18 @@ class Host(StoredSession):
             first=state.alphabet_size,
         )
         return Run(self, state, query, data, alphabet, self.resources)
+
+    def label_vats(self, data: Dataset, resources: Resources) -> "LabelVats | None":
+        """Only the session's own records have them, and only if they are too many to scan in a moment."""
+        if not self.on_disk or data.storage is not self.on_disk or data.facts.pages < FEWEST_INDEXED:
+            return None
+        from vatmine.session.indexing import label_vats
+
+        with self._deriving.setdefault("vats/", forks.Lock()):
+            edition = data.facts.edition
+            if edition not in self._vats and (vats := label_vats(self, data, resources)):
+                self._vats[edition] = vats
+            return self._vats.get(edition)
 
     def mine_again(self, run: Run, query: Query) -> BlockLog:
         return stages.mine_aside(run, query, aside_prefix())

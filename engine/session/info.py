@@ -28,6 +28,7 @@ def _describe_run(run: RunState, manifest: Manifest, work: str | None, size: int
         "state": _state(run, work),
         "records": manifest.editions[run.edition].records,
         "inputs": [manifest.input.name, *manifest.input.added[: run.edition]],
+        "answered_from": run.answered_from,
         "complete": run.stage == Stage.DONE,
         "progress": run.progress,
         "patterns": sum(run.log["header"]["totals"]["by_size"].values()) if run.log else 0,

@@ -9,7 +9,8 @@ from vatmine.run.state import InputFacts, Json, RunState
 from vatmine.search.frontier import Frontier
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
-from vatmine.storage.session.dataset import Dataset, Facts
+from vatmine.storage.session.dataset import Dataset, Facts, stored_pages
+from vatmine.storage.session.stripes import prefix_of, stripes_of
 
 DATA = "data/"
 
@@ -23,6 +24,7 @@ class Manifest:
     latest: int = 0  # the run that commands use unless they name another
     earlier: tuple[Facts, ...] = ()  # the editions of the data before this one that runs are on
     last_dropped: int = 0  # the highest number of a run that was dropped; no number is used again
+    stripes: tuple[list[int], ...] = ()  # the pages of records whose labels have their VATs stored
 
     @classmethod
     def read(cls, storage: Storage) -> Self:
@@ -40,6 +42,7 @@ class Manifest:
             latest=state.get("latest", 0),
             earlier=tuple(Facts(**each) for each in state.get("earlier", ())),
             last_dropped=state.get("last_dropped", 0),
+            stripes=tuple(state.get("stripes", ())),
         )
 
     def to_bytes(self) -> bytes:
@@ -62,6 +65,9 @@ class Manifest:
         """With the next edition."""
         return replace(self, data=data, input=input, earlier=tuple(self.editions.values()))._without_idle_editions()
 
+    def with_stripe(self, stripe: list[int]) -> Self:
+        return replace(self, stripes=(*self.stripes, stripe))
+
     def without_run(self, number: int) -> Self:
         runs = tuple(run for run in self.runs if run.number != number)
         latest = self.latest if self.latest != number else max((run.number for run in runs), default=0)
@@ -70,7 +76,11 @@ class Manifest:
 
     def _without_idle_editions(self) -> Self:
         used = {run.edition for run in self.runs}
-        return replace(self, earlier=tuple(facts for facts in self.earlier if facts.edition in used))
+        kept = replace(self, earlier=tuple(facts for facts in self.earlier if facts.edition in used))
+        serving = [
+            each for facts in kept.editions.values() for each in stripes_of(stored_pages(facts), self.stripes).values()
+        ]
+        return replace(kept, stripes=tuple(stripe for stripe in self.stripes if stripe in serving))
 
 
 def segment_key(run: RunState, segment: int, name: str = "state") -> str:
@@ -98,6 +108,8 @@ def _run_keys(storage: Storage, run: RunState) -> Iterator[str]:
 
 def referenced(storage: Storage, manifest: Manifest) -> Iterator[str]:
     yield from dict.fromkeys(key for each in manifest.editions.values() for key in Dataset(storage, DATA, each).keys())
+    prefixes = set(map(prefix_of, manifest.stripes))
+    yield from (key for key in storage.keys("vats/") if key[: key.rindex("/") + 1] in prefixes)
     for run in manifest.runs:
         yield from _run_keys(storage, run)
 

@@ -182,6 +182,10 @@ class Session(Host):
             from vatmine.session import segment_runs
 
             return cast(Family, segment_runs.complete(run, keep or sink is not None))
+        if len(self.manifest.runs) > 1:
+            from vatmine.session.covering import answer_from
+
+            answer_from(self.manifest.runs, run)
         return stages.complete(run, keep, sink)
 
     def _run_for(self, request: Request) -> Run:
@@ -199,7 +203,7 @@ class Session(Host):
         return run
 
     def _enter(self, state: RunState, as_latest: bool) -> None:
-        if state.number > len(self.manifest.runs):
+        if state.number == self.manifest.next_run:
             self.resources.limit.must_advance = False
         latest = state.number if as_latest or not self.manifest.latest else self.manifest.latest
         self.publish(replace(self.manifest.with_run(state), latest=latest, pending=None))

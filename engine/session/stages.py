@@ -20,6 +20,7 @@ from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, labels_for_top, most_searched
 from vatmine.session.manifest import sweep_run
+from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.records import DROPPED
@@ -55,7 +56,7 @@ def family_of(run: Run) -> Family:
     return family.sorted(column) if column and run.complete else family
 
 
-def _shape(log: BlockLog) -> Json:
+def shape_of(log: BlockLog) -> Json:
     window = log.window
     return {"prefix": log.prefix, "min_size": window.min_size, "max_size": window.max_size, "columns": log.columns}
 
@@ -104,7 +105,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     resources, goal = run.resources, plan.goal(storing=keep or sink is not None)
     prefix = f"{run.state.prefix}search/"
     log = BlockLog(run.storage, prefix, run.kind.is_set, goal.min_size, goal.max_size, plan.columns, run.state.log)
-    run.state = replace(run.state, shape=_shape(log))
+    run.state = replace(run.state, shape=shape_of(log))
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(run)) if sink and plan.final and not run.query.column else None
@@ -134,7 +135,9 @@ def _refine(run: Run, plan: Plan) -> bool:
             run.commit(attempt)
             return False
         log, state = finish(plan, chosen, f"{run.state.prefix}family/")
-    run.commit(replace(state, stage=Stage.DONE, log=log.state(), shape=_shape(log), measures=run.resources.measures()))
+    run.commit(
+        replace(state, stage=Stage.DONE, log=log.state(), shape=shape_of(log), measures=run.resources.measures())
+    )
     return True
 
 
@@ -153,10 +156,10 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     return family_of(run)
 
 
-def _in_alphabet_of(run: Run, wider: Family, prefix: str) -> BlockLog:
+def in_alphabet_of(run: Run, wider: Family, storage: Storage, prefix: str) -> BlockLog:
     """The patterns whose labels the run has. Both alphabets are in the same order, so a code stays canonical."""
     numbers = np.array([run.alphabet.find(label, DROPPED) for label in wider.run.alphabet.values], np.int32)
-    log = BlockLog(run.resources.buffered, prefix, run.kind.is_set, columns=wider.log.columns)
+    log = BlockLog(storage, prefix, run.kind.is_set, columns=wider.log.columns)
     for batch in wider.view.allowing((numbers != DROPPED).view(np.uint8)).scan(wider.log):
         words = batch.codes.words
         log.add(batch._replace(codes=batch.codes._replace(words=np.where(words >= 0, numbers[words.clip(0)], words))))
@@ -169,5 +172,7 @@ def mine_aside(run: Run, query: Query, prefix: str) -> BlockLog:
     state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, least)
     state = replace(state, edition=run.state.edition)
     if least < run.state.alphabet_count:  # a top-k run has left out labels that are frequent here
-        return _in_alphabet_of(run, complete(run.session.run_of(state, query)), f"{prefix}narrowed/")
+        return in_alphabet_of(
+            run, complete(run.session.run_of(state, query)), run.resources.buffered, f"{prefix}narrowed/"
+        )
     return complete(Run(run.session, state, query, run.data, run.alphabet, run.resources)).log

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -54,6 +54,7 @@ class StoredSession:
         self.manifest = Manifest.read(self.storage)
         self.other_files: list[Json] = []  # that were read besides the input
         self._derived_aside: dict[str, tuple[Derived, Resources]] = {}  # the resources keep the pages
+        self._vats: dict[int, Any] = {}  # by edition, the labels' VATs that are open
         self._turn = WriterTurn()
         self._changing = forks.Lock()  # the manifest
         self._deriving: dict[str, forks.Lock] = {}  # by prefix, so that threads build each thing once
@@ -157,9 +158,12 @@ class StoredSession:
             if self.on_disk:
                 self.storage.commit(manifest.to_bytes())
 
-    def commit(self, state: RunState) -> None:
+    def change(self, changed: Callable[[Manifest], Manifest]) -> None:
         with self._changing:
-            self.publish(self.manifest.with_run(state))
+            self.publish(changed(self.manifest))
+
+    def commit(self, state: RunState) -> None:
+        self.change(lambda manifest: manifest.with_run(state))
         self.resources.limit.must_advance = False
 
     def derive(self, run: Run, name: str, build: Build) -> Derived:

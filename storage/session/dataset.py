@@ -6,7 +6,7 @@ outcomes are in `outcomes/N`, and its rows' values in `values/N`.
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -68,14 +68,17 @@ class Facts:
         return [range(first, end) for first, end in pairwise([*firsts, self.labels])]
 
 
+def stored_pages(facts: Facts) -> Sequence[int]:
+    """The number in the keys of each page."""
+    return [number for first, stop in facts.spans for number in range(first, stop)] or range(facts.pages)
+
+
 class Dataset:
     def __init__(self, storage: Storage, prefix: str, facts: Facts) -> None:
         self.storage, self.prefix, self.facts = storage, prefix, facts
         self.shape, self.clock = Shape(facts.shape), Clock(**facts.clock)
         self.class_names = [bytes.fromhex(name) for name in facts.classes]
-        self.stored_pages = [number for first, stop in facts.spans for number in range(first, stop)] or range(
-            facts.pages
-        )
+        self.stored_pages = stored_pages(facts)
         self.roundings: list[str] = []  # what `write` has to say of numbers that it could not keep whole
 
     @classmethod
@@ -141,9 +144,14 @@ class Dataset:
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
         )
 
-    def whole_records(self, page: int) -> Records:
+    def label_rows(self, page: int) -> Records:
         """With all their labels, numbered as in the dictionary."""
         return self.records(page)
+
+    def whole_records(self, page: int) -> Records:
+        """Only the labels of the page's records, numbered as in the dictionary."""
+        lengths, numbers, labels, *_ = self._columns(page)
+        return Records(starts_of(lengths), numbers.astype(np.int32).take(labels))
 
     def digest(self) -> list[str]:
         """The same for two data sets with the same records, however those were cut into pages."""

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 
 def _tree(rng, nodes):
     parents, path = [-1], [0]
@@ -29,6 +31,7 @@ _RECORDS = {
     **{kind: (lambda rng: _graph(rng, 6), 3) for kind in ("graph", "free-tree", "path", "dag", "clique")},
 }
 KINDS = list(_RECORDS)
+EVERY_KIND = [pytest.param(kind, marks=() if kind in ("itemset", "sequence") else pytest.mark.slow) for kind in KINDS]
 
 
 def sample(kind, records=40):

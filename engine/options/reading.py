@@ -160,6 +160,11 @@ class Reading(Options):
         return bool(self.id or self.cut)
 
     @property
+    def date_orders(self) -> tuple[int, ...]:
+        """The orders of day, month and year that earlier records leave open; empty for any."""
+        return ()
+
+    @property
     def segment_period(self) -> str | None:
         column, _, period = (self.segment_by or "").rpartition(":")
         return period if column and period in PERIODS else None

@@ -20,7 +20,7 @@ from vatmine.run.alphabet import Alphabet, known_label, spellings
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts, Json, RunState, Stage
 from vatmine.storage.base import Storage
-from vatmine.storage.db import DB
+from vatmine.storage.db import DB, FindVats
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
@@ -87,7 +87,6 @@ class Run:
         self.storage: Storage = session.storage if self.number else self.resources.buffered
         self.durable = bool(self.number and session.folder)
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
-        self.label_vats = partial(session.label_vats, data, resources)
         self.kind = make_kind(state.kind, state.options)
         facts = data.facts
         self.kind.bind(
@@ -148,6 +147,11 @@ class Run:
     def db(self) -> DB:
         """The door to the run's records."""
         return DB(self.matched_data(), self.kind, self.alphabet, self.budget, self.label_vats)
+
+    @cached_property
+    def label_vats(self) -> FindVats:
+        """A kind that sees paths as edges has labels that the stored records lack."""
+        return (lambda: None) if self.kind.max_hops else partial(self.session.label_vats, self.data, self.resources)
 
     def matched_data(self) -> Dataset:
         """The records as the kind matches them."""

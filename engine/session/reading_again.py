@@ -5,14 +5,25 @@ from typing import Any
 from vatmine.errors import InputError
 from vatmine.options.adding import FIXED_BY_SESSION
 from vatmine.options.checks import flag
+from vatmine.options.option import Option, options
 from vatmine.options.reading import LAYOUTS, Reading, is_url
 from vatmine.readers.files import extension_of
+from vatmine.readers.grids.times import ORDERS, note_of
 from vatmine.readers.identity import described, paths_of
 from vatmine.readers.mapping.mapper import OTHER_COLUMNS, Mapper
 from vatmine.run.state import InputFacts, Json
 from vatmine.session.other_data import OF_FILES, settled_bins
 
 BESIDE = ("classes", "outcomes")  # the options that go with each input's own records
+
+
+@options
+class ReadingAgain(Reading):
+    settled: Option[Any, Any] = Option("ORDERS", "The order of the dates of the first input.", has_flag=False)
+
+    @property
+    def date_orders(self) -> tuple[int, ...]:
+        return tuple(self.settled or ())
 
 
 def _mapper(first: InputFacts) -> Mapper | None:
@@ -47,4 +58,7 @@ def reading_again(first: InputFacts, data: Any, given: Json) -> Reading:
     carried = {name: value for name, value in first.reading.items() if name not in left_out} | {"map": _mapper(first)}
     if "bins" in first.reading and not {"id", "item"} <= carried.keys():
         carried.setdefault("format", "table")  # even if no column was cut
-    return Reading.of(carried | {name: value for name, value in own.given().items() if name not in FIXED_BY_SESSION})
+    carried["settled"] = [order for order in ORDERS if note_of(order) in first.notes]
+    return ReadingAgain.of(
+        carried | {name: value for name, value in own.given().items() if name not in FIXED_BY_SESSION}
+    )

@@ -69,7 +69,7 @@ def faulted(work, fault, tmp_path):
 
 forking = [pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork"), pytest.mark.slow]
 faults = pytest.mark.parametrize("fault", [fail, pytest.param(kill, marks=forking)])
-stores = pytest.mark.parametrize("store", ["lmdb", "flat"])
+stores = pytest.mark.parametrize("store", [pytest.param("lmdb", marks=pytest.mark.slow), "flat"])
 
 
 @faults

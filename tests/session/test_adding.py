@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from samples import KINDS, sample
+from samples import EVERY_KIND, sample
 from support import TINY, command, counts_of, mined, summary_of
 
 import vatmine
@@ -63,7 +63,7 @@ def answer(family, folder):
     return (folder / "answer.tsv").read_text(), holders, facts.records, facts.rows, facts.longest, facts.outcome_total
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", EVERY_KIND)
 def test_records_added_in_parts_equal_one_reading(kind, tmp_path):
     records, options = sample(kind)
     options["max_size"] = 3
@@ -75,7 +75,7 @@ def test_records_added_in_parts_equal_one_reading(kind, tmp_path):
         assert counts_of(session.family(1)) == mined(first, **options)
 
 
-@pytest.mark.parametrize("page_size", [64, None])
+@pytest.mark.parametrize("page_size", [64, pytest.param(None, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case", TABLES)
 def test_rows_join_their_records_as_in_one_reading(case, page_size, tmp_path, monkeypatch):
     for module in (dataset, growth, labels):
@@ -108,6 +108,20 @@ def test_bins_keep_their_edges_and_classes_go_with_the_new_records(tmp_path):
     assert counts_of(after).keys() == counts_of(before).keys()
     assert sorted(counts_of(after).values()) == [11, 11, 12, 12, 23]
     assert after.run.data.facts.class_sizes == [11, 10, 2]
+
+
+def test_dates_keep_their_order_of_day_and_month(tmp_path):
+    def dated(name, *rows):
+        return table(tmp_path / name, rows, ["id", "item", "time"])
+
+    options = LONG | {"time": "time", "min_count": 1}
+    paths = [dated("1.csv", [1, "a", "25/02/2020"]), dated("2.csv", [1, "b", "01/03/2020"])]
+    vatmine.mine(paths[0], session=tmp_path / "s", **options)
+    with vatmine.open(tmp_path / "s") as session:
+        with pytest.raises(InputError, match="like those before"):
+            session.add(dated("3.csv", [1, "c", "03/25/2020"]))
+        session.add(paths[1])
+        assert counts_of(session.mine(min_count=1)) == mined(paths, **options)
 
 
 def test_what_is_refused_changes_nothing(tmp_path):

@@ -1,7 +1,7 @@
 """What a session answers without a search or a scan: runs that others cover, and look-ups in the labels' VATs."""
 
 import pytest
-from samples import KINDS, sample
+from samples import EVERY_KIND, sample
 from support import counts_of, mined
 
 import vatmine
@@ -16,7 +16,9 @@ def sources(session):
 
 
 @pytest.mark.parametrize("only", [None, "closed", "generators", "maximal"])
-@pytest.mark.parametrize("kind", ["itemset", "sequence", "tree", "graph"])
+@pytest.mark.parametrize(
+    "kind", ["itemset", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("sequence", "tree", "graph"))]
+)
 def test_a_higher_threshold_is_answered_from_a_stored_run(kind, only, tmp_path):
     records, options = sample(kind)
     classes, options = ["x", "y"] * 20 if kind == "itemset" else None, options | {"only": only, "max_size": 3}
@@ -55,7 +57,7 @@ def small_stripes(monkeypatch):
     monkeypatch.setattr(label_vats, "ENTRIES_A_PAGE", 7)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", EVERY_KIND)
 def test_look_ups_in_the_vats_equal_a_scan(kind, tmp_path, small_stripes):
     records, options = sample(kind)
     scanned = vatmine.mine(records, max_size=3, **options)
@@ -67,6 +69,15 @@ def test_look_ups_in_the_vats_equal_a_scan(kind, tmp_path, small_stripes):
             assert family.count(each.pattern) == db.vat(db.id_of(each.pattern)).count == each.count
             assert family.records(each.pattern) == scanned.records(each.pattern)
     assert len(family.run.session.manifest.stripes) > 1
+
+
+@pytest.mark.slow
+def test_edges_that_stand_for_paths_are_not_looked_up(tmp_path):
+    records, _ = sample("graph")
+    options = {"kind": "graph", "max_hops": 2, "max_size": 1}
+    family = vatmine.mine(records, session=tmp_path / "s", page_size=64, min_count=40, **options)
+    found = mined(records, min_count=1, **options)
+    assert found and {pattern: len(family.records(pattern)) for pattern in found} == found
 
 
 def test_vats_serve_later_processes_and_grow_with_the_records(tmp_path, small_stripes, monkeypatch):

@@ -56,12 +56,16 @@ def _format_offers(date: str) -> list[Offer]:
     return [Offer({"time_format": each}) for each in spellings if _by_format(date, each)[0] != BAD]
 
 
+def note_of(order: int) -> str:
+    return f"dates are read {ORDERS[order]}, as only that fits them all (--time-format)"
+
+
 class TimeColumn:
     """`pick` gives a grid's codes and the distinct values that they index."""
 
     def __init__(self, pick: Callable[[Grid], tuple[I32, Texts]], spelling: str | None, job: Job) -> None:
         self._pick, self._spelling, self._job = pick, spelling, job
-        self._orders, self._kind = list(ORDERS), BAD
+        self._orders, self._kind = list(job.reading.date_orders or ORDERS), BAD
         self._doubt: InputError | None = None
 
     @property
@@ -124,7 +128,7 @@ class TimeColumn:
             )
             raise grid.fault(bad, cause)
         if len(fitting) == 1 < len(self._orders):
-            self._job.note(f"dates are read {ORDERS[fitting[0]]}, as only that fits them all (--time-format)")
+            self._job.note(note_of(fitting[0]))
         self._orders = fitting
         kinds, whole, nanos = readings[fitting[0]]
         times = Times(kinds[codes], whole[codes], nanos[codes])

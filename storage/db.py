@@ -17,7 +17,7 @@ from vatmine.storage import bitmaps
 from vatmine.storage.forks import cached_property
 from vatmine.storage.matcher import BITSET_BYTES, WIDEST, Hits, Matcher, Matching
 from vatmine.storage.session.dataset import Dataset
-from vatmine.storage.session.recode import Recode
+from vatmine.storage.session.recode import Recode, inverse_of
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.dictionary import record_counts
 from vatmine.vat.bulk.family import match
@@ -174,11 +174,8 @@ class DB:
                 yield Hits(hits.patterns, hits.records + first)
 
     @cached_property
-    def _dictionary_numbers(self) -> I64:
-        """For each label of the alphabet."""
-        numbers, kept = np.zeros(self._labels, np.int64), np.flatnonzero(self._alphabet.recode != DROPPED)
-        numbers[self._alphabet.recode[kept]] = kept
-        return numbers
+    def _dictionary_numbers(self) -> I32:
+        return inverse_of(self._alphabet.recode, self._labels)
 
     def _labels_of(self, pattern: Codes) -> list[int]:
         return list(self._dictionary_numbers[np.unique(pattern.words[pattern.words >= 0])].tolist())

@@ -34,7 +34,7 @@ def _entries(data: Dataset, pages: range, most: int) -> tuple[I64, list[int]]:
     parts: list[I64] = []
     firsts, rows = [data.first_record(pages[0])], 0
     for page in pages:
-        records = data.label_rows(page)
+        records = data.records(page)
         positions = np.repeat(firsts[-1] + np.arange(records.number), np.diff(records.starts))
         parts.append(records.labels.astype(np.int64) << POSITION_BITS | positions)
         firsts.append(firsts[-1] + records.number)

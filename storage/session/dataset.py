@@ -144,14 +144,9 @@ class Dataset:
             starts_of(lengths), recoded, times.astype(np.int64), sources.astype(np.int32), targets.astype(np.int32)
         )
 
-    def label_rows(self, page: int) -> Records:
+    def whole_records(self, page: int) -> Records:
         """With all their labels, numbered as in the dictionary."""
         return self.records(page)
-
-    def whole_records(self, page: int) -> Records:
-        """Only the labels of the page's records, numbered as in the dictionary."""
-        lengths, numbers, labels, *_ = self._columns(page)
-        return Records(starts_of(lengths), numbers.astype(np.int32).take(labels))
 
     def digest(self) -> list[str]:
         """The same for two data sets with the same records, however those were cut into pages."""

@@ -21,8 +21,19 @@ class SparseRecode:
         places = np.searchsorted(self._old, numbers)
         return np.where(self._old[places] == numbers, self._new[places], DROPPED).astype(np.int32)
 
+    def kept(self) -> I32:
+        return self._old[:-1]
+
 
 Recode = I32 | SparseRecode
+
+
+def inverse_of(recode: Recode, labels: int) -> I32:
+    """The dictionary's number for each label of an alphabet of so many."""
+    kept = recode.kept() if isinstance(recode, SparseRecode) else np.flatnonzero(recode != DROPPED)
+    numbers = np.full(labels, DROPPED, np.int32)
+    numbers[recode[kept]] = kept
+    return numbers
 
 
 def recode_of(old: I32, new: I32, labels: int) -> Recode:

@@ -7,6 +7,7 @@ from support import counts_of, mined
 import vatmine
 from vatmine.session import indexing
 from vatmine.storage import label_vats
+from vatmine.storage.session import recode
 
 pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
 
@@ -81,6 +82,7 @@ def test_edges_that_stand_for_paths_are_not_looked_up(tmp_path):
 
 
 def test_vats_serve_later_processes_and_grow_with_the_records(tmp_path, small_stripes, monkeypatch):
+    monkeypatch.setattr(recode, "MOST_DIRECT", 4)
     rows = {"id": list(range(300)) * 2, "item": [f"a{i % 7}" for i in range(300)] + [f"b{i % 11}" for i in range(300)]}
     holders = list(range(0, 300, 77))
     options = {"id": "id", "item": "item", "min_count": 40, "page_size": 64}

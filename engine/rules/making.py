@@ -24,6 +24,7 @@ from vatmine.rules.growing import Fetch, Grower, sequence_rules
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.ratios import Ratio, have_lift
 from vatmine.rules.sides import Sides
+from vatmine.run.parts import SO_FAR, Work, in_parts
 from vatmine.run.state import Json
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
@@ -141,6 +142,7 @@ class RuleMaker:
 
     def _plan(self, floor: Floor | None) -> _Plan:
         """The cheap steps come first, and the floor hears only of rules that passed all the others."""
+        prepare_reading()
         plan, demands = self._itemset_plan(floor) if self.run.kind.is_set else self._sequence_plan(), self.demands
         if demands.min_lift:
             plan.steps.append(lambda rules: rules.take(have_lift(demands.min_lift, *self.columns.lift_terms(rules))))
@@ -161,11 +163,16 @@ class RuleMaker:
 
     def make(self, sink: Callable[[Patterns], None], floor: Floor | None = None) -> Totals:
         """`sink` is called from several threads. With a floor, it gets at least the rules that end up above it."""
-        totals, lock = Totals(), threading.Lock()
         if not self._sides.can_be_met:
-            return totals
-        prepare_reading()
-        plan = self._plan(floor)
+            return Totals()
+        try:
+            plan = self._plan(floor)
+            return self._follow(plan, plan.batches, sink)
+        finally:
+            self.run.resources.progress.clear()
+
+    def _follow(self, plan: _Plan, batches: Iterator[Patterns], sink: Callable[[Patterns], None]) -> Totals:
+        totals, lock = Totals(), threading.Lock()
 
         def job(batch: Patterns) -> Iterator[None]:
             for rules in plan.grow(batch):
@@ -178,11 +185,8 @@ class RuleMaker:
                 self.run.resources.limit.check("making rules")
                 yield
 
-        jobs = (batch.part(first, first + A_JOB) for batch in plan.batches for first in range(0, batch.number, A_JOB))
-        try:
-            work_through(job, jobs, self.run.budget.threads)
-        finally:
-            self.run.resources.progress.clear()
+        jobs = (batch.part(first, first + A_JOB) for batch in batches for first in range(0, batch.number, A_JOB))
+        work_through(job, jobs, self.run.budget.threads)
         return totals
 
     def obstacle(self) -> str:
@@ -212,6 +216,18 @@ class RuleMaker:
     def is_stored(self) -> bool:
         return "log" in vars(self) or self._name in self.run.state.derived
 
+    @property
+    def is_made_in_parts(self) -> bool:
+        """Whether to store the rules on their way to a file, so that the time limit does not undo their making."""
+        has_begun = any(name.startswith(SO_FAR) for name in self.run.state.derived)
+        return bool(self._name and self.run.durable and (self.run.resources.allowance.time_limit or has_begun))
+
+    def _work(self) -> Work:
+        if not self._sides.can_be_met:
+            return Work(iter(()), lambda *_: None)
+        plan = self._plan(None)
+        return Work(plan.batches, lambda batches, log: self._follow(plan, batches, log.add))
+
     def log_above(self, floor: Floor | None) -> BlockLog:
         log = temporary_log(self.run, False, self.columns.stored)
         self.make(log.add, floor)
@@ -222,9 +238,13 @@ class RuleMaker:
         """The rules of a run's whole family are kept in its session."""
 
         def build(storage: Storage, prefix: str) -> Json:
-            log = BlockLog(storage, prefix, False, columns=self.columns.stored)
-            self.make(log.add)
-            return log.state()
+            def open_log(state: Json | None) -> BlockLog:
+                return BlockLog(storage, prefix, False, columns=self.columns.stored, state=state)
+
+            try:
+                return in_parts(self.run, "making rules", open_log, self._work).state()
+            finally:
+                self.run.resources.progress.clear()
 
         if not self._name:
             return self.log_above(None)

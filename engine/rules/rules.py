@@ -105,7 +105,7 @@ class Rules(Listing[Rule]):
             super().pour(sink)
 
     def feed(self, writer: "Writer") -> None:
-        if self._streams and not writer.most_rows:
+        if self._streams and not writer.most_rows and not self._maker.is_made_in_parts:
             self._totals = self._maker.make(writer.write_batch)
         else:
             super().feed(writer)

@@ -34,6 +34,8 @@ A_THREAD = 24 * MB  # the least work memory that is worth another thread
 ROOMY = 2048 * MB
 MOST_THREADS = 1024
 LARGEST_PAGE = 1024 * MB
+INTERVAL = 3.0  # seconds between checkpoints, unless another is asked for
+RARITY = 30  # the time between checkpoints is at least this many times what one takes
 MAPPED_FOR_A_BYTE = 4  # of the budget: untouched arenas, stacks, the stores' maps and libraries all take addresses
 
 

@@ -42,13 +42,17 @@ class TimeLimit:
             self.deadline, self.must_advance = before
 
     @property
+    def applies(self) -> bool:
+        return self._depth > 0
+
+    @property
     def unkept_deadline(self) -> float:
         """When work that would be lost is to stop."""
-        return self.deadline if self._depth and not self.must_advance else math.inf
+        return self.deadline if self.applies and not self.must_advance else math.inf
 
     def check(self, phase: str) -> None:
         """For work that would be lost. From any thread."""
-        if not self._depth or time.monotonic() <= self.deadline:
+        if not self.applies or time.monotonic() <= self.deadline:
             return
         if not self.must_advance:
             raise Stopped(f"stopped at the time limit, while {phase}")

@@ -7,13 +7,11 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from vatmine.errors import Stopped
+from vatmine.run.resources import INTERVAL, RARITY
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.search.blocks import Block
-
-INTERVAL = 3.0  # seconds, unless another is asked for
-RARITY = 30  # the time between checkpoints is at least this many times what one takes
 
 
 class TooMany(Exception):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from vatmine.family.figures import count_into
 from vatmine.family.listing import temporary_log
 from vatmine.family.selection import generators_by_records, select
 from vatmine.options.targets import LOG_P
+from vatmine.run.parts import Work, in_parts
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
 from vatmine.run.sums import prunes_by_value
@@ -21,7 +23,6 @@ from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
 from vatmine.vat.bulk.family.batches import folded_blocks
 from vatmine.vat.bulk.family.codes import holding_any
-from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.records import DROPPED
 
 
@@ -39,10 +40,8 @@ def _copy(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Family:
     return Family(run, log)
 
 
-def _counting(run: Run, batches: Iterator[Patterns], log: BlockLog) -> Iterator[Patterns]:
-    for batch in batches:
-        run.resources.pace("counting", log.totals.patterns, "patterns")
-        yield batch
+def _count(run: Run, batches: Iterator[Patterns], log: BlockLog) -> None:
+    count_into(run, batches, log, lambda: run.resources.pace("counting", log.totals.patterns, "patterns"))
 
 
 def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
@@ -84,7 +83,7 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
 def _with_sums(found: Family, scratch: ExitStack) -> Family:
     run = found.run
     counted = _aside(run, scratch, stored_columns(run))
-    count_into(run, _counting(run, found.view.scan(found.log), counted), counted)
+    _count(run, found.view.scan(found.log), counted)
     return Family(run, counted)
 
 
@@ -108,22 +107,28 @@ def top_of(plan: Plan, sifted: Family, scratch: ExitStack) -> Family:
     return (sifted if bar is None else sifted.reaching(plan.by, bar)).ranked(query)
 
 
-def finish(plan: Plan, chosen: Family, prefix: str) -> tuple[BlockLog, RunState]:
-    """The run's family with all its further columns, and the run's state as that leaves it."""
-    run, query = plan.run, plan.run.query
+def _stored(run: Run, chosen: Family, prefix: str) -> BlockLog:
     columns, window = stored_columns(run), chosen.view.window
-    stays_folded = query.ties and run.kind.is_set and chosen.view.folds and chosen.log.columns == columns
-    sizes = (window.min_size, window.max_size) if stays_folded else (1, UNBOUNDED)
-    log = BlockLog(run.storage, prefix, run.kind.is_set, *sizes, columns)
-    log.delete()
-    if stays_folded:  # a tie can be too large to list
+    has_columns = chosen.log.columns == columns
+    if run.query.ties and run.kind.is_set and chosen.view.folds and has_columns:  # a tie can be too large to list
+        log = BlockLog(run.storage, prefix, run.kind.is_set, window.min_size, window.max_size, columns)
+        log.delete()
         for cursor in chosen.log.cursors(window):
             for block in folded_blocks(cursor, window):
                 log.append(block)
-    elif chosen.log.columns == log.columns:
-        _copy(run, chosen.view.scan(chosen.log), log)
-    else:
-        count_into(run, _counting(run, chosen.view.scan(chosen.log), log), log)
+        return log
+    return in_parts(
+        run,
+        "counting",
+        lambda state: BlockLog(run.storage, prefix, run.kind.is_set, columns=columns, state=state),
+        lambda: Work(chosen.view.scan(chosen.log), partial(_copy if has_columns else _count, run)),
+    )
+
+
+def finish(plan: Plan, chosen: Family, prefix: str) -> tuple[BlockLog, RunState]:
+    """The run's family with all its further columns, and the run's state as that leaves it."""
+    run, query = plan.run, plan.run.query
+    log = _stored(run, chosen, prefix)
     state = replace(run.state, cut_tie=chosen.cut_tie, tests=chosen.tests, bar=None)
     if plan.ranked and query.has_threshold:
         state = replace(state, min_count=query.least_count(run.records))

@@ -16,9 +16,9 @@ from vatmine.family.family import Family
 from vatmine.family.segments import Segments
 from vatmine.options.labels import value_of
 from vatmine.options.query import Query
+from vatmine.run.resources import INTERVAL, RARITY
 from vatmine.run.run import Run
 from vatmine.run.state import RunState, Stage
-from vatmine.search.checkpoints import INTERVAL, RARITY
 from vatmine.session import stages
 from vatmine.session.host import Host
 from vatmine.session.manifest import Manifest, segment_key, segment_state

@@ -193,12 +193,17 @@ class StoredSession:
 
     def _store_derived(self, run: Run, name: str, prefix: str, build: Build) -> None:
         if name not in self.state_of(run.number).derived:
-            entry = {"prefix": prefix, "state": build(self.storage, prefix)}
-            with self._changing:
-                stored = self.state_of(run.number)  # something else may have been derived meanwhile
-                self.commit(replace(stored, derived=stored.derived | {name: entry}))
+            self.keep_derived(run, name, {"prefix": prefix, "state": build(self.storage, prefix)})
         with self._changing:
             run.state = replace(run.state, derived=self.state_of(run.number).derived)
+
+    def keep_derived(self, run: Run, name: str, entry: Json | None) -> None:
+        """For the writer: commit the prefix and state of something derived from the run, or with None forget them."""
+        with self._changing:
+            stored = self.state_of(run.number)  # something else may have been derived meanwhile
+            derived = {other: each for other, each in (stored.derived | {name: entry}).items() if each}
+            self.commit(replace(stored, derived=derived))
+            run.state = replace(run.state, derived=derived)
 
     def verify(self) -> list[str]:
         """Read every stored page, and say what is damaged."""

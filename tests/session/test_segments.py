@@ -135,7 +135,7 @@ def test_a_stop_and_a_resume(tmp_path, monkeypatch, interval):
         state = mine_next(whole, *others)
         finished.append(state.prefix)
         if len(finished) == 2:
-            whole.resources.deadline = 0
+            whole.resources.limit.deadline = 0
         return state
 
     monkeypatch.setattr(segment_runs, "_mine_next", running_out)

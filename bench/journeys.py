@@ -11,9 +11,7 @@ import pyarrow.parquet as pq
 
 from vatmine.errors import InputError
 
-from .cases import Known
 from .contest import BASELINE, OURS, Bench, Contest, Program, flags_of
-from .peers import Case
 from .samples import SEED
 
 JOURNEYS = [("sign.spmf", 15, "112"), ("bible.spmf", 30, "1189")]  # a count, and a rare label
@@ -22,15 +20,16 @@ CUTS = [{"id": "user", "session_gap": 1800}, {"id": "user", "window": 86_400}, {
 EVENTS_A_VISIT, VISITS_A_USER, PAGES, ROWS_AT_ONCE = 8, 100, 2000, 1 << 17
 
 
-def _public(bench: Bench, kind: str, name: str) -> Path:
+def _public(bench: Bench, name: str) -> Path:
+    """As it is published: the copy that peers get has other labels."""
     for path in bench.options.data.glob(f"*/{name}*"):
-        return Known(Case(kind, path, 1, {}), None).plain(bench)
+        return Path(path).resolve()
     raise InputError(f"this suite needs {name} in --data")
 
 
 def _mining(bench: Bench, kind: str, name: str, options: dict[str, Any], role: str = OURS) -> Iterator[Program]:
     for variant, resources in bench.variants(["default"]).items():
-        words = ["mine", _public(bench, kind, name), "--kind", kind, *flags_of(options | resources)]
+        words = ["mine", _public(bench, name), "--kind", kind, *flags_of(options | resources)]
         yield bench.command(variant, words, role)
 
 

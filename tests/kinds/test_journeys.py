@@ -44,6 +44,7 @@ def test_they_choose_among_all_patterns(only, rng, tuning):
     assert mined(records, kind="sequence", **options, **journey, **tuning) == expected
 
 
+@pytest.mark.slow
 @quick(12)
 @given(seeds)
 def test_top_and_later_selections(rng):
@@ -106,6 +107,7 @@ def test_rules_have_the_figures_of_the_whole_records():
     assert [rule.count for rule in best] == [2]
 
 
+@pytest.mark.slow
 def test_show_and_a_stored_run(tmp_path):
     family = vatmine.mine(VISITS, kind="sequence", min_count=2, session=tmp_path / "s")
     expected = chosen(counts_of(family), "h", "p", 3)

@@ -69,6 +69,7 @@ def test_records_that_span_many_batches(tmp_path, length):
     assert set(family.records(["a"])) == {name for name in records if any("a" in each for _, each in records[name])}
 
 
+@pytest.mark.slow
 def test_only_a_record_must_fit_and_not_a_history(tmp_path, monkeypatch):
     monkeypatch.setattr(Job, "longest", 4000)
     path = written(tmp_path / "log.csv", [("u", i, "a") for i in range(3000)])

@@ -17,6 +17,8 @@ import vatmine
 from vatmine.cluster import dispatch, link, worker
 from vatmine.search.plan import Plan
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 QUIET = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 

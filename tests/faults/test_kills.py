@@ -15,6 +15,8 @@ import vatmine
 from vatmine.search.checkpoints import Checkpointer
 from vatmine.vat.search.blocks import Totals
 
+pytestmark = pytest.mark.slow
+
 # The child mines slowly, with a checkpoint as often as it can. Once one holds patterns, it takes some more steps, and
 # kills itself a little later.
 CHILD = """

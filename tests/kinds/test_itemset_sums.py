@@ -16,6 +16,8 @@ from vatmine.errors import InputError, Stopped
 from vatmine.vat.itemset import sieve
 from vatmine.vat.search.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 TUNINGS = pytest.mark.parametrize("tuning", [{}, TINY], ids=["arena", "spilling"])
 WORTHS = st.sampled_from(["-9", "-0.1", "0", "0.2", "1", "3", "20"])
 BASKET = st.lists(st.tuples(st.sampled_from("abcdefg"), WORTHS), min_size=1, max_size=8)

@@ -24,6 +24,7 @@ def script_of(page):
                 yield f"__import__('subprocess').run({line!r}, shell=True, check=True, stdout=-3)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if list(script_of(page))], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -10,6 +10,8 @@ from oracles.valued import COLUMNS, rows_of, valued_itemsets
 
 import vatmine
 
+pytestmark = pytest.mark.slow
+
 BASKETS = [
     [("a", "1234567890123.4567"), ("b", "0.0001"), ("c", "-7")],
     [("a", "0.1"), ("b", "0.2"), ("a", "3")],

@@ -8,6 +8,8 @@ from test_sums import CASES, RECORDS, oracle_of, patterns_of
 
 import vatmine
 
+pytestmark = pytest.mark.slow
+
 LEVEL = Fraction(9, 10)
 
 

@@ -13,6 +13,8 @@ from vatmine.kinds.graph import Graph
 from vatmine.kinds.tree import Tree
 from vatmine.search.miner import Miner
 
+pytestmark = pytest.mark.slow
+
 CLASSES = list("xyyxy" * 8)
 RANKED = {"classes": CLASSES, "target_class": "x", "top": 8, "max_size": 4}
 CHILD = f"""

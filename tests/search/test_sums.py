@@ -11,6 +11,8 @@ from support import TINY
 
 import vatmine
 
+pytestmark = pytest.mark.slow
+
 RECORDS = 16
 CASES = {kind: (kind, {}) for kind in KINDS} | {
     "gaps": ("sequence", {"max_gap": 2}),

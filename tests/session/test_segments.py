@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import time
 
 import openpyxl
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from support import TINY, command, quick
 
 import vatmine
+from vatmine.search import checkpoints
 from vatmine.session import segment_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
@@ -158,8 +160,14 @@ def test_a_failure_within_a_segment_keeps_its_checkpoint(tmp_path, monkeypatch):
         if host.segment == 1 and state.frontier and state.log["pages"]:
             raise vatmine.Stopped("stopped")
 
+    def slowly(results, blocks, accept=checkpoints.Checkpointer.accept):
+        accept(results, blocks)
+        time.sleep(0.003)  # so that checkpoints fall within the search, however the threads are scheduled
+
     options = {"segment_by": "shop", "min_count": 5, **LONG}
     with monkeypatch.context() as patch, pytest.raises(vatmine.Stopped):
+        patch.setattr(checkpoints, "RARITY", 0)
+        patch.setattr(checkpoints.Checkpointer, "accept", slowly)
         patch.setattr(segment_runs._MiningHost, "commit", failing)
         vatmine.mine(data, session=tmp_path, checkpoint_interval=0, **options, **TINY)
     with vatmine.open(tmp_path) as session:

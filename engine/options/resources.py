@@ -3,13 +3,20 @@
 from functools import partial
 from typing import Any
 
+from vatmine.errors import InputError
 from vatmine.options import checks
-from vatmine.options.option import Folder, Option, Options, Switch, Text, Whole, choice, options, switch, text, whole
+from vatmine.options.option import Folder, Option, Options, Switch, Text, Whole, choice, options, switch, whole
 from vatmine.storage.backends import STORES
 
 Size = Option[int | str, int | None]
 # A later `resume` takes these again. A time limit was for one command, and a cluster may be why it stopped.
 KEPT_FOR_RESUME = ("memory", "threads", "temp_dir", "persistence", "buffer_size", "page_size", "checkpoint_interval")
+
+
+def _address(value: Any, _name: str) -> str:
+    if str(value).strip().isdigit():  # the system would take it for a machine
+        raise InputError(f"--cluster {value} is no address; give a scheduler's, as tcp://HOST:8786, or use --threads")
+    return str(value)
 
 
 def _size(help: str, **more: Any) -> Size:
@@ -42,7 +49,9 @@ class Allowance(Limits):
         partial(checks.seconds, may_be_zero=True),
         parse=float,
     )
-    cluster: Text = text("ADDRESS", "Search on the Dask scheduler at this address. Its workers must see --session.")
+    cluster: Text = Option(
+        "ADDRESS", "Search on the Dask scheduler at this address. Its workers must see --session.", _address
+    )
     client: Option[Any, Any] = Option("CLIENT", "Or search through this Dask client, which stays open.", has_flag=False)
     persistence: Text = choice(
         ("volatile", "buffered", "persistent"),

@@ -11,6 +11,7 @@ from vatmine.buffer import system
 from vatmine.cli import vatmine as group
 from vatmine.errors import in_keywords
 from vatmine.options.calls import MineOptions
+from vatmine.options.resources import Allowance
 
 RECORDS = [["a", "b"], ["a"]]
 
@@ -57,3 +58,8 @@ def test_the_allocator_of_another_program_is_left_alone(monkeypatch):
     monkeypatch.setattr(system, "_libc", asked.append)
     vatmine.mine(RECORDS, memory="192M")
     assert "malloc_trim" in asked and "mallopt" not in asked
+
+
+def test_a_number_of_workers_is_not_taken_for_an_address():
+    with pytest.raises(vatmine.InputError, match="is no address"):
+        Allowance(cluster=2)

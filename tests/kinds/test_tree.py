@@ -102,3 +102,17 @@ def test_many_equal_siblings_are_not_permuted(induced):
 def test_candidates_from_joins_give_the_same_patterns(variant):
     rng = random.Random(1)
     check([grown(rng, 6, "ab") for _ in range(6)], {"algorithm": "apriori"}, min_count=2, **variant)
+
+
+@variants
+def test_a_node_under_its_namesake_can_have_siblings_that_the_upper_one_lacks(variant):
+    a, b = ("a", ()), ("b", ())
+    for below in [(a, b), (b, a), (("a", (a, b)),), (("a", (b, a)),)]:
+        check([("r", (("a", below),))], min_count=1, **variant)
+
+
+@pytest.mark.parametrize("unordered", [False, True])
+def test_a_long_chain_of_one_label_has_one_embedded_pattern_of_each_size(unordered):
+    record = {"labels": ["a"] * 400, "parents": list(range(-1, 399))}
+    summary = vatmine.count([record], kind="tree", min_count=1, unordered=unordered)
+    assert {int(size): n for size, n in summary.by_size.items()} == dict.fromkeys(range(1, 401), 1)

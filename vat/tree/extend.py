@@ -87,6 +87,17 @@ def _is_needless(s: Search, leaf: NewLeaf, state: int, chosen: int, earlier: int
 
 
 @inline
+def _only_descends(s: Search, leaf: NewLeaf, node: int, earlier: int) -> bool:
+    """Whether an embedded leaf at this node has less below it than at the earlier one above, and the same beside it.
+
+    In order, that is so if both subtrees end together. Without order, nothing may lie between the two either.
+    """
+    if leaf.induced or past_below(s, node) != past_below(s, earlier):
+        return False
+    return not leaf.unordered or node == earlier + layout.ROW
+
+
+@inline
 def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
     """Returns the end of the record's new states, or NONE if it is marked or has too many."""
     limit = min(len(s.arena), out + row_words(s, leaf.record) + s.options[layout.CAP] * STATE_WORDS)
@@ -94,6 +105,9 @@ def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
     for i in range(0, len(occurrences), layout.OCCURRENCE):
         state, chosen = occurrences[i], occurrences[i + 1]
         node = s.arena[chosen]
+        if state == previous and _only_descends(s, leaf, node, earlier):
+            earlier = node
+            continue
         if state == previous and _is_needless(s, leaf, state, chosen, earlier):
             continue
         if node == NONE or allowed == 0:

@@ -121,7 +121,8 @@ class HashJoin:
         def struck(part: Patterns, parents: Codes, owners: I64) -> I64:
             found = table.numbers_of(parents)
             found, owners = found[found != ABSENT], owners[found != ABSENT]
-            return found if always else found[load.counts[found] <= part.counts[owners]]
+            is_beaten: np.ndarray = always | (load.counts[found] <= part.counts[owners])
+            return np.asarray(found[is_beaten])
 
         if kind.has_digests:
             add_waiting(waiting(load), kind.digests(load.codes), places)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from vatmine.cli.options import Output, command
+from vatmine.cli.sessions import size_text
 from vatmine.errors import InputError
 from vatmine.options.adding import FIXED_BY_SESSION, FOR_SEARCHES, AddOptions, DropOptions
 
@@ -62,4 +63,5 @@ def drop(session: str, **typed: Any) -> None:
     run: Any = typed.get("run")
     with Session(session) as opened:
         freed = opened.drop(run)
-    _tell(shown, {"run": run, "freed": freed}, [f"{session}: dropped run {run}, and freed {freed / 2**20:,.1f} MB"])
+    room = f"freed {size_text(freed)}" if freed else "left its room for later runs"
+    _tell(shown, {"run": run, "freed": freed}, [f"{session}: dropped run {run}, and {room}"])

@@ -18,12 +18,16 @@ def _flags(options: dict[str, Any]) -> str:
     return " ".join(flag(name) if value is True else f"{flag(name)} {value}" for name, value in values if value)
 
 
+def size_text(size: int) -> str:
+    return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{-(-size // 2**10):,} KB"
+
+
 def _line(run: dict[str, Any], is_earlier: bool) -> str:
     found = f"{run['patterns']:,} patterns"
     parts = [
         f"{found}, complete" if run["complete"] else f"{found} so far, {run['state']} at about {run['progress']:.0%}"
     ]
-    parts.append(f"{run['size'] / 2**20:,.1f} MB")
+    parts.append(size_text(run["size"]))
     if run["date"]:
         parts.append(f"{datetime.fromisoformat(run['date']).astimezone():%Y-%m-%d %H:%M}")
     if is_earlier:

@@ -13,7 +13,7 @@ from typing import cast
 import numpy as np
 
 from vatmine.errors import BudgetError, InputError
-from vatmine.options.labels import text_of
+from vatmine.options.labels import TYPED, text_of
 from vatmine.readers.grids.grouping import as_graphs
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.growth import Growth, Places, Whole
@@ -94,6 +94,17 @@ class Joiner:
         self._may_meet = not known or key_of(bytes.fromhex(known)) >= self._firsts[0]
         self.last = max(self._lasts[-1], key_of(bytes.fromhex(known)))
         self.joined = 0
+        self._check_spelling(bytes.fromhex(known) or _ids(growth.old, 0).at(0))
+
+    def _check_spelling(self, stored: bytes) -> None:
+        """The number 7 is not the text "7", so no row would find its record."""
+        were_text = not stored.startswith(TYPED)
+        if all(spelled.startswith(TYPED) == were_text for _, spelled in (self._firsts[0], self._lasts[-1])):
+            stored_as, given_as = ("text", "numbers") if were_text else ("numbers", "text")
+            raise InputError(
+                f"{self._terms.name}: its ids are {given_as}, and the session's are {stored_as};"
+                f" give them as {stored_as}, or in the same kind of file as the first"
+            )
 
     def _places_in(self, page: int) -> Places:
         places = Places()

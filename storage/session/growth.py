@@ -16,6 +16,7 @@ from vatmine.storage.arrays import pack
 from vatmine.storage.session.amounts import Extent
 from vatmine.storage.session.dataset import MOST_CLASSES, MOST_RECORDS, Dataset
 from vatmine.storage.session.labels import LABELS_A_PAGE
+from vatmine.storage.session.recode import MOST_DIRECT
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
 from vatmine.vat.decimals import from_limbs
 from vatmine.vat.jit import I32, I64
@@ -138,7 +139,7 @@ class Growth:
         """An old page, whose records are to be `put` back."""
         whole = self._read(self.old, page, None)
         self._position = self.old.first_record(page)
-        self._tally(whole, -1)
+        self._tally(whole, *self._numbered(whole.records.labels), -1)
         return whole
 
     def append(self, whole: Whole) -> None:
@@ -148,20 +149,27 @@ class Growth:
             raise InputError(f"the session would have more than {MOST_RECORDS:,} records, which is the limit")
         self.put(whole)
 
-    def _tally(self, whole: Whole, sign: int) -> None:
+    def _numbered(self, labels: I32) -> tuple[I64, I32]:
+        """The distinct labels of a page, and each row's place among them, in room that grows only with the page."""
+        if self._facts.labels > MOST_DIRECT:
+            numbers, codes = np.unique(labels, return_inverse=True)
+            return numbers.astype(np.int64), codes.astype(np.int32)
+        is_used = np.zeros(self._facts.labels, np.bool_)
+        is_used[labels] = True
+        return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1).take(labels)
+
+    def _tally(self, whole: Whole, numbers: I64, codes: I32, sign: int) -> None:
         records, facts = whole.records, self._facts
-        self._gains += sign * record_counts(records.starts, records.labels, facts.labels)
+        self._gains[numbers] += sign * record_counts(records.starts, codes, len(numbers))
         self._class_sizes += sign * np.bincount(whole.classes, minlength=len(facts.classes))
         facts.records += sign * records.number
         facts.rows += sign * len(records.labels)
 
     def put(self, whole: Whole) -> None:
         records, lengths = whole.records, np.diff(whole.records.starts)
-        is_used = np.zeros(self._facts.labels, np.bool_)
-        is_used[records.labels] = True
-        codes = (np.cumsum(is_used, dtype=np.int32) - 1).take(records.labels)
+        numbers, codes = self._numbered(records.labels)
         first = np.array([self._position])
-        pages = {"records": [lengths, np.flatnonzero(is_used), codes, *records[2:], whole.classes, first]}
+        pages = {"records": [lengths, numbers, codes, *records[2:], whole.classes, first]}
         if whole.ids:
             pages["ids"] = [np.diff(whole.ids.starts), whole.ids.data[whole.ids.starts[0] : whole.ids.starts[-1]]]
         if self._facts.outcome_limbs:
@@ -171,7 +179,7 @@ class Growth:
             pages["values"] = [places.ravel(), *distinct.T]
         for name, arrays in pages.items():
             self.old.storage.put(f"{self.old.prefix}{name}/{self._next_page}", pack(arrays))
-        self._tally(whole, 1)
+        self._tally(whole, numbers, codes, 1)
         self._facts.longest = max(self._facts.longest, int(lengths.max()))
         self._pages.append(self._next_page)
         self._next_page += 1

@@ -80,6 +80,7 @@ def test_records_added_in_parts_equal_one_reading(kind, tmp_path):
 def test_rows_join_their_records_as_in_one_reading(case, page_size, tmp_path, monkeypatch):
     for module in (dataset, growth, labels):
         monkeypatch.setattr(module, "LABELS_A_PAGE", 2 if page_size else 1 << 16)
+    monkeypatch.setattr(growth, "MOST_DIRECT", 4)
     rng = random.Random(f"{case} {page_size}")
     paths = [table(tmp_path / f"{i}.csv", part) for i, part in enumerate(split(rows_of(rng), rng, 4))]
     options = TABLES[case] | {"min_count": 2, "max_size": 3}
@@ -138,6 +139,7 @@ def test_what_is_refused_changes_nothing(tmp_path):
             (table(tmp_path / "3.csv", [[1, "a", "b", 0, "y", 1, 1]]), {}, "id '1' has another class"),
             (table(tmp_path / "4.csv", [[1, "a", "b", 0, "x", 2, 1]]), {}, "id '1' has another outcome"),
             (new, {"item": "to"}, "differs from how"),
+            ({"id": [1], "item": ["a"], "class": ["x"], "outcome": [1]}, {}, "its ids are numbers"),
             (new, {"cluster": "nowhere"}, "is for a search"),
         ]:
             with pytest.raises(InputError, match=cause):

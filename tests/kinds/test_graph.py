@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, permutations
 
 import networkx as nx
 import pytest
@@ -178,6 +178,33 @@ def test_cliques_grow_without_the_graphs_between_them():
     largest = max(map(len, nx.find_cliques(graph)))
     sizes = {int(size) for size in sizes_in(graph, kind="clique")}
     assert sizes == {len(list(combinations(range(n), 2))) for n in range(2, largest + 1)}
+
+
+def test_a_large_clique_of_one_label_has_one_pattern_of_each_order():
+    assert {int(size) for size in sizes_in(nx.complete_graph(30), kind="clique")} == {
+        n * (n - 1) // 2 for n in range(2, 31)
+    }
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_labelled_clique_is_found_once(seed):
+    rng = random.Random(seed)
+    labels = rng.choices("aab"[: 2 + seed % 2], k=7)
+    bonds = {frozenset(pair): rng.choice("xxy") for pair in combinations(range(7), 2)}
+
+    def least_form(vertices, labels, bonds):
+        return min(
+            (*(labels[v] for v in order), *(bonds[frozenset(pair)] for pair in combinations(order, 2)))
+            for order in permutations(vertices)
+        )
+
+    wanted = [least_form(part, labels, bonds) for n in range(2, 7) for part in combinations(range(7), n)]
+    record = {"labels": labels, "edges": [(*pair, bond) for pair, bond in bonds.items()]}
+    found = [
+        least_form(range(len(each.labels)), each.labels, {frozenset(edge[:2]): edge[2] for edge in each.edges})
+        for each in mined([record], kind="clique", min_count=1, max_size=15)
+    ]
+    assert sorted(found) == sorted(set(wanted))
 
 
 def test_records_with_wide_numbers_and_many_labels():

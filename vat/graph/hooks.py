@@ -63,7 +63,11 @@ def _judge(s: Search, p: Sketch, vertices: int, edges: int, key: int) -> int:
     if not allows(s.options, p, grown, edges + 1):
         verdict = _DROP
     elif not (key >= FORWARD and column(p, _REPEATED)[source_of(key)]):
-        if not s.options[CLIQUE] or builds_clique(p.keys[edges], vertices, key):
+        if s.options[CLIQUE] and key < FORWARD and far_of(key) < source_of(key) - 1:
+            # Half joined, the newest vertex splits equal ones in two sets, and a test would try each way to interleave
+            # them. Nothing is reported until a later step completes the clique, and that step is tested.
+            verdict = _SEARCH if builds_clique(p.keys[edges], vertices, key) else _CARRY
+        elif not s.options[CLIQUE] or builds_clique(p.keys[edges], vertices, key):
             as_i64(s.scratch)[TESTS] += 1
             verdict = _SEARCH if is_canonical(p, grown, edges + 1) else _CARRY
     pop(p, edges + 1, vertices, key)

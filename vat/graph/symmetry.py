@@ -96,6 +96,7 @@ def find_symmetry(p: Sketch, vertices: int, root: int) -> None:
         following = column(p, _SIBLING)[v]
         if following != NONE:
             before[following], same[following] = v, NONE if _compare(p, v, following) else v
-        if v and not up[v] and root != v and p.rank[v] == p.rank[v - 1]:
-            if _covers(p, v, v - 1) and _covers(p, v - 1, v):
-                before[v] = same[v] = v - 1
+        twin = v - 2 if root and root == v - 1 else v - 1  # a root among twins must not split them in two runs
+        if v and not up[v] and root != v and p.rank[v] == p.rank[twin]:
+            if _covers(p, v, twin) and _covers(p, twin, v):
+                before[v] = same[v] = twin

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from samples import KINDS, sample
-from support import command, counts_of, mined
+from support import TINY, command, counts_of, mined
 
 import vatmine
 from vatmine.cluster import dispatch, link, worker
@@ -180,3 +180,16 @@ def test_sums_and_the_bar_reach_the_workers(client, crowd, monkeypatch):
     assert list(vatmine.mine(records, **options, page_size=256, client=client)) == list(
         vatmine.mine(records, **options)
     )
+
+
+@pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
+@pytest.mark.parametrize("store", ["flat", "lmdb"])
+def test_workers_see_the_records_that_a_run_is_on(client, store, tmp_path):
+    records, options = sample("itemset")
+    vatmine.mine(records[:30], session=tmp_path / "s", store=store, min_count=30)
+    with vatmine.open(tmp_path / "s") as session:
+        with pytest.raises(vatmine.Stopped):
+            session.mine(time_limit=1e-9, **TINY, **options)
+        session.add(records[30:])
+        assert counts_of(session.resume(client=client)) == mined(records[:30], **options)
+        assert counts_of(session.mine(client=client, **options)) == mined(records, **options)

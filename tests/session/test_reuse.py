@@ -34,6 +34,30 @@ def test_a_higher_threshold_is_answered_from_a_stored_run(kind, only, tmp_path):
     assert (tmp_path / "reused.tsv").read_text() == (tmp_path / "mined.tsv").read_text()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "reading", "asked"),
+    [
+        ("itemset", {"outcomes": [i / 4 for i in range(40)]}, {"sort_by": "impact"}),
+        ("itemset", {"classes": ["x", "y"] * 20}, {"target_class": "y", "include": "a", "exclude": "b"}),
+        ("itemset", {"map": {"taxonomy": {"top": ["a", "b"]}}}, {"only": "closed"}),
+        ("sequence", {}, {"occurrences": True, "starts_with": "a"}),
+        ("graph", {}, {"max_hops": 2, "max_size": 2}),
+    ],
+)
+def test_a_covered_run_keeps_its_other_options(kind, reading, asked, tmp_path):
+    records, options = sample(kind)
+    vatmine.mine(records, session=tmp_path / "s", **options, **reading, **asked)
+    higher = options | asked | {"min_count": 12}
+    with vatmine.open(tmp_path / "s") as session:
+        reused, searched = session.mine(**higher), vatmine.mine(records, **reading, **higher)
+        assert sources(session) == [None, 1]
+        assert len(reused) > 0 and list(reused.sorted()) == list(searched.sorted())
+        for family, name in ((reused, "reused.tsv"), (searched, "mined.tsv")):
+            family.sorted().write(tmp_path / name)
+    assert (tmp_path / "reused.tsv").read_text() == (tmp_path / "mined.tsv").read_text()
+
+
 def test_only_a_run_that_holds_the_whole_answer_is_used(tmp_path):
     records, _ = sample("itemset")
     vatmine.mine(records[:30], session=tmp_path / "s", store="flat", min_count=5, min_size=2, max_size=3)

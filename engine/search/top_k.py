@@ -15,6 +15,7 @@ from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import UNBOUNDED, Goal
 
 GROWTH = 4
+FEW_LABELS = 50_000  # which any budget has room for, unless they are long
 FEWEST_SEARCHED = 250
 MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
 # The options under which each label of the alphabet is among the patterns that are ranked.
@@ -77,11 +78,29 @@ def _rows_of(rows: Iterable[list[int]]) -> I64:
 
 def first_threshold(data: Dataset, k: int) -> int:
     """The count of the k-th label, which k patterns reach; but higher where that may be far too low."""
-    wanted, best = min(k, 10 * math.isqrt(k)), np.ones(1, np.int64)  # the pairs of so many labels are likely to do
+    wanted = min(k, 10 * math.isqrt(k))  # the pairs of so many labels are likely to do
     rank = max(1, min(wanted, data.facts.labels // 4))
+    best = _highest_counts(data, rank)
+    return above_the_tail(data, int(best[0] if rank == wanted else max(best[0], best[-1] // 2)), int(best[-1]) + 1)
+
+
+def _highest_counts(data: Dataset, number: int) -> I64:
+    """Those of so many labels, ascending."""
+    best = np.ones(1, np.int64)
     for _, _, counts in data.labels():
-        best = np.sort(np.concatenate([best, counts]))[-rank:]
-    return int(best[0] if rank == wanted else max(best[0], best[-1] // 2))
+        best = np.sort(np.concatenate([best, counts]))[-number:]
+    return best
+
+
+def above_the_tail(data: Dataset, lower: int, threshold: int) -> int:
+    """Where to go from a threshold on the way to a `lower` one, so that no more labels come in than may be needed."""
+    if data.facts.labels <= FEW_LABELS or lower >= threshold - 1:
+        return lower
+    frequent = sum(int(np.count_nonzero(counts >= threshold)) for _, _, counts in data.labels())
+    allowed = max(FEW_LABELS, 2 * frequent)
+    if data.facts.labels <= allowed:
+        return lower
+    return max(lower, min(int(_highest_counts(data, allowed + 1)[0]) + 1, threshold - 1))
 
 
 def labels_for_top(query: Query) -> int | None:

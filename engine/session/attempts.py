@@ -10,7 +10,7 @@ from vatmine.family.family import Family
 from vatmine.options.targets import VALUE
 from vatmine.run.state import RunState
 from vatmine.search.plan import Plan
-from vatmine.search.top_k import most_searched, next_threshold
+from vatmine.search.top_k import above_the_tail, most_searched, next_threshold
 
 STEP, STEP_UNPRUNED = 3, 2  # what the threshold is divided by
 
@@ -33,6 +33,7 @@ def _by_count(plan: Plan, searched: Family, chosen: Family, k: int) -> RunState 
     effort = min(searched.total, most_searched(state.attempts, k))
     attempts = [*state.attempts, [run.min_count, chosen.total, effort]]
     lower = max(least, next_threshold(attempts, k * (2 if plan.keeps_best else 1.3)))
+    lower = above_the_tail(run.data, lower, run.min_count)
     return replace(state.restarted(), attempts=attempts, min_count=lower, alphabet_count=lower)
 
 
@@ -51,6 +52,7 @@ def _by_measure(plan: Plan, chosen: Family, k: int) -> RunState | None:
     has_settled = plan.by == VALUE and last is not None and run.log().totals.patterns <= k + 1
     if has_settled or lower < needed * (2 if plan.sums else 1):  # a value says nothing of the count that it needs
         lower = min(needed, run.min_count)
+    lower = above_the_tail(run.data, lower, run.min_count)
     return replace(
         state.restarted(),
         attempts=attempts,

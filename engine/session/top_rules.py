@@ -11,7 +11,7 @@ from vatmine.options.rules import Demands
 from vatmine.options.targets import VALUE
 from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
-from vatmine.search.top_k import first_threshold
+from vatmine.search.top_k import above_the_tail, first_threshold
 from vatmine.session.host import Host
 from vatmine.storage.session.dataset import Dataset
 
@@ -62,7 +62,11 @@ class _Descent:
             if run.min_count <= floor.least_count:
                 return rules
             is_first = run.min_count > run.records
-            lower = first_threshold(run.data, k) if is_first else run.min_count // 2
+            lower = (
+                first_threshold(run.data, k)
+                if is_first
+                else above_the_tail(run.data, run.min_count // 2, run.min_count)
+            )
             if _frequent_labels_a_record(run.data, lower) > DENSE and not run.query.only:
                 floor = self._raised_by_short_patterns(floor, lower, k)
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score

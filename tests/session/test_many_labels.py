@@ -9,6 +9,7 @@ import pytest
 
 import vatmine
 from vatmine.run import resources
+from vatmine.search import top_k
 from vatmine.session import stages
 from vatmine.storage.backends.memory import MemoryStorage
 from vatmine.storage.session import dataset, recode, segments, spilled_labels
@@ -128,3 +129,14 @@ def test_a_top_needs_only_its_first_labels(options, top, monkeypatch):
     found = vatmine.mine(records, top=top, **options)
     assert len(found.run.alphabet) <= top + 1
     assert (rows_of(found), found.cut_tie) == (rows_of(expected), expected.cut_tie)
+
+
+@pytest.mark.parametrize("call", [vatmine.mine, vatmine.mine_rules])
+def test_a_top_leaves_out_the_tail_unless_it_needs_it(call, monkeypatch):
+    records = [[*basket[:2], basket[3]] for basket in baskets(7)]
+    options = {"top": 12, "min_size": 2} if call is vatmine.mine else {"top": 12, "sort_by": "count"}
+    expected = list(call(records, **options))
+    monkeypatch.setattr(top_k, "FEW_LABELS", 20)
+    whole = resources.budget_of
+    monkeypatch.setattr(resources, "budget_of", lambda asked: replace(whole(asked), labels=20_000))
+    assert list(call(records, **options)) == expected and len(expected) == 12

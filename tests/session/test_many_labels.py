@@ -140,3 +140,17 @@ def test_a_top_leaves_out_the_tail_unless_it_needs_it(call, monkeypatch):
     whole = resources.budget_of
     monkeypatch.setattr(resources, "budget_of", lambda asked: replace(whole(asked), labels=20_000))
     assert list(call(records, **options)) == expected and len(expected) == 12
+
+
+@pytest.mark.parametrize("store", ["flat", "hdf5"])
+def test_trees_whose_labels_spilled_in_other_stores(store, spilling, tmp_path):
+    (path := tmp_path / "a.nwk").write_text(
+        "".join(f"({b},({d}){c}){a};\n" for a, b, c, d in baskets(8)).replace(":", "")
+    )
+    options = {"min_count": 2, "page_size": 1024}
+    expected = rows_of(vatmine.mine(path, **options))
+    spilling()
+    vatmine.mine(path, session=tmp_path / "s", store=store, **options)
+    with vatmine.open(tmp_path / "s") as session:
+        assert session.data.facts.label_cuts and not session.verify()
+        assert rows_of(session.family()) == expected

@@ -21,7 +21,7 @@ from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.patterns import Codes, codes_of
 
 NEIGHBOURS = 12  # on each side of a node
-COUNTED = 200  # of the closed patterns above a node, at the least
+COUNTED = 200  # of the closed patterns above a node, if there is time
 REACH = 3  # steps down from a pattern in which closed ones are looked for, except among itemsets
 
 
@@ -166,7 +166,8 @@ class Lattice:
         counts, above, hurried = dict[Code, int](), {}, False
         for (code, count), times in Counter(nodes).items():
             most = times * NEIGHBOURS
-            below, larger, was_hurried = self._neighbours(code, count, max(most, COUNTED), patience)
+            sought = max(most, COUNTED) if patience == math.inf else most
+            below, larger, was_hurried = self._neighbours(code, count, sought, patience)
             first = [*counts_of(larger.patterns).items()][:most]
             counts |= dict([*sorted(below.items(), key=lambda pair: pair[::-1])[:most], (code, count), *first])
             above[code], hurried = (len(first), larger.patterns.number, larger.floor >= 0), hurried or was_hurried

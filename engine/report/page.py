@@ -30,7 +30,7 @@ def _json(value: Any) -> bytes:
 
 def json_pieces(value: Any) -> Iterator[bytes]:
     """A row at a time: rows share their labels, so their text may be far larger than they are."""
-    if not (value and isinstance(value, dict | list)):
+    if not (value and (isinstance(value, dict) or (isinstance(value, list) and isinstance(value[0], dict)))):
         yield _json(value)
     elif isinstance(value, dict):
         for i, (key, part) in enumerate(value.items()):

@@ -336,3 +336,16 @@ def test_a_stopped_server_is_told_at_the_control(browser, tmp_path):
             expect(page.locator(".row")).to_have_count(25)
         page.get_by_role("button", name="Records").first.click()
         expect(page.locator("dialog .failure")).to_contain_text("has stopped")
+
+
+def test_growing_says_how_many_are_left_and_gives_more(page, tmp_path):
+    family = vatmine.mine(pages.baskets(), min_count=2, session=tmp_path / "run")
+    with pages.exploring(tmp_path / "run") as address:
+        page.goto(f"{address}#lattice?search=bread")
+        page.locator(".closed").first.dblclick()
+        above = len(family.closed().containing("bread")) - 1
+        expect(page.locator(".panel")).to_contain_text(f"Showing 12 of {above} closed")
+        page.get_by_role("button", name="Grow more").press("Enter")
+        expect(page.locator(".panel")).to_contain_text(f"Showing 24 of {above} closed")
+        expect(page.get_by_role("button", name="Grow more")).to_be_focused()
+        expect(page.locator(".closed")).to_have_count(25)

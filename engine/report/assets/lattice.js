@@ -108,10 +108,24 @@ function latticeView() {
   }
 
   async function load(effort) {
+    element.classList.remove("searching");
     const found = await source.ask({ search: state.get("search"), id: grown(), effort });
     if (!found) return;
     take(found);
-    if (found.hurried && !found.nodes.length && effort < THOROUGH) load(THOROUGH);
+    if (effort >= THOROUGH) return;
+    if (found.hurried && !found.nodes.length) load(THOROUGH);
+    else if (nodes.some((node) => node.above?.[2])) countAbove();
+  }
+
+  // How many closed patterns contain a grown node takes longer to find, and changes only the details.
+  async function countAbove() {
+    element.classList.add("searching");
+    const found = await source.ask({ id: grown(), effort: THOROUGH });
+    if (!found) return;
+    for (const node of nodes.filter((each) => each.above)) {
+      node.above = [node.above[0], ...found.nodes.find((each) => each.id === node.id).above.slice(1)];
+    }
+    if (chosen()?.above) describe(chosen());
   }
 
   function update() {

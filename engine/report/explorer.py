@@ -117,7 +117,7 @@ class Answers:
         with self._lock:
             if key in self._found and self._found[key][1] >= asked.level:
                 return self._found[key]
-        with self._turn(name, bool(asked.level)):
+        with self._turn(name, asked.level):
             asked.check()
             found = content.tables.named(name).first(content.chosen(asked.choice), rows, asked.effort, asked.check)
         with self._lock:

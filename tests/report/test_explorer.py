@@ -127,6 +127,7 @@ def test_rules_and_record_ids_are_exported(served):
     assert fetch(address, "records.tsv", id=row["id"]).split()[1:] == list(map(str, family.records(row["labels"])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["patterns.csv?", "rules.csv?", "patterns?by=size&effort=2", "rules?by=lift&effort=2"])
 def test_endless_work_blocks_nobody_and_ends_with_its_connection(tmp_path, monkeypatch, path):
     vatmine.mine([list(range(40))] * 2, min_count=2, session=tmp_path / "run")

@@ -246,6 +246,7 @@ def test_rows_are_those_of_the_command_in_a_family_beyond_every_cap(page, tmp_pa
         expect(page.locator(".caption")).to_contain_text("4 patterns" if is_live else "the page is partial")
 
 
+@pytest.mark.slow
 def test_beyond_what_it_makes_unasked_the_explorer_says_so_and_searches_all(page, tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "THOROUGH", sources.Effort(30, 30, 10))
     family = vatmine.mine(pages.baskets(), min_count=2, session=tmp_path / "run")
@@ -259,6 +260,7 @@ def test_beyond_what_it_makes_unasked_the_explorer_says_so_and_searches_all(page
 
 
 @pytest.mark.parametrize("kind", ["sequence", "walk"])
+@pytest.mark.slow
 def test_arrows_ask_for_an_order(page, tmp_path, kind):
     family = pages.family_of(kind, session=tmp_path / "run")
 
@@ -273,6 +275,7 @@ def test_arrows_ask_for_an_order(page, tmp_path, kind):
             assert 0 < len(expected) < len(family.containing("a", "b"))
 
 
+@pytest.mark.slow
 def test_the_tree_unfolds_a_label_and_the_address_keeps_it(page, family):
     tab(page, "Goes with")
     page.get_by_role("button", name="jam").click()
@@ -328,6 +331,7 @@ def test_runs_segments_targets_and_many_classes(page, tmp_path):
             expect(page.locator("thead")).to_contain_text("in 7 classes")
 
 
+@pytest.mark.slow
 def test_a_stopped_server_is_told_at_the_control(browser, tmp_path):
     vatmine.mine(pages.baskets(), min_count=8, session=tmp_path / "run")
     with browser.new_page() as page:
@@ -338,6 +342,7 @@ def test_a_stopped_server_is_told_at_the_control(browser, tmp_path):
         expect(page.locator("dialog .failure")).to_contain_text("has stopped")
 
 
+@pytest.mark.slow
 def test_growing_says_how_many_are_left_and_gives_more(page, tmp_path):
     family = vatmine.mine(pages.baskets(), min_count=2, session=tmp_path / "run")
     with pages.exploring(tmp_path / "run") as address:

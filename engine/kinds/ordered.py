@@ -59,6 +59,10 @@ class Ordered(Kind):
         is_common = min_count >= (200 if only == "maximal" else 400)
         return max(super().joined_up_to(only, rows, min_count), 250_000 * is_common)
 
+    def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
+        """A pattern ranks after each of its beginnings, which qualify unless they lack a required label."""
+        return None if required else min_size + k - 1
+
     def size(self, code: Sequence[int]) -> int:
         return len(code)
 

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from vatmine.family.columns import stored_columns
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
@@ -105,10 +107,8 @@ class Plan:
         elif not (self.reshapes and only) and not self.filters_kind:
             looks_up = self.joins and only != "generators"
             goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
-        if top and self.keeps_best and not (only or run.query.ties or run.query.colossal or self.sums):
-            # One pattern more shows whether a tie was cut.
-            largest = run.kind.largest_of_top(top + 1, max(1, goal.min_size), len(self.required))
-            goal.max_size = min(goal.max_size, largest or UNBOUNDED)
+        if top and self.keeps_best and not (only or run.query.ties or run.query.colossal or self.sums or self._journey):
+            self._bound_top(goal, top + 1)  # one pattern more shows whether a tie was cut
         goal.quantum = run.resources.allowance.quantum or (max(2000, top) if top else goal.quantum)
         return goal
 
@@ -122,6 +122,14 @@ class Plan:
 
         first, last = (self.run.numbers_of(labels) for labels in (query.starts_with, query.ends_with))
         return Journey(first, last, query.min_events)
+
+    def _bound_top(self, goal: Goal, k: int) -> None:
+        """What is known of the first k before the search, which would learn it slowly in a deep tie."""
+        kind, min_size = self.run.kind, max(1, goal.min_size)
+        goal.max_size = min(goal.max_size, kind.largest_of_top(k, min_size, len(self.required)) or UNBOUNDED)
+        counts = kind.setting.label_counts
+        if kind.has_single_labels and min_size == 1 and not len(self.required) and len(counts) >= k:
+            goal.cut = int(np.partition(counts, -k)[-k]), 1
 
     def _viable(self, code: I32) -> bool:
         run, words = self.run, code.tolist()

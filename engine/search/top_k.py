@@ -68,8 +68,10 @@ class TopK:
         self._ranks, self._numbers = ranks[: last + 1], numbers[: last + 1]
         if last < len(ranks):
             count, size = -int(ranks[last] >> 32), int(ranks[last] & UNBOUNDED)
-            # One size more, so that the family can tell whether a tie was cut.
-            self._goal.cut = count + self._margin, UNBOUNDED if self._ties else size + 1
+            # The family tells from pattern k + 1 whether a tie was cut. Until one is known, it may be one size more.
+            largest = size + int(self._numbers.sum() == self._k)
+            cut = count + self._margin, UNBOUNDED if self._ties else largest
+            self._goal.cut = max(cut, self._goal.cut, key=lambda each: (each[0], -each[1]))
 
 
 def _rows_of(rows: Iterable[list[int]]) -> I64:

@@ -58,3 +58,25 @@ def test_long_codes_are_read_in_order():
 def test_a_tie_that_is_kept_stays_folded():
     family = vatmine.mine([range(200)] * 2 + [[200, 201]], top=5, ties=True, min_size=2)
     assert family.total == 2**200 - 201
+
+
+@pytest.mark.parametrize("kind", ["sequence", "multiset"])
+def test_a_tie_that_is_cut_at_or_near_the_end_of_a_size_is_noticed(kind):
+    records = [list(range(12))] * 2
+    for top, largest in [(11, 1), (12, 1), (13, 2)]:
+        family = vatmine.mine(records, kind=kind, top=top, quantum=3)
+        assert family.cut_tie and len(family) == top
+        assert max(each.size for each in family) == largest
+
+
+@pytest.mark.parametrize("kind", ["sequence", "multiset"])
+@pytest.mark.parametrize("min_size", [1, 3])
+def test_a_top_that_is_one_chain_reaches_its_bound_on_size(kind, min_size):
+    family = vatmine.mine([[[0]] * 12 if kind == "sequence" else [0] * 12] * 2, kind=kind, top=5, min_size=min_size)
+    assert [each.size for each in family] == list(range(min_size, min_size + 5)) and family.cut_tie
+
+
+@pytest.mark.parametrize("kind", ["sequence", "multiset"])
+def test_the_labels_settle_a_top_before_a_deep_tie_is_searched(kind):
+    family = vatmine.mine([range(500)] * 2 + [[0, 1]], kind=kind, top=100, time_limit=60)
+    assert Counter((each.size, each.count) for each in family) == {(1, 3): 2, (2, 3): 1, (1, 2): 97}

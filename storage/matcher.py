@@ -34,6 +34,10 @@ class Matching(Protocol):
 
     def matching_kernel(self) -> Match: ...
 
+    def matched_labels(self, labels: int) -> int: ...
+
+    def as_matched(self, codes: Codes, records: Records) -> tuple[Codes, Records]: ...
+
     def arena_words(self, memory: int) -> int: ...
 
     def workspace(self, goal: Goal, arena_words: int) -> Workspace: ...
@@ -50,7 +54,7 @@ class Matcher:
     """Safe on threads. Codes are not empty, and their labels and those of the records are below `labels`."""
 
     def __init__(self, kind: Matching, labels: int, budget: Budget) -> None:
-        self._kind, self._labels, self._budget = kind, labels, budget
+        self._kind, self._labels, self._budget = kind, kind.matched_labels(labels), budget
         self._idle: queue.SimpleQueue[Workspace] = queue.SimpleQueue()
         self._busy: set[Workspace] = set()
 
@@ -95,6 +99,7 @@ class Matcher:
 
     def _scan(self, codes: Codes, records: Records, classes: I32, figures: I64, found: I32) -> Iterator[Hits]:
         """Add to `figures`, a part of the records at a time. With room in `found`, yield what is found."""
+        codes, records = self._kind.as_matched(codes, records)
         rows = np.full(self._labels, -1, np.int32)
         rows[codes.words[codes.words >= 0]] = 0
         labels, depth = np.flatnonzero(rows == 0), int(np.diff(codes.starts).max(initial=0)) + 1

@@ -12,6 +12,7 @@ from vatmine.vat.texts import Texts, ragged_take
 NO_WORDS: I32 = np.zeros(0, np.int32)
 NO_TIMES: I64 = np.zeros(0, np.int64)
 DROPPED = -1
+FURTHER = -2  # less a node's row, the source of a row that gives that node a further label
 
 
 class Shape(StrEnum):
@@ -29,6 +30,7 @@ class Records(NamedTuple):
 
     Kinds get `labels` numbered by the run's alphabet, with DROPPED for a label that no pattern may hold.
     Stored EDGES also have in `sources` a number for each row's vertex, which tells dropped vertices apart.
+    A TREE or a GRAPH whose nodes hold sets ends with a row for each label beyond a node's first: see FURTHER.
     """
 
     starts: I64

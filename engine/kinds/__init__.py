@@ -22,6 +22,9 @@ BUILT_IN = {
     "dag": "graph.Dag",
     "clique": "graph.Clique",
 }
+WITH_LABEL_SETS = {"tree": "tree_sets.TreeOfSets"} | dict.fromkeys(
+    ["graph", "free-tree", "path", "dag", "clique"], "graph_sets.GraphOfSets"
+)
 _registered: dict[str, type["Kind"]] = {}
 
 
@@ -33,10 +36,14 @@ def register_kind(kind: type["Kind"]) -> type["Kind"]:
     return kind
 
 
+def _built_in(path: str) -> Any:
+    module, attribute = path.split(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+
+
 def kind_named(name: str) -> type["Kind"]:
     if name in BUILT_IN:
-        module, attribute = BUILT_IN[name].split(".")
-        return cast("type[Kind]", getattr(importlib.import_module(f"{__name__}.{module}"), attribute))
+        return cast("type[Kind]", _built_in(BUILT_IN[name]))
     if name not in _registered:
         from importlib.metadata import entry_points
 
@@ -49,6 +56,9 @@ def kind_named(name: str) -> type["Kind"]:
 
 
 def make_kind(name: str, options: dict[str, Any]) -> "Kind":
+    if options.get("label_sets") and name in WITH_LABEL_SETS:
+        plain = make_kind(name, {option: value for option, value in options.items() if option != "label_sets"})
+        return cast("Kind", _built_in(WITH_LABEL_SETS[name])(plain))
     kind = kind_named(name)
     for option in options:
         if option not in kind.option_names:

@@ -80,6 +80,8 @@ class Kind(ABC):
     has_smarts = False  # on molecules, a pattern's `to_smarts` matches just the records that hold it
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record
+    has_label_sets: ClassVar[bool] = False  # a node may hold several labels
+    is_level_wise: ClassVar[bool] = False  # it is always searched as by Apriori, from `singles_in` on
     algorithms: ClassVar[tuple[str, ...]] = ("auto", "apriori")
     directed: bool = False  # for a kind of graphs
     max_hops: int | None = None  # it is given graphs with an unlabelled edge for each path of up to so many edges
@@ -186,6 +188,18 @@ class Kind(ABC):
         kernel = match.match_sets if self.is_set else match.matcher_of(self.driver().enter, self.contains())
         prepare([kernel, match.fill_bitsets])
         return kernel
+
+    def matched_labels(self, labels: int) -> int:
+        """How many labels `as_matched` uses for an alphabet of so many."""
+        return labels
+
+    def as_matched(self, codes: Codes, records: Records) -> tuple[Codes, Records]:
+        """Patterns and records in the form that `matching_kernel` takes."""
+        return codes, records
+
+    def singles_in(self, records: Records) -> Iterator[tuple[Codes, I64]]:
+        """For a kind that `is_level_wise`, the patterns of size 1 in these records, with counts that add up."""
+        raise NotImplementedError
 
     # Patterns.
 

@@ -14,6 +14,7 @@ from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
 from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
 from vatmine.options import checks
+from vatmine.options.labels import sole_label
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.codes import take_codes
 from vatmine.vat.bulk.family.digits import NUMBER_BYTES
@@ -46,7 +47,7 @@ def _edge_kinds(graph: GraphPattern) -> set[EdgeKind]:
     return kinds if graph.directed else kinds | {kind[::-1] for kind in kinds}
 
 
-def _code_of(graph: GraphPattern) -> list[int]:
+def code_of(graph: GraphPattern) -> list[int]:
     """Some code for a connected graph whose labels are numbers."""
     order, tree, closings = spanning_tree(graph)
     place = {vertex: i for i, vertex in enumerate(order)}
@@ -147,21 +148,22 @@ class Graph(Kind):
 
     def check(self, records: Records) -> tuple[int, str] | None:
         for i in np.flatnonzero(np.diff(records.starts) > MOST_VERTICES).tolist():
-            if records.sources[records.starts[i] + MOST_VERTICES] < 0:
+            if records.sources[records.starts[i] + MOST_VERTICES] == NONE:
                 return i, f"the graph has more than {MOST_VERTICES:,} vertices; split it into several records"
         return None
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return contains
 
-    def _judge(self, codes: Codes) -> np.ndarray:
+    def judge(self, codes: Codes) -> np.ndarray:
+        """Which of the patterns have the declared properties, completeness apart."""
         verdicts = np.zeros(codes.number, np.uint8)
         if codes.number:
             judge(self._options, codes, _work_for(codes), verdicts)
         return verdicts.view(bool)
 
     def keeps(self, codes: Codes) -> np.ndarray | None:
-        return self._judge(codes) if self.properties.cyclic or self.properties.rooted else None
+        return self.judge(codes) if self.properties.cyclic or self.properties.rooted else None
 
     def size(self, code: Sequence[int]) -> int:
         return len(code) // STEP
@@ -181,14 +183,17 @@ class Graph(Kind):
             number = shrink(self._options, codes, whole, work, out, owners)
         return Codes(starts[: number + 1], words[: starts[number]]), owners[:number]
 
+    def canonical(self, codes: Codes) -> Codes:
+        return self._shrink(codes, whole=True)[0]
+
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
         given = pattern_of(pattern, self.directed)
         edges = [(a, b, number_of("" if self.max_hops else label)) for a, b, label in given.edges]
-        numbered = pattern_of((list(map(number_of, given.labels)), edges), self.directed)
-        code = _code_of(numbered)
+        numbered = pattern_of(([number_of(sole_label(label)) for label in given.labels], edges), self.directed)
+        code = code_of(numbered)
         if max(code) >= len(self.setting.label_counts):  # such a label has no rank, and so no canonical place
             return code
-        return self._shrink(codes_of([code]), whole=True)[0].tolist()[0]
+        return self.canonical(codes_of([code])).tolist()[0]
 
     def decode(self, code: Sequence[int], labels: Sequence[Any]) -> GraphPattern:
         vertices, edges = [labels[code[0]]], []
@@ -250,9 +255,9 @@ class Graph(Kind):
 
     def _valid(self, graphs: Iterable[GraphPattern]) -> Codes:
         """Their distinct canonical codes, where those have the kind's properties."""
-        codes = self._shrink(codes_of(_code_of(pattern_of(graph[:2], self.directed)) for graph in graphs), True)[0]
+        codes = self._shrink(codes_of(code_of(pattern_of(graph[:2], self.directed)) for graph in graphs), True)[0]
         codes = codes_of(sorted(set(map(tuple, codes.tolist()))))
-        return take_codes(codes, np.flatnonzero(self._judge(codes)))
+        return take_codes(codes, np.flatnonzero(self.judge(codes)))
 
     def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
         if self.properties.complete:

@@ -22,7 +22,10 @@ Edge = tuple[int, int, Any]
 
 
 class GraphPattern(NamedTuple):
-    """The vertices' labels, and the edges as (from, to, label), where a vertex is its place in `labels`."""
+    """The vertices' labels, and the edges as (from, to, label), where a vertex is its place in `labels`.
+
+    Where vertices hold sets of labels, each of `labels` is a frozenset.
+    """
 
     labels: tuple[Any, ...]
     edges: tuple[Edge, ...]

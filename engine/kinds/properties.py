@@ -8,6 +8,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 from typing import Any, NoReturn
 
+from vatmine.kinds import WITH_LABEL_SETS
+
 BOUNDS = ("max_degree", "max_in_degree", "max_out_degree")
 OF_JOURNEYS = ("starts_with", "ends_with", "min_events")
 GRAPH_PROPERTIES = (
@@ -39,6 +41,7 @@ class Properties:
     max_out_degree: int | None = None
     induced: bool = False  # in a rooted tree or a sequence, an edge matches one edge and not a longer way down
     max_hops: int | None = None  # in a graph, an edge matches a path of up to so many edges, whatever their labels
+    label_sets: bool = False  # a node of a tree or a graph holds a set of labels
     timed: bool = False  # edges are taken at increasing times
     starts_with: Hashable = None  # a label of a sequence's first event
     ends_with: Hashable = None  # and of its last
@@ -124,6 +127,10 @@ def _rooted_kind(p: Properties) -> tuple[str, dict[str, Any]]:
 def resolve(properties: Properties) -> tuple[str, dict[str, Any]]:
     """The name of the most specialised built-in kind that covers a declaration, and the options to make it with."""
     p = properties
+    if p.label_sets:
+        name, options = resolve(replace(p, label_sets=False))
+        _require_none({} if name in WITH_LABEL_SETS else {"label_sets": True}, f"in the kind {name}")
+        return name, options | {"label_sets": True}
     if not p.edges:
         name = "itemset" if p.unique_labels else "multiset"
         _require_none({"cyclic": True} if p.cyclic else _remaining(p, name, "cyclic", *BOUNDS), "with edges=False")

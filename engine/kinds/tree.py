@@ -8,6 +8,7 @@ import numpy as np
 
 from vatmine.errors import InputError, need
 from vatmine.kinds.base import Kind, Notation, Style
+from vatmine.options.labels import sole_label
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
@@ -25,7 +26,10 @@ FORM = 'give {"labels": [...], "parents": [-1, 0, ...]} with the nodes in preord
 
 
 class TreePattern(NamedTuple):
-    """A tree's nodes in preorder: their labels, and the place of each one's parent, which for the root is -1."""
+    """A tree's nodes in preorder: their labels, and the place of each one's parent, which for the root is -1.
+
+    Where nodes hold sets of labels, each of `labels` is a frozenset.
+    """
 
     labels: tuple[Any, ...]
     parents: tuple[int, ...]
@@ -44,6 +48,16 @@ def _nodes_of(pattern: Any) -> list[tuple[Any, Any]]:
         return list(zip(labels, parents, strict=True))
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{pattern!r} is not a tree pattern; {FORM}") from None
+
+
+def preorder_of(pattern: Any) -> Iterator[tuple[int, Any]]:
+    """The depth and the label of each node of a user's pattern."""
+    path = [-1]
+    for node, (label, parent) in enumerate(_nodes_of(pattern)):
+        if parent not in path[min(node, 1) :]:
+            raise InputError(f"node {node} of the tree pattern cannot have the parent {parent!r}; {FORM}")
+        path[path.index(parent) + 1 :] = [node]
+        yield len(path) - 2, label
 
 
 def _parents_of(codes: Codes) -> I32:
@@ -102,12 +116,8 @@ class Tree(Kind):
 
     def encode(self, pattern: Any, number_of: Callable[[Any], int]) -> list[int]:
         code: list[int] = []
-        path = [-1]
-        for node, (label, parent) in enumerate(_nodes_of(pattern)):
-            if parent not in path[min(node, 1) :]:
-                raise InputError(f"node {node} of the tree pattern cannot have the parent {parent!r}; {FORM}")
-            path[path.index(parent) + 1 :] = [node]
-            code += ~(len(path) - 2), number_of(label)
+        for depth, label in preorder_of(pattern):
+            code += ~depth, number_of(sole_label(label))
         return self._canonical(code)
 
     def _canonical(self, code: list[int]) -> list[int]:
@@ -134,9 +144,12 @@ class Tree(Kind):
     def as_records(self, codes: Codes) -> Records:
         return Records(codes.starts // NODE, codes.words[1::NODE].copy(), sources=_parents_of(codes))
 
+    def with_node(self, a: list[int], label: int, most_children: int) -> Iterable[list[int]]:
+        """A code, not yet canonical, for each way to add a node that adopts up to one more than so many children."""
+        return insertions(a, label, 0 if self.induced else most_children + 1, self.unordered)
+
     def _enlarged(self, a: list[int], labels: Iterable[int], most_children: int) -> set[tuple[int, ...]]:
-        adopted = 0 if self.induced else most_children + 1
-        return {tuple(self._canonical(code)) for new in labels for code in insertions(a, new, adopted, self.unordered)}
+        return {tuple(self._canonical(code)) for new in labels for code in self.with_node(a, new, most_children)}
 
     def candidates(self, siblings: Sequence[Sequence[int]]) -> Iterator[Codes]:
         labels, most_children = set[int](), 0

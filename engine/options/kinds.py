@@ -24,3 +24,4 @@ class KindOptions(Options):
     unordered: Switch = switch("Trees: ignore the order of children.")
     directed: Switch = switch("Graphs: edges have a direction.")
     max_hops: Whole = whole("L", "Graphs: an edge of a pattern stands for a path of at most L edges, with any labels.")
+    label_sets: Switch = switch("Trees and graphs: nodes hold sets of labels. Implied if any node has several.")

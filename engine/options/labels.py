@@ -1,13 +1,14 @@
 """Labels as bytes. Text is UTF-8; any other Python value is 0xFF, which UTF-8 never holds, and then its JSON."""
 
 import json
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from vatmine.errors import InputError
 
 TYPED = b"\xff"
 LONGEST = 1 << 16
+SETS = frozenset([list, set, frozenset])  # of a node's labels; a tuple is one label
 
 
 def _plain(value: Any) -> Any:
@@ -36,6 +37,31 @@ def value_of(spelled: bytes) -> Any:
 def text_of(spelled: bytes) -> str:
     """The label as a file shows it."""
     return str(value_of(spelled))
+
+
+def members_of(node: Any) -> list[Any]:
+    """The labels of a node, in an order that is the same in every process."""
+    if type(node) not in SETS:
+        return [node]
+    if not node:
+        raise InputError("a node has an empty set of labels; give it at least one")
+    if not SETS.isdisjoint(map(type, node)):
+        raise InputError("a node's labels hold a further list or set; give text, numbers or tuples of those")
+    return node if type(node) is list else sorted(node, key=repr)
+
+
+def sole_label(node: Any) -> Any:
+    """For a pattern that is looked up among nodes of one label each."""
+    label, *others = members_of(node)
+    if others:
+        raise InputError(f"no node that was mined has several labels, as {node!r} has; mine with --label-sets")
+    return label
+
+
+def node_text(labels: Iterable[str]) -> str:
+    """A node's labels as they are drawn."""
+    distinct = sorted(set(labels))
+    return distinct[0] if len(distinct) == 1 else "{" + ", ".join(distinct) + "}"
 
 
 def order_key(spelled: bytes) -> tuple[int, Any]:

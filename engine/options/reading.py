@@ -126,6 +126,7 @@ class Reading(Options):
     encoding: Text = text("NAME", "For text that is not UTF-8: cp1252, latin-1, utf-16.")
     sheet: Column = _column("The sheet of a workbook that has several.", "NAME")
     record: Text = text("TAG", "In XML, the element that is a record. By default a file is one.")
+    attributes: Switch = switch("In XML, a node holds its element's name and each attribute, as name=value.")
     bins: Option[Several | Mapping[Any, int], tuple[str, ...]] = Option(
         "auto|COL=K",
         "Cut columns of numbers into ranges: auto cuts all that have over 10 values, and age=4 cuts one into four.",

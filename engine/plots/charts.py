@@ -8,6 +8,7 @@ from vatmine.errors import InputError, need
 from vatmine.family.columns import Found
 from vatmine.family.family import Family
 from vatmine.options.checks import one_of, whole
+from vatmine.options.labels import members_of, node_text
 from vatmine.plots.canvas import ACCENT, FAINT, Canvas, as_scene, new_axes
 from vatmine.report.drawing import Artist, listing, network
 from vatmine.report.head import head_of
@@ -20,12 +21,16 @@ from vatmine.vat.patterns import codes_of
 BAR, BETWEEN, BETWEEN_ROWS, CAPTION = 220, 14, 56, 20  # pixels
 
 
+def _node_texts(pattern: Any) -> list[str]:
+    return [node_text(map(str, members_of(node))) for node in pattern.labels]
+
+
 def _drawing_of(pattern: Any, kind: str | None) -> Drawing:
     if hasattr(pattern, "parents"):
-        return tree_scene([*map(str, pattern.labels)], pattern.parents)
+        return tree_scene(_node_texts(pattern), pattern.parents)
     if hasattr(pattern, "edges"):
         edges = [(a, b, str(label)) for a, b, label in pattern.edges]
-        return network([*map(str, pattern.labels)], edges, pattern.directed)
+        return network(_node_texts(pattern), edges, pattern.directed)
     if kind == "sequence" or (kind is None and all(isinstance(event, tuple) for event in pattern)):
         return listing("timeline", [[*map(str, event)] for event in pattern])
     if kind == "walk":

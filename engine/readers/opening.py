@@ -207,6 +207,8 @@ def open_source(
         batches = _naming_lines(batches, data, paths, job)
     if reading.skip_invalid and not job.molecules:
         raise InputError(f"{job.name}: --skip-invalid is for molecules; leave it out, or give --smiles COL")
+    if reading.attributes and not job.has_attributes:
+        raise InputError(f"{job.name}: --attributes is for XML documents; leave it out, or give --format xml")
     if shapes and shape not in shapes:
         found, needed = KINDS[shape], KINDS[shapes[0]]
         raise InputError(

@@ -46,6 +46,7 @@ class Job:
     directed: bool = False
     tabular: bool = False
     molecules: bool = False
+    has_attributes: bool = False
     grouped: str = ""  # "id" if rows were grouped by id, and "time" if they were also put in order of time
     unclassed: deque[int] = field(default_factory=deque)  # the places in --classes of records that were skipped
     unmeasured: deque[int] = field(default_factory=deque)  # and in --outcomes

@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from vatmine.buffer.budget import MB
 from vatmine.options.durations import in_units
-from vatmine.options.labels import text_of
+from vatmine.options.labels import node_text, text_of
 from vatmine.report.scenes import Drawing, Edge, graph_scene, is_molecule, molecule_scene, tree_scene
 from vatmine.run.run import Run
 from vatmine.vat.patterns import Codes
-from vatmine.vat.records import Records, Shape
+from vatmine.vat.records import FURTHER, Records, Shape
 
 MOST_VERTICES = 150  # a graph with more is listed, not laid out
 LIBRARY_BYTES = 56 * MB  # RDKit
@@ -39,6 +39,14 @@ def network(vertices: Sequence[str], edges: Sequence[Edge], directed: bool) -> D
     return graph_scene(vertices, edges, directed)
 
 
+def _with_sets(labels: list[str], sources: list[int]) -> list[str]:
+    """The rows that give further labels are drawn in their nodes."""
+    held = [[label] for label, source in zip(labels, sources, strict=True) if source > FURTHER]
+    for label, source in zip(labels[len(held) :], sources[len(held) :], strict=True):
+        held[FURTHER - source].append(label)
+    return list(map(node_text, held))
+
+
 class Artist:
     def __init__(self, run: Run) -> None:
         self.run, self.kind = run, run.kind
@@ -61,6 +69,9 @@ class Artist:
         labels = list(map(name, numbers))
         if self.unordered or not labels:
             return listing("set", [labels])
+        if sources and sources[-1] <= FURTHER:
+            labels = _with_sets(labels, sources)
+            sources, targets = sources[: len(labels)], targets[: len(labels)]
         if shape is Shape.TREE:
             return tree_scene(labels, sources)
         if shape is Shape.GRAPH:

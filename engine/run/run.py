@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 
 from vatmine.buffer.budget import Budget
-from vatmine.errors import Note
+from vatmine.errors import InputError, Note
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
@@ -91,6 +91,10 @@ class Run:
         self.scratch: Callable[[], Storage] = self.resources.scratch  # the same store at each call
         self.kind = make_kind(state.kind, state.options)
         facts = data.facts
+        if facts.has_label_sets and not self.kind.has_label_sets:
+            raise InputError("some nodes here hold several labels, but none that was mined did; mine with --label-sets")
+        if self.kind.is_level_wise:
+            self.query = replace(query, algorithm="apriori")
         self.kind.bind(
             Setting(data.shape, data.clock, alphabet.counts, facts.longest, query.algorithm, facts.has_values)
         )

@@ -29,6 +29,7 @@ from vatmine.vat.search.workspace import Goal
 from vatmine.vat.texts import starts_of
 
 Level = Iterable[Codes]
+BATCH = 1 << 14  # codes
 FILTER_BYTES = 1 << 24  # the most for the Bloom filter of a level
 
 
@@ -39,7 +40,25 @@ class _AnyKind:
         self._run, self._kind = run, run.kind
 
     def first(self) -> Level:
+        if self._kind.is_level_wise:
+            return self._listed_singles()
         return [codes_of(code for code, _ in singles_of(self._run))]
+
+    def _listed_singles(self) -> Level:
+        """The frequent ones, from their counts in each part of the records."""
+        run, source = self._run, self._run.db.source()
+
+        def parts() -> Iterator[Patterns]:
+            for page in source.pages:
+                run.resources.progress.show("counting", page, "pages", page / len(source.pages))
+                yield from (plain(codes, 1, counts) for codes, counts in self._kind.singles_in(source.read(page)))
+
+        batches = in_code_order(run, gathered(parts()), 0)
+        rows = (row for batch in batches for row in zip(batch.codes.tolist(), batch.counts.tolist(), strict=True))
+        groups = itertools.groupby(rows, lambda row: row[0])
+        frequent = (code for code, group in groups if sum(count for _, count in group) >= run.min_count)
+        while part := list(itertools.islice(frequent, BATCH)):
+            yield codes_of(part)
 
     def candidates(self, level: Level) -> Level:
         def with_parents() -> Iterator[Patterns]:
@@ -61,7 +80,7 @@ class _AnyKind:
 
         batches = in_code_order(self._run, gathered(joined()), 0)
         distinct = (code for code, _ in itertools.groupby(code for batch in batches for code in batch.codes.tolist()))
-        while part := list(itertools.islice(distinct, 1 << 14)):
+        while part := list(itertools.islice(distinct, BATCH)):
             yield codes_of(part)
 
     def counts(self, codes: Codes) -> I64:

@@ -17,7 +17,7 @@ from vatmine.run.state import InputFacts, Json
 OF_TABLES = (
     "id", "item", "time", "time_format", "source", "target", "ignore", "where", "item_separator", "smiles", *CUTS,
 )  # fmt: skip
-OF_FILES = ("header", "delimiter", "encoding", "sheet", "record")
+OF_FILES = ("header", "delimiter", "encoding", "sheet", "record", "attributes")
 OF_LABELS = ("missing", "groups", "taxonomy")  # the keys of a mapping that apply to any input
 OTHER_ROWS = "--test-where chooses others for a test, and --where elsewhere"
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns, default_order, stored_columns
+from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind
 from vatmine.options.checks import LARGEST, flag
 from vatmine.options.query import Query
@@ -42,6 +43,8 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
     data = session.data
     kind = request.make_kind(session.input.kind, session.input.directed)
     check_shape(kind, data.shape, session.folder)
+    if data.facts.has_label_sets:
+        kind = make_kind(kind.name, kind.options | {"label_sets": True})
     query, options = request.query, json.loads(json.dumps(kind.options))
     if request.demands:
         for name in ("antecedent", "consequent", "consequent_in"):
@@ -84,6 +87,8 @@ def check_run(run: Run, is_new: bool) -> None:
                 " give --min-support, --min-count or --target-class"
             )
     check_values(run)
+    if run.kind.is_level_wise and (run.resources.allowance.cluster or run.resources.allowance.client):
+        raise InputError("sets of labels on nodes are mined on one machine; leave out --cluster")
     if run.taxonomy and not run.kind.takes_taxonomy:
         raise taxonomy_refusal(run.kind.name)
     checked = not is_new or run.session.input.checked == [run.kind.name, run.state.options]

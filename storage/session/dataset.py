@@ -23,7 +23,7 @@ from vatmine.vat.bulk.dictionary import Dictionary, record_counts
 from vatmine.vat.decimals import PLACES, from_limbs, limbs_of, scaled
 from vatmine.vat.hashing import GOLDEN
 from vatmine.vat.jit import I32, I64
-from vatmine.vat.records import NO_TIMES, Batch, Clock, Records, Shape
+from vatmine.vat.records import FURTHER, NO_TIMES, Batch, Clock, Records, Shape
 from vatmine.vat.texts import Texts, starts_of
 
 MOST_RECORDS = (1 << 31) - 1
@@ -52,6 +52,7 @@ class Facts:
     has_values: bool = False
     value_places: int = 0
     has_losses: bool = False  # whether any value is negative
+    has_label_sets: bool = False  # whether any node holds several labels
     segments: dict[str, list[int]] = field(default_factory=dict)  # by name, in hexadecimal, the pages of each
     edition: int = 0  # how many times records were added
     spans: list[list[int]] = field(default_factory=list)  # after that, the ranges of the pages' stored numbers
@@ -282,6 +283,7 @@ def _write_batch(
         starts, facts.last_id = batch.ids.starts, batch.ids.at(records.number - 1).hex()
         storage.put(f"{prefix}ids/{facts.pages}", pack([np.diff(starts), batch.ids.data[starts[0] : starts[-1]]]))
     facts.has_ids, facts.clock = batch.ids is not None, asdict(batch.clock)
+    facts.has_label_sets |= bool(records.sources.min(initial=0) <= FURTHER)
     facts.pages += 1
     facts.records += records.number
     facts.rows += len(records.labels)

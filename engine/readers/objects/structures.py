@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.options.labels import SETS, members_of
 from vatmine.readers.objects.node_labels import label_attribute
 from vatmine.readers.sizes import groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import Speller, as_label, number_values
-from vatmine.vat.records import Batch, Records, Shape
+from vatmine.vat.records import FURTHER, Batch, Records, Shape
 from vatmine.vat.texts import starts_of, texts_of
 
 ROW = 28  # what a node or an edge counts for beside its label, as its Python objects are large
@@ -56,6 +57,22 @@ def graph(labels: Iterable[Any], edges: Iterable[Any], id: Any = None) -> Struct
     return made
 
 
+def with_further_rows(given: Structure) -> Structure:
+    """A node that holds a set keeps one label, and each other gets a row of its own."""
+    if SETS.isdisjoint(map(type, given.labels)):
+        return given
+    labels, sources = list(given.labels), list(given.sources)
+    for row, held in enumerate(given.labels):
+        if type(held) in SETS:
+            if given.targets and given.targets[row] >= 0:
+                raise ValueError("an edge has a list or set for its label; give an edge for each")
+            labels[row], *others = members_of(held)
+            labels += others
+            sources += [FURTHER - row] * len(others)
+    targets = given.targets and given.targets + [-1] * (len(labels) - len(given.targets))
+    return Structure(labels, sources, targets, given.id)
+
+
 def _networkx_graph(network: Any, attribute: str) -> Structure:
     rows = {node: row for row, node in enumerate(network)}
     labels = [data.get(attribute, node) for node, data in network.nodes(data=True)]
@@ -75,7 +92,7 @@ def _networkx_tree(network: Any, attribute: str) -> Structure:
         node, parent, edge = stack.pop()
         label = network.nodes[node].get(attribute, node)
         children = [(b, len(labels), name) for _, b, name in network.edges(node, data="label") if b not in seen]
-        labels.append(label if edge is None or edge == "" else f"{edge}:{label}")
+        labels.append(label if edge is None or edge == "" else [f"{edge}:{each}" for each in members_of(label)])
         parents.append(parent)
         seen.update(child for child, _, _ in children)
         stack.extend(reversed(children))
@@ -96,11 +113,11 @@ def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Stru
                 if shape is Shape.GRAPH and record.is_directed() != job.directed:
                     raise ValueError("directed and undirected graphs are mixed; convert them to one type")
                 convert = _networkx_tree if shape is Shape.TREE else _networkx_graph
-                yield convert(record, label_attribute(record, job))
+                yield with_further_rows(convert(record, label_attribute(record, job)))
             elif _part(record, "labels") is None or _part(record, links) is None:
                 raise ValueError(f'a {shape} needs "labels" and "{links}"')
             else:
-                yield build(_part(record, "labels"), _part(record, links), _part(record, "id"))
+                yield with_further_rows(build(_part(record, "labels"), _part(record, links), _part(record, "id")))
         except (ValueError, TypeError) as error:
             raise InputError(f"{job.name}, record {number}: {getattr(error, 'message', error)}") from None
 

@@ -1,11 +1,11 @@
 """XML documents as trees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from vatmine.readers.files import TextFile
-from vatmine.readers.objects.structures import Structure, batches_of
+from vatmine.readers.objects.structures import Structure, batches_of, with_further_rows
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.text.xml_stream import fed, parser_for
 from vatmine.vat.records import Shape
@@ -22,9 +22,11 @@ class GrowingTree:
         self.node, self._name, self._job = -1, name, job
         self._room = self._longest = job.longest
 
-    def enter(self, label: str) -> None:
+    def enter(self, label: str, further: Sequence[str] = ()) -> None:
         self._take(max(NODE, len(label)))
-        self.labels.append(label)
+        for each in further:
+            self._take(max(NODE, len(each)))
+        self.labels.append([label, *further] if further else label)
         self.parents.append(self.node)
         self.node = len(self.labels) - 1
 
@@ -47,12 +49,12 @@ class GrowingTree:
 
 
 def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
-    """Elements are labelled with their names."""
+    """Elements are labelled with their names and, if that is asked for, their attributes."""
     record, tree, done = job.reading.record, GrowingTree(file.name, job), list[Structure]()
 
-    def start(name: str, _attributes: object) -> None:
+    def start(name: str, attributes: dict[str, str]) -> None:
         if tree.node >= 0 or record in (None, name):
-            tree.enter(name)
+            tree.enter(name, [f"{key}={value}" for key, value in attributes.items()] if job.has_attributes else ())
 
     def end(_name: str) -> None:
         if tree.node >= 0:
@@ -70,10 +72,11 @@ def read(files: Iterable[TextFile], job: Job) -> Stream:
         count = 0
         for structure in chain.from_iterable(_xml(file, job) for file in files):
             count += 1
-            yield structure
+            yield with_further_rows(structure) if job.has_attributes else structure
         if count == 1 and job.reading.record is None:
             job.note(
                 f"{job.name}: the whole document is one record; give --record TAG to make one of each such element"
             )
 
+    job.has_attributes = job.reading.attributes
     return Shape.TREE, batches_of(structures(), job)

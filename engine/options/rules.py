@@ -31,7 +31,19 @@ NOT_FOR_RULES = {  # options of `mine`, and what to do instead
     "outcomes": "rules have no mean outcome; leave it out",
     "occurrences": "rules count records; leave it out",
     **dict.fromkeys(
-        ["unordered", "directed", "max_hops", "source", "target", "record", "smiles", "skip_invalid"], _NO_SIDES
+        [
+            "unordered",
+            "directed",
+            "max_hops",
+            "label_sets",
+            "attributes",
+            "source",
+            "target",
+            "record",
+            "smiles",
+            "skip_invalid",
+        ],
+        _NO_SIDES,
     ),
 }
 

@@ -64,12 +64,14 @@ def _first_kind(first: InputFacts) -> Kind:
     return make_kind(first.kind, {})
 
 
-def _terms(new: Dataset, read: InputFacts, kind: Kind, resources: Resources) -> Terms:
+def _terms(old: Dataset, new: Dataset, read: InputFacts, kind: Kind, resources: Resources) -> Terms:
     obstacle = None
     if new.shape is Shape.GRAPH and (
         read.molecules or {"smiles", "groups"} & {*read.reading, *read.reading.get("map", ())}
     ):
         obstacle = "molecules, and graphs with renamed labels, cannot gain rows; mine all the files into a new session"
+    if old.facts.has_label_sets:
+        obstacle = "graphs with sets of labels cannot gain rows; mine all the files into a new session"
     kind, budget = copy.copy(kind), resources.budget
     kind.setting = Setting(new.shape, new.clock, NO_TIMES, 0)
     most_rows = budget.work // BYTES_A_JOINED_ROW
@@ -126,7 +128,7 @@ def add(session: StoredSession, data: Any, given: Json) -> Added:
         _check_alike(old.facts, new.facts, read.name)
         if paths_of(data) and not first.held and old.facts.rows == new.facts.rows and old.digest() == new.digest():
             raise InputError(f"{read.name}: these records are already in the session; give only new records")
-        terms = _terms(new, read, kind, resources) if read.grouped and new.facts.has_ids else None
+        terms = _terms(old, new, read, kind, resources) if read.grouped and new.facts.has_ids else None
         try:
             grown, joined = _grow(old, new, terms, resources)
         except InputError:

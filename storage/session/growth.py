@@ -225,6 +225,7 @@ class Growth:
         outcomes = Extent(*old.outcome_extent) | Extent(*new.outcome_extent)
         grown.settle_scales(outcomes, Extent(*old.value_extent) | Extent(*new.value_extent))
         facts.has_losses |= new.has_losses
+        facts.has_label_sets |= new.has_label_sets
         if not facts.outcome_limbs:
             return
         if facts.outcome_places < outcomes.places:

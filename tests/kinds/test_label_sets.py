@@ -6,7 +6,7 @@ import random
 import pytest
 from oracles import label_sets as oracle
 from oracles import tree as plain_oracle
-from support import TINY, mined
+from support import TINY, counts_of, mined
 
 import vatmine
 from vatmine import InputError, Properties
@@ -164,3 +164,13 @@ def test_a_plain_family_refuses_sets():
     for ask, given in ((family.count, WORDS[0]), (family.recount, WORDS)):
         with pytest.raises(InputError, match=r"label.sets"):
             ask(given)
+
+
+@pytest.mark.parametrize("sets_come_first", [False, True])
+def test_added_records_keep_their_sets(tmp_path, sets_come_first):
+    plain = [{"labels": ["eat", "fish"], "parents": [-1, 0]}]
+    first, later = (WORDS, plain) if sets_come_first else (plain, WORDS)
+    vatmine.mine(first, min_count=1, session=tmp_path / "s")
+    with vatmine.open(tmp_path / "s") as session:
+        session.add(later)
+        assert counts_of(session.mine(min_count=2)) == mined(first + later, min_count=2)

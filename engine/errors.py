@@ -131,6 +131,10 @@ class Stopped(VatmineError):
         self.status = status
 
 
+class NoRoom(Stopped):
+    """The patterns will not fit on the disk. The work ended while there was still room."""
+
+
 class Note(UserWarning):
     """Something to know about an answer. The command prints it; Python shows it as a warning."""
 

@@ -12,7 +12,7 @@ from typing import Any, cast
 import click
 
 from vatmine.cli.options import Output
-from vatmine.errors import DamageError, Stopped, StorageError
+from vatmine.errors import DamageError, NoRoom, Stopped, StorageError
 from vatmine.family.columns import Columns, stored_columns
 from vatmine.family.listing import SHOWN, Listing
 from vatmine.options.reading import Reading
@@ -70,7 +70,7 @@ def resumable(inputs: tuple[str, ...], session: str | None) -> Iterator[None]:
     try:
         yield
     except (Stopped, StorageError) as error:
-        if session is None and isinstance(error, Stopped):
+        if session is None and isinstance(error, Stopped) and not isinstance(error, NoRoom):
             error.add_note("nothing was kept: repeat the command with --session DIR, and vatmine resume DIR can go on")
         elif session is not None and not isinstance(error, DamageError):
             error.add_note(f"to go on: vatmine resume {shlex.quote(session)}")

@@ -295,8 +295,8 @@ class Listing(Generic[Row]):
 
     def feed(self, writer: "Writer") -> None:
         threads = self.run.budget.threads
-        if writer.most_rows:
-            writer.check_room(self.total)
+        if writer.most_rows or (writer.place is not None and not self.view.tests):  # tests make counting slow
+            writer.expect(self.totals, lambda: self.view.sample(self.log))
         if self.view.order:
             writer.write_in_order(self._paced_batches(), threads)
         elif self.view.tests:  # they may call the user's code, which need not be safe on threads

@@ -1,5 +1,6 @@
 """A lazy choice among the patterns of a log, and the order in which they are read."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,6 +17,7 @@ from vatmine.vat.jit import I32, U8
 from vatmine.vat.search.blocks import Totals
 
 Test = Callable[[Patterns], np.ndarray]
+SAMPLED_PAGES = 8
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,11 @@ class View:
         """The patterns as the log has them, whatever `order` is."""
         for cursor in log.cursors(self.window):
             yield from self.read(cursor)
+
+    def sample(self, log: BlockLog) -> Iterator[Patterns]:
+        """The first batch of a few pages, from all over the log."""
+        for cursor in itertools.islice(log.cursors(self.window), 0, None, log.pages // SAMPLED_PAGES + 1):
+            yield from itertools.islice(self.read(cursor), 1)
 
     def totals(self, log: BlockLog) -> Totals:
         totals, window = Totals(), self.window

@@ -19,6 +19,8 @@ MOST_PIECES = 64  # each takes kilobytes, however few its rows are
 
 
 class ParquetWriter(Writer):
+    doubt = 10  # many rows compress better than few
+
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         self._group_bytes = min(ROW_GROUP_BYTES, columns.run.budget.work // 32)
         columns.run.resources.charge("pyarrow", LIBRARY_BYTES)

@@ -20,20 +20,20 @@ class Cutter:
     def __init__(self, columns: Columns) -> None:
         run = columns.run
         self._lengths, self._numbers = run.alphabet.lengths, A_NUMBER * len(columns.types)
-        self._widest = int(self._lengths.max(initial=0))
+        self.widest = int(self._lengths.max(initial=0))
         self.most = run.budget.work // run.budget.threads // 8  # bytes of one row, of which a thread makes a few copies
 
     def _offsets(self, batch: Patterns) -> I64:
         """About where each row would start in the batch's text, and then its end."""
         starts, words = batch.codes
-        labels = starts * self._widest
-        if self._widest > SHORT:
+        labels = starts * self.widest
+        if self.widest > SHORT:
             labels = starts_of(np.where(words >= 0, self._lengths.take(words, mode="clip"), 0))[starts]
         offsets: I64 = labels + A_WORD * starts + self._numbers * np.arange(len(starts))
         return offsets
 
     def parts(self, batch: Patterns) -> Iterator[Patterns]:
-        if 0 < len(batch.codes.words) * (self._widest + A_WORD) + batch.number * self._numbers <= PART_BYTES:
+        if 0 < len(batch.codes.words) * (self.widest + A_WORD) + batch.number * self._numbers <= PART_BYTES:
             yield batch
             return
         offsets, first = self._offsets(batch), 0

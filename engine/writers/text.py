@@ -204,6 +204,9 @@ class TextWriter(Writer):
             csv.writer(header, delimiter=DELIMITERS[format]).writerow(columns.names)
             file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
 
+    def twin(self, file: BinaryIO) -> Writer:
+        return TextWriter(file, self.columns, self.name, self._format)
+
     def use(self, columns: Columns) -> None:
         super().use(columns)
         run, format, leading = columns.run, self._format, len(columns.leading)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import options_page
 import pytest
 from support import COMMAND
 
@@ -46,3 +47,7 @@ def test_the_links_lead_somewhere(page):
 def test_each_promise_names_a_test_that_exists():
     named = re.findall(r"`(test_\w+\.py)(?:::(\w+))?`", (ROOT / "docs/reliability.md").read_text())
     assert named and all(f"def {test}" in next((ROOT / "tests").rglob(file)).read_text() for file, test in named)
+
+
+def test_the_page_of_options_is_current():
+    assert options_page.PAGE.read_text() == options_page.text(), "run python tests/project/options_page.py"

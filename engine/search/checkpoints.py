@@ -12,6 +12,7 @@ from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
 from vatmine.storage.family.log import BlockLog
 from vatmine.vat.search.blocks import Block
+from vatmine.writers import room
 
 
 class TooMany(Exception):
@@ -35,6 +36,7 @@ class Checkpointer:
         asked = run.resources.allowance.checkpoint_interval
         self._interval = INTERVAL if asked is None else asked
         self._most, self._share = most, 0.0
+        self._checked = log.nbytes  # at the last look at the disk
         self.ending = False
         self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
 
@@ -50,6 +52,13 @@ class Checkpointer:
             self._log.append(block._replace(data=b"") if self._sink else block)
             if self._most and self._log.totals.patterns > self._most:
                 raise TooMany
+            if self._log.nbytes >= self._checked + room.SMALL:
+                self._check_room()
+
+    def _check_room(self) -> None:
+        run, self._checked = self._run, self._log.nbytes
+        folder = run.session.folder if run.durable and run.session.folder else run.resources.temp_parent()
+        room.check_reserve(folder, folder, self._checked)
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
         if not self._run.durable:

@@ -62,7 +62,6 @@ def remedy(noun: str) -> str:
 
 
 def check_reserve(place: Place, name: object, written: int, noun: str = "patterns") -> None:
-    if not free_bytes(place):
-        raise NoRoom(
-            f"{name}: stopped after {in_bytes(written)}, as the disk is nearly full; make room, or {remedy(noun)}"
-        )
+    """It is called for each SMALL bytes, so that many must still fit."""
+    if file_room(place, written) - written < SMALL:
+        raise NoRoom(f"{name}: stopped after {in_bytes(written)}, as room is running out; make more, or {remedy(noun)}")

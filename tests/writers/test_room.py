@@ -36,6 +36,7 @@ def test_output_that_fits_is_written_though_its_widest_rows_would_not(tmp_path, 
 def test_a_search_stops_while_there_is_room_and_resumes_when_there_is_more(tmp_path, monkeypatch):
     records = [[item for item in range(10) if item != lacking] for lacking in range(10)]
     with monkeypatch.context() as patch, pytest.raises(vatmine.Stopped, match="room is running out"):
+        patch.setattr("vatmine.storage.family.log.PAGE_BYTES", 100)
         patch.setattr(room, "SMALL", 100)
         patch.setattr(room, "free_bytes", lambda _: 0)
         vatmine.mine(records, min_count=1, session=tmp_path, quantum=20)

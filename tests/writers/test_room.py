@@ -1,6 +1,7 @@
 """Output that the disk cannot hold is refused, or stopped while there is still room."""
 
 import pytest
+from support import TINY
 
 import vatmine
 from vatmine.writers import room
@@ -39,6 +40,6 @@ def test_a_search_stops_while_there_is_room_and_resumes_when_there_is_more(tmp_p
         patch.setattr("vatmine.storage.family.log.PAGE_BYTES", 100)
         patch.setattr(room, "SMALL", 100)
         patch.setattr(room, "free_bytes", lambda _: 0)
-        vatmine.mine(records, min_count=1, session=tmp_path, quantum=20)
+        vatmine.mine(records, min_count=1, session=tmp_path, **TINY)
     with vatmine.open(tmp_path) as session:
         assert len(session.resume()) == 2**10 - 2

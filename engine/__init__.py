@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from vatmine.options.version import VERSION
 
 if TYPE_CHECKING:
-    from vatmine.api import count, mine, mine_rules, open
+    from vatmine.api import count, estimate, mine, mine_rules, open
     from vatmine.errors import BudgetError, DamageError, InputError, Note, Stopped, StorageError, VatmineError
     from vatmine.family.family import Family
     from vatmine.family.segments import Segments
@@ -23,11 +23,12 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Bins", "BudgetError", "DamageError", "Family", "InputError", "Kind", "Mapper", "Note", "Properties", "Rules",
-    "Segments", "Session", "Stopped", "StorageError", "VatmineError", "count", "mine", "mine_rules", "open",
+    "Segments", "Session", "Stopped", "StorageError", "VatmineError", "count", "estimate", "mine", "mine_rules",
+    "open",
     "register_kind",
 ]  # fmt: skip
 _HOMES = {
-    **dict.fromkeys(["count", "mine", "mine_rules", "open"], "api"),
+    **dict.fromkeys(["count", "estimate", "mine", "mine_rules", "open"], "api"),
     **dict.fromkeys(["Bins", "Mapper"], "readers.mapping.mapper"),
     "Family": "family.family",
     "Kind": "kinds.base",

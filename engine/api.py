@@ -1,4 +1,4 @@
-"""The ways in: `mine`, `count`, `mine_rules` and `open`."""
+"""The ways in: `mine`, `count`, `mine_rules`, `estimate` and `open`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from vatmine.session.session import Session
 
 if TYPE_CHECKING:
     from vatmine.rules.rules import Rules
+    from vatmine.session.estimating import Estimate
 
 
 @keywords_of(MineOptions)
@@ -36,6 +37,14 @@ def mine_rules(data: Any, **options: Any) -> "Rules":
     from vatmine.session.asking_rules import rules_of
 
     return rules_of(data, options)
+
+
+@keywords_of(MineOptions)
+def estimate(data: Any, **options: Any) -> "Estimate":
+    """The patterns, output size and time at a threshold or, with none, down a ladder of them, within `time_limit`."""
+    from vatmine.session.estimating import estimate_of
+
+    return estimate_of(data, options)
 
 
 @keywords_of(Opening)

@@ -18,6 +18,7 @@ from vatmine.errors import InputError, Note, Stopped, VatmineError
 
 COMMANDS = {
     "mine": "mine",
+    "estimate": "estimate",
     "resume": "mine",
     "add": "growing",
     "drop": "growing",

@@ -9,6 +9,13 @@ from vatmine.options.resources import Allowance
 from vatmine.options.rules import Demands
 from vatmine.options.using import Testing
 
+# The options of `mine` that `estimate` refuses.
+NOT_FORESEEN = (
+    "top", "ties", "max_overlap", "sort", "sort_by", "colossal", "seed", "min_value", "max_p", "correct",
+    "min_improvement", "predicate", "anti_monotone", "order", "segment_by", "session", "store", "checkpoint_interval",
+    "cluster", "client", "occurrences",
+)  # fmt: skip
+
 
 @options
 class RunOptions(Allowance, KindOptions, Query):

@@ -101,11 +101,36 @@ class SearchDB:
         table, most = self._built(ids), self.limits.search_words
         return self.workspace().portion(table.outline, ids.first, ids.last, table.words, table.records, most)
 
+    def _begin(self, table: MetaTable, first: int, portion: Portion) -> bool:
+        pages = map(portion.cut, table.runs(table.groups(self.limits.page_words))) if portion.cut else table.pages()
+        merge = not portion.cut and len(table.sizes) > 1
+        return self.workspace().begin(table.cls, first, portion.last, pages, merge=merge)
+
+    def member(self, ids: IDs, member: int) -> IDs:
+        """One of these patterns as an entry of its own, for a probe. Its pages are built with those of other such."""
+        return self.tables.claim(self.tables[ids.table], member, member + 1, large=ids.large, soon=True)
+
+    def glance(self, ids: IDs, steps_for: Callable[[int], int]) -> Step:
+        """For a probe: all that lies under one pattern if so many steps find it, and else one level.
+
+        `steps_for` is given about the words of the pattern's VAT. Blocks hold their patterns, whatever the goal.
+        """
+        workspace, table = self.workspace(), self._built(ids)
+        steps = steps_for(table.words * int(table.outline.counts[ids.first]) // max(1, table.records))
+        goal, workspace.goal = workspace.goal, replace(workspace.goal, quantum=steps, storing=True)
+        try:
+            if steps and (portion := self._portion(ids)) and self._begin(table, ids.first, portion):
+                fitted, block = workspace.advance(), workspace.take_block()
+                if fitted and all(frame.first >= frame.last for frame in workspace.stack()):
+                    return Step([block], [], [])
+            return self.expand(ids)
+        finally:
+            workspace.goal = goal
+
     def exhaust(self, table: MetaTable, first: int, portion: Portion, is_wanted: Callable[[], bool]) -> Iterator[Step]:
         """Search depth first in this thread's arena, a quantum at a time. What does not fit is released."""
         workspace, began = self.workspace(), time.perf_counter()
-        pages = map(portion.cut, table.runs(table.groups(self.limits.page_words))) if portion.cut else table.pages()
-        if not workspace.begin(table.cls, first, portion.last, pages, merge=not portion.cut and len(table.sizes) > 1):
+        if not self._begin(table, first, portion):
             yield Step([], [self.tables.claim(table, first, portion.last, large=True)], [])
             return
         worth_sharing = 3 * time.perf_counter() - 2 * began

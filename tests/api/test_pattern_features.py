@@ -15,6 +15,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from vatmine.sklearn import PatternFeatures
 
+pytestmark = pytest.mark.slow
+
 CELLS = np.array([[1.0, 0, 1], [0, 0, 0], [1, 1, 0], [0, 1, 0], [1, 0, 1], [0, 0, 0]])
 FRAME = pd.DataFrame(CELLS, columns=["oat", "fig", "yam"])
 FORMS = {

@@ -13,6 +13,8 @@ from vatmine.experiment import Results, Stand, Sweep, Trial, alternate, measure
 from vatmine.experiment.inputs import first_records
 from vatmine.experiment.sweep import KEYS, disagreements
 
+pytestmark = pytest.mark.slow
+
 MB = 1 << 20
 
 

@@ -8,6 +8,8 @@ from support import TINY, counts_of, quick
 
 import vatmine
 
+pytestmark = pytest.mark.slow
+
 COMMON, RARE = "abcd", "xy"
 labels = st.sampled_from(COMMON * 4 + RARE)
 selections = st.sampled_from([None, None, "closed", "maximal", "generators"])

@@ -17,6 +17,8 @@ from vatmine.search.miner import Miner
 from vatmine.storage import Storage
 from vatmine.storage.session import folder as vault
 
+pytestmark = pytest.mark.slow
+
 
 class Disk:
     """What survives a power cut: the pages as they were at the last commit, less any deleted since."""

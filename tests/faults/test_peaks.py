@@ -17,7 +17,10 @@ from vatmine.buffer.budget import MB
 from vatmine.experiment.measure import LAUNCH
 from vatmine.writers import FORMATS
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the budget is tuned and measured on Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="the budget is tuned and measured on Linux"),
+]
 BUDGET = 192 * MB
 MEMORY = f"--memory {BUDGET}"
 

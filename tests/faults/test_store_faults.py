@@ -13,7 +13,7 @@ from vatmine.errors import DamageError, StorageError
 from vatmine.storage.backends import STORES, open_storage
 
 MB = 1 << 20
-pytestmark = pytest.mark.parametrize("name", [name for name in STORES if name != "memory"])
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", [name for name in STORES if name != "memory"])]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="measures through /proc")
 

@@ -17,6 +17,8 @@ from vatmine.readers import Reading, open_input
 from vatmine.readers.source import Job
 from vatmine.storage.backends.memory import MemoryStorage
 
+pytestmark = pytest.mark.slow
+
 SMALL = replace(CRAMPED, work=30_000, page=2048)
 BUDGETS = [ROOMY, SMALL, replace(SMALL, threads=1), replace(SMALL, work=9000, threads=3)]
 IDS = {

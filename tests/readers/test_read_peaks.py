@@ -16,7 +16,7 @@ import pytest
 from vatmine.buffer.budget import MB
 from vatmine.experiment.measure import VATMINE, Stand, measure_warm
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the bound is kept on Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the bound is kept on Linux")]
 
 LONG = "x" * 60_000
 SHORT_ROWS, LONG_ROWS = 600, 2400  # the long rows come after the head, and take 137 MB

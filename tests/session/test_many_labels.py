@@ -18,6 +18,8 @@ from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat.records import Batch, Records, Shape
 from vatmine.vat.texts import texts_of
 
+pytestmark = pytest.mark.slow
+
 
 def baskets(seed, number=300):
     draw = random.Random(seed)

@@ -15,7 +15,7 @@ from support import command, summary_of
 import vatmine
 from vatmine.vat.jit.cache import folder as kernel_folder
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's permissions")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's permissions")]
 RECORDS, OPTIONS = sample("itemset")
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 

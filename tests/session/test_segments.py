@@ -17,7 +17,7 @@ import vatmine
 from vatmine.search import checkpoints
 from vatmine.session import segment_runs
 
-pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::vatmine.errors.Note")]
 ids = st.sampled_from([["1", "2", "30", "400"], ["a", "b", "07", "7"], [1, 2, 30, 10**15]])
 rows = ids.flatmap(
     lambda some: st.lists(

@@ -29,7 +29,7 @@ QUERIES = [
     lambda family: sorted((each.pattern, each.count) for each in family.recount(RECORDS[:20])),
 ]
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")]
 
 
 def answers(family):

@@ -1,7 +1,7 @@
 """Search one record for a pattern whose nodes hold sets of labels, from the leaves up, as `matcher` does.
 
 A code has, for each node in preorder, ~depth and then its labels. In the record, every node has the label at
-`options[BLANK]`, and its own labels are leaves that come before its children.
+`options[BLANK_LABEL]`, and its own labels are leaves that come before its children.
 """
 
 from vatmine.vat import frames
@@ -11,7 +11,7 @@ from vatmine.vat.tree import layout
 from vatmine.vat.tree.layout import first_below, past_below, row_words
 from vatmine.vat.tree.siblings import CHOICE, fit_in_any_order, fit_in_order, share_equal_lists
 
-BLANK = layout.CAP + 1
+BLANK_LABEL = layout.CAP + 1
 
 
 @inline
@@ -20,7 +20,7 @@ def _holds(s: Search, node: int, labels: I32) -> bool:
     for i in range(len(labels)):
         leaf = first_below(s, node)
         while leaf < end and layout.label(s, leaf) != labels[i]:
-            if layout.label(s, leaf) == s.options[BLANK]:
+            if layout.label(s, leaf) == s.options[BLANK_LABEL]:
                 return False
             leaf += layout.ROW
         if leaf >= end:
@@ -38,7 +38,7 @@ def _list_holders(s: Search, record: int, labels: I32, children: I32, choices: I
     if any_order:
         share_equal_lists(s, children)
     for node in range(record + row_words(s, record) - layout.ROW, record - 1, -layout.ROW):
-        if layout.label(s, node) != s.options[BLANK] or not _holds(s, node, labels):
+        if layout.label(s, node) != s.options[BLANK_LABEL] or not _holds(s, node, labels):
             continue
         if length > 0 and not s.options[layout.INDUCED] and found[length - 1] < past_below(s, node):
             continue

@@ -37,6 +37,7 @@ SUITES = {
     "grouping": grouping.grouping,
     "journeys": journeys.journeys,
     "hops": journeys.hops,
+    "label-sets": journeys.label_sets,
     "logs": journeys.logs,
     "cluster": suites.cluster,
 }

@@ -50,6 +50,17 @@ def hops(bench: Bench) -> Iterator[Contest]:
             yield Contest(f"{name} {count}, max_hops {most}", partial(_mining, bench, "graph", name, options))
 
 
+def label_sets(bench: Bench) -> Iterator[Contest]:
+    """The search for sets of labels on nodes, beside the plain search for the same patterns."""
+
+    def programs(name: str, options: dict[str, Any]) -> Iterator[Program]:
+        yield from _mining(bench, "graph", name, options | {"label_sets": True})
+        yield from _mining(bench, "graph", name, options, BASELINE)
+
+    for name, count, size in HOPS:
+        yield Contest(f"{name} {count}", partial(programs, name, {"min_count": count, "max_size": size + 2}))
+
+
 def write_log(path: Path, events: int) -> None:
     """Visits of a few clicks, by users who come back, in order of their start."""
     random, users = np.random.default_rng(SEED), max(1, events // EVENTS_A_VISIT // VISITS_A_USER)

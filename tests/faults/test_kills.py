@@ -134,11 +134,11 @@ def test_a_kill_while_reading_leaves_no_data(tmp_path):
 
 
 def test_a_kill_while_exporting_leaves_no_file_and_the_next_export_tidies_up(tmp_path):
-    vatmine.mine([range(40)], min_count=1, session=tmp_path / "run")
+    vatmine.mine([range(25)], min_count=1, session=tmp_path / "run")
     out = tmp_path / "out.tsv"
     _killed_once(["show", tmp_path / "run", "-o", out], lambda _: any(map(_size, tmp_path.glob(".out.tsv*"))))
     assert not out.exists()
-    assert summary_of("show", tmp_path / "run", "--max-size", 1, "-o", out)["patterns"] == 40
+    assert summary_of("show", tmp_path / "run", "--max-size", 1, "-o", out)["patterns"] == 25
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tsv", "run"]
 
 

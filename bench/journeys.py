@@ -55,7 +55,8 @@ def label_sets(bench: Bench) -> Iterator[Contest]:
 
     def programs(name: str, options: dict[str, Any]) -> Iterator[Program]:
         yield from _mining(bench, "graph", name, options | {"label_sets": True})
-        yield from _mining(bench, "graph", name, options, BASELINE)
+        for plain in _mining(bench, "graph", name, options):
+            yield Program(BASELINE, f"plain, {plain.name}", plain.run)
 
     for name, count, size in HOPS:
         yield Contest(f"{name} {count}", partial(programs, name, {"min_count": count, "max_size": size + 2}))

@@ -89,8 +89,8 @@ def estimate_of(data: Any, given: Json) -> Estimate:
     seconds = Allowance(time_limit=options.pop("time_limit", None)).time_limit or TIME_LIMIT
     is_ladder = options.keys().isdisjoint({"min_support", "min_count"})
     stored, request = stored_session(data, options), Request.of(options | ({"min_count": LARGEST} if is_ladder else {}))
-    if stored and (reading := request.reading.given()):
-        raise InputError(f"{flag(min(reading))} says how to read input, but a session holds records; leave it out")
+    if stored:
+        request.refuse_reading()
     with Session(stored, create=not stored, **request.allowance) as session:
         try:
             if not stored:

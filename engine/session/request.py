@@ -100,6 +100,11 @@ class Request:
                 raise InputError(f"{flag(option)} does not belong to the kind {name}; leave it out or change --kind")
         return kind
 
+    def refuse_reading(self) -> None:
+        """For a request on a session's own records."""
+        if given := self.reading.given():
+            raise InputError(f"{flag(min(given))} says how to read input, but a session holds records; leave it out")
+
     def to_json(self, data: Any) -> Json | None:
         """What `resume` needs to read the input again; None unless that is files."""
         paths, reading = paths_of(data), self.reading.given()

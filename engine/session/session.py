@@ -156,8 +156,8 @@ class Session(Host):
     # For the commands and `vatmine.mine`.
 
     def execute(self, request: Request, data: Any = None, keep: bool = True, sink: stages.Sink | None = None) -> Family:
-        if data is None and (given := request.reading.given()):
-            raise InputError(f"{flag(min(given))} says how to read input, but a session holds records; leave it out")
+        if data is None:
+            request.refuse_reading()
         self._refuse_cluster_for_segments(request.reading.segment_by)
         if self.resources.allowance.cluster or self.resources.allowance.client:
             from vatmine.cluster import check_cluster

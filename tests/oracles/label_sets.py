@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import combinations, permutations, product
 
 from oracles import graph, tree
+from oracles.selection import left_out
 
 
 def subsets(labels):
@@ -65,11 +66,5 @@ def counts(kind, records):
 def mine(kind, records, min_count, only=None, max_size=99):
     frequent = {key: count for key, count in counts(kind, records).items() if count >= min_count}
     pairs = [(p, q) for q in frequent for p in kind.parts(q) if p != q] if only else []
-    beaten = {
-        None: set(),
-        "closed": {p for p, q in pairs if frequent[p] == frequent[q]},
-        "maximal": {p for p, _ in pairs},
-        "generators": {q for p, q in pairs if frequent[p] == frequent[q]}
-        | {p for p in frequent if frequent[p] == len(records)},
-    }[only]
+    beaten = left_out(only, frequent, pairs, records)
     return {key: count for key, count in frequent.items() if key not in beaten and kind.size(key) <= max_size}

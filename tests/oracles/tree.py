@@ -4,6 +4,8 @@ from collections import Counter
 from functools import cache
 from itertools import combinations
 
+from oracles.selection import left_out
+
 
 def flat(tree):
     """The labels and the parents' places, in preorder."""
@@ -53,13 +55,7 @@ def mine(
     counts = Counter(pattern for record in records for pattern in subtrees(record, induced, unordered))
     frequent = {p: n for p, n in counts.items() if n >= min_count and not set(exclude) & set(flat(p)[0])}
     pairs = [(p, q) for q in frequent for p in subtrees(q, induced, unordered) if p != q] if only else []
-    beaten = {
-        None: set(),
-        "closed": {p for p, q in pairs if frequent[p] == frequent[q]},
-        "maximal": {p for p, _ in pairs},
-        "generators": {q for p, q in pairs if frequent[p] == frequent[q]}
-        | {p for p in frequent if frequent[p] == len(records)},
-    }[only]
+    beaten = left_out(only, frequent, pairs, records)
     return {
         p: n
         for p, n in frequent.items()

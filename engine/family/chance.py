@@ -9,8 +9,8 @@ import numpy as np
 from vatmine.family.columns import Columns
 from vatmine.family.figures import gathered
 from vatmine.family.improvement import Share, distinct, improving
-from vatmine.family.listing import temporary_log
 from vatmine.family.patterns import PatternListing
+from vatmine.family.readable import temporary_log
 from vatmine.family.significance import significant
 from vatmine.options.chance import Chance
 from vatmine.run.sums import in_target

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from vatmine.errors import InputError, need
 from vatmine.family.columns import stored_columns
 from vatmine.family.figures import count_into, matrix_of
-from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import CountLookup
 from vatmine.family.patterns import PatternListing
+from vatmine.family.readable import temporary_log
 from vatmine.options.calls import RuleDemands
 from vatmine.options.chance import Chance
 from vatmine.options.option import keywords_of

@@ -1,50 +1,30 @@
-"""What families and rule sets have in common: a lazy view of a log that can be counted, ordered and exported."""
+"""What families and rule sets have in common: queries that narrow and order their rows, and a preview."""
 
-import copy
 import itertools
-import operator
-import os
-import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from vatmine.errors import InputError
 from vatmine.family.columns import Columns
+from vatmine.family.exportable import Exportable
 from vatmine.family.ranking import Ranking
-from vatmine.family.summary import Summary
-from vatmine.family.view import Test, View
-from vatmine.options.checks import LARGEST, exact_fraction, share, whole
+from vatmine.family.readable import Row
+from vatmine.family.view import Test
+from vatmine.options.checks import exact_fraction, share, whole
 from vatmine.options.option import Number
 from vatmine.options.query import BY_COUNT, Top
 from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run
 from vatmine.run.sums import least_units, no_values
-from vatmine.storage.family.log import BlockLog
-from vatmine.storage.threads import work_through
-from vatmine.vat.bulk.family.batches import Patterns
-from vatmine.vat.bulk.family.entries import UNBOUNDED, Cursor, Window
+from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.jit import I32
-from vatmine.vat.search.blocks import Totals
 
-if TYPE_CHECKING:
-    from vatmine.writers import Target, Writer
-
-Row = TypeVar("Row")
 Listed = TypeVar("Listed", bound="Listing[Any]")
-WIDENING = 16
 SHOWN = 20
-
-
-def temporary_log(run: Run, is_set: bool, columns: tuple[str, ...] = ()) -> BlockLog:
-    """A log of buffered pages, which lasts as long as the session's other temporary pages."""
-    return BlockLog(run.resources.buffered, f"derived/{os.urandom(8).hex()}/", is_set, columns=columns)
 
 
 def label_numbers(run: Run, labels: tuple[Hashable, ...], option: str) -> I32 | None:
@@ -53,35 +33,15 @@ def label_numbers(run: Run, labels: tuple[Hashable, ...], option: str) -> I32 | 
     return None if rare else np.array([run.alphabet.find(label) for label in labels], np.int32)
 
 
-class Listing(Generic[Row]):
+class Listing(Exportable[Row]):
     """Every query returns a new listing and reads nothing until it is needed."""
 
     shown_by = BY_COUNT  # the order of a preview, unless the listing has its own
     trail: Sequence[tuple[str, "Listing[Row]"]] = ()  # each option of a query, and the rows as that left them
 
-    def __init__(self, columns: Columns, log: BlockLog | None) -> None:
-        """Without a log, a subclass makes one when it is first needed."""
-        self.run, self.columns, self._log = columns.run, columns, log
-        self.view = View(log.window if log else Window(is_set=False))
-        self.cut_tie = False  # whether `top` left out a row that ranks with the last one kept
-        self._totals: Totals | None = None
-
-    @property
-    def log(self) -> BlockLog:
-        assert self._log
-        return self._log
-
-    @property
-    def tests(self) -> int | None:
-        """How many rows `max_p` has tested."""
-        return None
-
     def columns_over(self, other: Run) -> Columns:
         """Those of the same rows in other records."""
         return Columns(other)
-
-    def counted(self) -> str:
-        return f"{self.total:,} {self.columns.noun.removesuffix('s' * (self.total == 1))}"
 
     def headline(self) -> str:
         run = self.run
@@ -102,97 +62,6 @@ class Listing(Generic[Row]):
             yield "--top cut a tie: more rank with the last one; --ties keeps them"
         if self.run.query.colossal:
             yield "these are large closed itemsets with exact counts, but the selection is not exhaustive"
-
-    def _with(self, view: View) -> Self:
-        other = copy.copy(self)
-        other.view, other.cut_tie, other._totals = view, False, None
-        return other
-
-    def only_of(self, log: BlockLog) -> Self:
-        """Some of its rows, which that log holds, in the same order."""
-        other = self._with(View(log.window, order=self.view.order))
-        other._log = log
-        return other
-
-    # Counting.
-
-    @property
-    def _records(self) -> int:
-        return self.run.records
-
-    @property
-    def totals(self) -> Totals:
-        if self._totals is None:
-            self._totals = self.view.totals(self.log)
-        return self._totals
-
-    @property
-    def total(self) -> int:
-        """The number of rows. Unlike `len`, it may exceed 2^63."""
-        return self.totals.patterns
-
-    @property
-    def summary_totals(self) -> Totals:
-        """The totals, for a caller that will not go on to read the rows."""
-        return self.totals
-
-    @property
-    def summary(self) -> Summary:
-        return Summary.of(self.run, self.summary_totals, self.cut_tie, self.tests)
-
-    def __len__(self) -> int:
-        if self.total > sys.maxsize:
-            raise OverflowError(f"len cannot return {self.total:,}; use .total")
-        return self.total
-
-    def __bool__(self) -> bool:
-        return self.total > 0 if self.view.folds else next(self.view.scan(self.log), None) is not None
-
-    # Reading.
-
-    def batches(self) -> Iterator[Patterns]:
-        """The rows as arrays, a bounded number at a time."""
-        prepare_reading()
-        batches = self.view.scan(self.log)
-        return Ranking(self.columns, self.view.order).sorted(batches) if self.view.order else batches
-
-    def pour(self, sink: Callable[[Patterns], None]) -> None:
-        """Pass on the rows in any order, perhaps from several threads."""
-        prepare_reading()
-        for batch in self.view.scan(self.log):
-            sink(batch)
-
-    def __iter__(self) -> Iterator[Row]:
-        return itertools.chain.from_iterable(map(self.columns.rows, self.batches()))
-
-    @overload
-    def __getitem__(self, place: int) -> Row: ...
-
-    @overload
-    def __getitem__(self, place: slice) -> Self: ...
-
-    def __getitem__(self, place: int | slice) -> Row | Self:
-        """A row, or a listing of some, by their places in the order of iteration."""
-        if not isinstance(place, slice):
-            if not -self.total <= operator.index(place) < self.total:
-                raise IndexError(f"there is no row {place} among {self.counted()}")
-            place %= self.total
-            return next(iter(self[place : place + 1]))
-        wanted = range(self.total)[place]
-        if wanted.step < 0:
-            raise InputError("rows cannot be read backwards; reverse a list of them")
-        log, done = temporary_log(self.run, self.log.window.is_set, self.columns.stored), 0
-        for batch in self.batches() if wanted else ():
-            first = max(wanted.start - done, (wanted.start - done) % wanted.step)
-            if first < batch.number:
-                log.add(batch.take(np.arange(first, min(wanted.stop - done, batch.number), wanted.step)))
-            if (done := done + batch.number) >= wanted.stop:
-                break
-        return self.only_of(log)
-
-    def head(self, rows: int = 10) -> Self:
-        """The first rows in the order of iteration. For the best by a column, use `top`."""
-        return self[: whole(rows, "rows", 0)]
 
     # Queries.
 
@@ -272,6 +141,8 @@ class Listing(Generic[Row]):
         k, by = whole(k, "top"), self._ranking(by).by
         if max_overlap is None:
             return self._first(k, ties, by)
+        from vatmine.family.overlap import first_apart
+
         return first_apart(lambda many: self._first(many, False, by), k, ties, share(max_overlap, "max_overlap"))
 
     def ranked(self, top: Top) -> Self:
@@ -281,74 +152,7 @@ class Listing(Generic[Row]):
             return self.top(top.top, ties=top.ties, by=by, max_overlap=top.max_overlap)
         return self.sorted(top.column) if top.column else self
 
-    # Export.
-
-    def write(self, target: "Target", format: str | None = None) -> None:
-        """Write to a file, which appears only when complete, or to a stream. The format is the file's extension:
-        tsv (the default for a stream), csv, jsonl, parquet, txt (SPMF's notation) or xlsx."""
-        from vatmine.writers import open_writer
-
-        if isinstance(target, str | os.PathLike):
-            self.run.session.check_output(target)
-        with open_writer(target, self.run, format, self.columns) as writer:
-            self.feed(writer)
-
-    def feed(self, writer: "Writer") -> None:
-        threads = self.run.budget.threads
-        if writer.most_rows or (writer.place is not None and not self.view.tests):  # tests make counting slow
-            writer.expect(self.totals, lambda: self.view.sample(self.log))
-        if self.view.order:
-            writer.write_in_order(self._paced_batches(), threads)
-        elif self.view.tests:  # they may call the user's code, which need not be safe on threads
-            writer.write_in_order(self._paced_batches(), 1)
-        else:
-            self._write_pages(writer, threads)
-
-    def _paced_batches(self) -> Iterator[Patterns]:
-        total = self._totals.patterns if self._totals else 0
-        return self.run.resources.paced(self.batches(), "writing", self.columns.noun, total)
-
-    def _write_pages(self, writer: "Writer", threads: int) -> None:
-        resources, log = self.run.resources, self.log
-
-        def steps(job: tuple[int, Cursor]) -> Iterator[None]:
-            page, cursor = job
-            for _ in writer.write_steps(cursor, self.view):
-                resources.pace("writing", page, "pages", page / log.pages)
-                yield
-
-        prepare_reading()
-        try:
-            work_through(steps, enumerate(log.cursors(self.view.window)), threads)
-        finally:
-            resources.progress.clear()
-
-    def _whole(self) -> Iterator[Patterns]:
-        if self.total > 1 << 30:
-            raise InputError(f"{self.total:,} {self.columns.noun} do not fit in a table; choose some with top or where")
-        return self.batches()
-
-    def to_arrow(self) -> Any:
-        """A `pyarrow.Table` in memory, with patterns as list columns."""
-        from vatmine.writers.arrow import table_of
-
-        return table_of(self.columns, self._whole())
-
-    def to_pandas(self) -> Any:
-        from vatmine.writers.arrow import frame_of
-
-        return frame_of(self.columns, self._whole())
-
-    def to_polars(self) -> Any:
-        from vatmine.errors import need
-
-        return need("polars", "polars").from_arrow(self.to_arrow())
-
-    def report(self, path: str | os.PathLike[str] = "report.html", **options: Any) -> Path:
-        """Write one HTML file that works offline. The keywords are the flags of `vatmine report`."""
-        from vatmine.report import write_report
-
-        return write_report(cast(Any, self), path, **options)
+    # Display.
 
     def preview(self, rows: int = SHOWN) -> list[list[str]]:
         """The names of the columns and then the first rows, as text for people to read."""
@@ -377,31 +181,6 @@ def html_table(preview: list[list[str]], whole: str) -> str:
         for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), preview, strict=False)
     ]
     return f"<table><caption>{len(rows) - 1} of {whole}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-
-
-def first_apart(first: Callable[[int], Listed], k: int, ties: bool, most_overlap: Fraction) -> Listed:
-    """The first k rows that overlap no earlier one. One late row can evict several, so ever more are ranked."""
-    from vatmine.family.overlap import apart
-
-    ranked = min(WIDENING * k, LARGEST)
-    while True:
-        listing = first(ranked)
-        columns, by = listing.columns, str(listing.view.order)
-        log = temporary_log(listing.run, listing.log.window.is_set, columns.stored)
-        last, cut_tie, is_done = None, False, False
-        for number, row in enumerate(apart(columns, listing.batches(), most_overlap)):
-            score = columns.scores(row, by)[0]
-            if is_done := number >= k and (score != last or not ties):
-                cut_tie = score == last
-                break
-            log.add(row)
-            last = score
-        if is_done or listing.total < ranked or (log.totals.patterns == k and not ties):
-            listing.run.resources.progress.clear()
-            kept = listing.only_of(log)
-            kept.cut_tie = bool(cut_tie)
-            return kept
-        ranked = min(ranked * WIDENING, LARGEST)
 
 
 def _limit(value: int | None, name: str) -> int:

@@ -10,8 +10,9 @@ from vatmine.errors import InputError
 from vatmine.family.advice import threshold_advice
 from vatmine.family.columns import Columns, Found
 from vatmine.family.figures import count_into
-from vatmine.family.listing import Listing, label_numbers, temporary_log
+from vatmine.family.listing import Listing, label_numbers
 from vatmine.family.lookup import CountLookup, Encoded
+from vatmine.family.readable import temporary_log
 from vatmine.family.selection import intersect, select
 from vatmine.family.view import View
 from vatmine.options.checks import flag

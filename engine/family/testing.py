@@ -8,7 +8,8 @@ import numpy as np
 
 from vatmine.family.columns import Columns, Numbers
 from vatmine.family.figures import gathered
-from vatmine.family.listing import Listed, Listing, temporary_log
+from vatmine.family.listing import Listed, Listing
+from vatmine.family.readable import temporary_log
 from vatmine.family.rows import extended
 from vatmine.run.run import Run
 from vatmine.vat.bulk.family.batches import Patterns

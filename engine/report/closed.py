@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from vatmine.family.family import Family
-from vatmine.family.listing import temporary_log
+from vatmine.family.readable import temporary_log
 from vatmine.family.selection import select
 from vatmine.family.view import Test, View
 from vatmine.report.head import Head, head_of

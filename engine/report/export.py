@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.listing import Listing
+from vatmine.family.readable import temporary_log
 from vatmine.options.labels import text_of
 from vatmine.report import sources
 from vatmine.report.choice import Chosen

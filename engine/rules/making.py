@@ -10,8 +10,9 @@ import numpy as np
 
 from vatmine.family.figures import gathered
 from vatmine.family.improvement import Share, improving
-from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.listing import Listing
 from vatmine.family.patterns import PatternListing
+from vatmine.family.readable import temporary_log
 from vatmine.family.significance import significant
 from vatmine.family.view import Test, in_code_order, totals_of
 from vatmine.options.checks import flag

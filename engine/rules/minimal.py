@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import BudgetError, InputError
-from vatmine.family.listing import temporary_log
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
+from vatmine.family.readable import temporary_log
 from vatmine.options.rules import Demands
 from vatmine.rules.counts import ItemsetCounts
 from vatmine.rules.measures import RuleColumns

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from vatmine.family.columns import Columns, Lead, Numbers
-from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.listing import Listing
 from vatmine.family.ranking import Ranking
+from vatmine.family.readable import temporary_log
 from vatmine.family.summary import Summary
 from vatmine.family.view import totals_of
 from vatmine.options.labels import value_of

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.family.listing import Listing, temporary_log
+from vatmine.family.listing import Listing
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
+from vatmine.family.readable import temporary_log
 from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
 from vatmine.kinds.base import Kind

@@ -11,7 +11,7 @@ from vatmine.family.chance import beyond_chance
 from vatmine.family.columns import stored_columns
 from vatmine.family.family import Family
 from vatmine.family.figures import count_into
-from vatmine.family.listing import temporary_log
+from vatmine.family.readable import temporary_log
 from vatmine.family.selection import generators_by_records, select
 from vatmine.options.targets import LOG_P
 from vatmine.run.parts import Work, in_parts

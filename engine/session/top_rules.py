@@ -4,7 +4,7 @@ import math
 
 from vatmine.errors import InputError
 from vatmine.family.family import Family
-from vatmine.family.listing import first_apart
+from vatmine.family.overlap import first_apart
 from vatmine.options.checks import LARGEST
 from vatmine.options.query import BY_COUNT, Top, needs_threshold
 from vatmine.options.rules import Demands

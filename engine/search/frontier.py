@@ -29,6 +29,10 @@ class Frontier:
         """The next entry, if one may start while these are running."""
         return self._ready.pop() if self._ready else None
 
+    def entries(self) -> list[IDs]:
+        """Those that are next, which in a depth-first search is all."""
+        return list(self._ready)
+
     def share(self) -> float:
         return sum(map(self._db.share, self._ready))
 

@@ -79,6 +79,16 @@ class Miner:
                 wanted -= self.db.share(ids)
             return held
 
+    @property
+    def is_over(self) -> bool:
+        return self._over.is_set()
+
+    def left(self) -> list[IDs]:
+        """All that a depth-first search has yet to do, as entries for the caller to retire."""
+        with self._changed:
+            tables, entries = self.db.tables, [*self.frontier.entries(), *self._running()]
+            return [tables.claim(tables[ids.table], ids.first, ids.last, large=ids.large) for ids in entries]
+
     def run(self, threads: int) -> None:
         """Search to the end. If the deadline, a signal or a failure comes first, make a checkpoint and raise it."""
         if saved := self._run.state.frontier:

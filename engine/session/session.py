@@ -57,6 +57,7 @@ class Session(Host):
         """Finish a run: by default the latest, or else the last that was stopped. A predicate must be given again.
 
         The keywords are those of `vatmine.open`. Resources that neither gives are those that the run last had.
+        `sort` and `sort_by` without `top` are no part of a run: order the result with `sorted`.
         """
         self.refresh()
         with ExitStack() as stack:

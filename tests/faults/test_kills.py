@@ -9,7 +9,7 @@ import time
 
 import pytest
 from samples import KINDS, sample
-from support import COMMAND, command, counts_of, mined, summary_of
+from support import COMMAND, SOAKING, command, counts_of, mined, summary_of
 
 import vatmine
 from vatmine.search.checkpoints import Checkpointer
@@ -66,7 +66,7 @@ def _resumed(folder, wanted, monkeypatch):
 def test_a_killed_run_resumes_to_the_same_family(kind, store, tmp_path, pytestconfig, monkeypatch):
     records, options = sample(kind)
     least = 1 if kind == "clique" else options["min_count"]
-    wanted, rng = mined(records, kind=kind, min_count=least), random.Random(kind + store)
+    wanted, rng = mined(records, kind=kind, min_count=least), random.Random(None if SOAKING else kind + store)
 
     def killed(most):
         arguments = [tmp_path / "run", store, kind, least, rng.randint(2, most), rng.random() / 100]

@@ -1,9 +1,9 @@
-"""Time the report and the explorer of a session in Chromium: `python bench/pages.py SESSION [MEMORY]`.
+"""Time the report and the explorer of a session: `python bench/pages.py SESSION [MEMORY [chromium|firefox]]`.
 
-A click is timed in the page, from the event to the first frame after its quick answer has been shown.
+A click is timed in the page, from the event to the first frame after its first answer has been shown. The longer
+search that may follow is left running, as it is when a person clicks on.
 """
 
-import shutil
 import statistics
 import subprocess
 import sys
@@ -11,78 +11,144 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
-
-from playwright.sync_api import sync_playwright
 
 from vatmine.buffer.budget import MB
 from vatmine.experiment.measure import VATMINE, Stand, measure_warm
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+
+from browsers import FIND_NAMED, Page, open_page
+
 ROUNDS = 5
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-TIMED = """async (element, text) => {
-  const began = performance.now(), pause = () => new Promise((resume) => setTimeout(resume));
-  if (text === null) element.dispatchEvent(new MouseEvent("click"));
-  else (element.value = text), element.dispatchEvent(new Event("input"));
-  do await pause(); while (document.querySelector("[aria-busy]:not(.searching)"));
+PAGES_AT_A_TIME = 8  # of a table, in one answer
+WAITING = "[aria-busy]:not(.searching)"
+TIMED = f"""
+const [element, text, done] = arguments;
+const began = performance.now(), pause = () => new Promise((resume) => setTimeout(resume));
+const hasMoved = new Promise((resume) => addEventListener("hashchange", resume, {{ once: true }}));
+if (!element) history.back();
+else if (text !== null) (element.value = text), element.dispatchEvent(new Event(element.options ? "change" : "input"));
+else element.dispatchEvent(new MouseEvent("click", {{ bubbles: true }}));
+(async () => {{
+  if (!element || element.href) await hasMoved;
+  do await pause(); while (document.querySelector("{WAITING}"));
   await new Promise(requestAnimationFrame);
-  return performance.now() - began;
-}"""
+  done(performance.now() - began);
+}})();
+"""
 
 
-def opening(page: Any, address: str) -> float:
-    page.goto("about:blank")
-    began = time.perf_counter()
-    page.goto(address)
-    page.locator(".row").first.wait_for()
-    return 1000 * (time.perf_counter() - began)
+class Clicks:
+    """Each round asks about other patterns, so that few answers are remembered."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, self.turn, self.label = page, 0, ""
+        self.times: dict[str, list[float]] = defaultdict(list)
+
+    def _timed(self, name: str, found: list[object], text: str | None = None) -> None:
+        """A control that this family's page lacks is left out."""
+        if found:
+            target = found[min(self.turn, len(found) - 1)]
+            self.times[name].append(self.page.driver.execute_async_script(TIMED, target, text))
+
+    def use(self, name: str, control: str, text: str | None = None) -> None:
+        self._timed(name, self.page.run(FIND_NAMED, control), text)
+
+    def click(self, name: str, selector: str) -> None:
+        self._timed(name, self.page.all(selector))
+
+    def open(self, name: str, address: str) -> None:
+        began = time.perf_counter()
+        self.page.open(address)
+        self.page.counts(WAITING, 0)
+        self.times[name].append(1000 * (time.perf_counter() - began))
+
+    def table(self, noun: str, column: str) -> None:
+        for _ in range(PAGES_AT_A_TIME):
+            self.use(f"{noun}: next", "Next")
+        self.use(f"{noun}: previous", "Previous")
+        self.use(f"{noun}: all measures", "All measures")
+        self.use(f"{noun}: order", column)
+        self.use(f"{noun}: stop", "Stop")
+        self.use(f"{noun}: search all", "Search all")
+        self.use(f"{noun}: export", "Export")
+        self.use("close a dialog", "Close")
+        self.use(f"{noun}: unknown label", "Labels", f"no such label {self.turn}")
+        self.use(f"{noun}: part of a label", "Labels", self.label[:-1])
+        self.use(f"{noun}: search", "Labels", self.label)
+        self.use(f"{noun}: least support", "Least support", str(5 + self.turn))
+
+    def patterns(self) -> None:
+        labels = self.page.texts("tbody .label, tbody text")
+        self.label = labels[3 * self.turn % len(labels)]
+        self.use("records", "Records")
+        self.use("more records", "More records")
+        self.use("close a dialog", "Close")
+        self.table("patterns", "size")
+        self.use("patterns: size", "Size from", str(self.turn + 2))
+        self._timed("back", [None])
+        self.page.fill("Least support", "0")
+        self.page.fill("Labels", "")
+
+    def rules(self) -> None:
+        self.use("rules: open", "Rules")
+        self.click("rules: point", ".point")
+        self.table("rules", "lift")
+        self.use("rules: one side", "Then", self.label)
+        self.use("rules: least confidence", "Least confidence", str(50 + self.turn))
+        self.page.fill("Labels", "")
+
+    def tree(self) -> None:
+        self.use("tree: open", "Goes with")
+        self.click("tree: label", ".suggestions button")
+        for depth in range(1, 4):
+            self.click("tree: unfold", f".tree {'ul ' * depth}.branch")
+        self.use("tree: more", "More")
+        self.use("tree: search", "Labels", self.label[:-1])
+        self.page.fill("Labels", "")
+
+    def lattice(self) -> None:
+        self.use("lattice: open", "Lattice")
+        self.use("lattice: least support", "Least support", "0")
+        self.click("lattice: node", ".closed")
+        self.use("lattice: grow", "Grow from here")
+        self.use("lattice: grow more", "Grow more")
+        self.click("lattice: edge", ".wire")
+        self.click("lattice: minimal rule", ".minimal summary")
+        self.use("lattice: least confidence", "Least confidence", "10")
+        self.use("lattice: stop growing", "Stop growing")
+        self.use("lattice: search", "Labels", self.label)
+
+    def round(self, address: str) -> None:
+        self.open("open the explorer", address)
+        self.patterns()
+        if self.page.run(FIND_NAMED, "Rules"):
+            self.rules()
+        self.tree()
+        self.lattice()
+        for menu in "Run", "Segment":
+            if choices := self.page.all(f"[aria-label={menu}] option:not(:checked)"):
+                self.use(f"other {menu.lower()}", menu, choices[self.turn % len(choices)].get_attribute("value"))
+        self.turn += 1
 
 
-def clicks(page: Any, turn: int, times: dict[str, list[float]]) -> None:
-    """Each round asks about other patterns, so that no answer is remembered."""
-
-    def timed(name: str, target: Any, text: str | None = None) -> None:
-        if target.count():
-            times[name].append(target.nth(min(turn, target.count() - 1)).evaluate(TIMED, text))
-
-    label = page.locator("tbody .label, tbody text").nth(3 * turn).text_content()
-    timed("records", page.get_by_role("button", name="Records"))
-    page.keyboard.press("Escape")
-    timed("search", page.get_by_role("searchbox"), label)
-    timed("size filter", page.get_by_label("Size from"), str(turn + 2))
-    timed("rules tab", page.get_by_role("link", name="Rules"))
-    timed("search rules", page.get_by_label("Then"), label)
-    timed("order rules", page.get_by_role("button", name="lift"))
-    timed("tree tab", page.get_by_role("link", name="Goes with"))
-    timed("unfold", page.locator(".branch"))
-    page.get_by_role("searchbox").fill("")
-    timed("lattice tab", page.get_by_role("link", name="Lattice"))
-    timed("node", page.locator(".closed"))
-    timed("grow", page.get_by_role("button", name="Grow from here"))
-    timed("edge", page.locator(".wire"))
-    timed("search lattice", page.get_by_role("searchbox"), label)
-
-
-def main(session: str, memory: str = "256M") -> None:
-    times: dict[str, list[float]] = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+def main(session: str, memory: str = "256M", browser: str = "chromium") -> None:
+    with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "out", "report.html")
         built = measure_warm([*VATMINE, "report", session, "-o", report, "--memory", memory], Stand(report.parent))
         print(f"report: {built.status}, {built.seconds:.1f} s, {built.peak_memory // MB} MB {built.message}")
-        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
-        times["open the report"] = [opening(page, report.as_uri()) for _ in range(ROUNDS)]
         command = [*VATMINE, "explore", session, "--memory", memory]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        with open_page(browser, folder) as page, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                address = next(iter(server.stdout or ())).strip()
-                for turn in range(ROUNDS):
-                    times["open the explorer"].append(opening(page, address))
-                    clicks(page, turn, times)
+                clicks, address = Clicks(page), next(iter(server.stdout or ())).strip()
+                for _ in range(ROUNDS):
+                    clicks.open("open the report", report.as_uri())
+                    clicks.round(address)
                 print("explorer:", *(line for line in Path(f"/proc/{server.pid}/status").open() if "VmHWM" in line))
             finally:
                 server.terminate()
     print("| action | median | most |\n| --- | --- | --- |")
-    for name, each in times.items():
+    for name, each in clicks.times.items():
         print(f"| {name} | {statistics.median(each):.0f} ms | {max(each):.0f} ms |")
 
 

@@ -1,28 +1,29 @@
-"""Make docs/screenshot.png from a real run on examples/baskets.csv. It needs Playwright, and chromium on PATH."""
+"""Make docs/screenshot.png from a real run on examples/baskets.csv. It needs what the tests in Chromium need."""
 
 import io
-import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import vatmine
 
-DOCS = Path(__file__).parent
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+DOCS = Path(__file__).resolve().parent
+sys.path.append(str(DOCS.parent / "tests"))
+
+from browsers import open_page  # noqa: E402
 
 
 def main() -> None:
     family = vatmine.mine(DOCS.parent / "examples" / "baskets.csv", min_count=2)
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1200, "height": 760})
-        page.goto(f"{family.report(Path(folder) / 'report.html').as_uri()}#lattice")
-        page.locator(".closed:has(.generators)").last.click()
-        page.locator("summary").first.click()
-        picture = Image.open(io.BytesIO(page.screenshot(full_page=True)))
+    with tempfile.TemporaryDirectory() as folder, open_page("chromium", folder) as page:
+        page.resize(1200, 860)
+        page.open(f"{family.report(Path(folder) / 'report.html').as_uri()}#lattice")
+        page.one(".closed:has(.generators)", place=-1).click()
+        page.one("summary").click()
+        page.one(".expansion li")
+        picture = Image.open(io.BytesIO(page.driver.get_screenshot_as_png()))
     picture.convert("RGB").quantize(128, dither=Image.Dither.NONE).save(DOCS / "screenshot.png", optimize=True)
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 import networkx as nx
 import pytest
@@ -212,3 +212,21 @@ def test_records_with_wide_numbers_and_many_labels():
     hub = {"labels": list(range(300)), "edges": [(150, i, "") for i in range(300) if i != 150]}
     assert listed(vatmine.count([chain, chain], kind="graph", min_count=2, max_size=3).by_size) == [299, 298, 297]
     assert listed(vatmine.count([hub], kind="graph", min_count=1, max_size=2).by_size) == [299, 299 * 298 // 2]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@quick(10)
+@given(seeds)
+def test_each_stretch_of_a_long_path_is_found_once(directed, rng):
+    period = [(rng.choice("aab"), rng.choice("xxxy"), rng.random() < 0.7) for _ in range(rng.randint(1, 4))]
+    links = [link if rng.random() < 0.95 else ("a", "y", True) for link in (period * 40)[:40]]
+    edges = [(i, i + 1, bond) if onward else (i + 1, i, bond) for i, (_, bond, onward) in enumerate(links[:-1])]
+    record = {"labels": [link[0] for link in links], "edges": edges}
+
+    def spelling(vertices):
+        bonds = [(links[min(a, b)][1], directed and links[min(a, b)][2] == (a < b)) for a, b in pairwise(vertices)]
+        return tuple(links[v][0] for v in vertices), tuple(bonds)
+
+    stretches = [range(first, last + 1) for first, last in combinations(range(40), 2)]
+    distinct = Counter(len(bonds) for _, bonds in {min(spelling(each), spelling(each[::-1])) for each in stretches})
+    assert listed(vatmine.count([record], kind="graph", directed=directed, min_count=1).by_size) == listed(distinct)

@@ -6,6 +6,7 @@ trees first, after which a free tree has no ties left and a cyclic pattern only 
 """
 
 from vatmine.vat.frames import NONE
+from vatmine.vat.graph import paths
 from vatmine.vat.graph.keys import FORWARD, NO_KEY, closing_key, forward_key, source_of, tag_of, type_of
 from vatmine.vat.graph.sketch import Sketch, column
 from vatmine.vat.graph.symmetry import BEFORE, find_symmetry, forget_symmetry
@@ -168,6 +169,8 @@ def has_ties(p: Sketch, vertices: int) -> bool:
 @inline
 def is_canonical(p: Sketch, vertices: int, edges: int) -> bool:
     """For a pattern that was grown at its frontier: without ties, its own code is the only one from vertex 0."""
+    if paths.LONG <= edges < vertices and paths.is_path(p, vertices):
+        return paths.is_canonical_path(p, vertices)
     return _search(p, vertices, edges, edges >= vertices, p.rank[0], int(not has_ties(p, vertices)), False)
 
 

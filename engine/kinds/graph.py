@@ -146,6 +146,10 @@ class Graph(Kind):
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 4
 
+    def selects(self, only: str) -> bool:
+        """A clique's next super-pattern is many edges away, and the search sees only one ahead."""
+        return only in ("closed", "maximal") and not self.properties.complete
+
     def check(self, records: Records) -> tuple[int, str] | None:
         for i in np.flatnonzero(np.diff(records.starts) > MOST_VERTICES).tolist():
             if records.sources[records.starts[i] + MOST_VERTICES] == NONE:

@@ -9,13 +9,24 @@ from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room,
 from vatmine.vat.graph import layout, slots
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
-from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of, type_of
+from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of
 from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH, label_of
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
-from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of
-from vatmine.vat.graph.rules import builds_clique
-from vatmine.vat.graph.sketch import Sketch, load, pop, push, sketch_in, sketch_words
-from vatmine.vat.graph.slots import SlotTable, add_slot, key_in, link, slot_of, slot_table_at, take_slot_table, unlink
+from vatmine.vat.graph.perfect import list_perfect
+from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of, keeps_barred
+from vatmine.vat.graph.rules import builds_clique, first_type_of
+from vatmine.vat.graph.sketch import Sketch, copy_extended, load, sketch_in, sketch_words
+from vatmine.vat.graph.slots import (
+    SlotTable,
+    add_slot,
+    count_in,
+    key_in,
+    link,
+    slot_of,
+    slot_table_at,
+    take_slot_table,
+    unlink,
+)
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
 
@@ -98,7 +109,7 @@ def _propose(t: SlotTable, g: Adjacency, p: Sketch, growth: Growth) -> None:
     rank = p.rank[growth.newest]
     for old in range(len(growth.heirs)):
         key = key_in(growth.old_slots, old)
-        if growth.heirs[old] != slots.USELESS and key > growth.key and far_of(key) == rank:
+        if growth.heirs[old] != slots.USELESS and key >= FORWARD and key != growth.key and far_of(key) == rank:
             slot_of(t, closing_key(growth.newest, source_of(key), tag_of(key)))
     for x in range(g.vertices):
         if rank_at(g, x) == rank:
@@ -114,15 +125,16 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
     unlink(s.arena, t, first, frames.weight(s, entry))
     if growth.key >= FORWARD:
         _propose(t, g, p, growth)
-    fits, last = first + 2 * t.facts[slots.FILLED], p.step[vertices]
-    if fits + FIT_WORDS * g.vertices > len(s.arena):
+    fits, edges = first + 2 * t.facts[slots.FILLED], p.step[vertices] - 1
+    if fits + FIT_WORDS * g.vertices + sketch_words(edges) > len(s.arena):
         return NONE
+    extended = sketch_in(s.arena[fits + FIT_WORDS * g.vertices :], edges)
     for slot in range(1, t.facts[slots.FILLED]):
         key, outcome = key_in(t.slots, slot), FOUND
         # A step that a clique cannot take yet is never searched from this class, so its count may be too high.
         if not s.options[CLIQUE] or builds_clique(growth.key, vertices, key):
-            outcome = find(s, g, p, s.arena[fits:], push(p, s.options[DIRECTED], last, vertices, key))
-            pop(p, last, vertices, key)
+            reached = copy_extended(p, s.options[DIRECTED], vertices, key, extended)
+            outcome = find(s, g, extended, s.arena[fits:], reached)
         if outcome == GAVE_UP:
             return NONE
         if outcome == FOUND:
@@ -154,30 +166,32 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
 
 @inline
 def _inherit(s: Search, frame: int, t: SlotTable, growth: Growth) -> None:
-    """Steps ascend, so the child keeps the members after its own, and its own again if that leads to a new vertex."""
+    """Steps ascend, so the child keeps the members after its own, and its own again if that leads to a new vertex.
+
+    Those before its own are barred."""
     clear(growth.heirs, 0, len(growth.heirs))
     for member in range(frames.width(s, frame) if len(growth.heirs) else 0):
         key = key_of(s, frame, member)
-        if key > growth.key or (key == growth.key and key >= FORWARD):
+        if key >= FORWARD if key == growth.key else key > growth.key or keeps_barred(s):
             slot = min(add_slot(t, key, True), MOST_SLOTS - 1)
             growth.heirs[layout.member_slot(s, frame, member)] = slot << TARGET_BITS
 
 
 @inline
-def _open(s: Search, t: SlotTable, p: Sketch, vertices: int, edges: int) -> None:
+def _open(s: Search, t: SlotTable, p: Sketch, vertices: int) -> None:
     t.facts[slots.OPEN], t.facts[slots.ROOT_RANK], t.facts[slots.NEW_RANK] = 1, p.rank[0], p.rank[vertices - 1]
-    t.facts[slots.FIRST_TYPE] = type_of(p.keys[1]) if edges and p.keys[1] >= FORWARD else 0
+    t.facts[slots.FIRST_TYPE], t.facts[slots.KEEPS_BARRED] = first_type_of(p, vertices), keeps_barred(s)
     t.facts[slots.FLIP], t.facts[slots.CLOSES] = s.options[DIRECTED], s.options[CYCLES]
 
 
 @inline
 def _list_members(s: Search, child: int, t: SlotTable) -> bool:
-    if not take_members(s, child, t.facts[slots.FILLED]):
+    if not take_members(s, child, t.facts[slots.FILLED] * (1 + keeps_barred(s))):
         return False
     for slot in range(1, t.facts[slots.FILLED]):
-        if t.slots[slot * frames.MEMBER + frames.COUNT] >= s.registers[frames.LEAST]:
+        if count_in(t.slots, slot) >= s.registers[frames.LEAST]:
             layout.set_member_slot(s, child, frames.width(s, child), slot)
-            add_member(s, child, key_in(t.slots, slot), t.slots[slot * frames.MEMBER + frames.COUNT])
+            add_member(s, child, key_in(t.slots, slot), count_in(t.slots, slot))
     return True
 
 
@@ -199,10 +213,14 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
         if layout.slot_table(s, child) == NONE:
             return False
         t = slot_table_at(s.arena, layout.slot_table(s, child))
-        _open(s, t, p, vertices, edges)
+        _open(s, t, p, vertices)
         _inherit(s, frame, t, growth)
+        first = top(s)
         if not _fill(s, t, p, growth, chain_of(s, frame, member)):
             return False
         if not t.facts[slots.CROWDED]:
-            return _list_members(s, child, t)
+            break
         most *= 4
+    if not _list_members(s, child, t):
+        return False
+    return not keeps_barred(s) or list_perfect(s, child, t, p, vertices, first, count_of(s, frame, member))

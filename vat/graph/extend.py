@@ -12,9 +12,9 @@ from vatmine.vat.graph import rows
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, tag_at, target_at, type_at
 from vatmine.vat.graph.keys import FORWARD, closing_key, forward_key, source_of, tag_of
 from vatmine.vat.graph.layout import CLIQUE
-from vatmine.vat.graph.matcher import FOUND, GAVE_UP, IMAGE, begin, next_match
+from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, IMAGE, begin, next_match
 from vatmine.vat.graph.rows import RowWriter
-from vatmine.vat.graph.sketch import Sketch, column
+from vatmine.vat.graph.sketch import Sketch, column, frontier_of
 from vatmine.vat.graph.slots import USELESS, SlotTable, key_in, slot_of
 from vatmine.vat.graph.symmetry import forget_symmetry
 from vatmine.vat.jit import I32, inline, kernel
@@ -37,7 +37,7 @@ def _insert_closing(arena: I32, t: SlotTable, at: int, out: int, key: int) -> in
     if slot == USELESS:
         return 0
     copy(arena, at + 2, arena, at, out - at)
-    arena[at] = slot << rows.TARGET_BITS
+    arena[at] = slot << rows.TARGET_BITS | rows.NO_TARGET
     return 2
 
 
@@ -59,13 +59,12 @@ def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, 
 
 
 @inline
-def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, start: int, clique: bool) -> int:
-    """Write at `start` the row that the occurrence at `at` becomes."""
+def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, place: int, clique: bool) -> int:
+    """Write at `place` the row that the occurrence at `at` becomes."""
     arena, chosen = w.arena, w.arena[at]
     vertex = chosen & rows.TARGETS if growth.key >= FORWARD else NONE
-    while arena[at + 1] == at - 2:
-        at -= 2
-    out = forwards = start
+    at = rows.first_inherited(w, at)
+    out = forwards = start = rows.open_row(w, place)
     while arena[at] >= 0:
         word = arena[at]
         heir, x = growth.heirs[word >> rows.TARGET_BITS], word & rows.TARGETS
@@ -115,13 +114,18 @@ def extend_rows(s: Search, t: SlotTable, growth: Growth, entry: int, at: int, fi
 
 
 @inline
-def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, start: int) -> int:
-    image, newest, out = column(p, IMAGE), vertices - 1, start
-    frontier = source_of(p.keys[p.step[newest]])
+def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, place: int) -> int:
+    image, vertex_at = column(p, IMAGE), fits[FIT_WORDS * g.vertices :]
+    out = start = rows.open_row(w, place)
+    frontier, first_closed = (0, 0) if w.opening else (frontier_of(p, vertices), vertices - 1)
+    for v in range(vertices):
+        vertex_at[image[v]] = v
     for v in range(frontier, vertices):
         for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
-            if target_at(g, arc) == image[newest]:
-                out = rows.put(w.arena, out, slot_of(t, closing_key(newest, v, tag_at(g, arc))), 0, True)
+            x = target_at(g, arc)
+            if fits[x] < 0 and vertex_at[x] >= max(v, first_closed):
+                slot = slot_of(t, closing_key(vertex_at[x], v, tag_at(g, arc)))
+                out = rows.put(w.arena, out, slot, rows.NO_TARGET, True)
     for v in range(frontier, vertices):
         for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
             if fits[target_at(g, arc)] >= 0:

@@ -2,20 +2,22 @@
 
 A class's members are the frequent steps at its frontier: the closing steps of its newest vertex, and the forward steps
 that do not come before its last one. Those that give a canonical code are searched. The others stay as inactive
-members, because a later step can make them canonical.
+members, because a later step can make them canonical. For closed and maximal patterns all other frequent extensions
+stay too, as `perfect` describes.
 """
 
 from vatmine.vat import frames
 from vatmine.vat.driver import Hooks, select_nothing, specialise
-from vatmine.vat.frames import NONE, Search, key_of, room, take, top
+from vatmine.vat.frames import NONE, Search, count_of, key_of, room, take, top
 from vatmine.vat.graph.canonical import has_ties, is_canonical
 from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
 from vatmine.vat.graph.entry import adjacency, enter
 from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, far_of, source_of, write_step
 from vatmine.vat.graph.layout import CLIQUE, DIRECTED, PRUNE_AUTOMORPHISMS, TESTS
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
-from vatmine.vat.graph.rows import entry_of, next_record
-from vatmine.vat.graph.rules import allows, builds_clique
+from vatmine.vat.graph.perfect import remove_perfect
+from vatmine.vat.graph.rows import entry_of, keeps_barred, next_record
+from vatmine.vat.graph.rules import allows, builds_clique, is_barred
 from vatmine.vat.graph.sketch import Sketch, column, pop, push
 from vatmine.vat.graph.symmetry import SAME, find_symmetry
 from vatmine.vat.jit import I32, inline, kernel
@@ -59,10 +61,11 @@ def _find_orbits(s: Search, p: Sketch, vertices: int) -> None:
 
 @inline
 def _judge(s: Search, p: Sketch, vertices: int, edges: int, key: int) -> int:
+    barred = keeps_barred(s) and is_barred(s.options, p, vertices, key)
     grown, verdict = push(p, s.options[DIRECTED], edges + 1, vertices, key), _CARRY
     if not allows(s.options, p, grown, edges + 1):
         verdict = _DROP
-    elif not (key >= FORWARD and column(p, _REPEATED)[source_of(key)]):
+    elif not barred and not (key >= FORWARD and column(p, _REPEATED)[source_of(key)]):
         if s.options[CLIQUE] and key < FORWARD and far_of(key) < source_of(key) - 1:
             # Half joined, the newest vertex splits equal ones in two sets, and a test would try each way to interleave
             # them. Nothing is reported until a later step completes the clique, and that step is tested.
@@ -74,9 +77,23 @@ def _judge(s: Search, p: Sketch, vertices: int, edges: int, key: int) -> int:
     return verdict
 
 
+@inline
+def _is_selected(s: Search, child: int, kept: int, records: int) -> bool:
+    """Whether the pattern is closed, or maximal, if its frequent extensions are this many of the first members."""
+    if s.registers[frames.ONLY] == frames.MAXIMAL:
+        return kept == 0
+    for member in range(kept):
+        if count_of(s, child, member) == records:
+            return False
+    return True
+
+
 @kernel
 def choose(s: Search, child: int, records: int) -> bool:
     if frames.length(s, child) == 0:
+        return False
+    if keeps_barred(s) and remove_perfect(s, child, records):
+        frames.keep_members(s, child, 0, 0)
         return False
     p, vertices, edges = sketch_of(s, child)
     active, kept, least = 0, 0, NO_KEY
@@ -91,6 +108,9 @@ def choose(s: Search, child: int, records: int) -> bool:
         if verdict == _SEARCH:
             frames.swap_members(s, child, kept - 1, active)
             active, least = active + 1, min(least, key)
+    if keeps_barred(s):
+        frames.keep_members(s, child, active, kept)
+        return edges > 0 and _is_selected(s, child, kept, records)
     width = active
     for member in range(active, kept):
         if key_of(s, child, member) > least:

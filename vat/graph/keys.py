@@ -69,6 +69,14 @@ def ends_of(key: int, vertices: int) -> tuple[int, int]:
 
 
 @inline
+def displaces_root(key: int, source_rank: int, root_rank: int, first_type: int, directed: int) -> bool:
+    """Whether a forward step brings a vertex that outranks the root, or an arc that would be a better first step."""
+    if far_of(key) < root_rank or (source_rank == root_rank and type_of(key) < first_type):
+        return True
+    return far_of(key) == root_rank and make_type(source_rank, tag_of(key) ^ directed) < first_type
+
+
+@inline
 def read_step(options: I64, code: I32, step: int) -> int:
     """Steps are numbered from 1."""
     at = STEP * step - 2

@@ -4,6 +4,8 @@ An embedding is kept as a row that holds only what its future depends on: its ex
 occurrence whose first word is a slot and the record's vertex that it leads to; then `~entry`; then a bit for each
 vertex of the record that is in use. An embedding without extensions has no row. Like the embedding lists of Gaston
 (Nijssen and Kok 2004), rows spare the search a test for subgraph isomorphism.
+
+A row that keeps its barred extensions too, as `perfect` describes, has them in any order, and an OPENING before them.
 """
 
 from typing import NamedTuple
@@ -19,6 +21,8 @@ from vatmine.vat.jit.ops import as_i64, copy, lowest_bit
 
 TARGET_BITS = 13
 TARGETS = (1 << TARGET_BITS) - 1
+NO_TARGET = TARGETS  # of a closing step
+OPENING, OPENING_WORDS = -1, 2
 MOST_SLOTS = 1 << (31 - TARGET_BITS)
 MOST_WORDS = 1 << 18  # of one record's rows
 TOO_MANY = -1
@@ -36,6 +40,7 @@ class RowWriter(NamedTuple):
     limit: int  # where they may end
     words: int  # 64-bit words in a set of vertices
     seed: int  # for hashes; 0 if equal rows are not sought
+    opening: int  # words before a row's extensions: OPENING_WORDS if the barred ones are kept, else 0
 
 
 @inline
@@ -50,13 +55,22 @@ def is_listable(s: Search, g: Adjacency) -> bool:
 
 
 @inline
+def keeps_barred(s: Search) -> bool:
+    return bool(s.registers[frames.ONLY] != frames.ALL)
+
+
+@inline
+def set_words(g: Adjacency) -> int:
+    return (g.vertices + 63) >> 6
+
+
+@inline
 def writer_for(s: Search, t: SlotTable, g: Adjacency, entry: int, first: int, several: bool) -> RowWriter:
     notes, limit = as_i64(s.scratch), first + min(s.options[CAP], allowance(s))
     notes[VISITS] += 1
     seed = mix(0, notes[VISITS]) if several and s.options[PRUNE_MAPPINGS] else 0
-    return RowWriter(
-        s.arena, t.slots, notes, entry, frames.weight(s, entry), first, limit, (g.vertices + 63) >> 6, seed
-    )
+    opening = OPENING_WORDS * keeps_barred(s)
+    return RowWriter(s.arena, t.slots, notes, entry, frames.weight(s, entry), first, limit, set_words(g), seed, opening)
 
 
 @inline
@@ -82,7 +96,8 @@ def _covers(arena: I32, start: int, end: int, words: int, better: I64, worse: I6
             height += 1
             extra &= extra - 1
     for at in range(start, end if height else start, 2):
-        include(goals, arena[at] & TARGETS)
+        if arena[at] & TARGETS != NO_TARGET:
+            include(goals, arena[at] & TARGETS)
     while height:
         height -= 1
         vertex = stack[height]
@@ -121,11 +136,30 @@ def _is_needless(w: RowWriter, start: int, end: int) -> bool:
 
 
 @inline
+def open_row(w: RowWriter, at: int) -> int:
+    """Returns where the extensions of a row at this place start."""
+    w.arena[at] = OPENING
+    return at + w.opening
+
+
+@inline
+def first_inherited(w: RowWriter, at: int) -> int:
+    """The first occurrence of a row that the child by this one may inherit."""
+    if w.opening:
+        while w.arena[at - OPENING_WORDS] != OPENING:
+            at -= 2
+    else:
+        while w.arena[at + 1] == at - 2:
+            at -= 2
+    return at
+
+
+@inline
 def finish(w: RowWriter, start: int, end: int) -> int:
-    """Given a row's extensions and its set of vertices, count it. Returns where the next row starts."""
+    """Given a row's extensions and its set of vertices, count it. Returns the place of the next row."""
     w.arena[end] = ~w.entry
     if start == end or (w.seed != 0 and _is_needless(w, start, end)):
-        return start
+        return start - w.opening
     w.notes[ROWS] += 1
     at = start
     while w.arena[at] >= 0:

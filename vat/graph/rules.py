@@ -1,9 +1,44 @@
-"""The declared properties of patterns: those that prune a step, and those that judge a whole pattern."""
+"""Which steps a pattern may take, by the order of steps and by the declared properties; and which patterns qualify."""
 
 from vatmine.vat.graph import layout
-from vatmine.vat.graph.keys import FORWARD, NO_KEY, ends_of, far_of
+from vatmine.vat.graph.keys import (
+    FORWARD,
+    NO_KEY,
+    displaces_root,
+    ends_of,
+    far_of,
+    forward_key,
+    make_type,
+    source_of,
+    tag_of,
+    type_of,
+)
 from vatmine.vat.graph.sketch import REACHED, Sketch, column, degree_of, reach
 from vatmine.vat.jit import I64, inline, kernel
+
+
+@inline
+def first_type_of(p: Sketch, vertices: int) -> int:
+    """The type of the first step, or 0 if that is a loop or there is none."""
+    return type_of(p.keys[1]) if vertices > 1 and p.keys[1] >= FORWARD else 0
+
+
+@inline
+def is_barred(options: I64, p: Sketch, vertices: int, key: int) -> bool:
+    """Whether no canonical code that begins with the pattern's has this extension as a step."""
+    newest = vertices - 1
+    arrival, last = p.keys[p.step[newest]], p.keys[p.step[vertices] - 1]
+    if key >= FORWARD:
+        first_type, directed = first_type_of(p, vertices), options[layout.DIRECTED]
+        return bool(key < arrival or displaces_root(key, p.rank[source_of(key)], p.rank[0], first_type, directed))
+    if source_of(key) != newest or key < last < FORWARD:
+        return True
+    return bool(forward_key(far_of(key), make_type(p.rank[newest], tag_of(key))) < arrival)
+
+
+@inline
+def bounds_degree(options: I64) -> bool:
+    return bool(min(options[layout.MAX_DEGREE], options[layout.MAX_IN], options[layout.MAX_OUT]) != NO_KEY)
 
 
 @inline
@@ -25,7 +60,7 @@ def allows(options: I64, p: Sketch, vertices: int, step: int) -> bool:
     """Whether the last step keeps the properties that sub-patterns inherit. If not, no later step restores them."""
     key = p.keys[step]
     earlier, later = ends_of(key, vertices - 1)
-    if min(options[layout.MAX_DEGREE], options[layout.MAX_IN], options[layout.MAX_OUT]) != NO_KEY:
+    if bounds_degree(options):
         if not (_within_degrees(options, p, earlier) and _within_degrees(options, p, later)):
             return False
     if key >= FORWARD:

@@ -5,7 +5,7 @@ Step e has the arc `2 * e` from its earlier end and, unless it is a loop, the ar
 
 from typing import NamedTuple
 
-from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, far_of, make_type, read_step, tag_of
+from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, far_of, make_type, read_step, source_of, tag_of
 from vatmine.vat.graph.layout import DIRECTED, rank_of
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64
@@ -78,11 +78,33 @@ def pop(p: Sketch, step: int, vertices: int, key: int) -> None:
     p.head[earlier], p.step[vertices] = p.after[2 * step], step
 
 
+@inline
+def frontier_of(p: Sketch, vertices: int) -> int:
+    """The first vertex that a later step may touch: the parent of the newest."""
+    return source_of(p.keys[p.step[vertices - 1]])
+
+
+@inline
+def _start(p: Sketch, rank: int) -> int:
+    p.rank[0], p.head[0], p.step[0], p.step[1], p.keys[0] = rank, 0, 0, 1, FORWARD
+    return 1
+
+
+@kernel
+def copy_extended(p: Sketch, directed: int, vertices: int, key: int, extended: Sketch) -> int:
+    """Copy the pattern with one more step, which may join any two vertices. Returns the copy's vertices."""
+    edges = p.step[vertices] - 1
+    place = edges + 1 if key >= FORWARD else p.step[source_of(key) + 1]
+    reached = _start(extended, p.rank[0])
+    for step in range(1, edges + 2):
+        reached = push(extended, directed, step, reached, key if step == place else p.keys[step - (step > place)])
+    return reached
+
+
 @kernel
 def load(options: I64, code: I32, p: Sketch) -> int:
     """Returns the number of vertices."""
-    p.rank[0], p.head[0], p.step[0], p.step[1], p.keys[0] = rank_of(options, code[0]), 0, 0, 1, FORWARD
-    vertices = 1
+    vertices = _start(p, rank_of(options, code[0]))
     for step in range(1, len(code) // STEP + 1):
         vertices = push(p, options[DIRECTED], step, vertices, read_step(options, code, step))
     return vertices

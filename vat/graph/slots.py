@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vatmine.vat import frames
 from vatmine.vat.frames import NONE, Search, take
-from vatmine.vat.graph.keys import FORWARD, far_of, make_type, tag_of, type_of
+from vatmine.vat.graph.keys import FORWARD, displaces_root
 from vatmine.vat.graph.layout import ANY_CYCLES, CHAIN
 from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, inline, kernel
@@ -18,8 +18,8 @@ from vatmine.vat.jit.ops import as_i64, bit_length, clear
 USELESS = 0
 
 # `facts`: the state of the table, and what decides which new keys are of use.
-FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES = range(9)
-_FACTS = 9
+FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES, KEEPS_BARRED = range(10)
+_FACTS = 10
 
 
 class SlotTable(NamedTuple):
@@ -54,14 +54,17 @@ def key_in(slots: I32, slot: int) -> int:
 
 
 @inline
+def count_in(slots: I32, slot: int) -> int:
+    return int(slots[slot * frames.MEMBER + frames.COUNT])
+
+
+@inline
 def _is_useful(facts: I64, key: int) -> bool:
-    """No pattern below this class has a vertex that outranks its root, or an arc that would be a better first step."""
     if key < FORWARD:
         return bool(facts[CLOSES] != 0)
-    if far_of(key) < facts[ROOT_RANK] or (facts[NEW_RANK] == facts[ROOT_RANK] and type_of(key) < facts[FIRST_TYPE]):
-        return False
-    back = make_type(facts[NEW_RANK], tag_of(key) ^ facts[FLIP])
-    return bool(far_of(key) > facts[ROOT_RANK] or back >= facts[FIRST_TYPE])
+    if facts[KEEPS_BARRED]:
+        return True
+    return not displaces_root(key, facts[NEW_RANK], facts[ROOT_RANK], facts[FIRST_TYPE], facts[FLIP])
 
 
 @inline

@@ -1,6 +1,5 @@
 """The options that each function of the API, and the command of the same name, takes."""
 
-from vatmine.errors import InputError
 from vatmine.options.kinds import KindOptions
 from vatmine.options.option import Folder, Option, Options, Whole, options, whole
 from vatmine.options.query import Filters, Query, Top
@@ -60,10 +59,6 @@ class PageQuestion(Testing, Top, Demands, Filters):
     def __post_init__(self) -> None:
         Top.__post_init__(self)
         Filters.__post_init__(self)
-
-    def check_for_segments(self) -> None:
-        if self.test is not None:
-            raise InputError("a page cannot test segments; use vatmine show --test, or vatmine rules --test")
 
 
 @options

@@ -1,6 +1,5 @@
 """What the page shows of one family, as plain values. A report holds some answers; the explorer asks for any."""
 
-import math
 from typing import Any
 
 from vatmine.errors import InputError
@@ -9,13 +8,15 @@ from vatmine.family.view import View
 from vatmine.options.calls import PageQuestion
 from vatmine.report.choice import Choice, Chosen
 from vatmine.report.extensions import extensions_among
+from vatmine.report.head import highest_counts
 from vatmine.report.held import HeldRows
 from vatmine.report.lattice import Diagram, Lattice, counts_of, why_not
 from vatmine.report.overview import counted, overview_of
+from vatmine.report.patience import UNHURRIED, Patience
 from vatmine.report.rows import Answer, RowMaker
 from vatmine.report.rules import minimal_rules
 from vatmine.report.search import LabelFinder
-from vatmine.report.tables import Tables
+from vatmine.report.tables import Tables, TestData
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.rules import Rules
 from vatmine.storage.forks import cached_property
@@ -24,14 +25,17 @@ from vatmine.vat.jit import prepare
 
 
 class Content:
-    def __init__(self, listing: Family | Rules, asked: PageQuestion) -> None:
-        self.tables = Tables(listing, asked)
+    def __init__(self, listing: Family | Rules, asked: PageQuestion, test_data: TestData) -> None:
+        self.tables = Tables(listing, asked, test_data)
         self.family, self.run = self.tables.family, self.tables.family.run
         self.has_minimal = self.run.kind.has_rules and self.run.kind.is_set and not self.run.taxonomy
         self.maker, self.finder = RowMaker(self.run), LabelFinder(self.run)
+        overview = overview_of(self.tables.patterns.family, asked, self.maker.artist.label)
+        self.overview = overview | {"has_rules": self.run.kind.has_rules, "has_minimal_rules": self.has_minimal}
         # The compiler, if it is needed, runs before a layout library takes its share of the budget.
         prepare_reading()
         prepare(self.run.kind.kernels())
+        highest_counts(self.family.log)
         self.run.resources.tidy()
 
     @cached_property
@@ -40,11 +44,6 @@ class Content:
 
     def chosen(self, choice: Choice) -> Chosen:
         return Chosen(choice, self.finder)
-
-    @cached_property
-    def overview(self) -> Answer:
-        overview = overview_of(self.tables.patterns.family, self.tables.asked, self.maker.artist.label)
-        return overview | {"has_rules": self.run.kind.has_rules, "has_minimal_rules": self.has_minimal}
 
     # The lattice.
 
@@ -67,7 +66,7 @@ class Content:
         parts = {"nodes": nodes, "edges": diagram.numbered_edges(), "rows": diagram.rows()}
         return parts | {"caption": caption, "hurried": diagram.hurried, "whole": diagram.whole}
 
-    def diagram(self, view: View, nodes: int, patience: float = math.inf) -> Answer:
+    def diagram(self, view: View, nodes: int, patience: Patience = UNHURRIED) -> Answer:
         if reason := why_not(self.family):
             return {"nodes": [], "edges": [], "rows": [], "caption": f"{reason.capitalize()}.", "whole": True}
         diagram, noun = self.lattice.connected(nodes, view, patience), self.lattice.closed.noun
@@ -79,7 +78,7 @@ class Content:
         is_all = view is self.family.view and self.family.is_whole_run and not self.run.is_handpicked
         return self._drawn(diagram, f"The diagram holds all {held}{'' if is_all else ' of this selection'}.")
 
-    def grown(self, names: list[str], patience: float) -> Answer:
+    def grown(self, names: list[str], patience: Patience) -> Answer:
         """A node gains more neighbours each time that it is named."""
         diagram = self.lattice.grown([self.maker.names[name] for name in names], patience)
         return self._drawn(diagram, f"The nearest closed patterns around {counted(len({*names}), 'node')}.")

@@ -1,93 +1,67 @@
-"""What the explorer answers. Each kind of question has its own turn, so a slow one delays only its like."""
+"""What the explorer answers. A first answer takes bounded work, and says if a longer search may add to it."""
 
-import re
-import threading
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any, BinaryIO
 
-from cachetools import LRUCache
-
-from vatmine.errors import InputError
 from vatmine.family.segments import Segments
 from vatmine.options.calls import PageQuestion
 from vatmine.options.checks import one_of
-from vatmine.report import export, sources, status
-from vatmine.report.choice import Choice
+from vatmine.report import export, status
+from vatmine.report.asked import Asked
 from vatmine.report.content import Content
 from vatmine.report.extensions import nearest
+from vatmine.report.lanes import Lane, Lanes
+from vatmine.report.memo import Memo
 from vatmine.report.records import records_behind
 from vatmine.report.rows import Answer
-from vatmine.report.tables import Check, First
+from vatmine.report.tables import First, TestData, other_data
 from vatmine.session.session import Session
-from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.patterns import codes_of
 
 ROWS, MOST_ROWS, NODES, BRANCHES, MOST_BRANCHES = 200, 5000, 40, 12, 500
 OPEN_FAMILIES, REMEMBERED = 4, 16
 
 
-class Asked:
-    """The parameters of a request. `check` raises once its sender has gone."""
+def _rows(asked: Asked) -> int:
+    return max(1, asked.number("rows", ROWS, MOST_ROWS))
 
-    def __init__(self, parameters: dict[str, list[str]], check: Check) -> None:
-        self.names, self._parameters, self.check = parameters.get("id", []), parameters, check
 
-    def text(self, name: str) -> str:
-        return self._parameters.get(name, [""])[-1]
-
-    def number(self, name: str, default: int, most: int = UNBOUNDED) -> int:
-        text = self.text(name) or str(default)
-        if not re.fullmatch(r"[0-9]{1,19}", text):
-            raise InputError(f"The {name.replace('_', ' ')} must be a whole number.")
-        return min(int(text), most)
-
-    @property
-    def level(self) -> int:
-        return self.number("effort", 0, 2)
-
-    @property
-    def effort(self) -> sources.Effort:
-        return (sources.QUICK, sources.THOROUGH, sources.ENDLESS)[self.level]
-
-    @property
-    def choice(self) -> Choice:
-        sizes = self.number("min_size", 1), self.number("max_size", UNBOUNDED)
-        confidence = Fraction(self.number("min_confidence", 0, 100), 100)
-        searches = self.text("search"), self.text("if"), self.text("then")
-        return Choice(*searches, self.number("min_count", 0), *sizes, confidence, self.text("by") or None)
+def _lane(asked: Asked, quick: Lane) -> Lane:
+    return Lane.SEARCH if asked.level else quick
 
 
 class Answers:
     def __init__(self, session: Session, run: int | None, question: PageQuestion) -> None:
         self._session, self._run, self._question = session, run, question
-        self._contents: LRUCache[tuple[int, str], tuple[Content, list[str]]] = LRUCache(OPEN_FAMILIES)
-        self._found: LRUCache[Any, tuple[First, int]] = LRUCache(REMEMBERED)
-        self._lock, self._turns = threading.RLock(), dict[Any, threading.Lock]()
+        self._contents = Memo[tuple[int, str], tuple[Content, list[str]]](OPEN_FAMILIES)
+        self._test_data = Memo[int, TestData](OPEN_FAMILIES)
+        self._found = Memo[Any, tuple[First, int]](REMEMBERED)
+        self._turn = Lanes(session.resources).turn
         if session.manifest.runs:  # so that a wrong option is refused at once
             self.content(Asked({}, lambda: None))
-
-    def _turn(self, *kind: Any) -> threading.Lock:
-        return self._turns.setdefault(kind, threading.Lock())
 
     def _open(self, number: int, segment: str) -> tuple[Content, list[str]]:
         family: Any = self._session.family(number)
         if not isinstance(family, Segments):
-            return Content(family, self._question), []
-        self._question.check_for_segments()
+            return Content(family, self._question, other_data(family.run, self._question)), []
+        test_data = self._test_data.get(number) or other_data(family.run, self._question)
+        self._test_data.update({number: test_data})
         names = list(map(str, family.names))
-        return Content(family[segment if segment in names else names[0]], self._question), names
+        return Content(family[segment if segment in names else names[0]], self._question, test_data), names
 
     def _opened(self, asked: Asked, anew: bool) -> tuple[Content, list[str]]:
-        with self._turn("opening"):
-            self._run = self._run or self._session.state_of(None).number
-            key = asked.number("run", self._run), asked.text("segment")
-            old = self._contents.get(key)
-            if old is None or (anew and not self._is_current(old[0], key[0])):
-                self._contents[key] = new = self._open(*key)
+        self._run = self._run or self._session.state_of(None).number
+        key = asked.number("run", self._run), asked.text("segment")
+        old = self._contents.get(key)
+        if old and (not anew or self._is_current(old[0], key[0])):
+            return old
+        with self._turn(Lane.SEARCH if self._question.given() else Lane.GLANCE, asked.check):  # options take a pass
+            if (new := self._contents.get(key)) is old or new is None:
+                new = self._open(*key)
                 if old and old[0].run.state.alphabet_count == new[0].run.state.alphabet_count:
                     new[0].maker.names = old[0].maker.names
-            return self._contents[key]
+                self._contents.update({key: new})
+            return new
 
     def _is_current(self, content: Content, number: int) -> bool:
         return content.run.complete and self._session.state_of(number).stage == content.run.state.stage
@@ -110,23 +84,30 @@ class Answers:
             answer |= {"status": status.status_of(self._session, True, is_busy), "complete": False}
         return answer
 
-    def _first(self, name: str, asked: Asked) -> tuple[First, int]:
+    def _first(self, name: str, content: Content, asked: Asked) -> tuple[First, int]:
         """Also the level of effort that found them, which may be higher than is asked."""
-        content, rows = self.content(asked), max(1, asked.number("rows", ROWS, MOST_ROWS))
-        key = name, content, asked.choice, rows
-        with self._lock:
-            if key in self._found and self._found[key][1] >= asked.level:
-                return self._found[key]
-        with self._turn(name, asked.level):
-            asked.check()
-            found = content.tables.named(name).first(content.chosen(asked.choice), rows, asked.effort, asked.check)
-        with self._lock:
-            self._found[key] = found, asked.level
-        return found, asked.level
+        if found := self._remembered(name, content, asked):
+            return found
+        with self._turn(_lane(asked, Lane.CLICK if name == "rules" else Lane.GLANCE), asked.check):
+            if found := self._remembered(name, content, asked):  # by the request that this one waited for
+                return found
+            table, chosen = content.tables.named(name), content.chosen(asked.choice)
+            found = table.first(chosen, _rows(asked), asked.effort, asked.check), asked.level
+            self._found.update({(name, content, asked.choice, _rows(asked)): found})
+            return found
 
-    def table(self, name: str, asked: Asked) -> Answer:
-        content, (first, level) = self.content(asked), self._first(name, asked)
-        return content.maker.table(content.tables.named(name), first.rows) | {
+    def _remembered(self, name: str, content: Content, asked: Asked) -> tuple[First, int] | None:
+        found = self._found.get((name, content, asked.choice, _rows(asked)))
+        return found if found and found[1] >= asked.level else None
+
+    def table(self, name: str, content: Content, asked: Asked) -> Answer:
+        is_slow = name == "rules" and content.tables.makes_all_rules
+        if is_slow and not (asked.level or self._remembered(name, content, asked)):
+            return {"later": True}
+        first, level = self._first(name, content, asked)
+        with self._turn(Lane.GLANCE, asked.check):
+            table = content.maker.table(content.tables.named(name), first.rows)
+        return table | {
             "total": f"{first.total:,}",
             "counted": first.is_counted,
             "floor": first.floor,
@@ -136,10 +117,10 @@ class Answers:
 
     def _lattice(self, content: Content, asked: Asked) -> Answer:
         if asked.names:
-            return content.grown(asked.names, asked.effort.patience)
+            return content.grown(asked.names, asked.patience())
         chosen = content.chosen(asked.choice)
         view = chosen.narrowed(content.family.view, content.family.columns)
-        return content.diagram(view, NODES, asked.effort.patience) | {"remarks": chosen.remarks}
+        return content.diagram(view, NODES, asked.patience()) | {"remarks": chosen.remarks}
 
     def _extensions(self, content: Content, asked: Asked) -> Answer:
         """Of a pattern or, without one, the smallest patterns that match the search."""
@@ -149,18 +130,19 @@ class Answers:
             code = content.maker.names[asked.names[0]][0]
             view, size = content.lattice.containing(code), content.run.kind.size(code) + 1
         k = max(1, asked.number("rows", BRANCHES, MOST_BRANCHES))
-        counts, more = nearest(content.lattice, view, size, k)
-        return {"rows": content.maker.patterns(counts), "more": more, "remarks": chosen.remarks}
+        counts, more, hurried = nearest(content.lattice, view, size, k, asked.patience())
+        return {"rows": content.maker.patterns(counts), "more": more, "hurried": hurried, "remarks": chosen.remarks}
 
     def _records(self, content: Content, asked: Asked) -> list[Answer]:
         return records_behind(
             content.run, codes_of([content.maker.names[asked.text("id")][0]]), asked.number("skip", 0)
         )
 
-    def _size(self, asked: Asked) -> Answer:
+    def _size(self, content: Content, asked: Asked) -> Answer:
         name = one_of(asked.text("table"), "table", ["patterns", "rules"])
-        first = self._first(name, asked)[0]
-        sizes = export.sizes_of(self.content(asked).tables.named(name), first)
+        first = self._first(name, content, asked)[0]
+        with self._turn(Lane.CLICK, asked.check):
+            sizes = export.sizes_of(content.tables.named(name), content.chosen(asked.choice), first)
         return {
             "total": f"{first.total:,}",
             "counted": first.is_counted,
@@ -171,27 +153,35 @@ class Answers:
     def answer(self, question: str, asked: Asked) -> Any:
         if question == "overview":
             return self.overview(asked)
+        content = self.content(asked)
         if question in ("patterns", "rules"):
-            return self.table(question, asked)
+            return self.table(question, content, asked)
         if question == "size":
-            return self._size(asked)
+            return self._size(content, asked)
         ways: dict[str, Callable[[Content, Asked], Any]] = {
             "lattice": self._lattice,
             "minimal": lambda content, asked: content.minimal([asked.names])[0],
             "extensions": self._extensions,
             "records": self._records,
         }
-        content = self.content(asked)
-        with self._turn("lattice" if question == "minimal" else question):  # those two share their caches
-            asked.check()
+        with self._turn(_lane(asked, Lane.CLICK), asked.check):
             return ways[question](content, asked)
+
+    def _export_ids(self, content: Content, asked: Asked, file: BinaryIO) -> None:
+        """A page of records at each turn, so that it neither waits for a long export nor holds up clicks."""
+        pieces = export.record_ids(content.run, content.maker.names[asked.text("id")][0])
+        while True:
+            with self._turn(Lane.CLICK, asked.check):
+                piece = next(pieces, None)
+            if piece is None:
+                return
+            file.write(piece)
 
     def export(self, name: str, format: str, asked: Asked, file: BinaryIO) -> None:
         content = self.content(asked)
         if name == "records":
-            file.writelines(export.record_ids(content.run, content.maker.names[asked.text("id")][0]))
-            return
-        in_order = export.is_sorted(self._first(name, asked)[0])
-        with self._turn("export"):
+            return self._export_ids(content, asked, file)
+        in_order = export.is_sorted(self._first(name, content, asked)[0])
+        with self._turn(Lane.EXPORT, asked.check):
             table, chosen = content.tables.named(name), content.chosen(asked.choice)
             export.write_rows(table, chosen, in_order, file, format, asked.check)

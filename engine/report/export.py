@@ -6,15 +6,20 @@ from typing import BinaryIO
 
 from vatmine.family.listing import Listing
 from vatmine.family.readable import temporary_log
+from vatmine.family.view import totals_of
 from vatmine.options.labels import text_of
 from vatmine.report import sources
 from vatmine.report.choice import Chosen
 from vatmine.report.closed import temporary
 from vatmine.report.generators import Code
-from vatmine.report.tables import Check, First, PatternTable, Table
+from vatmine.report.patience import Check
+from vatmine.report.sample import Sample
+from vatmine.report.tables import First, PatternTable, Table
 from vatmine.run.run import Run
+from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.patterns import codes_of
 from vatmine.writers import open_writer
+from vatmine.writers.base import units_of
 from vatmine.writers.leads import safe_text
 
 FORMATS = ("csv", "tsv", "jsonl", "txt")
@@ -25,14 +30,33 @@ def is_sorted(first: First) -> bool:
     return first.is_counted and first.total <= MOST_SORTED
 
 
-def sizes_of(table: Table, first: First) -> dict[str, float]:
-    """The bytes in each format, going by the first rows. A frequent pattern is shorter than most, so this is low."""
-    sizes = {}
+def _typical(table: Table, chosen: Chosen, first: First) -> Patterns:
+    """The first rows are not, unless they are all: a frequent pattern is shorter than most."""
+    if first.rows.number == first.total:
+        return first.rows
+    if first.sample is not None:
+        return first.sample
+    assert isinstance(table, PatternTable)
+    sample = Sample(table.columns.blank)
+    for batch in table.view(chosen).sample(table.family.log):
+        sample.add(batch)
+    return sample.rows if sample.rows.number else first.rows
+
+
+def _written(table: Table, format: str, rows: Patterns) -> int:
+    with open_writer(file := io.BytesIO(), table.columns.run, format, table.columns) as writer:
+        if rows.number:
+            writer.write_batch(rows)
+    return file.tell()
+
+
+def sizes_of(table: Table, chosen: Chosen, first: First) -> dict[str, float]:
+    """The bytes in each format: those of some typical rows, scaled by the rows of each size."""
+    rows, sizes = _typical(table, chosen, first), {}
+    scale = units_of(first.totals) / max(1, units_of(totals_of(rows)))
     for format in FORMATS:
-        with open_writer(file := io.BytesIO(), table.columns.run, format, table.columns) as writer:
-            if first.rows.number:
-                writer.write_batch(first.rows)
-        sizes[format] = float(file.tell() * max(first.total, 1) // max(first.rows.number, 1))
+        header = _written(table, format, table.columns.blank)
+        sizes[format] = header + (_written(table, format, rows) - header) * scale
     return sizes
 
 

@@ -13,6 +13,7 @@ from vatmine.options.checks import flag, whole
 from vatmine.report.content import Content
 from vatmine.report.page import page_of
 from vatmine.report.rows import Answer
+from vatmine.report.tables import other_data
 from vatmine.rules.rules import Rules
 from vatmine.writers.files import whole_file, writing
 from vatmine.writers.targets import check_target
@@ -34,9 +35,9 @@ def _of_segments(segments: Segments, asked: PageQuestion, limit: int, nodes: int
         raise InputError(
             f"a report holds up to {MOST_SEGMENTS} segments, and there are {number:,}; browse them with vatmine explore"
         )
-    asked.check_for_segments()
+    test_data = other_data(segments.run, asked)
     limit, nodes = max(limit // number, min(limit, FEWEST_ROWS)), max(nodes // number, min(nodes, FEWEST_NODES))
-    return [Content(listing, asked).of_report(limit, nodes) for _, listing in segments.items()]
+    return [Content(listing, asked, test_data).of_report(limit, nodes) for _, listing in segments.items()]
 
 
 def _cuts(parts: list[Answer]) -> list[str]:
@@ -66,7 +67,7 @@ def write_report(
     if isinstance(listing, Segments):
         parts, segments = _of_segments(listing, question, limit, nodes), list(map(str, listing.names))
     else:
-        parts, segments = [Content(listing, question).of_report(limit, nodes)], []
+        parts, segments = [Content(listing, question, other_data(run, question)).of_report(limit, nodes)], []
     with whole_file(path) as file, writing(path):
         file.writelines(page_of({"live": False, "segments": segments, "parts": parts}))
     if cuts := _cuts(parts):

@@ -5,14 +5,13 @@ answer, and one that is cut short still knows the count above which it has misse
 """
 
 import json
-import math
-import time
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from vatmine.family.view import View
+from vatmine.report.patience import UNHURRIED, Patience
 from vatmine.storage.family.log import BlockLog, Header
 from vatmine.storage.sort import order
 from vatmine.vat.bulk.family.batches import Patterns, concatenate, next_batch, plain
@@ -44,20 +43,27 @@ def _header(log: BlockLog, page: int) -> Header:
     return Header.from_json(json.loads(bytes(log.storage.get(f"{log.prefix}headers/{page}"))))
 
 
-def head_of(log: BlockLog, view: View, k: int, patience: float = math.inf) -> Head:
-    """The view's first k patterns, or the best that about `patience` seconds of reading find."""
-    prepare_reading()
+def highest_counts(log: BlockLog) -> I64:
     if log not in _highest:
         _highest[log] = np.array([header.highest for _, header in log.headers()], np.int64)
-    highest, deadline = _highest[log], time.monotonic() + patience
+    return _highest[log]
+
+
+def head_of(log: BlockLog, view: View, k: int, patience: Patience = UNHURRIED) -> Head:
+    """The view's first k patterns, or the best that are found before patience runs out."""
+    prepare_reading()
+    highest = highest_counts(log)
     held, unread = plain(codes_of([]), 0, 0), -1
     for page in np.argsort(-highest, kind="stable").tolist():
         if highest[page] < view.window.min_count or unread >= 0:
             break
+        if patience.is_spent():
+            unread = int(highest[page])
+            break
         header = _header(log, page)
         cursor = log.cursor(page, header) if header.meets(view.window) else None
         while cursor and not finished(cursor) and unread < 0:
-            if time.monotonic() > deadline:
+            if patience.is_spent():
                 unread = int(highest[page])
             elif (batch := view.passing(next_batch(cursor, view.window))).number:
                 held = in_order(concatenate([held, batch]))

@@ -1,13 +1,10 @@
 """Parts of the lattice of closed patterns as Hasse diagrams: its most frequent nodes, or those around a given one."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from vatmine.family.family import Family
 from vatmine.family.lookup import matcher_of_patterns
@@ -16,12 +13,16 @@ from vatmine.report.closed import CANDIDATES, Closed
 from vatmine.report.generators import Code, Generators, descend, faces_of, meeting, parents_of
 from vatmine.report.head import Head, head_of
 from vatmine.report.layout import rows_of
+from vatmine.report.memo import Memo
+from vatmine.report.patience import UNHURRIED, Patience
+from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.patterns import Codes, codes_of
 
 NEIGHBOURS = 12  # on each side of a node
 COUNTED = 200  # of the closed patterns above a node, if there is time
+FOR_KNOWN_COUNTS = 0.02  # seconds
 REACH = 3  # steps down from a pattern in which closed ones are looked for, except among itemsets
 
 
@@ -56,9 +57,9 @@ class Lattice:
         self.family, self.run, self.closed = family, family.run, Closed(family)
         self.has_faces = self.run.kind.is_set and self.run.kind.selects("closed") and not self.run.taxonomy
         self._matcher = matcher_of_patterns(self.run)
-        self._faces: LRUCache[Code, list[Code]] = LRUCache(1000)
-        self._generators: LRUCache[Code, Generators] = LRUCache(1000)
-        self._around: LRUCache[tuple[Code, int], tuple[dict[Code, int], Head, bool]] = LRUCache(100)
+        self._faces: Memo[Code, list[Code]] = Memo(1000)
+        self._generators: Memo[Code, Generators] = Memo(1000)
+        self._around: Memo[tuple[Code, int], tuple[dict[Code, int], Head, bool]] = Memo(100)
 
     def _inside(self, small: Codes, large: Codes) -> np.ndarray:
         """Whether pattern i of `small` is in pattern j of `large`."""
@@ -78,17 +79,18 @@ class Lattice:
     def _diagram(self, counts: dict[Code, int], whole: bool, hurried: bool) -> Diagram:
         return Diagram(counts, self.covers([*counts]), whole, hurried)
 
-    def connected(self, k: int, view: View, patience: float = math.inf) -> Diagram:
+    def connected(self, k: int, view: View, patience: Patience = UNHURRIED) -> Diagram:
         """As `first`. But in sparse data those are lone labels, so the rarest give way to the first larger patterns."""
         diagram = self.first(k, view, patience)
         if diagram.whole or diagram.hurried or len(diagram.edges) >= k // 4:
             return diagram
         smallest = min(map(self.run.kind.size, diagram.counts), default=0)
-        larger = counts_of(self.closed.first(view.sizes(smallest + 1), max(1, k // 3), patience).patterns)
+        head = self.closed.first(view.sizes(smallest + 1), max(1, k // 3), patience)
+        larger = counts_of(head.patterns)
         kept = [pair for pair in diagram.counts.items() if pair[0] not in larger][: k - len(larger)]
-        return self._diagram(dict(kept) | larger, False, False)
+        return self._diagram(dict(kept) | larger, False, head.hurried)
 
-    def first(self, k: int, view: View | None = None, patience: float = math.inf) -> Diagram:
+    def first(self, k: int, view: View | None = None, patience: Patience = UNHURRIED) -> Diagram:
         """The k most frequent closed patterns of the family, or of a narrower view of it."""
         view = view or self.family.view
         head = self.closed.first(view, k, patience)
@@ -105,7 +107,7 @@ class Lattice:
         for code, covers in below.items():
             if not covers and diagram.counts[code] < self.run.records:
                 covers.append(())
-            self._faces[code] = [tuple(sorted({*code} - {*small})) for small in covers]
+            self._faces.update({code: [tuple(sorted({*code} - {*small})) for small in covers]})
 
     def _holding(self, counts: dict[Code, int], same_count: bool) -> Test:
         codes, own = codes_of(counts), np.array([*counts.values()])
@@ -127,7 +129,7 @@ class Lattice:
         view = self.family.view.requiring(np.array([word for word in code if word >= 0], np.int32))
         return view.sizes(self.run.kind.size(code) + 1)
 
-    def _above(self, code: Code, k: int, patience: float) -> Head:
+    def _above(self, code: Code, k: int, patience: Patience) -> Head:
         test = None if self.run.kind.is_set else self._holding({code: 0}, False)
         return self.closed.first(self._with_labels(code), k, patience, test)
 
@@ -135,7 +137,7 @@ class Lattice:
         counts = self.run.db.counts(codes_of(codes)).tolist() if codes else []
         return dict(zip(codes, counts, strict=True))
 
-    def _below(self, code: Code, count: int, patience: float) -> tuple[dict[Code, int], bool]:
+    def _below(self, code: Code, count: int, patience: Patience) -> tuple[dict[Code, int], bool]:
         """Also whether time ran out."""
         if self.has_faces:
             covers = (tuple(sorted({*code} - {*face})) for face in self.faces([code])[0])
@@ -150,15 +152,16 @@ class Lattice:
         head = self.closed.first(view, len(counts) + 100, patience, self._holding(counts, True))
         return {each: n for each, n in counts_of(head.patterns).items() if each in counts}, head.hurried
 
-    def _neighbours(self, code: Code, count: int, k: int, patience: float) -> tuple[dict[Code, int], Head, bool]:
+    def _neighbours(self, code: Code, count: int, k: int, patience: Patience) -> tuple[dict[Code, int], Head, bool]:
         """The closed patterns below and above, and whether time ran out."""
         known = self._around.get((code, k))
-        if known is None or (known[2] and patience == math.inf):
-            (below, hurried), above = self._below(code, count, patience / 2), self._above(code, k, patience / 2)
-            self._around[code, k] = known = below, above, hurried or above.hurried
+        if known is None or (known[2] and patience.is_endless):
+            (below, hurried), above = self._below(code, count, patience.half()), self._above(code, k, patience)
+            known = below, above, hurried or above.hurried
+            self._around.update({(code, k): known})
         return known
 
-    def grown(self, nodes: list[tuple[Code, int]], patience: float = math.inf) -> Diagram:
+    def grown(self, nodes: list[tuple[Code, int]], patience: Patience = UNHURRIED) -> Diagram:
         """Closed patterns, the most frequent closed ones that contain each, and the nearest that each contains.
 
         A node has more neighbours each time that it is listed.
@@ -166,7 +169,9 @@ class Lattice:
         counts, above, hurried = dict[Code, int](), {}, False
         for (code, count), times in Counter(nodes).items():
             most = times * NEIGHBOURS
-            sought = max(most, COUNTED) if patience == math.inf else most
+            sought = max(most, COUNTED) if patience.is_endless else most
+            if self._around.get((code, max(most, COUNTED))):  # from a longer search
+                sought = max(most, COUNTED)
             below, larger, was_hurried = self._neighbours(code, count, sought, patience)
             first = [*counts_of(larger.patterns).items()][:most]
             counts |= dict([*sorted(below.items(), key=lambda pair: pair[::-1])[:most], (code, count), *first])
@@ -174,17 +179,19 @@ class Lattice:
         return self._diagram(counts, False, hurried)._replace(above=above)
 
     def faces(self, codes: list[Code]) -> list[list[Code]]:
-        found = {code: self._faces[code] for code in codes if code in self._faces}
+        found = self._faces.known(codes)
         missing = [code for code in codes if code not in found]
         self._faces.update(found := found | dict(zip(missing, faces_of(self.run, missing), strict=True)))
         return [found[code] for code in codes]
 
     @cached_property
     def _frequent(self) -> dict[Code, int]:
-        return counts_of(head_of(self.family.log, View(self.family.log.window), 100 * CANDIDATES).patterns)
+        """Counts that need not be taken from the records."""
+        log = self.family.log
+        return counts_of(head_of(log, View(log.window), 100 * CANDIDATES, Patience(FOR_KNOWN_COUNTS)).patterns)
 
     def generators(self, counts: dict[Code, int]) -> list[Generators]:
-        found = {code: self._generators[code] for code in counts if code in self._generators}
+        found = self._generators.known(counts)
         missing = {code: count for code, count in counts.items() if code not in found}
         if self.has_faces:
             fresh = list(map(meeting, self.faces([*missing])))

@@ -2,11 +2,8 @@
 
 import hashlib
 import math
-import threading
 from collections.abc import Sequence
 from typing import Any
-
-from cachetools import LRUCache
 
 from vatmine.errors import InputError
 from vatmine.family.columns import MOST_CLASSES_SHOWN, Columns
@@ -14,6 +11,7 @@ from vatmine.family.meanings import meaning_of
 from vatmine.options.targets import LOG_P, P_VALUE
 from vatmine.report.drawing import Artist, listing
 from vatmine.report.generators import Code
+from vatmine.report.memo import Memo
 from vatmine.report.scenes import Drawing
 from vatmine.report.tables import Table
 from vatmine.run.run import Run
@@ -57,21 +55,18 @@ class Names:
     """The page names patterns by these, so no kernel ever sees a code that came from outside. Safe on threads."""
 
     def __init__(self) -> None:
-        self._named: LRUCache[str, tuple[Code, int]] = LRUCache(REMEMBERED)
-        self._lock = threading.Lock()
+        self._named = Memo[str, tuple[Code, int]](REMEMBERED)
 
     def give(self, run: Run, code: Code, count: int) -> str:
         """A name is the same in every process, so that an address may hold it."""
         name = hashlib.blake2b(repr((run.state.alphabet_count, code)).encode(), digest_size=6).hexdigest()
-        with self._lock:
-            self._named[name] = code, count
+        self._named.update({name: (code, count)})
         return name
 
     def __getitem__(self, name: str) -> tuple[Code, int]:
-        with self._lock:
-            if name not in self._named:
-                raise InputError("The explorer no longer knows this pattern; search for it again.")
-            return self._named[name]
+        if (named := self._named.get(name)) is None:
+            raise InputError("The explorer no longer knows this pattern; search for it again.")
+        return named
 
 
 class RowMaker:

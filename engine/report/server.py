@@ -18,7 +18,8 @@ from urllib.parse import parse_qs
 
 from vatmine.errors import DamageError, InputError, VatmineError
 from vatmine.options.calls import PageQuestion
-from vatmine.report.explorer import Answers, Asked
+from vatmine.report.asked import Asked
+from vatmine.report.explorer import Answers
 from vatmine.report.export import FORMATS
 from vatmine.report.page import json_pieces, page_of
 from vatmine.session.session import Session

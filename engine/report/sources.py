@@ -16,6 +16,7 @@ from vatmine.family.view import View
 from vatmine.options.rules import Demands
 from vatmine.report.closed import family_of
 from vatmine.report.head import Head, head_of
+from vatmine.report.patience import Check, Patience
 from vatmine.rules.rules import Rules
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.search.blocks import Totals
@@ -30,7 +31,7 @@ class Effort(NamedTuple):
     patience: float = math.inf  # seconds in which to find those
 
 
-QUICK = Effort(200_000, 100_000, 500, 0.1)  # for a click
+QUICK = Effort(200_000, 100_000, 500, 0.06)  # for a click
 FOR_REPORT = Effort(20_000_000, 20_000_000, 20_000)
 FOR_A_LABEL = Effort(0, 0, 20, 0.05)  # where a report's pass has missed it
 THOROUGH = Effort(500_000_000, 50_000_000, 10_000)  # what the explorer goes on to by itself
@@ -50,7 +51,7 @@ def _fits(family: Family, view: View, effort: Effort, fits: Callable[[Totals], b
     return effort.patience == math.inf and view is not family.view and fits(View(view.window).totals(family.log))
 
 
-def _watched(view: View, check: Callable[[], None]) -> View:
+def _watched(view: View, check: Check) -> View:
     """`check` hears of each batch, even if the view's own tests leave nothing of it."""
 
     def test(batch: Patterns) -> np.ndarray:
@@ -60,14 +61,14 @@ def _watched(view: View, check: Callable[[], None]) -> View:
     return View(view.window, (test, *view.tests))
 
 
-def pass_over_patterns(family: Family, view: View, effort: Effort, sink: Sink, check: Callable[[], None]) -> int:
+def pass_over_patterns(family: Family, view: View, effort: Effort, sink: Sink, check: Check) -> int:
     """Patterns with further columns are stored one by one, so with time to spare they are all read."""
     is_listed = bool(family.log.columns) and effort.patience == math.inf
     if is_listed or _fits(family, view, effort, lambda totals: totals.patterns <= effort.patterns):
         for batch in _watched(view, check).scan(family.log):
             sink(batch)
         return -1
-    head = head_of(family.log, _watched(view, check), effort.head, effort.patience)
+    head = head_of(family.log, view, effort.head, Patience(effort.patience, check))
     if head.patterns.number:
         sink(head.patterns)
     return head.floor
@@ -84,15 +85,13 @@ def pass_over(listing: Listing[Any], sink: Sink) -> None:
     listing.pour(in_turn)
 
 
-def pass_over_rules(
-    family: Family, view: View, demands: Demands, effort: Effort, sink: Sink, check: Callable[[], None]
-) -> int:
+def pass_over_rules(family: Family, view: View, demands: Demands, effort: Effort, sink: Sink, check: Check) -> int:
     """The rules of a view of the family. The demands must judge each rule by itself."""
     is_set = family.run.kind.is_set
     if _fits(family, view, effort, lambda totals: _rules_at_most(totals, is_set) <= effort.rules):
         pass_over(Rules(family._with(_watched(view, check)), demands), sink)
         return -1
-    head = head_of(family.log, _watched(view.sizes(2), check), effort.head, effort.patience)
+    head = head_of(family.log, view.sizes(2), effort.head, Patience(effort.patience, check))
     work = np.cumsum(2.0 ** head.patterns.sizes.clip(0, 64) if is_set else head.patterns.sizes)
     is_taken = work <= max(RULES_A_PATTERN * effort.head, 2**LONGEST)
     with family_of(family, head.patterns.take(is_taken)) as part:
@@ -100,17 +99,17 @@ def pass_over_rules(
     return int(head.patterns.counts[~is_taken].max(initial=head.floor))
 
 
-def counted_view(family: Family, view: View, effort: Effort, check: Callable[[], None]) -> int | None:
-    """The number of patterns in a view, unless that takes more effort."""
+def counted_view(family: Family, view: View, effort: Effort, check: Check) -> Totals | None:
+    """The numbers of patterns in a view, unless that takes more effort."""
     if view is family.view:
-        return family.total
+        return family.totals
     if view.folds and effort.patience == math.inf:
-        return view.totals(family.log).patterns
+        return view.totals(family.log)
     if _fits(family, view, effort, lambda totals: totals.patterns <= effort.patterns):
-        return _watched(view, check).totals(family.log).patterns
+        return _watched(view, check).totals(family.log)
     return None
 
 
-def most_frequent(family: Family, view: View, k: int, effort: Effort, check: Callable[[], None]) -> Head:
+def most_frequent(family: Family, view: View, k: int, effort: Effort, check: Check) -> Head:
     """These need no pass."""
-    return head_of(family.log, _watched(view, check), k, effort.patience)
+    return head_of(family.log, view, k, Patience(effort.patience, check))

@@ -1,21 +1,11 @@
 """Whether anything is still working on a session, and how to go on if nothing is."""
 
 import shlex
-from pathlib import Path
 from typing import Any
 
 from vatmine.run.asked import flags_of, options_of
 from vatmine.session.session import Session
-from vatmine.storage.session.locks import WRITER_LOCK, try_lock
-
-
-def _is_being_written(folder: Path) -> bool:
-    """A writer's lock ends with its process, however that ends."""
-    try:
-        with (folder / WRITER_LOCK).open("rb") as file:
-            return not try_lock(file)
-    except OSError:
-        return False
+from vatmine.storage.session.locks import work_of_writer
 
 
 def status_of(session: Session, has_run: bool, is_busy: bool) -> str:
@@ -31,7 +21,7 @@ def status_of(session: Session, has_run: bool, is_busy: bool) -> str:
 
 
 def is_busy(session: Session) -> bool:
-    return session.folder is not None and _is_being_written(session.folder)
+    return session.folder is not None and work_of_writer(session.folder) is not None
 
 
 def runs_of(session: Session) -> list[tuple[int, str]]:

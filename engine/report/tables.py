@@ -9,7 +9,7 @@ from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
 from vatmine.family.listing import Listing
 from vatmine.family.ranking import Ranking
-from vatmine.family.view import View
+from vatmine.family.view import View, totals_of
 from vatmine.kinds import check_has_rules
 from vatmine.options.calls import PageQuestion
 from vatmine.options.chance import Chance
@@ -18,21 +18,31 @@ from vatmine.options.rules import Demands, Strength
 from vatmine.report import sources
 from vatmine.report.best import BestRows
 from vatmine.report.choice import Chosen
+from vatmine.report.patience import Check
+from vatmine.report.sample import Sample
 from vatmine.report.sources import Effort, Sink
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.rules import Rules
-from vatmine.session.question import Question
+from vatmine.run.run import Run
+from vatmine.session.question import Question, runs_over
+from vatmine.storage.family.log import add_totals
 from vatmine.storage.forks import cached_property
 from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.search.blocks import Totals
 
-Check = Callable[[], None]  # raises if the answer is no longer wanted
+TestData = Callable[[Run], Run | None]  # a run over the records of --test, if that is given
 
 
 class First(NamedTuple):
     rows: Patterns
-    total: int  # of the rows that match, or else the least that it can be
-    is_counted: bool  # whether that is the total itself
+    totals: Totals  # of the rows that match, or else the least that they can be
+    is_counted: bool  # whether those are the totals themselves
     floor: int  # rows with a count up to this may have been missed; -1 if none was
+    sample: Patterns | None = None  # of the rows that were passed over, if any were
+
+    @property
+    def total(self) -> int:
+        return self.totals.patterns
 
 
 class Table:
@@ -48,16 +58,16 @@ class Table:
         return Ranking(self.columns, BY_COUNT if by == "support" else by)
 
     def first(self, chosen: Chosen, k: int, effort: Effort, check: Check) -> First:
-        best, total = BestRows(self.ranking(chosen.choice.by), k), 0
+        best, totals, sample = BestRows(self.ranking(chosen.choice.by), k), Totals(), Sample(self.columns.blank)
 
         def sink(batch: Patterns) -> None:
-            nonlocal total
             best.add(batch)
-            total += batch.number
+            sample.add(batch)
+            add_totals(totals, totals_of(batch))
 
         floor = self.pour(chosen, effort, sink, check)
         is_sure = best.ranking.by == BY_COUNT and best.is_cut and best.rows.counts[-1] > floor
-        return First(best.rows, total, floor < 0, -1 if is_sure else floor)
+        return First(best.rows, totals, floor < 0, -1 if is_sure else floor, sample.rows)
 
 
 class PatternTable(Table):
@@ -76,13 +86,13 @@ class PatternTable(Table):
         view = self.view(chosen)
         if self.ranking(chosen.choice.by).by == BY_COUNT:
             head = sources.most_frequent(self.family, view, k, effort, check)
-            found = First(head.patterns, head.patterns.number, head.floor < 0, head.floor if head.hurried else -1)
+            found = First(head.patterns, totals_of(head.patterns), head.floor < 0, head.floor if head.hurried else -1)
         else:
             found = super().first(chosen, k, effort, check)
         if found.is_counted:
             return found
-        total = sources.counted_view(self.family, view, effort, check)
-        return found if total is None else found._replace(total=total, is_counted=True)
+        totals = sources.counted_view(self.family, view, effort, check)
+        return found if totals is None else found._replace(totals=totals, is_counted=True, sample=None)
 
 
 class RuleTable(Table):
@@ -121,14 +131,19 @@ def _sifted(table: Table, chosen: Chosen, sink: Sink, check: Check) -> Sink:
     return sift
 
 
+def other_data(whole: Run, asked: PageQuestion) -> TestData:
+    """It is read once, for both tables and all segments."""
+    return (lambda _: None) if asked.test is None else runs_over(whole, asked.test, asked.reading)
+
+
 class Tables:
     """Filters apply to both. Ranking applies to each that has its column, and tests of chance to each that has a p."""
 
-    def __init__(self, listing: Family | Rules, asked: PageQuestion) -> None:
+    def __init__(self, listing: Family | Rules, asked: PageQuestion, test_data: TestData) -> None:
         self._given = listing if isinstance(listing, Rules) else None
         self._whole = cast(Family, listing.family) if isinstance(listing, Rules) else listing
         self.asked, run = asked, self._whole.run
-        self._options = asked.given()
+        self._options, self._other = asked.given(), test_data(run)
         self._demands = Demands(**self._own(Demands))
         self._filters = {name: value for name, value in self._own(Filters).items() if name not in Chance.names()}
         self._has_target = run.query.target_class is not None
@@ -170,7 +185,13 @@ class Tables:
     def patterns(self) -> PatternTable:
         chance = self._own(Chance) if self._has_target else {}
         question = Question(self._filters | chance | self._ranking(self._whole.columns) | self._test)
-        return PatternTable(cast(Family, question.answer(self._whole)))
+        return PatternTable(cast(Family, question.rows(self._whole, self._other)))
+
+    @cached_property
+    def makes_all_rules(self) -> bool:
+        """Whether no row of the rules is known until all have been made."""
+        demands, is_cut = self._demands, "top" in self._ranking(self._rule_columns)
+        return bool(is_cut or self._test or demands.minimal or demands.max_p is not None)
 
     @cached_property
     def rules(self) -> Table:
@@ -178,9 +199,9 @@ class Tables:
         if self._given is not None:
             strong = self._given.where(**self._own(Strength)) if self._own(Strength) else self._given
             return GivenRules(strong.ranked(Top(**ranking)))
-        if "top" in ranking or self._test or demands.minimal or demands.max_p is not None:
+        if self.makes_all_rules:
             question = Question(self._filters | demands.given() | ranking | self._test, of_rules=True)
-            return GivenRules(question.answer(self._whole))
+            return GivenRules(question.rows(self._whole, self._other))
         order = self._rule_columns.named(self._column) if ranking else BY_COUNT
         return RuleTable(self.family._with(replace(self.family.view, order=None)), demands, order)
 

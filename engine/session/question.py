@@ -43,6 +43,19 @@ def lasting_test(given: Json) -> Json:
     return {name: lasting(value) if name == "test" else value for name, value in Testing.pop(given).items()}
 
 
+def runs_over(whole: Run, data: Any, reading: Json) -> Callable[[Run], Run]:
+    """For the run, or that of a segment, the same over other data. A segment gets the segment of the same name."""
+    if not whole.data.facts.segments:
+        other = whole.on(data, **reading)
+        return lambda _: other
+    from vatmine.storage.session.segments import SegmentData, SegmentedData
+
+    parts = SegmentedData(whole.on(data, segment_by=whole.session.input.reading["segment_by"], **reading).data)
+    # A name is text from a file, and may be a number from Python.
+    names = {text_of(bytes.fromhex(name)): name for name in parts.whole.facts.segments}
+    return lambda run: run.over(SegmentData(parts, names.get(str(run.session.segment), "")))
+
+
 class Question:
     """The options are checked here, before any work is done."""
 
@@ -77,25 +90,12 @@ class Question:
         return cast(Rules, listing).recommend_all(inputs, k, by, **reading)
 
     def _within_each(self, segments: "Segments") -> "Segments":
-        """A segment is tested on the segment of the same name in the other data."""
-        from vatmine.storage.session.segments import SegmentData, SegmentedData
-
-        whole = segments.run
         if self._recommend is not None:
             raise InputError("each segment has its own rules; recommend from a session without --segment-by")
         if self._test is None:
             return segments.map(self.rows)
-        segment_by = whole.session.input.reading["segment_by"]
-        other = SegmentedData(whole.on(self._test, segment_by=segment_by, **self._test_reading).data)
-        # A name is text from a file, and may be a number from Python.
-        names = {text_of(bytes.fromhex(name)): name for name in other.whole.facts.segments}
-
-        def tested(family: Family) -> Listing[Any]:
-            return self.rows(
-                family, family.run.over(SegmentData(other, names.get(str(family.run.session.segment), "")))
-            )
-
-        return segments.map(tested)
+        over = runs_over(segments.run, self._test, self._test_reading)
+        return segments.map(lambda family: self.rows(family, over(family.run)))
 
     def rows(self, family: Family, other: Run | None = None) -> Listing[Any]:
         """Only the rows that are kept are tested, unless the test is to rank them."""

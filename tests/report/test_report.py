@@ -13,6 +13,7 @@ from vatmine.options.query import Top
 from vatmine.report import sources, write_report
 from vatmine.report.head import head_of
 from vatmine.report.lattice import Lattice, counts_of
+from vatmine.report.patience import Patience
 from vatmine.report.scenes import BREAK, HEIGHT, graph_scene, tree_scene
 from vatmine.storage.family import log as stored
 from vatmine.storage.family.log import BlockLog
@@ -141,7 +142,7 @@ def test_only_the_best_pages_are_read(monkeypatch):
     head = head_of(family.log, family.view, 3)
     assert counts_of(head.patterns) == expected and not head.hurried
     assert len(read) <= 5 < family.log.pages / 2
-    hurried = head_of(family.log, family.view, 3, patience=-1)
+    hurried = head_of(family.log, family.view, 3, Patience(-1))
     assert hurried.hurried and hurried.floor == family.log.header.highest
 
 

@@ -20,6 +20,6 @@ async function openExport(name, question) {
     html("p", {}, `${number}, in ${size.sorted ? "the table's" : "no particular"} order.`),
     !size.counted && html("p", { class: "notice" }, "There may be vastly more. Raise the least support until they can be counted."),
     html("ul", { class: "formats" }, Object.entries(FORMATS).map(link)),
-    note("Sizes go by the first rows; longer patterns take more. Cancelling the download stops the work."),
+    note("Sizes go by a sample of the rows. One export runs at a time; cancelling the download stops the work."),
   );
 }

@@ -4,7 +4,8 @@ const AT_FIRST = 12; // nodes
 
 function latticeView() {
   let answer = { caption: "Looking for closed patterns…" }, nodes = [], edges = [], rows = [], shown = [];
-  let asked = null, laidOut = null, described;
+  let asked = null, laidOut = null, isWorking = false, described;
+  const step = (text, click) => button(text, click, { "data-key": "step" });
   const grown = () => state.list("grow"), counts = () => distinct(nodes.map((node) => node.count));
   const chosen = () => [...nodes, ...edges].find((each) => each.id === state.get("node")) ?? null;
   const touches = (edge, node) => edge.from === node || edge.to === node;
@@ -87,7 +88,7 @@ function latticeView() {
     const linked = new Set(shown.flatMap(({ from, to }) => [from, to]));
     if (linked.size && !state.get("loners")) for (const node of visible) linked.has(node) || visible.delete(node);
     const showing = nodes.length > 0 && ` Showing ${counted(visible.size, "node")} and ${counted(shown.length, "edge")}.`;
-    const again = answer.hurried && button("Search all", () => load(THOROUGH), { "data-key": "again" });
+    const again = answer.hurried && (isWorking ? ["Still searching… ", step("Stop", stop)] : step("Search all", () => load(THOROUGH)));
     renew(status, [...(search.remarks ?? []), answer.caption].join(" "), showing, " ", again);
     reset.hidden = !grown().length;
     bar.update();
@@ -107,13 +108,24 @@ function latticeView() {
     show();
   }
 
+  function stop() {
+    source.stop();
+    isWorking = false;
+    show();
+  }
+
   async function load(effort) {
-    element.classList.remove("searching");
+    const own = asked;
+    isWorking = effort > 0;
+    element.classList.toggle("searching", isWorking);
+    if (isWorking) show();
     const found = await source.ask({ search: state.get("search"), id: grown(), effort });
-    if (!found) return;
+    if (own !== asked) return;
+    isWorking = false;
+    if (!found) return show();
     take(found);
     if (effort >= THOROUGH) return;
-    if (found.hurried && !found.nodes.length) load(THOROUGH);
+    if (found.hurried) load(THOROUGH);
     else if (nodes.some((node) => node.above?.[2])) countAbove();
   }
 
@@ -130,11 +142,17 @@ function latticeView() {
 
   function update() {
     const question = content.live && JSON.stringify([state.get("search"), grown(), part.overview.complete]);
-    if (question !== asked) content.live ? load(0) : take(part.lattice);
+    const isNew = question !== asked;
     asked = question;
+    if (isNew) content.live ? load(0) : take(part.lattice);
     show();
   }
 
+  function leave() {
+    if (element.hasAttribute("aria-busy") || source.failure.children.length) asked = null;
+    source.stop();
+  }
+
   new ResizeObserver(wire).observe(tiers);
-  return { element, update, leave: () => {} };
+  return { element, update, leave };
 }

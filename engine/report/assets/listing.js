@@ -55,17 +55,29 @@ function listing(name, names, cells, { shown = () => {}, ...options }) {
     if (answer) show();
   }
 
+  // No row is known until all have been made.
+  function wait() {
+    answer = null;
+    list.element.hidden = true;
+    put(caption, `Still making the ${name}…`);
+    shown({ rows: [] });
+    return load(THOROUGH);
+  }
+
   async function load(effort) {
     const own = asked;
     isWorking = effort > 0;
     element.classList.toggle("searching", isWorking);
-    if (isWorking) show();
+    if (isWorking && answer) show();
     const found = await source.ask({ ...question(), effort });
     if (own !== asked) return;
+    if (found?.later) return wait();
     isWorking = false;
+    list.element.hidden = !(found ?? answer);
     answer = found ?? answer;
     if (found && !isSettled() && found.effort < THOROUGH) return load(THOROUGH);
     if (answer) show();
+    else put(caption);
   }
 
   function update() {

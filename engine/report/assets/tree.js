@@ -20,7 +20,7 @@ function heldExtensions(pattern, most) {
 }
 
 function treeView() {
-  let answers = new Map(), asked = null, turn = 0;
+  let answers = new Map(), asked = null, flight = new AbortController(), hurried = [];
   const bar = controls(searchBox()), remarks = html("p", { class: "notice" }), failure = html("div");
   const place = html("div", { class: "card tree" });
   const intro = note("Choose a label, and then a pattern, to see what goes with it. A share is of the records of the pattern above.");
@@ -29,12 +29,18 @@ function treeView() {
   const timesOpen = (path) => state.list("open").filter((each) => each === path).length;
   const setOpen = (paths) => state.set({ open: paths.join(" ") });
 
+  async function ask(key, question, effort) {
+    const { signal } = flight, answer = await request("extensions", { ...question, effort }, failure, signal);
+    if (answer && !signal.aborted) answers.set(key, answer);
+    return signal.aborted ? null : answer;
+  }
+
   async function extensionsOf(pattern, rows) {
     if (!content.live) return heldExtensions(pattern, rows);
-    const key = `${pattern?.id} ${rows}`, known = answers;
-    const question = pattern ? { id: pattern.id, rows } : { search: state.get("search"), rows };
-    if (!known.get(key)) known.set(key, await request("extensions", question, failure));
-    return known.get(key);
+    const key = `${pattern?.id} ${rows}`, question = pattern ? { id: pattern.id, rows } : { search: state.get("search"), rows };
+    const answer = answers.get(key) ?? (await ask(key, question, 0));
+    if (answer?.hurried) hurried.push(() => ask(key, question, THOROUGH));
+    return answer;
   }
 
   async function branch(row, parent, path) {
@@ -53,9 +59,9 @@ function treeView() {
     if (!parent) put(remarks, answer.remarks.length > 0 && answer.remarks.join(" "));
     const items = await Promise.all(answer.rows.map((row) => branch(row, parent, `${path}.${row.id}`)));
     const more = button("More", () => setOpen([...state.list("open"), path]), { "data-key": `more ${path}` });
-    const canGoOn = answer.more && answer.rows.length === most && most < MOST_BRANCHES;
+    const canGoOn = !answer.hurried && answer.more && answer.rows.length === most && most < MOST_BRANCHES;
     const others = content.live ? "There may be others; the Patterns view has them all." : "This page may lack some; vatmine explore has them all.";
-    const end = answer.more || answer.isPartial ? note(others) : !items.length && note(parent ? "No pattern of the family extends this one." : "Nothing matches.");
+    const end = answer.hurried ? note("Still searching; commoner ones may turn up…") : answer.more || answer.isPartial ? note(others) : !items.length && note(parent ? "No pattern of the family extends this one." : "Nothing matches.");
     return html("ul", {}, items, (canGoOn || end) && html("li", {}, canGoOn ? more : end));
   }
 
@@ -64,18 +70,24 @@ function treeView() {
     return html("div", { class: "suggestions" }, part.overview.labels.slice(0, SUGGESTIONS).map(choose));
   }
 
+  // The quick answers are shown first. Then each that was hurried is asked for again, and the tree is drawn anew.
   async function update() {
-    const wanted = `${part.overview.version} ${state.get("search")}`, own = ++turn;
+    const wanted = `${part.overview.version} ${state.get("search")}`;
     if (wanted !== asked) answers = new Map();
-    asked = wanted;
+    flight.abort();
+    const { signal } = (flight = new AbortController());
+    [asked, hurried] = [wanted, []];
     bar.update();
     put(remarks);
+    element.classList.remove("searching");
     element.setAttribute("aria-busy", "true");
     const tree = state.get("search").trim() || !part.overview.labels.length ? await branches(null, "t") : suggestions();
-    if (own !== turn) return;
+    if (signal.aborted) return;
     renew(place, tree);
-    element.removeAttribute("aria-busy");
+    element.classList.add("searching");
+    if (await hurried[0]?.()) return update();
+    if (!signal.aborted) element.removeAttribute("aria-busy");
   }
 
-  return { element, update, leave: () => {} };
+  return { element, update, leave: () => flight.abort() };
 }

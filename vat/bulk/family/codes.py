@@ -146,7 +146,9 @@ def sides(pairs: Codes) -> tuple[Codes, Codes]:
 
 
 def holding(codes: Codes, labels: I32) -> np.ndarray:
-    """Which codes hold all the labels."""
+    """Which codes hold all the labels. None holds one that was dropped, though a code's structure is negative too."""
+    if (labels < 0).any():
+        return np.zeros(codes.number, np.bool_)
     marks = np.empty(codes.number, np.uint8)
     mark_holding(codes, labels, marks)
     return marks.view(bool)

@@ -249,9 +249,27 @@ def is_about(error, options):
     return any(f"--{name}" in error.message for name in ("algorithm", "order", "persistence") if name in options)
 
 
+def test_apriori_finds_no_tree_with_a_label_that_is_rare():
+    records = [{"labels": ["a", "b", last], "parents": [-1, 0, 0]} for last in "bbc"]
+    assert not vatmine.mine(records, min_count=2, include="c", algorithm="apriori")
+
+
+def test_equal_chi_squares_rank_by_count():
+    """Every table of 9 records, of which 4 are in the target."""
+    tables = [(hits, misses) for hits in range(5) for misses in range(6) if 0 < hits + misses < 9]
+    records = [[str(table) for table in tables if number < table[0]] for number in range(4)]
+    records += [[str(table) for table in tables if number < table[1]] for number in range(5)]
+    asked = {"classes": list("yyyynnnnn"), "target_class": "y", "min_count": 1, "max_size": 1, "sort_by": "chi_square"}
+    ranks = [
+        (Fraction((9 * row.target_count - 4 * row.count) ** 2, row.count * (9 - row.count)), row.count)
+        for row in vatmine.mine(records, **asked)
+    ]
+    assert len(ranks) == len(tables) and ranks == sorted(ranks, reverse=True)
+
+
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.__name__.lower())
 @quick(15)
-@given(seed=st.integers(0, 1 << 40))
+@given(seed=st.uuids().map(int))  # as integers are drawn, the small ones come again and again
 def test_any_options_together(shape, seed):
     rng = random.Random(seed)
     case = Case(shape(rng), rng)

@@ -60,7 +60,8 @@ def _of_table(r: I64, hits: int, count: int) -> float:
         return float(excess / (records * records))
     if excess == 0:
         return 0.0
-    return float((excess * excess / targets + excess * excess / (records - targets)) / (count * (records - count)))
+    margins = float(count * (records - count)) * float(targets * (records - targets))
+    return float(excess * excess * records / margins)  # one division, so that equal statistics tie
 
 
 @kernel

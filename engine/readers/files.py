@@ -6,6 +6,7 @@ import io
 import itertools
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -105,6 +106,17 @@ class TextFile(io.RawIOBase):
             self._file = open_bytes(path, self._closing)
             self._decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
         self._read_head()
+        self._refuse_fence()
+
+    def _refuse_fence(self) -> None:
+        """Data that was pasted from a chat or a page may still be between its fences, perhaps after a few words."""
+        for number, line in enumerate(self.head[:1024].splitlines()[:5], 1):
+            if re.fullmatch(rb"\s*(`{3,}|~{3,}) ?\w*\s*", line):
+                raise InputError(
+                    f"{self.name}, line {number}: this is a Markdown fence; keep only the lines between the fences"
+                )
+            if b'"' in line or b"<" in line:  # what follows may be quoted text
+                return
 
     def _read_head(self) -> None:
         start = self._more()
@@ -203,14 +215,22 @@ class TextFile(io.RawIOBase):
         super().close()
 
 
-class Substituted(TextFile):
+class Rewritten(TextFile):
+    """The rest of a text file, as a subclass's `_more` changes it."""
+
+    def __init__(self, file: TextFile) -> None:
+        vars(self).update(vars(file))
+        self._source, self._recoded = file, True
+        self._held = b""  # the end of what was read, whose fate depends on what follows
+        self._read_head()
+
+
+class Substituted(Rewritten):
     """The rest of a text file, with one byte in place of each occurrence of some text."""
 
     def __init__(self, file: TextFile, text: bytes, byte: bytes) -> None:
-        vars(self).update(vars(file))
-        self._source, self._text, self._byte = file, text, byte
-        self._recoded, self._held = True, b""  # the end of what was read, which may be the start of the text
-        self._read_head()
+        self._text, self._byte = text, byte
+        super().__init__(file)
 
     def _more(self) -> bytes:
         while data := self._source.read(HEAD):

@@ -13,6 +13,7 @@ from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import opening_with, patched
 from vatmine.readers.tables.columns import folded, named_columns
+from vatmine.readers.tables.line_ends import WithoutEnds, stray_end
 from vatmine.readers.text.chunks import Parser, last_line, parse_file
 from vatmine.vat.bulk.parse.delimited import FAULTS, FIXED, LOOSE, QUOTE, REFUSED, SKIPPED, last_row, parse_delimited
 from vatmine.vat.bulk.parse.scan import CR, RECORDS, SIGNAL, Parsed
@@ -21,6 +22,7 @@ from vatmine.vat.records import Records
 from vatmine.vat.texts import Texts, copy_spans, texts_of
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+TABBED = (".tsv", ".tab")
 STAND_IN = "\x02"  # for a delimiter of several bytes
 LONG_HINT = ", perhaps because a quote is not closed"
 SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
@@ -55,8 +57,24 @@ def _rows(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]
     return rows, ends
 
 
+def _bare(lines: list[str]) -> list[str]:
+    """Without the quoted cells."""
+    return re.sub(r'(?:^|(?<=[,;|\t])) *"(?:[^"]|"")*+"', "", "".join(lines), flags=re.MULTILINE).splitlines()
+
+
+def _without_stray_ends(file: TextFile, lines: list[str], job: Job) -> TextFile:
+    sign = None if extension_of(file.name) in TABBED else stray_end(_bare(lines[:HEAD_ROWS]), DELIMITERS)
+    if sign is None:
+        return file
+    if names := set(map(folded, named_columns(job.reading))):
+        if any(names <= set(map(folded, row)) for row in _rows(lines, sign)[0]) or all(map(str.isdigit, names)):
+            return file  # a column of lists, with an empty one beside it
+    job.note(f"{file.name}: the {DELIMITERS[sign]} that end its lines are left out; to keep them, give --delimiter")
+    return WithoutEnds(file, sign)
+
+
 def _find_delimiter(file: TextFile, lines: list[str], job: Job) -> str:
-    if extension_of(file.name) in (".tsv", ".tab"):
+    if extension_of(file.name) in TABBED:
         return "\t"
     lines = lines[:HEAD_ROWS]
     splits = {each: list(filter(any, _rows(lines, each)[0])) for each in DELIMITERS}
@@ -65,7 +83,7 @@ def _find_delimiter(file: TextFile, lines: list[str], job: Job) -> str:
         for each, rows in splits.items():
             if any(names <= set(map(folded, row)) for row in rows):
                 return each
-    bare = re.sub(r'(?:^|(?<=[,;|\t])) *"(?:[^"]|"")*+"', "", "".join(lines), flags=re.MULTILINE).splitlines()
+    bare = _bare(lines)
     spread = {each: sum(each in line.strip(" ") for line in bare) for each in DELIMITERS}
     likely = [each for each in DELIMITERS if spread[each] and 2 * spread[each] >= max(spread.values())]
     even = [each for each in likely if len(set(map(len, splits[each]))) == 1]
@@ -107,8 +125,10 @@ class Delimited(Table):
         elif given:
             self.delimiter = character(given, "--delimiter")
         else:
+            if (trimmed := _without_stray_ends(file, lines, job)) is not file:
+                self.file, lines = trimmed, trimmed.head_lines()
             self.delimiter = _find_delimiter(file, lines, job)
-            if self.delimiter != "," and extension_of(file.name) not in (".tsv", ".tab"):
+            if self.delimiter != "," and extension_of(file.name) not in TABBED:
                 job.note(f"{file.name}: cells are taken to be separated by {DELIMITERS[self.delimiter]} (--delimiter)")
         head, self._ends = _rows(lines, self.delimiter)
         if self._written:

@@ -23,6 +23,10 @@ def _sums_rows(column: Column, others: list[Column]) -> bool:
     return all(number_of(cell or "0") == each for cell, each in zip(column.cells, sums, strict=True))
 
 
+def mined_id(table: str, column: str) -> str:
+    return f"{table}: column {column!r} is mined, but looks like an id; give --ignore {column!r}"
+
+
 def columns_without_items(sample: Sample, layout: str, items: list[int], name: str, job: Job) -> set[str]:
     """Among the columns that no option names, those that hold an id or the total of each row."""
     found = set()
@@ -32,7 +36,7 @@ def columns_without_items(sample: Sample, layout: str, items: list[int], name: s
             job.note(f"{name}: column {column.name!r} is taken as an id, and is not mined")
             found.add(column.name)
         elif is_id:
-            job.note(f"{name}: column {column.name!r} is mined, but looks like an id; give --ignore {column.name!r}")
+            job.note(mined_id(name, column.name))
     if layout == "onehot" and len(items) > 2 and TOTAL.fullmatch(sample.names[items[-1]]):
         *others, last = (column for column in map(sample.column, items) if column.name not in found)
         if _sums_rows(last, others):

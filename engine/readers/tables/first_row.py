@@ -5,6 +5,7 @@ import re
 from vatmine.readers.tables.column_names import Role, are_numbered
 from vatmine.readers.tables.columns import extent
 from vatmine.readers.tables.sample import DATE, HOUR, NO_VALUE, NUMBER, Column, Sample, is_flag, is_molecule
+from vatmine.readers.tables.subheader import subheader
 from vatmine.storage.forks import cached_property
 
 MOST_SEEN = 50  # columns
@@ -35,6 +36,8 @@ class FirstRow:
     def __init__(self, rows: list[list[str]]) -> None:
         rows = list(filter(any, rows)) or [[]]
         self._cells = rows[0][: extent(rows[0])]
+        self._has_subheader = subheader(rows[1:]) is not None
+        rows = [rows[0], *rows[1 + self._has_subheader :]]
         self._below = [row for row in rows[1:] if row != rows[0]]  # files that were joined repeat their header
 
     @cached_property
@@ -79,6 +82,8 @@ class FirstRow:
     @property
     def heads_baskets(self) -> bool:
         """Evidently: its cells are like names, and are not among the items below."""
+        if self._has_subheader:
+            return True
         words = {cell for cell in self._cells if not cell.isdigit()} or set(self._cells)
         if not self._below or any(cell and cell in words for row in self._below for cell in row):
             return False

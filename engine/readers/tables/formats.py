@@ -40,7 +40,7 @@ def _binary_table(path: str, extension: str, job: Job) -> Table:
     return workbooks.table(path, job)
 
 
-def _table(path: str, file: TextFile | None, job: Job) -> Table:
+def table_of(path: str, file: TextFile | None, job: Job) -> Table:
     extension = extension_of(path)
     if extension == ".xls":
         raise InputError(f"{path}: the old Excel format cannot be read; save it as .xlsx or .csv")
@@ -78,7 +78,7 @@ def _tables(paths: list[str], first: TextFile | None, job: Job) -> Iterator[Tabl
         if os.path.isdir(path):
             yield from _folder_tables(path, job)
         else:
-            yield _table(path, None if i else first, job)
+            yield table_of(path, None if i else first, job)
 
 
 def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:

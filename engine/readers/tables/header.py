@@ -4,6 +4,7 @@ from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
 from vatmine.readers.tables.columns import extent, header_row, named_columns
 from vatmine.readers.tables.first_row import FirstRow
+from vatmine.readers.tables.subheader import subheader
 
 
 def _header_of_baskets(table: Table, names: list[str], job: Job) -> int | None:
@@ -51,6 +52,9 @@ def settle_header(table: Table, layout: str, job: Job) -> None:
             job.note(f"{table.name}: row {row + 1} is taken as the header, and the rows above it as a title")
         table.columns = table.head[row]
         table.skip(row + 1)
+        if below := subheader(table.head):
+            job.note(f"{table.name}: row {row + 2} is taken as {below}, and is left out")
+            table.skip(1)
         for i in range(extent(table.columns), len(table.columns)):
             if layout != "baskets" and any(cells[i] for cells in table.head if i < len(cells)):
                 job.note(f"{table.name}: column {i + 1} has no name and is left out")

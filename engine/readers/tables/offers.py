@@ -10,6 +10,7 @@ from vatmine.readers.source import Job
 from vatmine.readers.tables.columns import extent, filled, find_column, folded, header_row, listing, named_columns
 from vatmine.readers.tables.first_row import FirstRow
 from vatmine.readers.tables.sample import Sample, is_flag, leading_columns
+from vatmine.readers.tables.subheader import subheader
 
 WAYS = {"baskets": "baskets, a record a row", "onehot": "onehot, a column an item"}
 MOST_OFFERS = 3
@@ -68,11 +69,13 @@ def _raw_layout(table: Table, job: Job) -> str:
     rows, body = list(filter(any, table.head)), list(filter(any, table.head[first:]))
     if not rows:
         return "baskets"  # which reports that there are no records
+    top = FirstRow(body)
+    if header is not False and subheader(body[1:]):
+        rows.remove(body.pop(1))
     full = [row for row in body if len(row) > 1 or len(body[0]) == 1]  # a footer is refused later, by its line
     is_named = header is not False and not all(map(is_flag, body[0]))
     if is_named and len(set(map(len, full))) == 1 and _is_onehot(body[0], full[1:], job):
         return "onehot"
-    top = FirstRow(body)
     is_baskets = _is_baskets(rows, body)
     if header is None:
         header = top.heads_baskets or not (is_baskets or top.may_be_record)

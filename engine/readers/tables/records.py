@@ -54,11 +54,11 @@ class TableReader:
             job.reading = replace(job.reading, value=())
         self.is_empty = first.is_empty
         self.shape = job.wanted or Shape.ITEMS if self.is_empty else shape_of(self._layout, first, job)
-        self._scanner = Scanner(first, self._layout, self.shape, job)
+        self.scanner = Scanner(first, self._layout, self.shape, job)
 
     def _items(self, first_slot: int) -> Callable[[Grid], Batch]:
         table, reading = self._first, self._job.reading
-        columns = self._scanner.item_columns(table)
+        columns = self.scanner.item_columns(table)
         names = [table.names[i] if table.names else table.columns[i].encode() for i in columns]
         method, separator = self._layout, None
         if self.shape in (Shape.EDGES, Shape.GRAPH):
@@ -66,7 +66,7 @@ class TableReader:
         elif method == "long" and (len(columns) > 1 or (reading.map and reading.map.bins)):
             method = "table"
         if method not in ("edges", "onehot"):
-            separator = separator_for(list(map(self._scanner.sample.column, columns)), method, table.name, self._job)
+            separator = separator_for(list(map(self.scanner.sample.column, columns)), method, table.name, self._job)
         if method == "baskets" and not reading.item:
             columns = []
         layout = Layout(list(range(first_slot, first_slot + len(columns))), names, separator, self._job)
@@ -156,7 +156,7 @@ class TableReader:
             roles.append(reading.segment_column)
         roles += [test.column for test in tests]
         grids: Iterable[Grid] = chain.from_iterable(
-            self._scanner.grids(each, roles) for each in chain([self._first], others)
+            self.scanner.grids(each, roles) for each in chain([self._first], others)
         )
         for slot, test in enumerate(tests, len(roles) - len(tests)):
             grids = passing(grids, slot, test, job)
@@ -167,7 +167,7 @@ class TableReader:
             slots = dict(zip(named, [len(keys)], strict=False))
             if self._layout != "baskets" or reading.item:
                 slots |= {
-                    column: slot for slot, column in enumerate(self._scanner.item_columns(self._first), len(roles))
+                    column: slot for slot, column in enumerate(self.scanner.item_columns(self._first), len(roles))
                 }
             grids = recoded(grids, self._first, slots, job)
         if self.molecules:

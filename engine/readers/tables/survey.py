@@ -15,6 +15,7 @@ from vatmine.readers.source import Job
 from vatmine.readers.strings import words
 from vatmine.readers.tables.binned import BinnedColumn
 from vatmine.readers.tables.columns import listing
+from vatmine.readers.tables.doubts import mined_id
 from vatmine.readers.values import as_label, number_values
 from vatmine.storage.sort import Sorter
 from vatmine.vat.jit import F64
@@ -131,7 +132,12 @@ class Survey:
         way = "into bins of equal frequency" if job.cut_for is None else f"where the rate of {job.cut_for!r} changes"
         if cut := [column.name for column in columns if column.edges]:
             job.note(f"{self._name}: {listing(cut)}: cut {way} (--bins)")
-        if flat := [column.name for column in columns if not column.edges]:
+        flat = [column.name for column in columns if not column.edges]
+        for name in [name for name in flat if mined_id(self._name, name) in job.notes]:
+            job.notes.remove(mined_id(self._name, name))
+            job.note(f"{self._name}: column {name!r} is taken as an id, and is not mined")
+            flat.remove(name)
+        if flat:
             job.note(f"{self._name}: {listing(flat)}: left out, as no cut changes the rate; --bins COL=4 keeps one")
         if not columns:
             job.note(f"{self._name}: --bins auto found no column of over 10 different numbers to cut")

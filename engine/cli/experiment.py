@@ -10,6 +10,7 @@ from vatmine.errors import InputError, Stopped, VatmineError
 
 if TYPE_CHECKING:
     from vatmine.experiment import Results, Row, Sweep
+    from vatmine.options.reading import Reading
 
 _AXES = {
     "--records": "Numbers of records to generate, or to take from the start of INPUT.",
@@ -42,6 +43,14 @@ def _axis_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, text in reversed(_AXES.items()):
         command = click.option(name, multiple=True, metavar="LIST", callback=_split, help=text)(command)
     return command
+
+
+def _reading(sweep: "Sweep") -> "Reading":
+    from vatmine.cli.mine import mine
+    from vatmine.options.reading import Reading
+
+    typed = mine.make_context("mine", [sweep.data or sweep.generate, *sweep.flags]).params
+    return Reading(**Reading.pop({name: value for name, value in typed.items() if value not in (None, ())}))
 
 
 def _name(sweep: "Sweep", row: "Row") -> str:
@@ -113,7 +122,7 @@ def experiment(config: Path | None, output: str, quiet: bool, **settings: Any) -
     with lock_writer(folder):
         results = Results(folder / "results.csv", KEYS)
         try:
-            for row in run_sweep(sweep, results):
+            for row in run_sweep(sweep, results, _reading(sweep)):
                 if not quiet:
                     outcome = f"{row['seconds']} s" if row["status"] == "ok" else f"{row['status']} {row['message']}"
                     click.echo(f"{_name(sweep, row)}, run {row['repeat']}: {outcome}", err=True)

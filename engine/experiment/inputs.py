@@ -7,9 +7,11 @@ from pathlib import Path
 
 from vatmine.errors import InputError
 from vatmine.generate import generate
+from vatmine.options.reading import Reading
 from vatmine.readers.files import TextFile, extension_of
 
 EXTENSIONS = {"itemsets": ".dat", "sequences": ".spmf", "trees": ".trees", "graphs": ".gspan"}
+NATIVE, TABLES = (*EXTENSIONS.values(), ".lg"), (".csv", ".tsv", ".jsonl", ".arff", ".parquet")
 
 
 def _write(path: Path, blocks: Iterable[bytes]) -> Path:
@@ -26,10 +28,16 @@ def generated(folder: Path, model: str, records: int, seed: int, shape: dict[str
     return _write(folder / (name + EXTENSIONS[model]), generate(model, records, seed, shape))
 
 
-def native_extension(source: Path) -> str:
-    if (extension := extension_of(source.name)) not in (*EXTENSIONS.values(), ".lg"):
-        raise InputError(f"{source}: --records can cut only .dat, .spmf, .trees and .gspan files; leave it out")
-    return extension
+def check_can_be_cut(source: Path, reading: Reading) -> None:
+    if extension_of(source.name) not in (known := (*NATIVE, *TABLES)):
+        raise InputError(
+            f"{source}: --records can cut only {', '.join(known)} files; leave it out, or convert the file"
+        )
+    if reading.cut or reading.where or reading.segment_by:
+        raise InputError(
+            "--records cannot count the records that --where, --segment-by, --session-gap or --window make;"
+            " leave one of them out"
+        )
 
 
 def _starts_record(line: bytes, extension: str) -> bool:
@@ -40,7 +48,7 @@ def _starts_record(line: bytes, extension: str) -> bool:
 
 
 def _head(source: Path, records: int) -> Iterator[bytes]:
-    extension, counter = native_extension(source), itertools.count()
+    extension, counter = extension_of(source.name), itertools.count()
     with io.BufferedReader(TextFile(str(source))) as lines:
         for line in lines:
             if _starts_record(line, extension) and next(counter) == records:
@@ -50,5 +58,12 @@ def _head(source: Path, records: int) -> Iterator[bytes]:
         raise InputError(f"{source} has {found:,} records, not {records:,}; lower --records")
 
 
-def first_records(folder: Path, source: Path, records: int) -> Path:
-    return _write(folder / f"first-{records}{native_extension(source)}", _head(source, records))
+def first_records(folder: Path, source: Path, records: int, reading: Reading) -> Path:
+    extension = extension_of(source.name)
+    path = folder / f"first-{records}{extension}"
+    if extension in NATIVE:
+        return _write(path, _head(source, records))
+    from vatmine.experiment import tables
+
+    head = tables.parquet_head if extension == ".parquet" else tables.text_head
+    return _write(path, head(source, records, reading))

@@ -1,4 +1,4 @@
-"""A picture for each setting that a sweep varies: time, peak memory and spilled bytes against it."""
+"""A picture for each setting that a sweep varies: time, peak memory, spilled bytes and patterns against it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,12 @@ from vatmine.experiment.results import Results, Row, median
 from vatmine.experiment.sweep import QUESTION, SIZES, Sweep
 from vatmine.options.checks import exact_fraction, size_in_bytes
 
-PANELS = {"seconds": ("seconds", 1), "peak_memory": ("peak memory (MB)", MB), "spilled_bytes": ("spilled (MB)", MB)}
+PANELS = {
+    "seconds": ("seconds", 1),
+    "peak_memory": ("peak memory (MB)", MB),
+    "spilled_bytes": ("spilled (MB)", MB),
+    "patterns": ("patterns", 1),
+}
 MOST_NAMED = 12  # series in a legend
 
 
@@ -51,7 +56,7 @@ def _height(rows: list[Row], column: str) -> float:
 def plot(sweep: Sweep, results: Results, folder: Path) -> Iterator[Path]:
     """Medians are drawn. A point with no good run leaves a gap."""
     for axis in sweep.varied:
-        figure = need("matplotlib.figure", "plot").Figure(figsize=(12, 3.8), layout="constrained")
+        figure = need("matplotlib.figure", "plot").Figure(figsize=(15, 3.8), layout="constrained")
         series: dict[str, list[list[Row]]] = defaultdict(list)
         for point in sweep.points():
             name = ", ".join(f"{other} {point[other]}" for other in sweep.varied if other != axis)

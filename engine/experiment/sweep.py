@@ -18,6 +18,7 @@ from vatmine.experiment.results import Results, Row, Trial, alternate
 from vatmine.generate import generate
 from vatmine.options.checks import flag, one_of, size_in_bytes, whole
 from vatmine.options.query import Query
+from vatmine.options.reading import Reading
 from vatmine.options.resources import Allowance
 from vatmine.storage.session.locks import temp_folder
 
@@ -89,8 +90,6 @@ class Sweep:
             generate(self.generate, 0, self.seed, self.shape)
         elif not Path(self.data).is_file():
             raise InputError(f"{self.data}: no such file; name the input of the experiment")
-        elif "records" in self.axes:
-            inputs.native_extension(Path(self.data))
         if self.axes.keys() >= {"min_support", "min_count"}:
             raise InputError("--min-support and --min-count both set the threshold; give one of them")
         whole(self.repeats, "repeats")
@@ -128,11 +127,11 @@ class Sweep:
             points.append(common | point | {"session": str(self.session or point["persistence"] == "persistent")})
         return points
 
-    def input_of(self, point: Row, folder: Path) -> Path:
+    def input_of(self, point: Row, folder: Path, reading: Reading) -> Path:
         if self.generate:
             return inputs.generated(folder, self.generate, int(point["records"]), self.seed, self.shape)
         source = Path(self.data).absolute()
-        return inputs.first_records(folder, source, int(point["records"])) if point["records"] else source
+        return inputs.first_records(folder, source, int(point["records"]), reading) if point["records"] else source
 
 
 def _read(config: Path) -> dict[str, Any]:
@@ -145,18 +144,25 @@ def _read(config: Path) -> dict[str, Any]:
     return settings
 
 
-def _run_point(sweep: Sweep, point: Row, work: Path, limit: float | None) -> dict[str, Any]:
+def _run_point(sweep: Sweep, point: Row, work: Path, reading: Reading, limit: float | None) -> dict[str, Any]:
     stand = Stand(work / "run", limit, sweep.evict)
     flags = [f"{flag(axis)}={point[axis]}" for axis in AXES if point[axis] and axis != "records"]
     session = ["--session", stand.folder / "session"] if point["session"] == "True" else []
-    return measure_vatmine(["mine", sweep.input_of(point, work / "data"), *flags, *session, *sweep.flags], stand)
+    return measure_vatmine(
+        ["mine", sweep.input_of(point, work / "data", reading), *flags, *session, *sweep.flags], stand
+    )
 
 
-def run_sweep(sweep: Sweep, results: Results) -> Iterator[Row]:
-    """The rows that were missing, as they are measured. One size of data is on disk at a time."""
+def run_sweep(sweep: Sweep, results: Results, reading: Reading) -> Iterator[Row]:
+    """The rows that were missing, as they are measured. One size of data is on disk at a time.
+
+    `reading` has those of the sweep's flags that say how its file is read.
+    """
+    if sweep.data and "records" in sweep.axes:
+        inputs.check_can_be_cut(Path(sweep.data), reading)
     with temp_folder(Path(sweep.temp_dir) if sweep.temp_dir else None) as work:
         for _, points in itertools.groupby(sweep.points(), lambda point: point["records"]):
-            runs = [(point, functools.partial(_run_point, sweep, point, work)) for point in points]
+            runs = [(point, functools.partial(_run_point, sweep, point, work, reading)) for point in points]
             yield from alternate([Trial(*run, lambda: sweep.time_limit) for run in runs], results, sweep.repeats)
             shutil.rmtree(work / "data", ignore_errors=True)
 

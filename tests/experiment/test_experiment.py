@@ -5,13 +5,17 @@ import gzip
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import command
 
+import vatmine
 from vatmine import InputError
 from vatmine.experiment import Results, Stand, Sweep, Trial, alternate, measure
 from vatmine.experiment.inputs import first_records
+from vatmine.experiment.plots import plot
 from vatmine.experiment.sweep import KEYS, disagreements
+from vatmine.options.reading import Reading
 
 pytestmark = pytest.mark.slow
 
@@ -121,9 +125,44 @@ def test_bad_settings(tmp_path, settings, message):
 def test_the_first_records_of_a_file(tmp_path):
     source = tmp_path / "a.gspan.gz"
     source.write_bytes(gzip.compress(b"t # 0\nv 0 a\nt # 1\nv 0 b\nt # -1\n"))
-    assert first_records(tmp_path, source, 1).read_bytes() == b"t # 0\nv 0 a\n"
+    assert first_records(tmp_path, source, 1, Reading()).read_bytes() == b"t # 0\nv 0 a\n"
     with pytest.raises(InputError, match="has 2 records, not 3"):
-        first_records(tmp_path, source, 3)
+        first_records(tmp_path, source, 3, Reading())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.jsonl", "a.parquet"])
+@pytest.mark.parametrize("ids", [[7, 3, 7, 5, 3, 9], ["g", "c", "g", "e", "c", None]])
+def test_the_first_records_of_a_table(tmp_path, name, ids):
+    frame, source = pd.DataFrame({"item": ["a", "b\nb", "c", "d", "é", "f"], "id": ids}), tmp_path / name
+    if name == "a.jsonl":
+        frame.to_json(source, orient="records", lines=True)
+    else:
+        getattr(frame, f"to_{name.split('.')[1]}")(source, index=False)
+
+    def labels(records, **options):
+        cut = first_records(tmp_path / str(len(options)), source, records, Reading(**options))
+        family = vatmine.mine(cut, **options, min_count=1, max_size=1)
+        assert family.summary.records == records
+        return sorted(found.pattern[0] for found in family)
+
+    assert labels(2, id="id", item="item") == ["a", "b\nb", "c", "é"]
+    assert labels(2, item="item") == ["a", "b\nb"]
+    with pytest.raises(InputError, match=f"has {len(set(ids) - {None})} records, not 5"):
+        labels(5, id="id", item="item")
+
+
+def test_a_sweep_cuts_a_table_and_plots_its_patterns(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text("Sales\nid;item\n1;é\n2;b\n1;b\n3;c\n", "utf-16")
+    flags = "--id id --item item --encoding utf-16"
+    words = ["experiment", "a.csv", "--records", "1,3", "--min-count", 1, "--repeats", 1, "--options"]
+    assert "cannot count" in command(*words, f"{flags} --where id>1", cwd=tmp_path, status=2).stderr
+    command(*words, flags, cwd=tmp_path)
+    sweep = Sweep.of(data=str(tmp_path / "a.csv"), records=[1, 3], min_count=1, options=flags)
+    figures = []
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, *_, **__: figures.append(figure))
+    list(plot(sweep, Results(tmp_path / "experiment/results.csv", KEYS), tmp_path))
+    panel = figures[0].axes[-1]
+    assert (panel.get_ylabel(), panel.lines[0].get_xydata().tolist()) == ("patterns", [[1, 3], [3, 4]])
 
 
 @pytest.mark.parametrize(

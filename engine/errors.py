@@ -6,6 +6,7 @@ A message is written for the command, with flags. Python's users read it with ke
 import importlib
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -51,6 +52,10 @@ class VatmineError(Exception):
 
     def __str__(self) -> str:
         return in_keywords(self.message)
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of the traceback."""
+        return [f"{type(self).__name__}: {self}", *getattr(self, "__notes__", [])]
 
 
 class Offer(NamedTuple):
@@ -140,6 +145,14 @@ class Note(UserWarning):
 
     def __str__(self) -> str:
         return in_keywords(super().__str__())
+
+
+def remark(text: str) -> None:
+    """Warn with a `Note`, which Python shows beside the line of the user's code that led to it."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("vatmine.", "contextlib")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(Note(text), stacklevel=level)
 
 
 def _requirements(extra: str) -> Iterator[str]:

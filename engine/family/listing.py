@@ -1,6 +1,5 @@
 """What families and rule sets have in common: queries that narrow and order their rows, and a preview."""
 
-import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
@@ -167,20 +166,13 @@ class Listing(Exportable[Row]):
         return self.top(rows, by=self.view.order or self.shown_by)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.total:,} {self.columns.noun}>"
+        so_far = "" if self.run.complete else " so far"
+        return f"<{type(self).__name__} of kind {self.run.kind.name}: {self.counted()}{so_far}>"
 
     def _repr_html_(self) -> str:
-        return html_table(self.preview(), f"{self.total:,} {self.columns.noun} in {self._records:,} records")
+        from vatmine.family.notebook import html_of
 
-
-def html_table(preview: list[list[str]], whole: str) -> str:
-    import html
-
-    rows = [
-        "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), preview, strict=False)
-    ]
-    return f"<table><caption>{len(rows) - 1} of {whole}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+        return html_of(self, f"{self.counted()} in {self._records:,} records")
 
 
 def _limit(value: int | None, name: str) -> int:

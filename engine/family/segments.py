@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
-from vatmine.family.listing import SHOWN, Listing, html_table
+from vatmine.family.listing import SHOWN, Listing
 from vatmine.family.rows import extended
 from vatmine.family.summary import Summary
 from vatmine.run.run import Run
@@ -196,4 +196,6 @@ class Segments:
         return f"<Segments: {self.headline()}>"
 
     def _repr_html_(self) -> str:
-        return html_table(self.preview(), self.headline())
+        from vatmine.family.notebook import html_of
+
+        return html_of(self, self.headline())

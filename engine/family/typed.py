@@ -2,10 +2,9 @@
 
 import json
 import shlex
-import warnings
 from typing import Any
 
-from vatmine.errors import InputError, Note
+from vatmine.errors import InputError, remark
 from vatmine.family.lookup import Encoded
 from vatmine.run.alphabet import known_label
 from vatmine.run.run import Run
@@ -59,5 +58,5 @@ def any_pattern(run: Run, text: str, option: str) -> Any:
     """A label that the data lacks is named in a note."""
     pattern = pattern_of(run, text, option)
     if unknown := [label for label in Encoded(run, pattern).labels if not _is_known(run, label)]:
-        warnings.warn(Note(f"{option}: the data has no label {' or '.join(map(repr, unknown))}"), stacklevel=1)
+        remark(f"{option}: the data has no label {' or '.join(map(repr, unknown))}")
     return pattern

@@ -1,11 +1,10 @@
 """Write the report."""
 
 import os
-import warnings
 from pathlib import Path
 from typing import Any
 
-from vatmine.errors import InputError, Note
+from vatmine.errors import InputError, remark
 from vatmine.family.family import Family
 from vatmine.family.segments import Segments
 from vatmine.options.calls import PageQuestion, ReportOptions
@@ -72,5 +71,5 @@ def write_report(
         file.writelines(page_of({"live": False, "segments": segments, "parts": parts}))
     if cuts := _cuts(parts):
         remedy = "for more, raise --limit or use vatmine explore"
-        warnings.warn(Note(f"the report holds {' and '.join(cuts)}; {remedy}"), stacklevel=3)
+        remark(f"the report holds {' and '.join(cuts)}; {remedy}")
     return Path(path)

@@ -1,6 +1,5 @@
 """One run: a kind and a query over stored records, with the state that it has reached."""
 
-import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 
 from vatmine.buffer.budget import Budget
-from vatmine.errors import InputError, Note
+from vatmine.errors import InputError, remark
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.options.labels import value_of
@@ -217,7 +216,7 @@ class Run:
 
         other = self.session.read_aside(data, self.kind, reading)
         if unknown := unknown_labels(other, self.data, self.resources):
-            warnings.warn(Note(unknown), stacklevel=3)
+            remark(unknown)
         return self.over(other)
 
     def over(self, other: Dataset) -> "Run":

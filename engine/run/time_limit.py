@@ -6,11 +6,10 @@ once the call has kept something. Otherwise they run on to their end, and a job 
 
 import math
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vatmine.errors import Note, Stopped
+from vatmine.errors import Stopped, remark
 
 
 class TimeLimit:
@@ -58,4 +57,4 @@ class TimeLimit:
             raise Stopped(f"stopped at the time limit, while {phase}")
         if not self._has_told:
             self._has_told = True
-            warnings.warn(Note(f"going past --time-limit, as {phase} would have to start again"), stacklevel=2)
+            remark(f"going past --time-limit, as {phase} would have to start again")

@@ -2,13 +2,12 @@
 
 import copy
 import json
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vatmine.errors import InputError, Note
+from vatmine.errors import InputError, remark
 from vatmine.kinds.base import Kind, Setting
 from vatmine.readers import Reading, fingerprint, open_input
 from vatmine.readers.identity import described
@@ -149,4 +148,4 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
                 " (vatmine add gives it more)"
             )
     elif added := session.input.added:
-        warnings.warn(Note(f"{session.folder} also holds the records added from {', '.join(added)}"), stacklevel=2)
+        remark(f"{session.folder} also holds the records added from {', '.join(added)}")

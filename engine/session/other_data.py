@@ -1,10 +1,9 @@
 """How to read other data, for patterns or rules to be matched in, as the mined data was read."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from vatmine.errors import InputError, Note
+from vatmine.errors import InputError, remark
 from vatmine.options.option import options
 from vatmine.options.reading import AS_MINED, CUTS, LAYOUTS, Reading, is_url, several
 from vatmine.readers.files import extension_of
@@ -83,7 +82,7 @@ def reading_like(mined: InputFacts, data: Any, given: Json) -> Reading:
                 carried["ignore"] = [*several(carried.get("ignore")), mined.reading[role]]
     if carried.get("where") and given.get("where") is None:
         conditions = " and ".join(several(carried["where"]))
-        warnings.warn(Note(f"only rows with {conditions} are read of the other data too; {OTHER_ROWS}"), stacklevel=2)
+        remark(f"only rows with {conditions} are read of the other data too; {OTHER_ROWS}")
     if own.cut:
         carried = {name: value for name, value in carried.items() if name not in CUTS}
     carried["map"] = own.map or _mapper(mined, is_table)

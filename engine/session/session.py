@@ -1,12 +1,11 @@
 """A session: one data set, whole, and any number of runs on it."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
-from vatmine.errors import InputError, Note, StorageError
+from vatmine.errors import InputError, StorageError, remark
 from vatmine.family.family import Family
 from vatmine.options.adding import FOR_SEARCHES, AddOptions, DropOptions
 from vatmine.options.calls import RunOptions
@@ -40,6 +39,10 @@ class Session(Host):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        runs = len(self.manifest.runs)
+        return f"<Session {self.folder or 'in temporary pages'}: {runs} run{'s' * (runs != 1)}; see info()>"
 
     @property
     def notes(self) -> list[str]:
@@ -80,6 +83,7 @@ class Session(Host):
                 self._enter(state, as_latest=run is None and not is_for_rules)
             self._note_if_earlier(state)
             stack.enter_context(self.resources.limit.applying())
+            stack.enter_context(self._interruptible())
             return self._completed(self.run_of(state, Query.from_json(state.query, predicate)))
 
     def family(self, run: int | None = None) -> Family:
@@ -97,7 +101,7 @@ class Session(Host):
         if run.edition != self.data.facts.edition:
             records = self.data_of(run).facts.records
             covered = f"run {run.number} covers the {records:,} records as they were before more were added"
-            warnings.warn(Note(f"{covered}; for all of them, mine {self.folder} again"), stacklevel=3)
+            remark(f"{covered}; for all of them, mine {self.folder} again")
 
     @keywords_of(RunOptions)
     def db(self, **options: Any) -> SessionDB:
@@ -146,7 +150,7 @@ class Session(Host):
                 self.on_disk.compact()
             except (StorageError, OSError) as error:
                 note = f"run {number} is dropped, but its room is only kept for later runs: {error}"
-                warnings.warn(Note(note), stacklevel=2)
+                remark(note)
         return max(0, before - self.on_disk.size_on_disk())
 
     def info(self) -> dict[str, Any]:
@@ -169,8 +173,19 @@ class Session(Host):
             if data is not None:
                 take_in(self, data, request)
             run = self._run_for(request)
-            family = self._completed(run) if self.on_disk else self._completed(run, keep, sink)
+            with self._interruptible():
+                family = self._completed(run) if self.on_disk else self._completed(run, keep, sink)
         return family.sorted(run.query.column) if run.query.column else family
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        """Tell one who interrupts Python how to go on. The command turns signals into `Stopped`."""
+        try:
+            yield
+        except KeyboardInterrupt as stop:
+            kept = f"to go on, repeat the call, or call vatmine.open({str(self.folder)!r}).resume()"
+            stop.add_note(kept if self.on_disk else "nothing was kept; with session=DIR, a run can go on after a stop")
+            raise
 
     def _refuse_cluster_for_segments(self, segment_by: str | None) -> None:
         allowance = self.resources.allowance

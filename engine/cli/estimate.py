@@ -12,15 +12,9 @@ from vatmine.options.calls import NOT_FORESEEN, MineOptions
 if TYPE_CHECKING:
     from vatmine.session.estimating import Estimate
 
-TIMES = (("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60))
-
 
 def _table(found: "Estimate") -> str:
-    from vatmine.writers.room import in_bytes, rounded
-
-    def in_time(seconds: float) -> str:
-        spans = (f"{rounded(int(seconds / length))} {unit}" for unit, length in TIMES if seconds >= 2 * length)
-        return next(spans, f"{seconds:.1f} s")
+    from vatmine.run.amounts import in_bytes, in_time, rounded
 
     rows = [("min_count", "support", "patterns", "likely range", "as TSV", "counting")]
     for row in found.rows:
@@ -28,8 +22,13 @@ def _table(found: "Estimate") -> str:
         if not row.exact:
             patterns = f"about {rounded(row.patterns)}"
             likely = f"{rounded(row.low)} " + ("or more" if row.high is None else f"to {rounded(row.high)}")
+        size = in_bytes(row.bytes)
+        if row.upper_bound:
+            patterns, size = f"up to {patterns.removeprefix('about ')}", f"up to {size}"
+        if row.high is None:
+            patterns, size = (f"over {rounded(row.patterns)}", f"over {size}") if row.low else ("unknown", "unknown")
         support = f"{100 * row.min_count / found.records:.3g}%"
-        rows.append((f"{row.min_count:,}", support, patterns, likely, in_bytes(row.bytes), in_time(row.seconds)))
+        rows.append((f"{row.min_count:,}", support, patterns, likely, size, in_time(row.seconds)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
 

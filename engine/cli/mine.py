@@ -33,10 +33,18 @@ def mine(inputs: tuple[str, ...], **typed: Any) -> None:
     pending = pending_output(shown, order, inputs, typed)
     is_piped = not (shown.json or sys.stdout.isatty())
     streamed = Streamed(shown.output) if not order and (shown.output or is_piped) else None
+    screenful = None
+    if not (shown.output or shown.json or is_piped):
+        from vatmine.cli.screenful import Screenful
+
+        screenful = Screenful()
     keep = not streamed and bool(shown.output or not shown.json)
     with resumable(inputs, typed.get("session")):
-        family = mine_into(list(inputs), typed | {"progress": shown.shows_progress}, pending, keep, streamed)
-        deliver(family, shown, typed.get("top"), is_written=bool(streamed and streamed.is_written))
+        family = mine_into(
+            list(inputs), typed | {"progress": shown.shows_progress}, pending, keep, streamed or screenful
+        )
+        best = screenful.best() if screenful else None
+        deliver(family, shown, typed.get("top"), bool(streamed and streamed.is_written), best)
 
 
 @command(RuleOptions, Output, hidden=NOT_FOR_RULES)

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, cast
@@ -17,13 +17,13 @@ from vatmine.family.columns import Columns, stored_columns
 from vatmine.family.listing import SHOWN, Listing
 from vatmine.options.reading import Reading
 from vatmine.run.inputs import check_is_no_input, files_of
-from vatmine.run.run import Run
 from vatmine.run.state import PendingOutput
+from vatmine.search.plan import Plan
 from vatmine.session.manifest import Manifest
 from vatmine.session.session import Session
 from vatmine.storage.session.folder import SessionFolder, is_session
-from vatmine.vat.search.blocks import Block
-from vatmine.writers import check_target, open_writer
+from vatmine.vat.search.workspace import Goal
+from vatmine.writers import Writer, check_target, open_writer
 from vatmine.writers.files import make_durable
 
 MOST_SHOWN = 100  # rows in a terminal, if --top asks for them
@@ -36,9 +36,14 @@ class Streamed:
         self._output, self.is_written = output, False
 
     @contextmanager
-    def __call__(self, run: Run) -> Iterator[Callable[[Block], Iterator[None]]]:
+    def __call__(self, plan: Plan, goal: Goal) -> Iterator[Writer | None]:
+        """None if the patterns have to be put in order first."""
+        run = plan.run
+        if run.query.column:
+            yield None
+            return
         with open_writer(self._output or sys.stdout, run, columns=Columns(run, stored_columns(run))) as writer:
-            yield writer.block_steps
+            yield writer
         self.is_written = True
 
 
@@ -97,19 +102,29 @@ def _closing_notes(listing: Listing[Any], shown: Output, table_rows: int) -> Ite
         yield listing.advice()
 
 
-def deliver(listing: Listing[Any], shown: Output, top: int | None = None, is_written: bool = False) -> None:
-    """A terminal shows the `top` rows that were asked for. The session then has nothing left for `resume` to give."""
+def deliver(
+    listing: Listing[Any],
+    shown: Output,
+    top: int | None = None,
+    is_written: bool = False,
+    best: Listing[Any] | None = None,
+) -> None:
+    """A terminal shows the `top` rows that were asked for. The session then has nothing left for `resume` to give.
+
+    `best` holds the first rows of a listing that was only counted.
+    """
     rows = MOST_SHOWN if top and top <= MOST_SHOWN else SHOWN
     run, is_table = listing.run, not shown.output and not shown.json and sys.stdout.isatty()
     if not shown.quiet:
         for text in run.session.input.notes:
             note(text)
     if is_table:
-        if listing:
+        first = listing if best is None else best
+        if first:
             from vatmine.cli.table import table_of
 
             with run.resources.limit.applying():
-                preview = listing.preview(rows)
+                preview = first.preview(rows)
             rows = len(preview) - 1
             click.echo(table_of(preview, listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:

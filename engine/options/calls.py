@@ -10,9 +10,7 @@ from vatmine.options.using import Testing
 
 # The options of `mine` that `estimate` refuses.
 NOT_FORESEEN = (
-    "top", "ties", "max_overlap", "sort", "sort_by", "colossal", "seed", "min_value", "max_p", "correct",
-    "min_improvement", "predicate", "anti_monotone", "order", "segment_by", "session", "store", "checkpoint_interval",
-    "cluster", "client", "occurrences",
+    "colossal", "seed", "min_value", "segment_by", "session", "store", "checkpoint_interval", "cluster", "client",
 )  # fmt: skip
 
 

@@ -108,6 +108,11 @@ class Run:
         return self.resources.deadline if self.number else self.resources.limit.unkept_deadline
 
     @property
+    def store_folder(self) -> Path:
+        """Where its patterns go once they outgrow memory."""
+        return self.session.folder if self.durable and self.session.folder else self.resources.temp_parent()
+
+    @property
     def min_count(self) -> int:
         return self.state.min_count
 

@@ -10,9 +10,12 @@ from vatmine.errors import Stopped
 from vatmine.run.resources import INTERVAL, RARITY
 from vatmine.run.run import Run
 from vatmine.search.frontier import Frontier
+from vatmine.search.gauge import Gauge
+from vatmine.search.miner import Miner
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.search.db import Step
 from vatmine.vat.search.blocks import Block
-from vatmine.writers import room
+from vatmine.writers import Writer, room
 
 
 class TooMany(Exception):
@@ -27,15 +30,21 @@ class Best(Protocol):
     def state(self) -> list[list[Any]]: ...
 
 
+class BlockSink(Protocol):
+    """What takes the patterns in place of the log."""
+
+    def block_steps(self, block: Block) -> Iterator[None]:
+        """With a chance to stop after each step."""
+
+
 class Checkpointer:
-    def __init__(
-        self, run: Run, log: BlockLog, best: Best | None, sink: Callable[[Block], Iterator[None]] | None, most: int = 0
-    ) -> None:
+    def __init__(self, run: Run, log: BlockLog, best: Best | None, sink: BlockSink | None, most: int = 0) -> None:
         """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
         asked = run.resources.allowance.checkpoint_interval
         self._interval = INTERVAL if asked is None else asked
-        self._most, self._share = most, 0.0
+        self._most = most
+        self.gauge = Gauge(run, log, sink if isinstance(sink, Writer) else None)
         self._checked = log.nbytes  # at the last look at the disk
         self.ending = False
         self.checkpoint_due = time.monotonic() + self._interval if run.durable else math.inf
@@ -46,18 +55,18 @@ class Checkpointer:
                 continue
             if self._best:
                 self._best.accept(block)
-            for _ in self._sink(block) if self._sink else ():
+            for _ in self._sink.block_steps(block) if self._sink else ():
                 if self.ending:
                     raise Stopped("stopped")
             self._log.append(block._replace(data=b"") if self._sink else block)
+            self.gauge.add(block)
             if self._most and self._log.totals.patterns > self._most:
                 raise TooMany
             if self._log.nbytes >= self._checked + room.SMALL:
                 self._check_room()
 
     def _check_room(self) -> None:
-        run, self._checked = self._run, self._log.nbytes
-        folder = run.session.folder if run.durable and run.session.folder else run.resources.temp_parent()
+        folder, self._checked = self._run.store_folder, self._log.nbytes
         room.check_reserve(folder, folder, self._checked)
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
@@ -66,12 +75,14 @@ class Checkpointer:
         began, state = time.monotonic(), self._run.state
         old, new = state.frontier, frontier()
         best = self._best.state() if self._best else []
-        self._run.commit(replace(state, log=self._log.state(), frontier=new, best=best, progress=self._share))
+        self._run.commit(replace(state, log=self._log.state(), frontier=new, best=best, progress=self.gauge.share))
         prefix = state.frontier_prefix
         if old:
             self._run.storage.delete(set(Frontier.keys(prefix, old)) - set(Frontier.keys(prefix, new)))
         self.checkpoint_due = time.monotonic() + max(self._interval, RARITY * (time.monotonic() - began))
 
+    def watched(self, miner: Miner, steps: Iterator[Step]) -> Iterator[Step]:
+        return self.gauge.watched(miner, steps)
+
     def show(self, share_done: float) -> None:
-        self._share = share_done
-        self._run.resources.progress.show("mining", self._log.totals.patterns, "patterns", share_done)
+        self.gauge.show(share_done)

@@ -1,32 +1,36 @@
-"""What one threshold will give: counted if that is quick, and else estimated by probes of the search tree."""
+"""What one threshold will give: counted if that is quick, and else estimated by probes of the search tree.
+
+One thread probes while the others count, so the two share the pages of the root class. It joins them once the count
+is expected to finish in time.
+"""
 
 import io
 import math
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from decimal import Decimal
 from functools import partial
-from threading import Lock
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from vatmine.errors import Stopped
 from vatmine.family.columns import Columns
-from vatmine.family.view import View
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
-from vatmine.search.probes import Amount, Probe, longest_of, walk
-from vatmine.storage.search.scan_pool import ScanPool
-from vatmine.vat.bulk.family.entries import Window, cursor_of
+from vatmine.search.probes import Amount, longest_of
+from vatmine.search.sampling import Sampler
+from vatmine.search.survey import Survey, bytes_of, from_root, reckon
+from vatmine.storage.search.db import Step
+from vatmine.storage.search.tables import IDs
+from vatmine.vat.bulk.family.entries import Window
 from vatmine.vat.search.blocks import Block, Totals
-from vatmine.writers.base import NUMBERS, first_batches
+from vatmine.vat.search.workspace import Goal
 from vatmine.writers.text import TextWriter
 
-NARROWEST, WIDEST, WIDENING = 3, 256, 1.4  # members that a probe keeps at each depth
-PRIOR_VARIANCE = 12.0  # relative, of a probe one member wide; it counts as one more probe in the spread
-BELOW, ABOVE = 2.0, 2.8  # standard errors of the logarithm; the estimator is more often low than high
+GRACE = 0.25  # seconds past the limit in which the first probe may still finish
+COUNTING = 0.1  # the least share of the time that goes to counting, which shows its speed
+IN_TIME = 0.7  # of the time that is left: what a count or a probe is planned to take
 
 
 class Forecast(NamedTuple):
@@ -37,106 +41,140 @@ class Forecast(NamedTuple):
     exact: bool
     bytes: int  # as TSV
     seconds: float  # to count them
+    upper_bound: bool = False  # the figures are those of a wider search, from which the answer is chosen
 
 
 class _Tally:
-    """The results of a search that only counts."""
+    """The results of a search that only counts. Its checkpoints keep nothing, and are moments to change course."""
 
-    checkpoint_due, ending = math.inf, False
+    ending = False
 
-    def __init__(self, window: Window) -> None:
-        self.totals, self.entries, self._window, self._lock = Totals(), 0, window, Lock()
-        self.longest = (0, 0)
+    def __init__(self, goal: Goal) -> None:
+        self._goal, self._lock = goal, threading.Lock()
+        self.totals, self.entries, self.effort, self.longest = Totals(), 0, 0, (0, 0)
+        self.checkpoint_due = math.inf
+        self.at_checkpoint: Callable[[], None] = lambda: None
 
     def accept(self, blocks: list[Block]) -> None:
         with self._lock:
             for block in blocks:
-                self.totals.add(block.tallies, self._window.min_size, self._window.max_size)
+                self.totals.add(block.tallies, self._goal.min_size, self._goal.max_size)
                 self.entries += int(block.tallies[:, 2].sum())
+                self.effort += int(block.tallies[:, 3].sum())
                 self.longest = max(self.longest, longest_of(block))
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
-        """Nothing is kept."""
+        self.at_checkpoint()
+
+    def watched(self, miner: Miner, steps: Iterator[Step]) -> Iterator[Step]:
+        return steps
 
     def show(self, share_done: float) -> None:
         """The caller shows the thresholds that are done."""
 
 
-def _count(plan: Plan, window: Window, seconds: float) -> tuple[_Tally, bool, float]:
-    """What is found in this time, whether that is all, and the time that it took."""
-    run, tally, is_all = plan.run, _Tally(window), False
-    with closing(Miner(run, partial(plan.database, plan.goal(storing=False)), tally)) as miner:
+class _Forecaster(Miner):
+    def __init__(self, plan: Plan, goal: Goal, seconds: float) -> None:
+        self.tally = _Tally(goal)
+        super().__init__(plan.run, partial(plan.database, goal), self.tally)
+        self._is_set, self._threads = plan.run.kind.is_set, plan.run.budget.threads
+        self._began, self._seconds = time.monotonic(), seconds
+        self._turn = threading.Lock()  # of the thread that probes
+        self._counted: dict[int, float] = {}  # the seconds of each thread
+        self._effort = Decimal(0)  # that the probes expect
+        self.tally.at_checkpoint = self._heed_time
+        self.tally.checkpoint_due = self._began + COUNTING * seconds
+
+    def first_step(self) -> Step:
+        step = super().first_step()
+        self.survey = Survey(Sampler(self.db, self._is_set), from_root(self.db, step))
+        return step
+
+    @property
+    def _time_left(self) -> float:
+        return self._began + self._seconds - time.monotonic()
+
+    def _heed_time(self) -> None:
+        if self._time_left <= 0 and self.survey.finished and self._counted and self.tally.effort:
+            raise Stopped("stopped at the time limit")
+        self.tally.checkpoint_due = time.monotonic() + min(COUNTING * self._seconds, self._time_left)
+
+    def seconds_to_count(self) -> tuple[float, float]:
+        """On all the threads: so far, and in all."""
+        so_far = sum(self._counted.copy().values()) / self._threads
+        slowdown = min(max(self._effort / max(self.tally.effort, 1), Decimal(1)), Decimal("1e300"))
+        return so_far, so_far * float(slowdown)
+
+    def _needs_probe(self) -> bool:
+        if not self.survey.finished:
+            return True
+        so_far, in_all = self.seconds_to_count()
+        is_counts_turn = self._threads == 1 and so_far < COUNTING * (time.monotonic() - self._began)
+        if self.survey.is_exact or is_counts_turn or self._time_left <= 0:
+            return False
+        is_overdue = self.tally.effort > self._effort and self._time_left < self._seconds / 2
+        return is_overdue or not so_far or in_all - so_far > IN_TIME * self._time_left
+
+    def _probe(self) -> None:
+        """A count that has finished still needs some rows, to judge their size."""
+        while not (self.is_over and (self.tally.ending or self.survey.finished or self.survey.latest.typical)):
+            if self.survey.advance(IN_TIME * self._time_left):
+                self._effort = reckon(self.survey.finished).total.effort
+                self._heed_time()
+                if not self._needs_probe():
+                    return
+
+    def steps(self, thread: int, ids: IDs) -> Iterator[Step]:
+        if self._needs_probe() and self._turn.acquire(blocking=False):
+            yield Step([], [self.db.part(ids, ids.first, ids.last)], [])
+            self._probe()
+            self._turn.release()
+            return
         began = time.monotonic()
-        try:
-            with run.resources.limit.instead(seconds):
-                miner.run(run.budget.threads)
-            is_all = True
-        except Stopped as stop:
-            if stop.status > 128:  # by a signal
-                raise
-    return tally, is_all, time.monotonic() - began
+        for step in super().steps(thread, ids):
+            now = time.monotonic()
+            self._counted[thread], began = self._counted.get(thread, 0) + now - began, now
+            if not self._turn.locked() and self._needs_probe():
+                yield step.given_up()
+                return
+            yield step
 
 
-def _probes(plan: Plan, window: Window, seconds: float, most: float) -> tuple[list[Probe], Probe]:
-    """Wider and wider ones, up to `most`: those that finish in time, and the last that began."""
-    finished: list[Probe] = []
-    width, chance = float(NARROWEST), np.random.default_rng(0)
-    with closing(plan.database(plan.goal(storing=True), ScanPool())) as db:
-        until, root = time.monotonic() + seconds, db.root()
-        while True:
-            probe = Probe(round(width))
-            for block in root.blocks:
-                probe.add(block, Decimal(1), window.min_size, window.max_size)
-            entries = [db.tables.claim(db.tables[ids.table], ids.first, ids.last) for ids in root.released]
-            if any(time.monotonic() > until for _ in walk(db, entries, probe, chance)):
-                return finished, probe
-            finished.append(probe)
-            if len(finished) >= most or time.monotonic() > until:
-                return finished, probe
-            width = min(WIDEST, width * WIDENING)
-
-
-def _mean(probes: list[Probe]) -> Amount:
-    mean, widths = Amount(), sum(probe.width for probe in probes)
-    for probe in probes:
-        mean = mean.plus(probe.total, Decimal(probe.width) / widths)
-    return mean
-
-
-def _error(probes: list[Probe], mean: Decimal) -> Decimal:
-    """The standard error of the mean's logarithm."""
-    squares = sum(probe.width * float(probe.total.patterns / max(mean, Decimal(1)) - 1) ** 2 for probe in probes)
-    variance = (PRIOR_VARIANCE + squares) / len(probes) / sum(probe.width for probe in probes)
-    return Decimal(math.sqrt(math.log1p(variance) if variance < 1 else math.log(2) * variance**0.5))
-
-
-def _bytes(plan: Plan, window: Window, amount: Amount, probes: list[Probe]) -> int:
-    """Judged by writing some of the rows that the probes found most typical."""
-    cursors = [cursor_of(probe.typical.data, len(plan.columns)) for probe in probes[-4:] if probe.typical]
-    writer = TextWriter(io.BytesIO(), Columns(plan.run, plan.columns), "a sample", "tsv")
-    return int(
-        int(amount.labels + NUMBERS * amount.patterns) * writer.bytes_a_unit(first_batches(cursors, View(window)))
-    )
+def _search(miner: _Forecaster, plan: Plan, seconds: float) -> bool:
+    """Whether it has counted all."""
+    try:
+        with plan.run.resources.limit.instead(seconds + GRACE):
+            miner.run(plan.run.budget.threads)
+    except Stopped as stop:
+        if stop.status > 128:  # by a signal
+            raise
+        return False
+    return True
 
 
 def forecast(plan: Plan, seconds: float) -> tuple[Forecast, tuple[int, int]]:
-    """With the size and count of the largest pattern that was met. Half the time is for counting."""
-    run = plan.run
-    window = Window(run.kind.is_set, run.query.min_size, run.max_size)
-    tally, is_exact, took = _count(plan, window, seconds / 2)
-    found = Amount.of(tally.totals, tally.entries)
-    finished, last = _probes(plan, window, seconds / 2, most=2 if is_exact else math.inf)
-    seen = finished or [last]
-    total = found if is_exact else max(found, _mean(seen), key=lambda amount: amount.patterns)
-    low, high = found.patterns, found.patterns if is_exact else None
-    if finished and not is_exact:
-        error = _error(finished, total.patterns)
-        low = max(low, total.patterns * (-Decimal(BELOW) * error).exp())
-        high = total.patterns * (Decimal(ABOVE) * error).exp()
-    slowdown = min(max(total.entries / max(found.entries, Decimal(1)), Decimal(1)), Decimal("1e300"))
+    """With the size and count of the largest pattern that was met."""
+    run, goal = plan.run, plan.goal(storing=False)
+    goal.storing = False
+    with closing(_Forecaster(plan, goal, seconds)) as miner:
+        is_all = _search(miner, plan, seconds)
+    tally, survey = miner.tally, miner.survey
+    total = found = Amount.of(tally.totals, tally.entries, tally.effort)
+    low, high = found.patterns, found.patterns if is_all else None
+    if not is_all and survey.finished:
+        total, low, high = reckon(survey.finished)
+        if found.patterns > total.patterns:  # the probes have missed what the count has met
+            total, high = found, high * found.patterns / max(total.patterns, Decimal(1))
+        low = max(low, found.patterns)
+    elif not is_all:
+        total = max(found, survey.latest.total, key=lambda amount: amount.patterns)
+    writer = TextWriter(io.BytesIO(), Columns(run, plan.columns), "a sample", "tsv")
+    size = bytes_of(total, survey.bytes_a_unit(writer, Window(run.kind.is_set, goal.min_size, goal.max_size)))
+    so_far, in_all = miner.seconds_to_count()
     row = Forecast(
-        *(run.min_count, int(total.patterns), int(low), None if high is None else math.ceil(high), is_exact),
-        bytes=_bytes(plan, window, total, seen),
-        seconds=round(took * float(slowdown), 3),
+        *(run.min_count, int(total.patterns), int(low), None if high is None else math.ceil(high)),
+        exact=is_all or survey.is_exact,
+        bytes=int(size),
+        seconds=round(so_far if is_all else in_all, 3),
     )
-    return row, max(tally.longest, *(probe.longest for probe in seen))
+    return row, max(tally.longest, *(probe.longest for probe in [*survey.finished, survey.latest]))

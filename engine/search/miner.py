@@ -30,6 +30,9 @@ class Results(Protocol):
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None: ...
 
+    def watched(self, miner: "Miner", steps: Iterator[Step]) -> Iterator[Step]:
+        """The same steps. It may use the thread's arena for probes, and then gives up the rest of the entry."""
+
     def show(self, share_done: float) -> None: ...
 
 
@@ -171,7 +174,7 @@ class Miner:
     def _work(self, worker: int) -> None:
         try:
             while ids := self._take(worker):
-                for step in self.steps(worker, ids):
+                for step in self._results.watched(self, self.steps(worker, ids)):
                     self._accept(worker, step)
         except BaseException as failure:
             self._end(failure)

@@ -61,6 +61,12 @@ def new_state(session: RunHost, number: int, request: Request) -> tuple[RunState
     return replace(state, unnarrowed=request.query.to_json() if is_narrowed else None), query
 
 
+def side_run(session: RunHost, request: Request, least: int) -> Run:
+    """The request at this threshold and with no top, outside the session's list."""
+    query = replace(request.query, top=None, ties=False, max_overlap=None, min_count=least, min_support=None)
+    return session.run_of(*new_state(session, 0, replace(request, query=query)))
+
+
 def asked_before(runs: tuple[RunState, ...], state: RunState) -> RunState | None:
     """A predicate is not stored, so a run with one is never the same as another."""
     same = [run for run in runs if (run.kind, run.options, run.query) == (state.kind, state.options, state.query)]

@@ -111,9 +111,7 @@ class Session(Host):
         if self.data.facts.segments:
             raise InputError("a search by hand is of all the records, but these are in segments; read them without")
         if request.kind or request.kind_options or request.query.has_threshold:
-            least = request.query.least_count(self.data.facts.records)
-            query = replace(request.query, top=None, ties=False, min_count=least, min_support=None)
-            run = self.run_of(*runs.new_state(self, 0, replace(request, query=query)))
+            run = runs.side_run(self, request, request.query.least_count(self.data.facts.records))
         else:
             run = self.run_of(replace(self.state_of(None), number=0))
             self._note_if_earlier(self.state_of(None))

@@ -1,6 +1,6 @@
 """Take a run from its last checkpoint to its end, through its stages: search, refine, done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
 from vatmine.run.sums import is_ranked_by_bound
-from vatmine.search.checkpoints import Best, Checkpointer, TooMany
+from vatmine.search.checkpoints import Best, BlockSink, Checkpointer, TooMany
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, labels_for_top, most_searched
@@ -24,11 +24,10 @@ from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
 from vatmine.vat.records import DROPPED
-from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.workspace import Goal
 
 MANY_LABELS = 10_000
-Sink = Callable[[Run], AbstractContextManager[Callable[[Block], Iterator[None]]]]
+Sink = Callable[[Plan, Goal], AbstractContextManager[BlockSink | None]]  # None leaves the patterns to be stored
 
 
 def _has_single_labels(kind: Kind) -> bool:
@@ -62,6 +61,7 @@ def shape_of(log: BlockLog) -> Json:
 
 
 def _mine(plan: Plan, goal: Goal, results: Checkpointer) -> None:
+    results.gauge.look_ahead(goal, is_answer=plan.exact and not plan.run.query.top)
     with closing(Miner(plan.run, partial(plan.database, goal), results)) as miner:
         miner.run(plan.run.budget.threads)
 
@@ -108,7 +108,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     run.state = replace(run.state, shape=shape_of(log))
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
-        write = stack.enter_context(sink(run)) if sink and plan.final and not run.query.column else None
+        write = stack.enter_context(sink(plan, goal)) if sink and plan.final else None
         _strategy(run)(plan, goal, Checkpointer(run, log, _best(plan, goal), write, plan.most))
     state = replace(run.state, stage=Stage.REFINE, log=log.state(), frontier=None, best=[], progress=1.0)
     if plan.final:

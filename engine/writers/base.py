@@ -14,6 +14,7 @@ import numpy as np
 from vatmine.errors import InputError, NoRoom
 from vatmine.family.columns import Columns
 from vatmine.family.view import View
+from vatmine.run.amounts import in_bytes, rounded
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of
@@ -107,8 +108,8 @@ class Writer(ABC):
         if at_most > free and (size := int(units * self.bytes_a_unit(sample()))) > self.doubt * free:
             noun = self.columns.noun
             raise NoRoom(
-                f"{self.name}: {'at least' if so_far else 'about'} {room.rounded(totals.patterns)} {noun} would take"
-                f" {room.in_bytes(size)}, and there is room for {room.in_bytes(free)}; {room.remedy(noun)}"
+                f"{self.name}: {'at least' if so_far else 'about'} {rounded(totals.patterns)} {noun} would take"
+                f" {in_bytes(size)}, and there is room for {in_bytes(free)}; {room.remedy(noun)}"
             )
 
     def _rendered(self, batch: Patterns) -> Iterator[Any]:
@@ -123,7 +124,7 @@ class Writer(ABC):
         with self._lock, writing(self.name):
             self.store(piece)
             if self.place is not None:
-                self.written = self.file.tell()
+                self.written = self.columns.run.resources.progress.written = self.file.tell()
                 if self.written >= self._checked + room.SMALL:
                     self._checked = self.written
                     room.check_reserve(self.place, self.name, self.written, self.columns.noun)

@@ -5,16 +5,15 @@ import shutil
 import stat
 import sys
 from contextlib import suppress
-from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
 from vatmine.buffer.budget import MB
 from vatmine.errors import NoRoom
+from vatmine.run.amounts import in_bytes
 
 RESERVE = 256 * MB  # left free for others, or a twentieth of a small disk
 SMALL = 16 * MB  # less is written without a look at the disk
-UNITS = ("bytes", "kB", "MB", "GB", "TB", "PB")
 FEWER_PATTERNS = "ask for fewer with --only closed, --top K, --max-size N or a higher threshold"
 Place = Path | int  # a folder, or an open file
 
@@ -42,19 +41,6 @@ def file_room(place: Place, written: int = 0) -> int:
 
     limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
     return room if limit == resource.RLIM_INFINITY else min(room, limit)
-
-
-def rounded(number: int | Decimal) -> str:
-    """To two figures. It may be too large for a float."""
-    short = Decimal(f"{Decimal(number):.1e}")
-    return f"{short:,.0f}" if number < 10**12 else f"{short:.1e}".replace("+", "")
-
-
-def in_bytes(size: int | Decimal) -> str:
-    for power, unit in enumerate(UNITS):
-        if size < 1000 ** (power + 1):
-            return f"{Decimal(size) / 1000**power:.{int(0 < power and size < 10 * 1000**power)}f} {unit}"
-    return f"{rounded(size)} bytes"
 
 
 def remedy(noun: str) -> str:

@@ -34,6 +34,10 @@ class Step(NamedTuple):
     released: list[IDs]  # for anyone to take
     held: list[IDs]  # what the same call will go on with
 
+    def given_up(self) -> "Step":
+        """For a caller that will not go on."""
+        return Step(self.blocks, self.released + self.held, [])
+
 
 class SearchDB:
     def __init__(
@@ -106,20 +110,21 @@ class SearchDB:
         merge = not portion.cut and len(table.sizes) > 1
         return self.workspace().begin(table.cls, first, portion.last, pages, merge=merge)
 
-    def member(self, ids: IDs, member: int) -> IDs:
-        """One of these patterns as an entry of its own, for a probe. Its pages are built with those of other such."""
-        return self.tables.claim(self.tables[ids.table], member, member + 1, large=ids.large, soon=True)
+    def part(self, ids: IDs, first: int, last: int) -> IDs:
+        """Some of these patterns as an entry of their own, for a probe. Its pages are built with those of others."""
+        return self.tables.claim(self.tables[ids.table], first, last, large=ids.large, soon=True)
 
-    def glance(self, ids: IDs, steps_for: Callable[[int], int]) -> Step:
-        """For a probe: all that lies under one pattern if so many steps find it, and else one level.
+    def glance(self, ids: IDs, steps: int, storing: bool) -> Step:
+        """For a probe: all that lies under these patterns if so many steps find it, and else one level.
 
-        `steps_for` is given about the words of the pattern's VAT. Blocks hold their patterns, whatever the goal.
+        With `storing`, blocks hold their patterns whatever the goal.
         """
         workspace, table = self.workspace(), self._built(ids)
-        steps = steps_for(table.words * int(table.outline.counts[ids.first]) // max(1, table.records))
-        goal, workspace.goal = workspace.goal, replace(workspace.goal, quantum=steps, storing=True)
+        goal = workspace.goal
+        workspace.goal = replace(goal, quantum=steps, storing=storing or goal.storing)
         try:
-            if steps and (portion := self._portion(ids)) and self._begin(table, ids.first, portion):
+            portion = self._portion(ids) if steps else None
+            if portion and portion.last == ids.last and self._begin(table, ids.first, portion):
                 fitted, block = workspace.advance(), workspace.take_block()
                 if fitted and all(frame.first >= frame.last for frame in workspace.stack()):
                     return Step([block], [], [])

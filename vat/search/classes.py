@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vatmine.vat.driver import DESCRIBED
-from vatmine.vat.frames import ACTIVE, COUNT, LENGTH, MEMBER, ORIGIN, SIZE, WIDTH
+from vatmine.vat.frames import ACTIVE, COUNT, FOLDED, LENGTH, MEMBER, ORIGIN, SIZE, WIDTH
 from vatmine.vat.jit import I32, I64
 
 
@@ -26,6 +26,10 @@ class Class:
     @property
     def size(self) -> int:
         return self._field(SIZE)
+
+    @property
+    def folded(self) -> int:
+        return self._field(FOLDED)
 
     @property
     def active(self) -> int:

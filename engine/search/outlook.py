@@ -1,0 +1,81 @@
+"""How far a long search has come, and whether its patterns will fit: by probes of what it has left.
+
+A thread of the search takes a turn at probing now and then, in its own arena. The turns get a small share of the time,
+and more for a while if the patterns may not fit.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from decimal import Decimal
+
+from vatmine.errors import BudgetError
+from vatmine.run.run import Run
+from vatmine.search.destinations import Destinations
+from vatmine.search.miner import Miner
+from vatmine.search.probes import Amount, Probe
+from vatmine.search.sampling import Sampler
+from vatmine.search.survey import Survey, from_root, reckon
+
+SHARE = 0.03  # of the time of each of at most two threads
+ALARMED = 2.0  # seconds in all, beyond that share
+SHORTEST_GAP, LONGEST_GAP = 1.0, 10.0  # seconds between turns; giving up an arena has its cost too
+RECENT = 4  # probes that count, as the later ones have less left to guess
+
+
+class Outlook:
+    """`found` is what the run has found, with the effort of this process alone."""
+
+    def __init__(
+        self, run: Run, miner: Miner, found: Callable[[], Amount], destinations: Destinations, began: float
+    ) -> None:
+        self._miner, self._found, self._destinations, self._began = miner, found, destinations, began
+        origin = from_root(miner.db, miner.db.root()) if miner.level_wise else lambda: (found(), miner.left())
+        self._survey = Survey(Sampler(miner.db, run.kind.is_set), origin)
+        self._rate = SHARE * min(2, run.budget.threads)
+        self._spent = self._spent_alarmed = 0.0
+        self._is_alarmed = False
+        self.total: Amount | None = None
+
+    def take_turn(self, at_least: float = 0) -> float:
+        """Probe, and raise NoRoom if the patterns will not fit. Returns the time of the next turn."""
+        try:
+            self._probe(max(at_least, time.monotonic() - self._began) * self._rate - self._spent)
+        except BudgetError:  # the search will say so itself, if it comes that far
+            return math.inf
+        if not self._miner.is_over:
+            self._destinations.warn()
+        if self._survey.is_exact:
+            return math.inf
+        now = time.monotonic()
+        gap = min((now - self._began) / 2, LONGEST_GAP) if self.total else 0
+        return max(now + max(gap, SHORTEST_GAP), self._began + self._spent / self._rate)
+
+    def _probe(self, seconds: float) -> None:
+        began, survey = time.monotonic(), self._survey
+        while not self._miner.is_over:
+            alarmed = (ALARMED - self._spent_alarmed) * self._is_alarmed
+            if (left := began + seconds + alarmed - time.monotonic()) <= 0:
+                break
+            if survey.advance(left / 3 if alarmed else seconds):
+                self._judge(survey.finished[-RECENT:])
+                if survey.is_exact:
+                    break
+            elif not survey.finished:
+                self._is_alarmed = self._destinations.may_overflow(survey.latest.total)
+        spent = time.monotonic() - began
+        beyond = min(max(0, spent - seconds), ALARMED - self._spent_alarmed)
+        self._spent, self._spent_alarmed = self._spent + spent - beyond, self._spent_alarmed + beyond
+
+    def _judge(self, probes: list[Probe]) -> None:
+        reckoning = reckon(probes)
+        self.total = reckoning.total
+        self._is_alarmed = self._destinations.judge(self._survey, probes, reckoning)
+
+    def done_and_left(self, by_patterns: bool) -> tuple[Decimal, Decimal] | None:
+        """In a measure that grows with the time. None until the probes have found something left."""
+        if not self.total:
+            return None
+        found = self._found()
+        done, total = (found.patterns, self.total.patterns) if by_patterns else (found.effort, self.total.effort)
+        return (done, total - done) if 0 < done < total else None

@@ -1,0 +1,99 @@
+"""Probes of one search, made a node at a time, and what they say together: an estimate and its likely range."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from vatmine.family.view import View
+from vatmine.search.probes import Amount, Probe
+from vatmine.search.sampling import Sampler
+from vatmine.storage.search.db import SearchDB, Step
+from vatmine.storage.search.tables import IDs
+from vatmine.vat.bulk.family.entries import Window, cursor_of
+from vatmine.writers.base import NUMBERS, Writer, first_batches
+
+NARROWEST, WIDEST, WIDENING = 3, 256, 4  # parts that a probe follows at each depth
+BYTES_A_PART = 1 << 16  # for the classes below it
+UNSEEN = 3.0  # the relative variance, for a width of 1, that stands for the branches that no probe has met
+BELOW, ABOVE = 1.6, 2.6  # standard errors of the logarithm; the estimator is more often low than high
+SAMPLED_BLOCKS = 4
+
+Origin = Callable[[], tuple[Amount, list[IDs]]]  # what has been found, and entries for all the rest
+
+
+class Reckoning(NamedTuple):
+    total: Amount
+    low: Decimal  # patterns
+    high: Decimal
+
+
+def reckon(probes: list[Probe]) -> Reckoning:
+    """Each of these finished probes counts in proportion to its width."""
+    if exact := next((probe.total for probe in probes if probe.is_exact), None):
+        return Reckoning(exact, exact.patterns, exact.patterns)
+    total, variance, widths = Amount(), Decimal(0), sum(probe.width for probe in probes)
+    for probe in probes:
+        share = Decimal(probe.width) / widths
+        total, variance = total.plus(probe.total, share), variance + share**2 * probe.variance
+    patterns = max(total.patterns, Decimal(1))
+    error = Decimal(math.sqrt(math.log1p(float(variance / patterns**2) + UNSEEN / widths)))
+    return Reckoning(total, total.patterns / (Decimal(BELOW) * error).exp(), patterns * (Decimal(ABOVE) * error).exp())
+
+
+def from_root(db: SearchDB, root: Step) -> Origin:
+    """The whole search, from its first step. The root class keeps its pages until the DB is closed."""
+    found = Amount()
+    for block in root.blocks:
+        found = found.plus(Amount.in_block(block, db.workspace().goal))
+    kept = [db.part(ids, ids.first, ids.last) for ids in root.released]
+    return lambda: (found, [db.part(ids, ids.first, ids.last) for ids in kept])
+
+
+class Survey:
+    """One thread at a time may advance it, in that thread's arena."""
+
+    def __init__(self, sampler: Sampler, origin: Origin) -> None:
+        self._sampler, self._origin = sampler, origin
+        self.finished: list[Probe] = []
+        self.latest = Probe(0)  # which may be unfinished
+        self._walk: Iterator[bool] | None = None
+        self._seconds = 0.0  # that the latest has taken
+
+    def _next_width(self, seconds: float) -> int:
+        """A wide probe is steadier than many narrow ones, so they widen as far as the time allows."""
+        last, room = self.latest.width, self._sampler.db.limits.scan_bytes // BYTES_A_PART
+        return max(NARROWEST, int(min(WIDEST, room, last * min(WIDENING, seconds / max(self._seconds, 1e-9)))))
+
+    def advance(self, seconds: float) -> bool:
+        """Visit one node. A probe that begins now is meant to take about so long. True if one has finished."""
+        if self._walk is None:
+            found, entries = self._origin()
+            self.latest, self._seconds = Probe(self._next_width(seconds), found), 0.0
+            self._walk = self.latest.walk(self._sampler, entries)
+        began = time.monotonic()
+        goes_on = next(self._walk, False)
+        self._seconds += time.monotonic() - began
+        if not goes_on:
+            self.finished.append(self.latest)
+            self._walk = None
+        return not goes_on
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.finished) and self.finished[-1].is_exact
+
+    def bytes_a_unit(self, writer: Writer, window: Window) -> Fraction:
+        """Judged by the rows that the latest probes found most typical, or else by the labels' lengths."""
+        blocks = [probe.typical for probe in [*self.finished, self.latest] if probe.typical][-SAMPLED_BLOCKS:]
+        if not blocks:
+            lengths = writer.columns.run.alphabet.lengths
+            return Fraction(int(lengths.sum()), max(1, len(lengths))) + 1
+        cursors = [cursor_of(block.data, len(writer.columns.stored)) for block in blocks]
+        return writer.bytes_a_unit(first_batches(cursors, View(window)))
+
+
+def bytes_of(amount: Amount, a_unit: Fraction) -> Decimal:
+    return (amount.labels + NUMBERS * amount.patterns) * a_unit.numerator / a_unit.denominator

@@ -48,6 +48,31 @@ def iterate(data: str, options: dict[str, Any]) -> Work:
     return lambda: sum(1 for _ in vatmine.mine(data, **options))
 
 
+def ask(command: str, inputs: list[str], options: dict[str, Any]) -> Work:
+    """What a command does, with its rows as Python's objects."""
+    import vatmine
+
+    def rows() -> Iterable[object]:
+        if command in ("mine", "rules"):
+            yield from (vatmine.mine if command == "mine" else vatmine.mine_rules)(inputs[0], **options)
+        elif command == "estimate":
+            vatmine.estimate(inputs[0], **options)
+        else:
+            resources = {name: options.pop(name) for name in ("memory", "threads") if name in options}
+            with vatmine.open(inputs[0], **resources) as session:
+                if command == "add":
+                    session.add(inputs[1])
+                else:
+                    k = options.pop("k")
+                    yield from session.family().rules(**options, max_consequent=1).recommend_all(inputs[1], k=k)
+
+    def work() -> int | None:
+        found = sum(1 for _ in rows())
+        return found if command in ("mine", "rules") else None
+
+    return work
+
+
 def least_of_top(data: str, options: dict[str, Any]) -> Work:
     import vatmine
 

@@ -45,7 +45,10 @@ class Contest:
 
 
 def flags_of(options: dict[str, Any]) -> list[str]:
-    return [word for name, value in options.items() for word in ([flag(name)] + [str(value)] * (value is not True))]
+    pairs = [
+        (name, each) for name, value in options.items() for each in (value if isinstance(value, list) else [value])
+    ]
+    return [word for name, value in pairs for word in ([flag(name)] + [str(value)] * (value is not True))]
 
 
 @dataclass
@@ -81,11 +84,23 @@ class Bench:
         """The whole vatmine command."""
         return Program(role, name, lambda limit: measure_vatmine(words, Stand(self.folder, limit, **conditions)))
 
-    def call(self, name: str, function: str, /, role: str = OURS, whole: bool = False, **arguments: Any) -> Program:
+    def call(
+        self,
+        name: str,
+        function: str,
+        /,
+        role: str = OURS,
+        whole: bool = False,
+        prepare: Callable[[], object] = lambda: None,
+        **arguments: Any,
+    ) -> Program:
         """A function of calls.py in a fresh process. Its time is what it reports, or else the `whole` process's."""
 
         def run(limit: float | None) -> Figures:
-            command, stand = [*CALLS, function, json.dumps(arguments, default=str)], Stand(self.folder, limit)
+            command, stand = (
+                [*CALLS, function, json.dumps(arguments, default=str)],
+                Stand(self.folder, limit, prepare=prepare),
+            )
             measured = measure([command], stand) if role == PEER else measure_warm(command, stand)
             reported = measured.last_json() if measured.status == "ok" else {}
             return measured.row() | reported | ({"seconds": measured.row()["seconds"]} if whole else {})

@@ -9,13 +9,14 @@ from typing import Any
 
 from vatmine.errors import VatmineError
 from vatmine.experiment import Stand, measure
-from vatmine.experiment.measure import VATMINE
+from vatmine.experiment.measure import VATMINE, measure_warm
 from vatmine.writers.targets import FORMATS
 
 from .calls import QUERIES
 from .cases import Known
 from .contest import BASELINE, OURS, Bench, Contest, Figures, Program, flags_of
 from .peers import Case
+from .questions import QUESTIONS, Question
 from .samples import FORMS, Sample
 from .suites import rule_peers
 
@@ -83,16 +84,33 @@ def readers(bench: Bench, sample: Sample) -> Part:
     return ((form, functools.partial(programs, form)) for form in FORMS)
 
 
-def _session(bench: Bench, sample: Sample) -> Path:
-    """A finished session on the sample's itemsets. It is made anew for each command, as its format may have changed."""
-    stand = Stand(sample.folder / f"session-{sample.size}-{sample.shape}")
+def _plain(bench: Bench, name: str, words: list[object], prepare: Callable[[], None] = lambda: None) -> Program:
+    """A command that finds no patterns."""
+
+    def run(limit: float | None) -> Figures:
+        return measure_warm([*VATMINE, *words], Stand(bench.folder, limit, prepare=prepare)).row()
+
+    return Program(OURS, name, run)
+
+
+def _mined(bench: Bench, stand: Stand, words: Callable[[], list[object]]) -> Path:
+    """A finished session. It is made anew for each command, as its format may have changed."""
     if stand.folder not in bench.sessions:
-        data, options = _case(bench, sample)
-        words = ["mine", data, *flags_of(options), "--json"]
-        if (made := measure([[*VATMINE, *words, "--session", stand.folder]], stand)).status != "ok":
+        made = measure([[*VATMINE, "mine", *words(), "--json", "--session", stand.folder]], stand)
+        if made.status != "ok":
             raise VatmineError(f"a session could not be made: {made.message}")
         bench.sessions.add(stand.folder)
     return stand.folder
+
+
+def _session(bench: Bench, sample: Sample) -> Path:
+    """On the sample's itemsets."""
+
+    def words() -> list[object]:
+        data, options = _case(bench, sample)
+        return [data, *flags_of(options)]
+
+    return _mined(bench, Stand(sample.folder / f"session-{sample.size}-{sample.shape}"), words)
 
 
 def _opening(bench: Bench, session: Path) -> Program:
@@ -154,11 +172,7 @@ def sessions(bench: Bench, sample: Sample) -> Part:
 
     def inspecting(name: str) -> Iterator[Program]:
         session = _session(bench, sample)
-
-        def run(limit: float | None) -> Figures:
-            return measure([[*VATMINE, name, session]], Stand(bench.folder, limit)).row()
-
-        yield Program(OURS, next(_variants(bench))[0], run)
+        yield _plain(bench, next(_variants(bench))[0], [name, session])
         yield _opening(bench, session)
 
     def creating(store: str) -> list[object]:
@@ -173,7 +187,34 @@ def sessions(bench: Bench, sample: Sample) -> Part:
         yield name, functools.partial(inspecting, name)
 
 
-PARTS = {part.__name__: part for part in (kinds, readers, writers, rules, queries, sessions)}
+def questions(bench: Bench, sample: Sample) -> Part:
+    copy = bench.folder / "session"
+
+    def stored(question: Question) -> None:
+        """Each run gets a copy of one session."""
+        stand = Stand(sample.folder / f"stored-{question.form}-{sample.size}-{sample.shape}")
+        _mined(bench, stand, lambda: [sample.input(question.form), *flags_of(question.stored or {})])
+        shutil.copytree(stand.folder, copy)
+
+    def programs(question: Question) -> Iterator[Program]:
+        inputs, prepare = [sample.input(question.form)], lambda: None
+        if question.stored:
+            later = sample._replace(later=True).input(question.form)
+            inputs, prepare = [copy, later], lambda: stored(question)
+        for command, python, resources in _variants(bench):
+            options = question.options | resources
+            words = [question.command, *inputs, *("-k" if word == "--k" else word for word in flags_of(options))]
+            if question.command in ("add", "estimate"):
+                yield _plain(bench, command, words, prepare)
+            else:
+                yield bench.command(command, [*words, "-o", bench.folder / "out.tsv"], prepare=prepare)
+            arguments = {"command": question.command, "inputs": inputs, "options": options}
+            yield bench.call(python, "ask", whole=True, prepare=prepare, **arguments)
+
+    return ((name, functools.partial(programs, question)) for name, question in QUESTIONS.items())
+
+
+PARTS = {part.__name__: part for part in (kinds, readers, writers, rules, queries, sessions, questions)}
 
 
 def paths(bench: Bench) -> Iterator[Contest]:

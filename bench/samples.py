@@ -3,10 +3,13 @@
 import bz2
 import gzip
 import itertools
+import json
 import lzma
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +21,7 @@ from vatmine.experiment.inputs import generated
 SEED = 90210
 SIZES = {"tiny": 0.01, "usual": 1, "tenfold": 10}
 RECORDS = {"itemsets": 100_000, "sequences": 20_000, "trees": 20_000, "graphs": 5_000}
+STORES = 50
 COLUMNS = 40  # of the layouts that have a column for each item
 
 
@@ -46,6 +50,12 @@ SHAPES = {
         {"labels": 100_000},
         {"labels": 10_000, "templates": 2000},
     ),
+    "mixed": _models(
+        {"size": 7, "labels": 3000, "templates": 700, "template_size": 5},
+        {"events": 7, "size": 1.3, "labels": 400, "itemsets": 900, "templates": 300},
+        {"size": 6, "labels": 40},
+        {"size": 9, "labels": 12, "edge_labels": 3},
+    ),
     "skewed": _models(
         {"templates": 50, "correlation": 0.9},
         {"templates": 50, "correlation": 0.9},
@@ -59,19 +69,25 @@ class Sample(NamedTuple):
     folder: Path
     size: str
     shape: str
+    later: bool = False  # a fifth as many records, which stand for new ones
 
     def records(self, model: str) -> int:
-        return int(RECORDS[model] * SIZES[self.size])
+        return int(RECORDS[model] * SIZES[self.size]) // (5 if self.later else 1)
+
+    def input(self, form: str) -> Path:
+        """By the name of a model or of a form."""
+        return self.native(form) if form in RECORDS else self.written(form)
 
     def native(self, model: str) -> Path:
         return generated(self.folder, model, self.records(model), SEED, SHAPES[self.shape][model])
 
     def written(self, form: str) -> Path:
-        model, write, _ = FORMS[form]
+        model, write, *_ = (FORMS | USED_FORMS)[form]
         source = self.native(model)
         path = source.with_name(f"{source.stem}-{form}")
         if not path.exists():
             draft = path.with_name(f"draft-{form}")
+            shutil.rmtree(draft, ignore_errors=True)
             draft.unlink(missing_ok=True)
             write(source, draft)
             draft.replace(path)
@@ -165,6 +181,89 @@ def _edges(rows: Rows) -> Iterator[str]:
         yield from (f"{number},{a},{b},{time}" for time, (a, b) in enumerate(itertools.pairwise(stops)))
 
 
+def _day(number: int) -> str:
+    return f"2024-{number % 12 + 1:02}-{number % 28 + 1:02}"
+
+
+def _sales(rows: Rows) -> Iterator[str]:
+    """One label in seven makes an order likelier to be returned, and larger."""
+    for number, row in enumerate(rows):
+        score = number * 2654435761 % 97 + 25 * sum(int(item) % 7 == 0 for item in row)
+        order = f"T{number},S{number % STORES},{_day(number // 64)},{'yes' if score > 100 else 'no'},{score / 4}"
+        yield "\n".join(
+            f"{order},p{item},{(number + int(item)) % 3 + 1},{int(item) % 89 / 10 + 0.5:.2f}" for item in row
+        )
+
+
+def _people(rows: Rows) -> Iterator[str]:
+    """Three columns of numbers, five of few values, and a class that goes with some of both."""
+    for number, row in enumerate(rows):
+        a, b, c = (int(row[i % len(row)]) for i in range(3))
+        age, has_left = 18 + (a + number) % 70, (number * 2654435761 % 97 < 15 + 30 * (b % 4 == 0) * (a % 3 == 0))
+        yield f"{age},{b * c % 90_000},{c / 8},{a % 3},{b % 4},{c % 5},{a % 11},{len(row) % 7},{has_left or age < 21}"
+
+
+def _clicks(rows: Rows) -> Iterator[tuple[int, int, str]]:
+    """Each record is a visit, and a user makes ten."""
+    for number, row in enumerate(rows):
+        pages = [word for word in row if word[0] != "-"]
+        yield from ((number, 7200 * number + 40 * step, page) for step, page in enumerate(pages))
+
+
+def _log(rows: Rows) -> Iterator[str]:
+    return (f"u{visit // 10},{time},{page}" for visit, time, page in _clicks(rows))
+
+
+def _traces(rows: Rows) -> Iterator[str]:
+    for _, clicks in itertools.groupby(_clicks(_few(rows)), lambda click: click[0]):
+        events = (
+            f'<event><string key="concept:name" value="a{page}"/>'
+            f'<date key="time:timestamp" value="{datetime.fromtimestamp(time, UTC).isoformat()}"/></event>'
+            for _, time, page in clicks
+        )
+        yield f"<trace>{''.join(events)}</trace>"
+
+
+def _few(rows: Rows) -> Rows:
+    """For formats that are many times as long as the others, or that RDKit reads."""
+    return itertools.islice(rows, 0, None, 10)
+
+
+def _chain(row: list[str]) -> list[str]:
+    return ["CCNO"[int(word) % 4] for word in row[3:]][:99]
+
+
+def _molfiles(rows: Rows) -> Iterator[str]:
+    for atoms in map(_chain, _few(rows)):
+        yield f"chain\n\n\n{len(atoms):3}{len(atoms) - 1:3}  0  0  0  0  0  0  0  0999 V2000"
+        yield from (f"    0.0000    0.0000    0.0000 {atom:3} 0  0" for atom in atoms)
+        yield from (f"{i:3}{i + 1:3}  1  0" for i in range(1, len(atoms)))
+        yield "M  END\n$$$$"
+
+
+def _assay(rows: Rows) -> Iterator[str]:
+    return (f"{smiles},{int('NCO' in smiles)}" for smiles in map("".join, map(_chain, _few(rows))))
+
+
+def _partitions(source: Path, target: Path) -> None:
+    table = _table(source)
+    table = table.append_column("part", [table["id"].to_numpy() % 8])
+    need("pyarrow.parquet", "all").write_to_dataset(table, target, ["part"])
+
+
+def _graphs_of_sets(rows: Rows) -> Iterator[str]:
+    """A vertex has its label, and every other one a colour too."""
+    for _, lines in itertools.groupby(rows, lambda row: row[0] == "t"):
+        if (lines := list(lines))[0][0] != "t":
+            labels = [[row[2], *[f"c{int(row[1]) % 3}"] * (int(row[1]) % 2)] for row in lines if row[0] == "v"]
+            edges = [[int(row[1]), int(row[2]), row[3]] for row in lines if row[0] == "e"]
+            yield json.dumps({"labels": labels, "edges": edges})
+
+
+def _attributed(label: str, children: list[str]) -> str:
+    return f'<{label} children="{min(len(children), 3)}">{"".join(children)}</{label}>'
+
+
 _NAMES = [f"c{column}" for column in range(COLUMNS)]
 _ARFF = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in _NAMES) + "@data\n"
 _LONG = ["--id", "id", "--item", "item"]
@@ -209,5 +308,18 @@ FORMS: dict[str, tuple[str, Writer, list[str]]] = {
     ),
     "nested.xml": ("trees", _text(_xml, "<all>\n", "</all>\n"), ["--record", "record"]),
     "nested.nwk": ("trees", _text(_newick), []),
-    "chains.smi": ("trees", _text(lambda rows: ("".join("CCNO"[int(w) % 4] for w in row[3:]) for row in rows)), []),
+    "chains.smi": ("trees", _text(lambda rows: map("".join, map(_chain, rows))), []),
+}
+# The same for the forms that only the paths of `questions` read, with keywords of its own.
+USED_FORMS: dict[str, tuple[str, Writer]] = {
+    "sales.csv": ("itemsets", _text(_sales, "order,store,day,returned,spend,product,quantity,price\n")),
+    "people.csv": ("itemsets", _text(_people, "age,income,score,plan,region,channel,job,visits,left\n")),
+    "colons.dat": ("itemsets", _text(lambda rows: (f"{n}::{item}" for n, item in _pairs(rows)), "id::item\n")),
+    "partitions": ("itemsets", _partitions),
+    "log.csv": ("sequences", _text(_log, "user,at,page\n")),
+    "log.xes": ("sequences", _text(_traces, "<log>\n", "</log>\n")),
+    "attributes.xml": ("trees", _text(_nested(_attributed, "<record>{}</record>"), "<all>\n", "</all>\n")),
+    "chains.sdf": ("trees", _text(_molfiles)),
+    "assay.csv": ("trees", _text(_assay, "smiles,active\n")),
+    "sets.jsonl": ("graphs", _text(_graphs_of_sets)),
 }

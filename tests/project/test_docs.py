@@ -44,6 +44,17 @@ def test_the_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_to_headings_find_them(page):
+    links = re.findall(r"\]\(([\w/.-]*)#([\w-]+)\)", page.read_text())
+    assert [link for link in links if link[1] not in anchors_of(page.parent / (link[0] or page.name))] == []
+
+
 def test_each_promise_names_a_test_that_exists():
     named = re.findall(r"`(test_\w+\.py)(?:::(\w+))?`", (ROOT / "docs/reliability.md").read_text())
     assert named and all(f"def {test}" in next((ROOT / "tests").rglob(file)).read_text() for file, test in named)

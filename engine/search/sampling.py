@@ -58,7 +58,7 @@ def _guesses(tables: list[MetaTable], members: _Members, least: int, is_set: boo
     """
     siblings = [table.outline.counts for table in tables]
     widths = np.array([len(each) for each in siblings])
-    shares = np.minimum(1, np.concatenate(siblings) / np.repeat([table.records for table in tables], widths))
+    shares = np.minimum(1, np.concatenate(siblings) / np.repeat([max(1, table.records) for table in tables], widths))
     sums = np.zeros((len(POWERS), len(shares) + 1))
     np.cumsum(np.log1p(shares**POWERS), axis=1, out=sums[:, 1:])
     first = (np.cumsum(widths) - widths)[members.entries]

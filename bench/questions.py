@@ -33,9 +33,9 @@ QUESTIONS = {
     "visits": Question("mine", "log.csv", VISITS | COMMON | {"min_events": 2}),
     "hops": Question("mine", "graphs", {"min_support": "10%", "max_hops": 2, "max_size": 3}),
     "label sets of trees": Question(
-        "mine", "attributes.xml", {"record": "record", "attributes": True, "min_support": "5%", "max_size": 4}
+        "mine", "attributes.xml", {"record": "record", "attributes": True, "min_support": "20%", "max_size": 3}
     ),
-    "label sets of graphs": Question("mine", "sets.jsonl", {"min_support": "5%", "max_size": 4}),
+    "label sets of graphs": Question("mine", "sets.jsonl", {"min_support": "10%", "max_size": 3}),
     "molecules with a target": Question(
         "mine", "assay.csv", {"smiles": "smiles", "class_": "active", "target_class": "1", "top": 20}
     ),

@@ -28,7 +28,8 @@ from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.search.summing import ANY_VALUE
 
-JOINED_UP_TO = 10_000  # patterns, at the least
+JOINED_UP_TO = 250_000  # patterns, at the least
+ROWS_A_PATTERN = 10  # to search that many again costs about as much as to join one
 
 
 class PatternListing(Listing[Found]):
@@ -210,7 +211,7 @@ class PatternListing(Listing[Found]):
         if run.is_all_of(only):
             return own
         prepare_reading()
-        most = max(JOINED_UP_TO, run.kind.joined_up_to(only, run.data.facts.rows, run.min_count))
+        most = max(JOINED_UP_TO, run.data.facts.rows // ROWS_A_PATTERN)
         if run.holds_all and (own.totals.patterns <= most or not run.kind.selects(only)):
 
             def build(storage: Storage, prefix: str) -> dict[str, Any]:

@@ -165,9 +165,10 @@ class Kind(ABC):
         """Whether `choose` reports exactly the closed, maximal or generator patterns when ONLY asks for them."""
         return False
 
-    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
-        """Up to this many frequent patterns, finding them all and joining them with their parents beats `selects`."""
-        return rows // 10 if min_count >= 100 else 0
+    def defers_maximal(self, rows: int) -> bool:
+        """For a kind of lists that `selects`, and so many rows: whether it is quicker to report some patterns that are
+        not maximal too, when the goal `defers`. Those that are part of another are dropped afterwards."""
+        return False
 
     def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
         """A size that none of the k most frequent patterns from `min_size` up, with so many given labels, exceeds."""

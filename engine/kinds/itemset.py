@@ -11,7 +11,7 @@ from vatmine.storage.search.db import SearchDB
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.itemset.hooks import DRIVER
-from vatmine.vat.itemset.layout import SPARE_NOTES
+from vatmine.vat.itemset.layout import DEFERS, SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
 from vatmine.vat.itemset.sieve import fitting, sift_rows
@@ -24,6 +24,7 @@ from vatmine.vat.texts import starts_of
 
 ROW_SCANS: list[Kernel[..., Any]] = [add_pairs, list_pairs, trim_rows, sift_rows]
 CACHED_WORDS = 3 << 20  # beyond this a class is faster a page at a time, as each page stays in the processor's cache
+MANY_ROWS = CACHED_WORDS
 
 
 class Itemset(Kind):
@@ -55,7 +56,9 @@ class Itemset(Kind):
         driver = (goal.sums and self.summed_driver()) or self.driver()
         has_rows = self.driver() is DRIVER and not (goal.sums and goal.sums.valued)
         make = RowWorkspace if has_rows else Workspace
-        return make(driver, goal, self.kernel_options(), self.scratch_words(), arena_words)
+        options = self.kernel_options()
+        options[DEFERS] = goal.defers
+        return make(driver, goal, options, self.scratch_words(), arena_words)
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
         return [*self.driver(), *ROW_SCANS]
@@ -65,7 +68,7 @@ class Itemset(Kind):
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]
-        return np.concatenate([subsets, np.argsort(self._by_rank())], dtype=np.int64)
+        return np.concatenate([subsets, [False], np.argsort(self._by_rank())], dtype=np.int64)
 
     def _by_rank(self) -> I32:
         """The labels, most frequent first: the items of the root's rows."""
@@ -86,8 +89,9 @@ class Itemset(Kind):
     def selects(self, only: str) -> bool:
         return only != "generators"
 
-    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
-        return 0 if only == "closed" else super().joined_up_to(only, rows, min_count)
+    def defers_maximal(self, rows: int) -> bool:
+        """Pages that keep the inactive members hardly merge."""
+        return rows > MANY_ROWS and self.driver() is DRIVER
 
     def narrows(self, only: str) -> bool:
         return only == "generators"

@@ -12,10 +12,11 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
+from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.sequence import hooks
 from vatmine.vat.sequence.codes import list_parents, parents_of
 from vatmine.vat.sequence.counter import counter_words
-from vatmine.vat.sequence.layout import OPTIONS
+from vatmine.vat.sequence.layout import DEFERS, OPTIONS
 
 SHARED_FROM = 6 << 20  # words; a larger class is faster a page at a time, as all threads then work on it
 
@@ -48,16 +49,20 @@ class Ordered(Kind):
     def scratch_words(self) -> int:
         return counter_words(self.slots_a_label * len(self.setting.label_counts))
 
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        workspace = super().workspace(goal, arena_words)
+        workspace.search.options[DEFERS] = goal.defers
+        return workspace
+
     def search_limit(self, arena_words: int) -> int:
         return min(arena_words // 6 if self.is_plain else arena_words // 2, SHARED_FROM)
 
     def selects(self, only: str) -> bool:
         return self.is_plain and only in ("closed", "maximal")
 
-    def joined_up_to(self, only: str, rows: int, min_count: int) -> int:
+    def defers_maximal(self, rows: int) -> bool:
         """To judge a pattern inside the search, many of its records are matched again."""
-        is_common = min_count >= (200 if only == "maximal" else 400)
-        return max(super().joined_up_to(only, rows, min_count), 250_000 * is_common)
+        return True
 
     def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
         """A pattern ranks after each of its beginnings, which qualify unless they lack a required label."""

@@ -15,6 +15,16 @@ class Stage(StrEnum):
     DONE = "done"
 
 
+class Route(StrEnum):
+    """Where closed or maximal patterns are selected."""
+
+    SEARCH = "search"
+    JOIN = "join"  # afterwards
+
+
+SELECTED_AFTERWARDS = ("tree", "graph", "free-tree", "path", "dag", "clique")  # by version 0.1
+
+
 @dataclass(frozen=True)
 class InputFacts:
     """Where the records came from, and how they were read."""
@@ -86,7 +96,7 @@ class RunState:
     bar: float | None = None  # of a top by a measure: the score that the search is complete down to
     attempts: list[list[int]] = field(default_factory=list)
     alphabet_size: int | None = None  # if only so many of the commonest labels are in the alphabet
-    too_many: bool = False
+    route: str | None = None  # that a search which version 0.1 began must keep to
     progress: float = 0.0
     measures: Json | None = None
     cut_tie: bool = False
@@ -107,9 +117,13 @@ class RunState:
 
     def restarted(self) -> Self:
         """With nothing searched yet."""
-        return replace(self, stage=Stage.SEARCH, log=None, shape=None, frontier=None, best=[], progress=0.0)
+        return replace(self, stage=Stage.SEARCH, log=None, shape=None, frontier=None, best=[], progress=0.0, route=None)
 
     @classmethod
     def from_json(cls, state: Json) -> Self:
-        output = state.get("pending_output")
+        state, output = dict(state), state.get("pending_output")
+        if "route" not in state:  # as version 0.1 wrote it
+            state.pop("too_many", None)
+            route = Route.JOIN if state["kind"] in SELECTED_AFTERWARDS else Route.SEARCH
+            state["route"] = route if state.get("shape") else None
         return replace(cls(**state), pending_output=PendingOutput.from_json(output) if output else None)

@@ -18,10 +18,6 @@ from vatmine.vat.search.blocks import Block
 from vatmine.writers import Writer, room
 
 
-class TooMany(Exception):
-    """The search has found more patterns than it was to."""
-
-
 class Best(Protocol):
     """What raises the goal of a search as patterns come in."""
 
@@ -38,12 +34,11 @@ class BlockSink(Protocol):
 
 
 class Checkpointer:
-    def __init__(self, run: Run, log: BlockLog, best: Best | None, sink: BlockSink | None, most: int = 0) -> None:
-        """With a `sink`, the patterns go there and the log only counts them. A `most` of 0 is no limit."""
+    def __init__(self, run: Run, log: BlockLog, best: Best | None, sink: BlockSink | None) -> None:
+        """With a `sink`, the patterns go there and the log only counts them."""
         self._run, self._log, self._best, self._sink = run, log, best, sink
         asked = run.resources.allowance.checkpoint_interval
         self._interval = INTERVAL if asked is None else asked
-        self._most = most
         self.gauge = Gauge(run, log, sink if isinstance(sink, Writer) else None)
         self._checked = log.nbytes  # at the last look at the disk
         self.ending = False
@@ -60,8 +55,6 @@ class Checkpointer:
                     raise Stopped("stopped")
             self._log.append(block._replace(data=b"") if self._sink else block)
             self.gauge.add(block)
-            if self._most and self._log.totals.patterns > self._most:
-                raise TooMany
             if self._log.nbytes >= self._checked + room.SMALL:
                 self._check_room()
 

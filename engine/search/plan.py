@@ -9,6 +9,7 @@ import numpy as np
 from vatmine.family.columns import stored_columns
 from vatmine.options.query import SELECTIONS
 from vatmine.run.run import Run
+from vatmine.run.state import Route
 from vatmine.run.sums import is_ranked_by_bound, prunes_by_value, sum_columns, summing_of
 from vatmine.storage.db import RootRecords
 from vatmine.storage.forks import cached_property
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 
 ARENA_SHARE = 0.7  # of a thread's memory; the rest is for scans
 BYTES_A_TABLE = 1400  # on the path to a pattern
-WORTH_TRYING = 20_000  # patterns
 BESIDE_THE_ARENA = 6  # pages that a thread holds while it reads and stores
 
 
@@ -46,9 +46,9 @@ class Plan:
         self._judges = query.algorithm != "apriori" and not self.filters_kind
         self.by = str(query.column).replace("-", "_")
         self.ranked = summing_of(run, self.by) if is_ranked_by_bound(query, run.data) else None
-        self.selects = bool(query.only and self._judges and kind.selects(query.only))
-        self.most = self._worth_joining() if self.selects else 0  # past this many patterns, start again and select
-        self.selects &= not self.most
+        is_judged = bool(query.only and self._judges and kind.selects(query.only) and run.state.route != Route.JOIN)
+        self.defers = is_judged and self._may_defer() and kind.defers_maximal(run.data.facts.rows)
+        self.selects = is_judged and not self.defers
         self.joins = bool(query.only) and not self.selects
         self.reshapes = bool(run.taxonomy)
         # Whether each pattern that the search reports belongs to the answer, top-k apart.
@@ -65,7 +65,7 @@ class Plan:
         run, query, shape = self.run, self.run.query, self.run.state.shape
         if not sum_columns(run) or query.colossal or query.algorithm == "apriori" or (shape and not shape["columns"]):
             return None
-        if query.only == "maximal" and self.selects and not prunes_by_value(run):
+        if query.only == "maximal" and (self.selects or self.defers) and not prunes_by_value(run):
             return None  # those are few, and the search without sums has short cuts to them
         if not run.kind.summed_driver():
             return None
@@ -80,15 +80,12 @@ class Plan:
         assert self.ranked
         return Reach(self.run, self.ranked)
 
-    def _worth_joining(self) -> int:
-        """Not in a session on disk, whose checkpoints must all count, nor in a search made aside for a query."""
+    def _may_defer(self) -> bool:
+        """Whether every maximal pattern is sought, so that any other which the search reports is part of one."""
         run, query = self.run, self.run.query
-        is_narrowed = query.most_frequent or query.include or query.include_any or query.predicate or query.colossal
-        is_narrowed = is_narrowed or bool(query.journey)
-        if run.durable or not run.number or run.state.too_many or is_narrowed or self.ranked or prunes_by_value(run):
-            return 0
-        most = run.kind.joined_up_to(str(query.only), run.data.facts.rows, run.min_count)
-        return most if most >= WORTH_TRYING else 0
+        if query.only != "maximal" or run.state.route == Route.SEARCH or prunes_by_value(run):
+            return False
+        return not (query.top or query.predicate or query.colossal or query.journey or run.max_size < UNBOUNDED)
 
     def goal(self, storing: bool) -> Goal:
         run, only, top = self.run, self.run.query.only, self.run.query.most_frequent
@@ -97,8 +94,8 @@ class Plan:
         goal = Goal(
             len(run.alphabet), run.min_count, storing=storing or not self.final, rising=bool(top), sums=self.sums
         )
-        if only and (self.selects or (self._judges and run.kind.narrows(only))):
-            goal.only = ALL + 1 + SELECTIONS.index(only)
+        if only and (self.selects or self.defers or (self._judges and run.kind.narrows(only))):
+            goal.only, goal.defers = ALL + 1 + SELECTIONS.index(only), self.defers
         if not self.joins and not self.reshapes:
             goal.min_size, goal.max_size, goal.required = run.query.min_size, run.max_size, self.required
             if journey := self._journey:

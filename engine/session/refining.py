@@ -9,6 +9,7 @@ import numpy as np
 
 from vatmine.family.chance import beyond_chance
 from vatmine.family.columns import stored_columns
+from vatmine.family.containment import keep_uncontained
 from vatmine.family.family import Family
 from vatmine.family.figures import count_into
 from vatmine.family.readable import temporary_log
@@ -55,6 +56,10 @@ def sift(plan: Plan, found: Family, scratch: ExitStack) -> Family:
         )
     if query.only == "generators" and prunes_by_value(run):
         found = _copy(run, generators_by_records(run, found.batches()), _aside(run, scratch))
+    elif plan.defers:
+        chosen = _aside(run, scratch)
+        keep_uncontained(found, chosen, lambda: run.resources.pace("selecting", chosen.totals.patterns, "patterns"))
+        found = Family(run, chosen)
     elif query.only and plan.joins:
         chosen = _aside(run, scratch)
         select(

@@ -15,7 +15,7 @@ from vatmine.options.query import Query
 from vatmine.run.run import Run
 from vatmine.run.state import Json, RunState, Stage
 from vatmine.run.sums import is_ranked_by_bound
-from vatmine.search.checkpoints import Best, BlockSink, Checkpointer, TooMany
+from vatmine.search.checkpoints import Best, BlockSink, Checkpointer
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import TopK, first_threshold, labels_for_top, most_searched
@@ -109,7 +109,7 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     with ExitStack() as stack:
         stack.callback(resources.progress.clear)
         write = stack.enter_context(sink(plan, goal)) if sink and plan.final else None
-        _strategy(run)(plan, goal, Checkpointer(run, log, _best(plan, goal), write, plan.most))
+        _strategy(run)(plan, goal, Checkpointer(run, log, _best(plan, goal), write))
     state = replace(run.state, stage=Stage.REFINE, log=log.state(), frontier=None, best=[], progress=1.0)
     if plan.final:
         state = replace(state, stage=Stage.DONE, measures=resources.measures())
@@ -146,10 +146,7 @@ def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     while not run.complete:
         plan = Plan(run)
         if run.state.stage == Stage.SEARCH:
-            try:
-                _search(run, plan, keep, sink)
-            except TooMany:
-                run.commit(replace(run.state.restarted(), too_many=True))
+            _search(run, plan, keep, sink)
         elif not _refine(run, plan):
             run = run.session.run_of(run.state, run.query)
         sweep_run(run.storage, run.state)

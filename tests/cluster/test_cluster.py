@@ -15,7 +15,6 @@ from support import TINY, command, counts_of, mined
 
 import vatmine
 from vatmine.cluster import dispatch, link, worker
-from vatmine.search.plan import Plan
 
 pytestmark = pytest.mark.slow
 
@@ -66,12 +65,12 @@ def test_searches_that_pause_and_share(client, short_turns, asked):
     assert mined(records, **options, **asked, quantum=25, client=client) == mined(records, **options, **asked)
 
 
-@pytest.mark.parametrize("most", [5, 10**6])
-def test_the_join_is_tried_first_as_on_one_machine(client, monkeypatch, most):
-    records, options = sample("itemset")
-    wanted = mined(records, **options, only="closed")
-    monkeypatch.setattr(Plan, "_worth_joining", lambda plan: 0 if plan.run.state.too_many else most)
-    assert mined(records, **options, only="closed", quantum=25, client=client) == wanted
+@pytest.mark.parametrize("kind", ["itemset", "sequence"])
+def test_maximal_candidates_are_judged_as_on_one_machine(client, monkeypatch, kind):
+    records, options = sample(kind)
+    wanted = mined(records, **options, only="maximal", max_size=100)
+    monkeypatch.setattr("vatmine.kinds.itemset.MANY_ROWS", 0)
+    assert mined(records, **options, only="maximal", quantum=25, client=client) == wanted
 
 
 def test_a_turn_needs_nothing_from_the_last(client, short_turns, monkeypatch):

@@ -5,7 +5,6 @@ from samples import KINDS, sample
 from support import TINY, counts_of, mined
 
 import vatmine
-from vatmine.search import plan as searching
 from vatmine.storage import Persistence
 from vatmine.storage.backends import STORES
 
@@ -57,15 +56,3 @@ def test_top_stops_short_of_an_explosion():
     pair = {"labels": ["c", "d"], "parents": [-1, 0]}  # d alone is not closed, so the first attempt falls short
     family = vatmine.mine(records + [pair] * 80, top=5, only="closed", time_limit=60)
     assert sorted(each.count for each in family) == [61, 80, 99, 100, 141]
-
-
-@pytest.mark.parametrize("kind", ["itemset", "sequence", "multiset"])
-@pytest.mark.parametrize("only", ["closed", "maximal"])
-@pytest.mark.parametrize("most", [5, 10**6])
-def test_trying_the_join_first_changes_no_answer(kind, only, most, monkeypatch):
-    records, options = sample(kind)
-    wanted = mined(records, **options, only=only, min_size=2, max_size=3)
-    monkeypatch.setattr(searching.Plan, "_worth_joining", lambda plan: 0 if plan.run.state.too_many else most)
-    family = vatmine.mine(records, **options, only=only, min_size=2, max_size=3, quantum=3)
-    assert counts_of(family) == wanted
-    assert family.run.state.too_many == (most == 5)

@@ -7,7 +7,7 @@ Asai, Uchida and Arimura 2004).
 from vatmine.vat import frames
 from vatmine.vat.frames import Search, count_of, key_of
 from vatmine.vat.itemset import layout
-from vatmine.vat.itemset.layout import FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
+from vatmine.vat.itemset.layout import DEFERS, FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
 from vatmine.vat.itemset.sorting import sort_members
 from vatmine.vat.jit import inline, kernel
 
@@ -29,6 +29,13 @@ def _absorb(s: Search, child: int, label: int) -> None:
     elif s.registers[frames.ONLY] != frames.GENERATORS:
         frames.append_word(s, child, label)
         frames.add_size(s, child, 1)
+
+
+@inline
+def _is_expanded(s: Search, frame: int) -> bool:
+    """Whether the class is taken a page at a time, so that no rows are at hand when its members are judged."""
+    has_no_rows = layout.encoding(s, frame) == layout.ROWS and frames.body(s, frame) == frames.body_end(s, frame)
+    return frames.is_bottom(s, frame) and has_no_rows
 
 
 @kernel
@@ -55,4 +62,6 @@ def choose(s: Search, child: int, count: int) -> bool:
                 order = -count_of(s, child, i)
             layout.set_sort_order(s, child, i, order)
         sort_members(s, child, max(count, s.registers[frames.LABELS]))
+    if s.options[DEFERS] and not root and _is_expanded(s, frames.parent(s, child)):
+        frames.keep_members(s, child, active, active)
     return bool(s.registers[frames.ONLY] != frames.MAXIMAL or not width)

@@ -77,7 +77,7 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
 @kernel
 def _from_rows(s: Search, frame: int, member: int, child: int, as_page: bool) -> bool:
     records = count_of(s, frame, member)
-    if not judging(s):
+    if not judging(s) or (as_page and frames.active(s, child) == frames.width(s, child) <= NARROW):
         if frames.width(s, child) <= NARROW:
             return masks_from_rows(s, frame, member, child) and (not as_page or page_from_masks(s, child))
     elif not as_page and columns_pay(s, child, records):

@@ -139,7 +139,7 @@ class RowWorkspace(Workspace):
         self, cls: Class, children: Sequence[Class], pages: Iterable[I32]
     ) -> Iterator[tuple[int, I64, I32]]:
         signatures = np.zeros(len(cls.keys), np.int64)
-        if len(signatures) > NARROW and not self._whole:
+        if len(signatures) > NARROW and all(child.active == len(child.keys) for child in children):
             for child in children:
                 signatures[child.origin] = np.bitwise_or.reduce(1 << (child.keys >> 32 & 63))
             pages = (page[: trim_rows(page, signatures, self._tail)] for page in pages)

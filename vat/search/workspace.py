@@ -34,6 +34,7 @@ class Goal:
     min_size: int = 1
     max_size: int = UNBOUNDED
     only: int = f.ALL
+    defers: bool = False  # whether some patterns that are not maximal may be reported with those that are
     required: I32 = field(default_factory=lambda: NO_WORDS)
     anchors: tuple[int, int] = (-1, -1)  # required labels that are in the first and the last event; -1 for none
     storing: bool = True

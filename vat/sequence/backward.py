@@ -17,10 +17,11 @@ from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room,
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.sequence.counter import ItemCounter, counter_of, forget, note
 from vatmine.vat.sequence.events import event_before, event_end, event_from, event_start, find, find_last
-from vatmine.vat.sequence.layout import JOIN, JOINING, LOW
+from vatmine.vat.sequence.layout import DEFERS, JOIN, JOINING, LOW
 from vatmine.vat.sequence.suffixes import ending_after, whole_record
 
 BACKSCAN = 1 << JOINING
+WIDE = 4  # members
 LONG_PERIOD = 1024  # longer ones are left for a second sweep, which is seldom needed
 
 # A record's row of places: its entry, or 0 until they are found, and then three for each event and for the end.
@@ -158,11 +159,20 @@ def _beaten(s: Search, child: int, need: int) -> bool:
     return most >= need
 
 
+@inline
+def _is_worth_pruning(s: Search, child: int) -> bool:
+    """What BackScan misses here it finds further down, so a narrow class is only tested at some depths."""
+    width = frames.width(s, child)
+    return bool(width >= WIDE or (width > 1 and frames.size(s, child) % WIDE == 0))
+
+
 @kernel
 def count_backward(s: Search, child: int, spots: I64) -> bool:
     """Add the insertions to the child's members. A body that is the whole class lists only enough for the verdicts."""
     code = frames.code(s, child)
-    events, weight, partial = len(code), 0, s.registers[frames.PARTIAL]
+    events, weight, partial, defers = len(code), 0, s.registers[frames.PARTIAL], s.options[DEFERS]
+    if defers and not partial and not _is_worth_pruning(s, child):
+        return True
     for i in range(len(code)):
         events -= 2 * (code[i] == JOIN)
     words = len(spots) * _row_words(events)
@@ -174,13 +184,13 @@ def count_backward(s: Search, child: int, spots: I64) -> bool:
         weight += spots[i] & LOW
     matches = Matches(code, events, spots, weight, rows)
     need = weight if s.registers[frames.ONLY] == frames.CLOSED else s.registers[frames.LEAST]
-    undecided, end = partial or not _beaten(s, child, need), len(code)
+    undecided, end = not defers and (partial or not _beaten(s, child, need)), len(code)
     for site in range(2 * events - 1, -1, -1):
         event = event_before(code, end)
         end -= len(event) * (1 - site % 2)
         found = _list_site(s, child, matches, site, event, False, need) if undecided else 1
         if found > 0:
-            undecided = partial
+            undecided = partial and not defers
             found = _list_site(s, child, matches, site, event, True, weight)
         if found == NONE or (found and not partial):
             return found != NONE
@@ -190,7 +200,7 @@ def count_backward(s: Search, child: int, spots: I64) -> bool:
 @kernel
 def judge(s: Search, child: int, count: int) -> bool:
     """Whether the child's prefix is closed, or maximal. Only the members that are worth searching remain."""
-    beaten = _beaten(s, child, count if s.registers[frames.ONLY] == frames.CLOSED else 1)
+    beaten = _beaten(s, child, count if s.registers[frames.ONLY] == frames.CLOSED else s.registers[frames.MIN_COUNT])
     kept, barren = 0, False
     for member in range(frames.width(s, child)):
         key, records = key_of(s, child, member), count_of(s, child, member)

@@ -154,7 +154,9 @@ def next_entry(c: Cursor, w: Window) -> bool:
         read_entry(c)
         count = c.registers[COUNT]
         largest = min(w.max_size, w.last_size) if count == w.min_count else w.max_size
-        if w.min_count <= count <= w.max_count and c.registers[SIZE] <= largest and _lay_out(c, w):
+        reach = c.registers[STORED] if w.is_set else c.registers[SIZE]
+        has_size = c.registers[SIZE] <= largest and reach >= w.min_size
+        if w.min_count <= count <= w.max_count and has_size and _lay_out(c, w):
             c.registers[PICKED] = max(0, w.min_size - c.registers[SIZE])
             c.registers[MOST] = min(c.registers[FOLDED], largest - c.registers[SIZE])
             if c.registers[PICKED] <= c.registers[MOST]:

@@ -24,7 +24,7 @@ from vatmine.vat.frames import NONE, Search
 from vatmine.vat.graph import keys, layout
 from vatmine.vat.graph.codes import judge, lay_out, shrink, shrink_awaited
 from vatmine.vat.graph.digests import DIGEST_WORDS, digest_graphs
-from vatmine.vat.graph.entry import MOST_VERTICES
+from vatmine.vat.graph.draft import MOST_VERTICES
 from vatmine.vat.graph.hooks import DRIVER
 from vatmine.vat.graph.keys import STEP
 from vatmine.vat.graph.matcher import contains

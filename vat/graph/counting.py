@@ -7,13 +7,14 @@ in their place: an occurrence whose first word is `~entry`, which means "search 
 from vatmine.vat import frames
 from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room, set_top, take, take_members, top
 from vatmine.vat.graph import layout, slots
+from vatmine.vat.graph.culling import NEVER, SETTLED, cull
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
 from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of
 from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH, label_of
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.perfect import list_perfect
-from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of, keeps_barred
+from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of, keeps_barred, ration
 from vatmine.vat.graph.rules import builds_clique, first_type_of
 from vatmine.vat.graph.sketch import Sketch, copy_extended, load, sketch_in, sketch_words
 from vatmine.vat.graph.slots import (
@@ -46,6 +47,12 @@ def chain_of(s: Search, frame: int, member: int) -> int:
     """The last occurrence of a member."""
     slot = layout.member_slot(s, frame, member)
     return int(slot_table_at(s.arena, layout.slot_table(s, frame)).slots[slot * frames.MEMBER + CHAIN])
+
+
+@inline
+def doubts_marks(s: Search, frame: int) -> bool:
+    """A mark that was made on loading a page may stand for a record without the member."""
+    return frames.is_bottom(s, frame) and frames.length(s, frame) > 0
 
 
 @inline
@@ -88,6 +95,7 @@ def index(s: Search, frame: int) -> bool:
     t = slot_table_at(s.arena, layout.slot_table(s, frame))
     for member in range(width):
         layout.set_member_slot(s, frame, member, add_slot(t, key_of(s, frame, member), True))
+    ration(s, t, count_of(s, frame, 0))
     p, vertices = sketch_in(s.scratch[SKETCH:], 0), 0
     if frames.length(s, frame):
         p, vertices, _ = sketch_of(s, frame)
@@ -130,6 +138,8 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
         return NONE
     extended = sketch_in(s.arena[fits + FIT_WORDS * g.vertices :], edges)
     for slot in range(1, t.facts[slots.FILLED]):
+        if count_in(t.slots, slot) == slots.CULLED:
+            continue
         key, outcome = key_in(t.slots, slot), FOUND
         # A step that a clique cannot take yet is never searched from this class, so its count may be too high.
         if not s.options[CLIQUE] or builds_clique(growth.key, vertices, key):
@@ -143,13 +153,19 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
 
 
 @kernel
-def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int) -> bool:
-    """Follow a chain of the parent's occurrences, a record at a time, until it ends or the slot table is crowded."""
+def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int, records: int, doubtful: bool) -> bool:
+    """Follow a chain of the parent's occurrences, a record at a time, while that is of use and the table has room."""
+    left, next_cull = NEVER if s.registers[frames.PARTIAL] else records, s.registers[frames.LEAST] - 1
     first, limit = top(s), len(s.arena) - 4 * allowance(s)
     while at and not t.facts[slots.CROWDED]:
         if first > limit or frames.stopping(s):
             return False
+        if left <= next_cull:
+            next_cull = cull(s, t, p, growth, records, left)
+            if next_cull == SETTLED:
+                break
         entry = entry_of(s.arena, at)
+        left -= frames.weight(s, entry) * (s.arena[at] >= 0 or not doubtful)
         if s.arena[at] >= 0:
             out, at = extend_rows(s, t, growth, entry, at, first)
         else:
@@ -206,7 +222,8 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
     if heirs == NONE:
         return False
     growth = Growth(p.keys[edges], vertices - 1, old.slots, s.arena[heirs : heirs + filled])
-    most = 15 + min(count_of(s, frame, member), len(s.arena) >> 10, 1024) + (frames.width(s, frame) if edges else 0)
+    records = count_of(s, frame, member)
+    most = 15 + min(records, len(s.arena) >> 10, 1024) + (frames.width(s, frame) if edges else 0)
     while True:
         set_top(s, heirs + filled)
         layout.set_slot_table(s, child, take_slot_table(s, most))
@@ -214,13 +231,14 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
             return False
         t = slot_table_at(s.arena, layout.slot_table(s, child))
         _open(s, t, p, vertices)
+        ration(s, t, records)
         _inherit(s, frame, t, growth)
         first = top(s)
-        if not _fill(s, t, p, growth, chain_of(s, frame, member)):
+        if not _fill(s, t, p, growth, chain_of(s, frame, member), records, doubts_marks(s, frame)):
             return False
         if not t.facts[slots.CROWDED]:
             break
         most *= 4
     if not _list_members(s, child, t):
         return False
-    return not keeps_barred(s) or list_perfect(s, child, t, p, vertices, first, count_of(s, frame, member))
+    return not keeps_barred(s) or list_perfect(s, child, t, p, vertices, first, records)

@@ -20,6 +20,8 @@ from vatmine.vat.graph.symmetry import forget_symmetry
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import as_i64, clear, copy
 
+ONLY_CLOSES = 1  # an heir that was given up, though its step may still close a cycle
+
 
 class Growth(NamedTuple):
     """The step from a class to its child."""
@@ -73,7 +75,7 @@ def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, p
             grown = _insert_closing(arena, t, forwards, out, closing_key(growth.newest, source_of(key), tag_of(key)))
             out, forwards = out + grown, forwards + grown
         arena[out] = heir | x
-        out += 2 * ((heir != USELESS) & (x != vertex))
+        out += 2 * ((heir > ONLY_CLOSES) & (x != vertex))
         at += 2
     used = as_i64(arena[at + 1 :])
     if vertex != NONE:

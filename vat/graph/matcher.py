@@ -6,7 +6,17 @@ the least is tried. The least embedding of all passes both rules, so a match is 
 
 from vatmine.vat import frames
 from vatmine.vat.frames import NONE, Search, room, top
-from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, is_twin, rank_at, tag_at, target_at, type_at
+from vatmine.vat.graph.entry import (
+    Adjacency,
+    adjacency,
+    first_arc,
+    is_copy,
+    is_twin,
+    rank_at,
+    tag_at,
+    target_at,
+    type_at,
+)
 from vatmine.vat.graph.keys import NO_KEY, STEP, far_of, source_of, tag_of
 from vatmine.vat.graph.sketch import Sketch, column, load, sketch_in, sketch_words
 from vatmine.vat.graph.symmetry import SAME, find_symmetry, forget_symmetry
@@ -60,7 +70,9 @@ def _accepts(g: Adjacency, p: Sketch, fits: I32, v: int, x: int) -> bool:
     image, same = column(p, IMAGE), column(p, SAME)[v]
     if fits[x] < 0 or not fits[x] >> min(v, _LAST_BIT) & 1:
         return False
-    if (is_twin(g, x) and fits[x - 1] >= 0) or (same != NONE and image[same] > x):
+    if is_twin(g, x) and fits[x - 1] >= 0:
+        return False
+    if (v == 0 and is_copy(g, x)) or (same != NONE and image[same] > x):
         return False
     if fits[g.vertices + x] and not _may_enter(g, p, fits, v, x, image[source_of(p.keys[p.step[v]])]):
         return False

@@ -14,7 +14,7 @@ from vatmine.vat import frames
 from vatmine.vat.frames import Search
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, target_at
 from vatmine.vat.graph.layout import CAP, PRUNE_MAPPINGS, RECENT, RECENT_MASK, ROWS, VISITS
-from vatmine.vat.graph.slots import USELESS, SlotTable, link
+from vatmine.vat.graph.slots import ROW_WORDS, USELESS, SlotTable, link
 from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, copy, lowest_bit
@@ -25,6 +25,7 @@ NO_TARGET = TARGETS  # of a closing step
 OPENING, OPENING_WORDS = -1, 2
 MOST_SLOTS = 1 << (31 - TARGET_BITS)
 MOST_WORDS = 1 << 18  # of one record's rows
+FAIR_WORDS = 1 << 14  # beyond which a record may not take much more than its share of the arena
 TOO_MANY = -1
 
 
@@ -50,6 +51,13 @@ def allowance(s: Search) -> int:
 
 
 @inline
+def ration(s: Search, t: SlotTable, records: int) -> None:
+    """Set the most words for one record's rows, so that a few records cannot crowd a class out of the arena."""
+    share = 4 * (len(s.arena) - frames.top(s)) // max(1, records)
+    t.facts[ROW_WORDS] = min(s.options[CAP], allowance(s), max(FAIR_WORDS, share))
+
+
+@inline
 def is_listable(s: Search, g: Adjacency) -> bool:
     return g.vertices <= TARGETS and 4 * first_arc(g, g.vertices) + 8 <= allowance(s)
 
@@ -66,7 +74,7 @@ def set_words(g: Adjacency) -> int:
 
 @inline
 def writer_for(s: Search, t: SlotTable, g: Adjacency, entry: int, first: int, several: bool) -> RowWriter:
-    notes, limit = as_i64(s.scratch), first + min(s.options[CAP], allowance(s))
+    notes, limit = as_i64(s.scratch), first + t.facts[ROW_WORDS]
     notes[VISITS] += 1
     seed = mix(0, notes[VISITS]) if several and s.options[PRUNE_MAPPINGS] else 0
     opening = OPENING_WORDS * keeps_barred(s)

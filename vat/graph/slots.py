@@ -16,10 +16,11 @@ from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64, bit_length, clear
 
 USELESS = 0
+CULLED = -1  # in place of the count of a slot that was given up
 
 # `facts`: the state of the table, and what decides which new keys are of use.
-FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES, KEEPS_BARRED = range(10)
-_FACTS = 10
+FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES, KEEPS_BARRED, ROW_WORDS = range(11)
+_FACTS = 11
 
 
 class SlotTable(NamedTuple):
@@ -92,7 +93,7 @@ def add_slot(t: SlotTable, key: int, useful: bool) -> int:
 
 @kernel
 def _meet(t: SlotTable, key: int) -> int:
-    return add_slot(t, key, _is_useful(t.facts, key)) if t.facts[OPEN] else USELESS
+    return add_slot(t, key, _is_useful(t.facts, key))
 
 
 @inline
@@ -101,9 +102,19 @@ def slot_of(t: SlotTable, key: int) -> int:
     at = _home(t, key)
     while t.hashed[at] != key + 1:
         if t.hashed[at] == 0:
-            return _meet(t, key)
+            return _meet(t, key) if t.facts[OPEN] else USELESS
         at = (at + 2) & t.mask
     return int(t.hashed[at + 1])
+
+
+@inline
+def close_slot(t: SlotTable, slot: int) -> None:
+    """From now on its key is of no use."""
+    key = key_in(t.slots, slot)
+    at = _home(t, key)
+    while t.hashed[at] != key + 1:
+        at = (at + 2) & t.mask
+    t.hashed[at + 1], t.slots[slot * frames.MEMBER + frames.COUNT] = USELESS, CULLED
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from vatmine.vat import frames
 from vatmine.vat.frames import Search, key_of, room, top
-from vatmine.vat.graph.counting import chain_of, sketch_of
+from vatmine.vat.graph.counting import chain_of, doubts_marks, sketch_of
 from vatmine.vat.graph.entry import adjacency
 from vatmine.vat.graph.hooks import HOOKS
 from vatmine.vat.graph.layout import DIRECTED
@@ -27,13 +27,12 @@ def _search(s: Search, frame: int, member: int, entry: int) -> int:
 
 @kernel
 def add_up(s: Search, frame: int, table: I64) -> bool:
-    """A mark that was made on loading a page may stand for a record without the member."""
-    doubts_marks = frames.is_bottom(s, frame) and frames.length(s, frame) > 0
+    doubtful = doubts_marks(s, frame)
     for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
         sums, at = row_of(s, frame, table, member), chain_of(s, frame, member)
         while at:
             entry = entry_of(s.arena, at)
-            outcome = _search(s, frame, member, entry) if doubts_marks and s.arena[at] < 0 else FOUND
+            outcome = _search(s, frame, member, entry) if doubtful and s.arena[at] < 0 else FOUND
             if outcome == GAVE_UP:
                 return False
             if outcome == FOUND:

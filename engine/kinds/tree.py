@@ -9,17 +9,19 @@ import numpy as np
 from vatmine.errors import InputError, need
 from vatmine.kinds.base import Kind, Notation, Style
 from vatmine.options.labels import sole_label
+from vatmine.vat.bulk.family.waiting import Waiting
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
-from vatmine.vat.records import Records, Shape
+from vatmine.vat.records import NO_TIMES, NO_WORDS, Records, Shape
 from vatmine.vat.tree import codes as bulk
 from vatmine.vat.tree.canonical import sort_siblings
 from vatmine.vat.tree.hooks import DRIVER
 from vatmine.vat.tree.layout import NODE
 from vatmine.vat.tree.listing import embeddings, insertions, last_descendants
 from vatmine.vat.tree.matcher import contains
+from vatmine.vat.tree.parents import WORK_WORDS, digest_trees, shrink
 
 JSON_MIDDLE = ~np.frombuffer(b'],"parents":[-1', np.uint8).astype(np.int32)
 FORM = 'give {"labels": [...], "parents": [-1, 0, ...]} with the nodes in preorder'
@@ -74,6 +76,10 @@ def _trimmed(codes: Codes, number: int) -> Codes:
     return Codes(codes.starts[: number + 1], codes.words[: codes.starts[number]])
 
 
+def _work_for(codes: Codes) -> I64:
+    return np.empty(WORK_WORDS * (np.diff(codes.starts).max(initial=0) // NODE + 1), np.int64)
+
+
 def _most_children(code: list[int]) -> int:
     return max(Counter(_parents_of(codes_of([code])).tolist()).values())
 
@@ -84,6 +90,7 @@ class Tree(Kind):
     shapes = (Shape.TREE,)
     option_names = ("induced", "unordered")
     is_graded = True
+    has_digests = True
     vat_columns = ("id", "match", "scope")
     cap = 32  # a record with more states than this for one pattern is searched instead
 
@@ -103,7 +110,10 @@ class Tree(Kind):
         return np.array([self.induced, self.unordered, self.cap], np.int64)
 
     def scratch_words(self) -> int:
-        return len(self.setting.label_counts)
+        return 2 * len(self.setting.label_counts)
+
+    def selects(self, only: str) -> bool:
+        return only != "generators" and not self.unordered and self.driver() is DRIVER
 
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 6
@@ -134,11 +144,18 @@ class Tree(Kind):
         return TreePattern(tuple(labels[label] for label in code[1::NODE]), tuple(parents))
 
     def parents(self, codes: Codes) -> tuple[Codes, I64]:
+        return self.awaited_parents(codes, Waiting(NO_WORDS, NO_TIMES))
+
+    def digests(self, codes: Codes) -> I64:
+        digests = np.empty(codes.number, np.int64)
+        digest_trees(codes, self.unordered, _work_for(codes), digests)
+        return digests
+
+    def awaited_parents(self, codes: Codes, waiting: Waiting) -> tuple[Codes, I64]:
         lengths = np.diff(codes.starts)
         most = int(lengths.sum()) // NODE
         out, owners = _blank(most, int(lengths @ lengths) // NODE), np.empty(most, np.int64)
-        spare = np.empty(lengths.max(initial=0), np.int32)
-        number = bulk.shrink(codes, self.induced, self.unordered, out, owners, spare)
+        number = shrink(codes, self.induced, self.unordered, waiting, out, owners, _work_for(codes))
         return _trimmed(out, number), owners[:number]
 
     def as_records(self, codes: Codes) -> Records:
@@ -191,4 +208,4 @@ class Tree(Kind):
         return _trimmed(out, codes.number)
 
     def kernels(self) -> list[Kernel[..., Any]]:
-        return [sort_siblings, bulk.link, bulk.shrink, bulk.write_nested, bulk.write_steps, bulk.write_lists]
+        return [sort_siblings, bulk.link, shrink, digest_trees, bulk.write_nested, bulk.write_steps, bulk.write_lists]

@@ -24,9 +24,17 @@ def _precedes(a: I32, b: I32) -> bool:
 
 @kernel
 def sort_siblings(code: I32, spare: I32) -> None:
-    """From the end back, sink each subtree among the sorted siblings after it. `spare` is as long as `code`."""
-    for start in range(len(code) // layout.NODE - 1, 0, -1):
-        node, middle = start, subtree_end(code, start)
+    """From the end back, sink each subtree among the sorted siblings after it. `spare` is as long as `code`.
+
+    Its far end is a stack of where each run of siblings starts whose parent is still to come.
+    """
+    size, runs = len(code) // layout.NODE, len(code)
+    for start in range(size - 1, 0, -1):
+        while runs < len(code) and depth_at(code, spare[runs]) > depth_at(code, start):
+            runs += 1
+        node, middle = start, spare[runs] if runs < len(code) else size
+        runs -= middle == size or depth_at(code, middle) < depth_at(code, start)
+        spare[runs] = start
         while middle * layout.NODE < len(code) and depth_at(code, middle) == depth_at(code, node):
             end = subtree_end(code, middle)
             left, right = (
@@ -66,7 +74,7 @@ def _is_canonical(code: I32, bound: int, depth: int, label: int) -> bool:
 
 
 @kernel
-def _keep_canonical(s: Search, child: int) -> None:
+def keep_canonical(s: Search, child: int) -> None:
     """No later sibling makes a member canonical at its own depth. An embedded one may yet go below such a sibling."""
     code, active, deepest = frames.code(s, child), 0, 0
     bound = _least_next(code)
@@ -81,12 +89,3 @@ def _keep_canonical(s: Search, child: int) -> None:
             frames.swap_members(s, child, width, member)
             width += 1
     frames.keep_members(s, child, active, width)
-
-
-@inline
-def choose(s: Search, child: int, count: int) -> bool:
-    if frames.is_bottom(s, child):
-        return False
-    if s.options[layout.UNORDERED]:
-        _keep_canonical(s, child)
-    return True

@@ -1,11 +1,10 @@
-"""Tree patterns in bulk: their nodes' parents, their sub-patterns and their written forms."""
+"""Tree patterns in bulk: their nodes' parents and their written forms."""
 
 from vatmine.vat.bulk.family.codes import code_at
-from vatmine.vat.jit import I32, I64, inline, kernel
+from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
-from vatmine.vat.tree.canonical import sort_siblings
-from vatmine.vat.tree.layout import NODE, depth_at, label_at, subtree_end
+from vatmine.vat.tree.layout import NODE, depth_at, label_at
 
 BLANK, OPEN, CLOSE, COMMA, MINUS, ZERO, ONE = (~byte for byte in b" (),-01")
 
@@ -20,34 +19,6 @@ def link(codes: Codes, parents: I32) -> None:
             while parent >= 0 and depth_at(code, parent) >= depth_at(code, node):
                 parent = own[parent]
             own[node] = parent
-
-
-@inline
-def _can_go(code: I32, node: int, induced: bool) -> bool:
-    if node == 0:
-        return len(code) > NODE and subtree_end(code, 1) * NODE == len(code)
-    return not induced or subtree_end(code, node) == node + 1
-
-
-@kernel
-def shrink(codes: Codes, induced: bool, unordered: bool, out: Codes, owners: I64, spare: I32) -> int:
-    """Each code without each node that can go, whose children take its place. Returns how many were written."""
-    number = 0
-    for i in range(len(codes.starts) - 1):
-        code = code_at(codes, i)
-        for node in range(len(code) // NODE):
-            if not _can_go(code, node, induced):
-                continue
-            out.starts[number + 1], owners[number] = out.starts[number] + len(code) - NODE, i
-            smaller = code_at(out, number)
-            copy(smaller, 0, code, 0, node * NODE)
-            copy(smaller, node * NODE, code, (node + 1) * NODE, len(smaller) - node * NODE)
-            for below in range(node, subtree_end(code, node) - 1):
-                smaller[below * NODE] += 1
-            if unordered:
-                sort_siblings(smaller, spare)
-            number += 1
-    return number
 
 
 @inline

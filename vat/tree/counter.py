@@ -80,7 +80,7 @@ def slot_key(s: Search, frame: int, member: int, slot: int) -> int:
 
 
 @inline
-def count(s: Search, frame: int, member: int, child: int) -> bool:
+def count_forward(s: Search, frame: int, member: int, child: int) -> bool:
     counter = counter_of(s, frame)
     if not take_members(s, child, counter.touched[0]):
         return False

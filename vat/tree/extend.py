@@ -11,6 +11,7 @@ from vatmine.vat.tree.layout import close_state, depth_in, first_below, past_bel
 from vatmine.vat.tree.marks import mark_record
 
 STATE_WORDS = 64  # a record's states may take this much for each one that CAP allows, besides the size of its rows
+WORDS_A_SHARE = 32 * layout.ROW  # for so many of its rows, an induced record may have CAP more short states
 
 
 class NewLeaf(NamedTuple):
@@ -100,8 +101,10 @@ def _only_descends(s: Search, leaf: NewLeaf, node: int, earlier: int) -> bool:
 @inline
 def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
     """Returns the end of the record's new states, or NONE if it is marked or has too many."""
-    limit = min(len(s.arena), out + row_words(s, leaf.record) + s.options[layout.CAP] * STATE_WORDS)
-    allowed, previous, earlier = s.options[layout.CAP], NONE, NONE
+    words, cap = row_words(s, leaf.record), s.options[layout.CAP]
+    more = leaf.induced * cap * words // WORDS_A_SHARE
+    limit = min(len(s.arena), out + words + cap * STATE_WORDS + more * layout.STATE)
+    allowed, previous, earlier = cap + more, NONE, NONE
     for i in range(0, len(occurrences), layout.OCCURRENCE):
         state, chosen = occurrences[i], occurrences[i + 1]
         node = s.arena[chosen]
@@ -122,7 +125,7 @@ def _put_states(s: Search, leaf: NewLeaf, occurrences: I32, out: int) -> int:
 
 
 @kernel
-def select(s: Search, frame: int, member: int, child: int) -> bool:
+def extend_states(s: Search, frame: int, member: int, child: int) -> bool:
     counter = counter_of(s, frame)
     reset(counter)
     width, depth = frames.width(s, frame), depth_in(key_of(s, frame, member))

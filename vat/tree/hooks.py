@@ -7,10 +7,11 @@ from vatmine.vat import frames
 from vatmine.vat.driver import Hooks, specialise
 from vatmine.vat.frames import Search, key_of
 from vatmine.vat.jit import inline
-from vatmine.vat.tree.canonical import choose
-from vatmine.vat.tree.counter import count
-from vatmine.vat.tree.extend import select
-from vatmine.vat.tree.layout import depth_in, label_in
+from vatmine.vat.tree.backward import count_backward, judge, list_skipped
+from vatmine.vat.tree.canonical import keep_canonical
+from vatmine.vat.tree.counter import count_forward
+from vatmine.vat.tree.extend import extend_states
+from vatmine.vat.tree.layout import UNORDERED, depth_in, label_in
 from vatmine.vat.tree.project import index, project
 from vatmine.vat.tree.rows import enter
 
@@ -22,6 +23,29 @@ def grow(s: Search, frame: int, member: int, child: int) -> bool:
     frames.append_word(s, child, label_in(key))
     frames.add_size(s, child, 1)
     return True
+
+
+@inline
+def select(s: Search, frame: int, member: int, child: int) -> bool:
+    return list_skipped(s, frame, member, child) or extend_states(s, frame, member, child)
+
+
+@inline
+def count(s: Search, frame: int, member: int, child: int) -> bool:
+    if frames.width(s, child):  # `select` has settled it
+        return True
+    if not count_forward(s, frame, member, child):
+        return False
+    return bool(s.registers[frames.ONLY] == frames.ALL or count_backward(s, frame, member, child))
+
+
+@inline
+def choose(s: Search, child: int, count: int) -> bool:
+    if frames.is_bottom(s, child):
+        return False
+    if s.options[UNORDERED]:
+        keep_canonical(s, child)
+    return bool(s.registers[frames.ONLY] == frames.ALL or judge(s, child, count))
 
 
 HOOKS = Hooks(enter, index, grow, select, count, choose, project)

@@ -88,6 +88,17 @@ def subtree_end(code: I32, node: int) -> int:
 
 
 @inline
+def fill_ends(code: I32, ends: I32) -> None:
+    """`subtree_end` for all nodes, in linear time."""
+    size = len(code) // NODE
+    for node in range(size - 1, -1, -1):
+        end = node + 1
+        while end < size and depth_at(code, end) > depth_at(code, node):
+            end = ends[end]
+        ends[node] = end
+
+
+@inline
 def last_within(code: I32, before: int, depth: int) -> int:
     """The last node before this one that is at most this deep, which is at least 0."""
     node = before - 1

@@ -66,7 +66,7 @@ def _try_children(s: Search, probe: Probe) -> bool:
 
 @inline
 def _try_all(s: Search, probe: Probe, occurrences: I32) -> bool:
-    if match(s, probe.matcher) != 1:
+    if match(s, probe.matcher, False) != 1:
         return False
     for i in range(0, len(occurrences), layout.OCCURRENCE):
         is_new = i == 0 or occurrences[i] != occurrences[i - layout.OCCURRENCE]

@@ -91,10 +91,10 @@ def _verdict(s: Search, found: int) -> int:
 
 
 @kernel
-def match(s: Search, m: TreeMatcher) -> int:
+def match(s: Search, m: TreeMatcher, every_root: bool) -> int:
     """1 if the record holds the pattern, and `lists` is then filled; 0 if not; NONE if full or stopping."""
     for node in range(len(m.code) // layout.NODE - 1, -1, -1):
-        one_is_enough = node == 0 and len(m.code) > layout.NODE
+        one_is_enough = node == 0 and len(m.code) > layout.NODE and not every_root
         m.lists[node] = _list_matches(s, m, label_at(m.code, node), _gather(m, node), one_is_enough)
         if _verdict(s, m.lists[node]) != 1:
             return _verdict(s, m.lists[node])
@@ -123,7 +123,7 @@ def contains(s: Search, code: I32, entry: int) -> int:
     if not room(s, matcher_words(s, code, entry + layout.ROWS)):
         return NONE
     m = open_matcher(s, code, entry + layout.ROWS)
-    verdict = match(s, m)
+    verdict = match(s, m, False)
     close_matcher(s, m)
     set_top(s, free)
     return verdict

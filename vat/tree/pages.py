@@ -12,6 +12,8 @@ from vatmine.vat.tree import layout
 from vatmine.vat.tree.layout import close_state, depth_in, key_for, label_in, put_candidate, row_words, state_end
 from vatmine.vat.tree.members import member_with, take_table
 
+FIRST_BAND = 8 * layout.ROW
+
 
 @inline
 def _write_state(s: Search, frame: int, state: int, start: int) -> int:
@@ -84,20 +86,34 @@ def _read_state(s: Search, frame: int, table: I32, record: int, stored: int) -> 
     return True
 
 
+@inline
+def _read_entry(s: Search, frame: int, table: I32, entry: int) -> bool:
+    record = entry + layout.ROWS
+    stored, end = record + row_words(s, record), frames.entry_end(s, entry)
+    if stored == end:
+        return _read_roots(s, frame, table, record)
+    while stored < end:
+        if not _read_state(s, frame, table, record, stored):
+            return False
+        stored += s.arena[stored]
+    return True
+
+
 @kernel
 def read_page(s: Search, frame: int) -> bool:
-    table, entry = take_table(s, frame), frames.body(s, frame)
+    """For verdicts the records come in bands of size, as a small one soonest shows that nothing can be inserted."""
+    table, longest = take_table(s, frame), 1
     if len(table) == 0:
         return False
     layout.set_states(s, frame, top(s))
-    while entry < frames.body_end(s, frame):
-        record = entry + layout.ROWS
-        stored, end, entry = record + row_words(s, record), frames.entry_end(s, entry), frames.next_entry(s, entry)
-        if stored == end and not _read_roots(s, frame, table, record):
-            return False
-        while stored < end:
-            if not _read_state(s, frame, table, record, stored):
+    least, most = 0, len(s.arena) if s.registers[frames.ONLY] == frames.ALL else FIRST_BAND
+    while least < longest:
+        entry = frames.body(s, frame)
+        while entry < frames.body_end(s, frame):
+            words = row_words(s, entry + layout.ROWS)
+            if least < words <= most and not _read_entry(s, frame, table, entry):
                 return False
-            stored += s.arena[stored]
+            entry, longest = frames.next_entry(s, entry), max(longest, words)
+        least, most = most, most + most // 2
     layout.set_states_end(s, frame, top(s))
     return True

@@ -10,6 +10,7 @@ from vatmine.vat.tree.counter import CELL, SUM
 from vatmine.vat.tree.layout import close_state, first_below, past_below, put_candidate, state_end
 
 MOST_RECENT = 1 << 14  # places in the table of states that later records may join
+MOST_COMPARED = 32  # states of one record; any further ones are kept as they are
 LONGEST_JOINED = layout.STATE + 32 * layout.CANDIDATE
 
 
@@ -140,14 +141,14 @@ def reduce_states(s: Search, child: int, cells: I32, recent: I32) -> int:
     clear(recent, 0, len(recent))
     members = s.arena[frames.members(s, child) :]
     state, stop = layout.states(s, child), layout.states_end(s, child)
-    out = state
+    out, joins = state, s.registers[frames.ONLY] == frames.ALL  # a verdict needs all of each record
     while state < stop:
-        record, first = layout.record(s, state), out
+        record, first, seen = layout.record(s, state), out, 0
         while state < stop and layout.record(s, state) == record:
             following = state_end(s, state)
             end = _keep_members(s, cells, members, state, out)
-            out = _admit(s, first, out) if first < out < end else end
-            state = following
-        if first < out == state_end(s, first):
+            out = _admit(s, first, out) if first < out < end and seen < MOST_COMPARED else end
+            state, seen = following, seen + 1
+        if joins and first < out == state_end(s, first):
             out = _join(s, recent, first)
     return int(out)

@@ -15,7 +15,7 @@ FIRST_PLACE, END_PLACE, PICK, CHOICE = range(
 
 
 @inline
-def _first_from(s: Search, nodes: int, node: int) -> int:
+def first_from(s: Search, nodes: int, node: int) -> int:
     """The offset in a list of the first node from this one on."""
     low, high = nodes + 1, nodes + 1 + s.arena[nodes]
     while low < high:
@@ -32,7 +32,7 @@ def fit_in_order(s: Search, lists: I32, parent: int) -> bool:
     """The leftmost place leaves most to the siblings that follow, so no choice is ever undone."""
     free = first_below(s, parent)
     for i in range(len(lists)):
-        at = _first_from(s, lists[i], free)
+        at = first_from(s, lists[i], free)
         if at > lists[i] + s.arena[lists[i]] or s.arena[at] >= past_below(s, parent):
             return False
         free = after(s, s.arena[at])
@@ -66,7 +66,7 @@ def _rank(choices: I32, at: int) -> tuple[int, int]:
 def _rank_choices(s: Search, lists: I32, parent: int, choices: I32) -> bool:
     """Those with fewest places come first, and twins are adjacent. False if one has no place."""
     for i in range(len(lists)):
-        low, high = _first_from(s, lists[i], first_below(s, parent)), _first_from(s, lists[i], past_below(s, parent))
+        low, high = first_from(s, lists[i], first_below(s, parent)), first_from(s, lists[i], past_below(s, parent))
         if low == high:
             return False
         at = i * CHOICE

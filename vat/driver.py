@@ -2,7 +2,9 @@
 
 To search a member of `frame`, the driver opens `child` above it and calls, in turn: grow, select, count, choose,
 project, index. For a class that does not fit, the same calls are spread over two scans of its pages: grow, select and
-count on each page; grow and choose on the sums; select and project on each page again.
+count on each page; grow and choose on the sums; select and project on each page again. A level-wise search makes the
+calls in the arena too, but again at each level for the classes that lead to open ones, as `vatmine.vat.trails` tells.
+So it skips members, and comes back to those of the bottom frame.
 
 A hook reserves what it wants to keep with `take` or `set_top`. One that returns a bool returns False when the arena
 is full, leaving `scratch` fit for the next call.
@@ -10,9 +12,9 @@ is full, leaving `scratch` fit for the next call.
 
 from typing import NamedTuple
 
-from vatmine.vat import frames
-from vatmine.vat.emit import block_full, emit, rewind
-from vatmine.vat.frames import NONE, Search, count_of, room, set_top, take, take_members, top
+from vatmine.vat import frames, trails
+from vatmine.vat.emit import SILENT, block_full, emit, rewind
+from vatmine.vat.frames import DESCRIBED, NONE, Search, count_of, room, set_top, take, take_members, top
 from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
 from vatmine.vat.jit.ops import clear, copy, peek
 from vatmine.vat.records import Records
@@ -44,7 +46,8 @@ class Hooks(NamedTuple):
 
     project: Kernel[[Search, int, int, int, bool], bool]
     """(s, frame, member, child, as_page): set the child's BODY and END. With `as_page` the body must be a page.
-    Without, the kind may instead emit all that lies below the child and set its LAST to 0."""
+    Without, the kind may instead emit all that lies below the child and set its LAST to 0. That is
+    wasted, and slow, while RETRACING is set."""
 
 
 @inline
@@ -58,11 +61,8 @@ class Driver(NamedTuple):
     run: Kernel[[Search, int, I32, I64], int]
 
 
-START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE = range(6)
-DONE, PAUSED, FULL, LONG_CODE = range(4)
-
-# A class outside the arena: the header words from ORIGIN to WIDTH, then the code, then the members.
-DESCRIBED = frames.WIDTH
+START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE, DEEPEN = range(7)
+DONE, PAUSED, FULL, LONG_CODE, TRAIL_FULL = range(5)
 
 _set_extends = frames.set_spare
 
@@ -196,6 +196,54 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
                     return FULL
                 frames.set_above(s, child, top(s))
 
+    @inline
+    def retrace(s: Search, frame: int, member: int, child: int, trail: I32, marks: I64) -> bool:
+        """Enter the child, which `settle` has judged again. False if it cannot be searched here as it was found."""
+        if not trails.is_next(s, child, trail, marks):
+            return False
+        s.registers[frames.RETRACING] = SILENT
+        if not project(s, frame, member, child, False) or s.registers[frames.RETRACING] != SILENT:
+            return False
+        if frames.member_limit(s, child) and not index(s, child):
+            return False
+        frames.set_above(s, child, top(s))
+        trails.step_into(s, child, trail, marks)
+        return True
+
+    @kernel
+    def deepen(s: Search, trail: I32, marks: I64) -> int:
+        """Search the members of a trail's open classes, and nothing below. FULL concerns the node that is next."""
+        while True:
+            member = trails.next_member(s, trail, marks)
+            if member == NONE:
+                return DONE
+            s.registers[frames.STEPS] -= 1
+            if s.registers[frames.STEPS] < 0 or peek(s.registers, frames.PAUSE):
+                return PAUSED
+            frame, is_new = s.registers[frames.FRAME], trails.is_open(marks)
+            s.registers[frames.RETRACING] = 0 if is_new else SILENT
+            child = _open(s, frame, member, frames.above(s, frame))
+            if child == NONE:
+                return FULL
+            if not wanted(s, frame, member, child):
+                if not is_new:
+                    trails.pass_over(trail, marks)
+                _advance(s, frame)
+                continue
+            if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
+                return FULL
+            status = _must_pause(s, child, frames.width(s, child))
+            if status != DONE:
+                return status
+            if is_new and not trails.can_note(s, child, trail, marks):
+                return TRAIL_FULL
+            settle(s, child, count_of(s, frame, member))
+            _advance(s, frame)
+            if is_new and frames.member_limit(s, child):
+                trails.note(s, child, trail, marks)
+            if not is_new and not retrace(s, frame, member, child, trail, marks):
+                return FULL
+
     @kernel
     def count_page(s: Search, frame: int) -> int:
         """The results are members, each with the number of the member that it extends in EXTENDS."""
@@ -275,6 +323,8 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
             return DONE
         if job == SEARCH:
             return search(s)
+        if job == DEEPEN:
+            return deepen(s, words, numbers)
         s.registers[frames.RESULT] = frames.above(s, frame)
         if job == COUNT_PAGE:
             return count_page(s, frame)

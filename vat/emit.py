@@ -6,7 +6,7 @@ words come in any order, and a negative word `~label` is a folded label: the ent
 subset of those, all with the same count, and its size leaves them out.
 """
 
-from vatmine.vat.frames import MAX_SIZE, MIN_SIZE, OVERFLOWED, SHARED, STORING, WRITTEN, Search
+from vatmine.vat.frames import MAX_SIZE, MIN_SIZE, OVERFLOWED, RETRACING, SHARED, STORING, WRITTEN, Search
 from vatmine.vat.jit import I32, U8, inline, kernel
 
 # `totals` holds (entries, sum of counts) for each size and number of folded labels below GRID,
@@ -15,6 +15,7 @@ GRID = 64
 OVERFLOW = 2 * GRID * GRID
 SLACK = 4096  # between two steps of the driver, a kind may emit this many short entries besides the pattern itself
 ENTRY_BYTES = 20
+SILENT, WITHHELD = 1, 2  # RETRACING, before and after an attempt to emit
 
 
 @inline
@@ -37,6 +38,9 @@ def put_entry(block: U8, at: int, code: I32, shared: int, size: int, count: int)
 
 @inline
 def add_total(s: Search, size: int, folded: int, entries: int, counts: int) -> None:
+    if s.registers[RETRACING]:
+        s.registers[RETRACING] = WITHHELD
+        return
     at = 2 * (size * GRID + folded)
     if size | folded >= GRID:
         at = OVERFLOW + 4 * s.registers[OVERFLOWED] + 2
@@ -57,7 +61,7 @@ def _record(s: Search, length: int, size: int, folded: int, count: int) -> None:
     if size + folded < s.registers[MIN_SIZE] or size > s.registers[MAX_SIZE]:
         return
     add_total(s, size, folded, 1, count)
-    if s.registers[STORING]:
+    if s.registers[STORING] and not s.registers[RETRACING]:
         s.registers[WRITTEN] = put_entry(
             s.block, s.registers[WRITTEN], s.code[:length], s.registers[SHARED], size, count
         )

@@ -36,9 +36,10 @@ MAX_SIZE = 5
 ONLY = 6  # ALL, or the selection that the kind promised to make in `choose`
 PROJECTED = 20  # the children that this scan projects; 0 in any other job
 TAIL = 21  # the words of a record's summands; 0 without sums
+RETRACING = 22  # not 0 while a level-wise search goes through a class again, so that nothing is to be emitted
 # Registers of the driver.
 FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED, TIE_SIZE = range(7, 20)
-REGISTERS = 22
+REGISTERS = 23
 
 ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
 
@@ -59,6 +60,9 @@ ABOVE = 12  # the first free word once the frame is complete
 OWN = 13  # OWN to OWN + 6 are the kind's own, and start at zero
 HEADER = 20
 NONE = -1
+
+# A class outside the arena: the header words from ORIGIN to WIDTH, then the code, then the members.
+DESCRIBED = WIDTH
 
 # A member: a 64-bit key that the kind chooses, a count, and a word for the kind that is not kept outside the arena.
 COUNT = 2

@@ -62,7 +62,7 @@ class Dispatcher(Miner):
     def steps(self, thread: int, ids: IDs) -> Iterator[Step]:
         """Give turns to a lane until it has nothing left."""
         link, token = self._link, None
-        if self._is_crowded(ids) and (self.idle or not self.db.depth(ids)):
+        if not ids.trail and self._is_crowded(ids) and (self.idle or not self.db.depth(ids)):
             yield self._adder.submit(self._expand_everywhere, ids).result()
             return
         # A call costs far more than a small class, and one scan of a parent serves many siblings.

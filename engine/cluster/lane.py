@@ -67,12 +67,14 @@ class Lane:
         blocks, released, size = list[Block](), list[IDs](), 0
         deadline = time.monotonic() + turn.seconds
         while (self._held or self._waiting) and not (turn.hungry and self._spare()):
+            depth = self._db.depth((self._held or self._waiting)[-1])
             step = self._step()
             blocks += [block for block in step.blocks if len(block.tallies)]
             size += sum(len(block.data) + block.tallies.nbytes for block in step.blocks)
+            size += sum(ids.trail.words.nbytes for ids in step.released if ids.trail)
             for ids in step.released:
                 # Level by level, a new class must wait at the client's barrier. The rest of an old one need not.
-                (released if self._level_wise and not ids.first else self._waiting).append(ids)
+                (released if self._level_wise and self._db.depth(ids) > depth else self._waiting).append(ids)
             if size >= turn.most_bytes or len(released) >= QUEUE_PAGE or time.monotonic() >= deadline:
                 break
         if turn.hungry and not self._level_wise:
@@ -88,7 +90,7 @@ class Lane:
         db = self._db
         if not self._held:
             self._held = [ids := self._waiting.pop()]
-            self._steps = db.steps(ids, self._level_wise, lambda: self._hungry)
+            self._steps = db.steps(ids, lambda: self._hungry)
         step = next(self._steps)
         finished, self._held = self._held, step.held
         db.tables.retire(finished)

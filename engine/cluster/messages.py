@@ -33,7 +33,6 @@ class Job:
     data: Facts  # the facts of the data set that the folder must hold
     state: RunState
     goal: Goal
-    level_wise: bool
     predicate: Callable[[Any], bool] | None  # only one that prunes; others are applied by the client
     kind: type[Kind] | None  # unless it is built in
 
@@ -49,7 +48,6 @@ class Job:
             data=run.data.facts,
             state=replace(run.state.restarted(), number=0),
             goal=goal,
-            level_wise=query.order == "breadth",
             predicate=query.predicate if query.anti_monotone else None,
             kind=None if run.kind.name in BUILT_IN else type(run.kind),
         )

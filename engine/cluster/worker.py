@@ -73,7 +73,7 @@ class OpenSearch:
         self.owner, self.goal = job.owner, replace(job.goal)
         self._run = _session(job, options, worker).run_of(job.state, Query.from_json(job.state.query, job.predicate))
         self.db = Plan(self._run).database(self.goal, ScanPool())
-        self._lanes = [Lane(self.db, job.level_wise) for _ in range(self._run.budget.threads)]
+        self._lanes = [Lane(self.db, self.goal.level_wise) for _ in range(self._run.budget.threads)]
         self._free = list(self._lanes)
         self._shards: dict[tuple[int, int], SearchDB] = {}
         self._changed = threading.Condition()

@@ -66,7 +66,7 @@ class Miner:
 
     def steps(self, thread: int, ids: IDs) -> Iterator[Step]:
         """Work on the entry that this thread has taken. Each step is accepted before the next is asked for."""
-        return self.db.steps(ids, self.level_wise, lambda: self.idle > 0)
+        return self.db.steps(ids, lambda: self.idle > 0)
 
     def interrupt(self) -> None:
         """Make every step that is under way end soon, for good."""
@@ -77,7 +77,7 @@ class Miner:
         with self._changed:
             held = self._held[thread]
             wanted = self.frontier.share() / parts - self.db.share(held[0])
-            while wanted > 0 and len(held) < most and (ids := self.frontier.pop(held[:1])):
+            while wanted > 0 and not self.frontier.fill_a_page(held, most) and (ids := self.frontier.pop(held[:1])):
                 held.append(ids)
                 wanted -= self.db.share(ids)
             return held
@@ -186,7 +186,7 @@ class Miner:
                     self._held[worker] = [ids]
                     return ids
                 self.idle += 1
-                if not self._pool.wait(self.patience) and not self.level_wise:
+                if not self._pool.wait(self.patience):
                     self.db.interrupt()
                 self.idle -= 1
         self._over.set()

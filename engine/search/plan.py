@@ -106,6 +106,7 @@ class Plan:
             goal.max_size = min(UNBOUNDED, run.kind.next_size(run.max_size)) if looks_up else run.max_size
         if top and self.keeps_best and not (only or run.query.ties or run.query.colossal or self.sums or self._journey):
             self._bound_top(goal, top + 1)  # one pattern more shows whether a tie was cut
+        goal.level_wise = run.query.order == "breadth"
         goal.quantum = run.resources.allowance.quantum or (max(2000, top) if top else goal.quantum)
         return goal
 

@@ -15,6 +15,7 @@ from vatmine.storage.db import RootRecords
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.search import counting
+from vatmine.storage.search.deepening import Deepening, taken_apart
 from vatmine.storage.search.descent import Descent
 from vatmine.storage.search.projection import Projector
 from vatmine.storage.search.scans import Scanner
@@ -70,10 +71,11 @@ class SearchDB:
     def share(self, ids: IDs) -> float:
         """A guess at the part of the whole search that lies under these IDs."""
         table = self.tables[ids.table]
-        return table.share * (ids.last - ids.first) / table.outline.active
+        return table.share * (ids.trail.share if ids.trail else ids.last - ids.first) / table.outline.active
 
     def depth(self, ids: IDs) -> int:
-        return self.tables[ids.table].depth
+        """That of the classes whose members are to be searched next."""
+        return ids.trail.depth if ids.trail else self.tables[ids.table].depth
 
     def root(self) -> Step:
         """The first frontier: the frequent labels."""
@@ -82,18 +84,29 @@ class SearchDB:
         classes, blocks = self.workspace().root(source.label_counts, source.records, totals)
         return Step(blocks, [self.tables.claim(self.tables.new(cls, None), 0, cls.active) for cls in classes], [])
 
-    def steps(self, ids: IDs, level_wise: bool, is_wanted: Callable[[], bool]) -> Iterator[Step]:
+    def steps(self, ids: IDs, is_wanted: Callable[[], bool]) -> Iterator[Step]:
         """Work on an entry until none of it is held. Some is released whenever `is_wanted` says that others wait."""
         table = self.tables[ids.table]
         if table.outline.counts[ids.first : ids.last].max() < self.workspace().goal.floor:
             yield Step([], [], [])
-        elif level_wise or not (portion := self._portion(ids)):
+        elif not (portion := self._portion(ids)) and not ids.trail:
             yield self.expand(ids)
+        elif not portion or (ids.trail and portion.last < ids.last):
+            yield self._give_up(ids)
         else:
             if portion.last < ids.last:
                 rest = self.tables.claim(table, portion.last, ids.last)
-                yield Step([], [rest], [self.tables.claim(table, ids.first, portion.last)])
-            yield from self.exhaust(table, ids.first, portion, is_wanted)
+                ids = self.tables.claim(table, ids.first, portion.last)
+                yield Step([], [rest], [ids])
+            search = self.deepen if self.workspace().goal.level_wise else self.exhaust
+            yield from search(ids, portion, is_wanted)
+
+    def _give_up(self, ids: IDs) -> Step:
+        """For an entry that was found not to fit an arena."""
+        table = self.tables[ids.table]
+        if ids.trail:
+            return Step([], taken_apart(self.tables, table, ids.trail), [])
+        return Step([], [self.tables.claim(table, ids.first, ids.last, large=True)], [])
 
     def _built(self, ids: IDs) -> MetaTable:
         return self._projector.built(self.tables[ids.table])
@@ -132,11 +145,11 @@ class SearchDB:
         finally:
             workspace.goal = goal
 
-    def exhaust(self, table: MetaTable, first: int, portion: Portion, is_wanted: Callable[[], bool]) -> Iterator[Step]:
+    def exhaust(self, ids: IDs, portion: Portion, is_wanted: Callable[[], bool]) -> Iterator[Step]:
         """Search depth first in this thread's arena, a quantum at a time. What does not fit is released."""
-        workspace, began = self.workspace(), time.perf_counter()
-        if not self._begin(table, first, portion):
-            yield Step([], [self.tables.claim(table, first, portion.last, large=True)], [])
+        table, workspace, began = self.tables[ids.table], self.workspace(), time.perf_counter()
+        if not self._begin(table, ids.first, portion):
+            yield self._give_up(ids)
             return
         worth_sharing = 3 * time.perf_counter() - 2 * began
         descent = Descent(self.tables, workspace, table)
@@ -146,6 +159,20 @@ class SearchDB:
                 released = descent.share_out()
             held = descent.held()
             yield Step([workspace.take_block()], released or [], held)
+            if not held:
+                return
+
+    def deepen(self, ids: IDs, portion: Portion, is_wanted: Callable[[], bool]) -> Iterator[Step]:
+        """Go one level down in this thread's arena, a quantum at a time. The class stays there for its next entry."""
+        table, workspace, began = self.tables[ids.table], self.workspace(), time.perf_counter()
+        if workspace.begun != ids[:3] and not self._begin(table, ids.first, portion):
+            yield self._give_up(ids)
+            return
+        workspace.begun, worth_sharing = ids[:3], 3 * time.perf_counter() - 2 * began
+        deepening = Deepening(self.tables, workspace, ids, self.limits.page_words // 4)
+        while True:
+            released, held = deepening.advance(lambda: is_wanted() and time.perf_counter() > worth_sharing)
+            yield Step([workspace.take_block()], released, held)
             if not held:
                 return
 

@@ -63,6 +63,8 @@ class Scanner:
         """Each thread that takes part calls `consume` once, with its workspace and its share of the pages."""
 
         def share(groups: Iterator[range]) -> None:
-            consume(self.workspaces.mine(), table.runs(group for group in groups if goes_on()))
+            workspace = self.workspaces.mine()
+            workspace.begun = None
+            consume(workspace, table.runs(group for group in groups if goes_on()))
 
         self.pool.scan(table.groups(self.limits.page_words), share)

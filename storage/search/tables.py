@@ -18,6 +18,7 @@ from vatmine.storage.placement import PagePlacement
 from vatmine.vat.jit import I32
 from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.classes import Class, split_classes
+from vatmine.vat.search.trail import Trail
 
 
 class IDs(NamedTuple):
@@ -27,6 +28,7 @@ class IDs(NamedTuple):
     first: int
     last: int
     large: bool = False  # they were found not to fit an arena
+    trail: Trail | None = None  # in a level-wise search: if given, only its open classes are left of all that
 
 
 class Tables:
@@ -44,7 +46,16 @@ class Tables:
         records = int(parent.outline.counts[cls.origin]) if parent else self._records
         return MetaTable(next(self._numbers), cls, parent, self.placement, records)
 
-    def claim(self, table: MetaTable, first: int, last: int, *, large: bool = False, soon: bool = False) -> IDs:
+    def claim(
+        self,
+        table: MetaTable,
+        first: int,
+        last: int,
+        *,
+        large: bool = False,
+        soon: bool = False,
+        trail: Trail | None = None,
+    ) -> IDs:
         """IDs that keep the table alive until they are retired. With `soon`, it is built along with its siblings."""
         with self._lock:
             each: MetaTable | None = table
@@ -54,7 +65,7 @@ class Tables:
                 if soon and each.parent and not each.built:
                     each.parent.waiting[each.number] = each
                 each = each.parent if each.needs == 1 else None
-        return IDs(table.number, first, last, large)
+        return IDs(table.number, first, last, large, trail)
 
     def release(self, table: MetaTable | None) -> None:
         with self._lock:
@@ -83,16 +94,21 @@ class Tables:
         places: dict[int, int] = {}
         tables: list[MetaTable] = []
         rows: list[int] = []
+        trails: list[I32] = []
         for ids in entries:
             lineage = itertools.takewhile(lambda table: table.number not in places, self[ids.table].lineage())
             for table in reversed(list(lineage)):
                 places[table.number] = len(tables)
                 tables.append(table)
             rows += places[ids.table], ids.first, ids.last
+            trails.append(ids.trail.words if ids.trail else NO_WORDS)
         parents = [places[table.parent.number] if table.parent else -1 for table in tables]
         inherited = [table.inherited for table in tables]
         words = np.concatenate([NO_WORDS, *map(_own_words, tables)])
-        return pack([np.array(parents), words, np.array(rows), *([np.array(inherited)] if any(inherited) else [])])
+        arrays = [np.array(parents), words, np.array(rows)]
+        if any(lengths := [len(trail) for trail in trails]):
+            return pack([*arrays, np.array(inherited), np.array(lengths), np.concatenate(trails)])
+        return pack([*arrays, np.array(inherited)] if any(inherited) else arrays)
 
     def restore(self, page: Bytes) -> list[IDs]:
         parents, words, rows, *inherited = unpack(page)
@@ -106,7 +122,20 @@ class Tables:
                     tables.append(self.new(cls.with_code(tables[parent].cls.code[:length], cls.code), tables[parent]))
                 else:
                     tables.append(self.new(cls, tables[parent]))
-            return [self.claim(tables[at], first, last, soon=True) for at, first, last in rows.reshape(-1, 3).tolist()]
+            entries = [
+                self.claim(tables[at], first, last, soon=True) for at, first, last in rows.reshape(-1, 3).tolist()
+            ]
+        return with_trails(entries, page)
+
+
+def with_trails(entries: list[IDs], page: Bytes) -> list[IDs]:
+    """The entries that were saved in this page, with their trails."""
+    if not (arrays := unpack(page)[4:]):
+        return entries
+    lengths, words = arrays
+    parts = np.split(words, np.cumsum(lengths[:-1], dtype=np.int64))
+    trails = [Trail(part.astype(np.int32)) if len(part) else None for part in parts]
+    return [ids._replace(trail=trail) for ids, trail in zip(entries, trails, strict=True)]
 
 
 def _own_words(table: MetaTable) -> I32:

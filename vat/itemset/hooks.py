@@ -111,6 +111,8 @@ def _look_ahead(s: Search, frame: int) -> None:
 @inline
 def shortcut(s: Search, frame: int) -> bool:
     """Report what a new frame's encoding shows at a glance."""
+    if s.registers[frames.RETRACING]:
+        return True
     encoding = layout.encoding(s, frame)
     if encoding == MASKS and s.registers[frames.ONLY] == frames.ALL and not len(s.required):
         finish_first(s, frame)

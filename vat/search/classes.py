@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vatmine.vat.driver import DESCRIBED
-from vatmine.vat.frames import ACTIVE, COUNT, FOLDED, LENGTH, MEMBER, ORIGIN, SIZE, WIDTH
+from vatmine.vat.frames import ACTIVE, COUNT, DESCRIBED, FOLDED, LENGTH, MEMBER, ORIGIN, SIZE, WIDTH
 from vatmine.vat.jit import I32, I64
 
 

@@ -40,6 +40,7 @@ class Goal:
     storing: bool = True
     cut: tuple[int, int] = (0, UNBOUNDED)  # a floor on counts, and the largest size wanted at exactly that count
     rising: bool = False  # whether `cut` is to rise
+    level_wise: bool = False
     quantum: int = 1 << 62  # the most members that one call searches
     sums: Summing | None = None  # what is added up beside counts
     bar: Bar = field(default_factory=Bar)  # for the measure of those
@@ -83,6 +84,7 @@ class Workspace:
         scratch = np.zeros(scratch_words, np.int32)
         block = np.empty(0, np.uint8)
         self.search = f.Search(self.arena, self.registers, NO_WORDS, scratch, options, goal.required, block, totals)
+        self.begun: object = None  # what the caller of `begin` calls the bottom frame, until the arena has another use
         self._fit_code(f.CODE_SLACK)
         self._set_goal(partial=False)
 
@@ -101,8 +103,9 @@ class Workspace:
 
     @property
     def min_count(self) -> int:
-        """A pattern is maximal among all frequent ones, so there the floor skips members but hides none."""
-        return self.goal.min_count if self.goal.only == f.MAXIMAL else self.goal.floor
+        """The floor skips members but hides none where a pattern is to be maximal among all frequent ones, or where a
+        class is to be found again as it was."""
+        return self.goal.min_count if self.goal.only == f.MAXIMAL or self.goal.level_wise else self.goal.floor
 
     def _set_goal(self, partial: bool, projected: int = 0, adding: bool = False) -> None:
         goal, registers = self.goal, self.registers
@@ -110,7 +113,7 @@ class Workspace:
         min_count = self.min_count
         registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, floor
         registers[f.LEAST], registers[f.PARTIAL] = 1 if partial else min_count, partial
-        registers[f.PROJECTED] = projected
+        registers[f.PROJECTED], registers[f.RETRACING] = projected, 0
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
         if goal.sums:
@@ -143,7 +146,7 @@ class Workspace:
         """The root class's pages for these records. Each is a view of the arena, good until the next is asked for."""
         done, search = 0, self.search._replace(code=summands.ravel()) if self.goal.sums else self.search
         while done < records.number:
-            self.registers[f.TOP] = 0
+            self.registers[f.TOP], self.begun = 0, None
             first, done = done, self.driver.enter(search, records, done)
             self.heed_stop()
             if done == first:
@@ -154,6 +157,7 @@ class Workspace:
     def _load(self, cls: Class, first: int, last: int, pages: Iterable[np.ndarray]) -> bool:
         """Make the class the only frame, with these pages for its body."""
         arena, code, members = self.arena, cls.code, cls.members
+        self.begun = None
         body = end = f.HEADER + len(members)
         if body > len(arena) // 2:
             raise BudgetError(
@@ -167,7 +171,7 @@ class Workspace:
         self._fit_code(len(code) + f.CODE_SLACK)
         self.search.code[: len(code)] = code
         arena[: f.HEADER] = 0
-        arena[f.ORIGIN : f.WIDTH + 1] = cls.words[: jobs.DESCRIBED]
+        arena[f.ORIGIN : f.WIDTH + 1] = cls.words[: f.DESCRIBED]
         arena[f.HEADER : body] = members
         arena[[f.PARENT, f.MEMBERS, f.NEXT, f.LAST]] = f.NONE, f.HEADER, first, last
         arena[[f.BODY, f.END, f.ABOVE]] = body, end, end
@@ -308,6 +312,15 @@ class Workspace:
         """Search for a quantum. False if the arena has no room for what remains of the top frame."""
         self._set_goal(partial=False, adding=True)
         return self._run(jobs.SEARCH) != jobs.FULL
+
+    def return_to_bottom(self, first: int, last: int) -> None:
+        """Leave all frames but the one that was begun, and go on with these of its members."""
+        self.registers[f.FRAME], self.arena[f.NEXT], self.arena[f.LAST] = 0, first, last
+
+    def deepen(self, trail: I32, marks: I64) -> int:
+        """Follow a trail for a quantum. Returns the driver's status."""
+        self._set_goal(partial=False, adding=True)
+        return self._run(jobs.DEEPEN, trail, marks)
 
     def stack(self) -> list[PausedFrame]:
         paused, frame = [], int(self.registers[f.FRAME])

@@ -58,6 +58,8 @@ def project(s: Search, frame: int, member: int, child: int, as_page: bool) -> bo
         mark_members(s, child, True)
         fitted = _from_rows(s, frame, member, child, as_page)
         mark_members(s, child, False)
+    if s.registers[frames.RETRACING]:
+        return fitted
     if fitted and layout.encoding(s, child) == MASKS and s.registers[frames.ONLY] == frames.ALL and not len(s.required):
         finish_first_summed(s, child)
     return fitted

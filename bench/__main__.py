@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, few_rules, grouping, journeys, paths, planted, suites, uses
+from . import best, estimates, few_rules, grouping, journeys, paths, planted, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -39,6 +39,7 @@ SUITES = {
     "hops": journeys.hops,
     "label-sets": journeys.label_sets,
     "logs": journeys.logs,
+    "estimates": estimates.estimates,
     "cluster": suites.cluster,
 }
 ABOUT = """Run vatmine beside the installed peers. Results are kept in OUT/results.csv and tables in OUT/results.md.

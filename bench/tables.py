@@ -86,7 +86,7 @@ def _amdahl(case: str, ratio: float) -> str:
     )
 
 
-def _markdown(head: list[str], rows: list[list[str]]) -> list[str]:
+def markdown(head: list[str], rows: list[list[str]]) -> list[str]:
     """Without the columns that are empty."""
     kept = [i for i in range(len(head)) if any(row[i] for row in rows)]
     return [f"| {' | '.join(row[i] for i in kept)} |" for row in [head, ["---"] * len(head), *rows]] if rows else []
@@ -103,7 +103,7 @@ def _table(suite: str, lines: dict[str, Line]) -> Iterator[str]:
     }.items():
         if any(means := [_mean(chosen, name) for name in names]):
             table.append([title, "", "", "", *(cell for mean in means for cell in ("", mean)), ""])
-    yield from _markdown(head, table)
+    yield from markdown(head, table)
     if suite == "cluster":
         yield from (_amdahl(case, ratio) for case, line in lines.items() if (ratio := line.ratio("2 workers")))
 
@@ -127,7 +127,7 @@ def losses(rows: list[Row], suites: list[str]) -> str:
                 if ours > line.best.seconds:
                     times = [f"{line.best.seconds:.2f} s", f"{ours:.2f} s", f"{line.best.seconds / ours:.2f}"]
                     lost.append([title, case, line.rival, *times])
-    return "\n".join(_markdown(["table", "case", "peer", "its time", "vatmine", "ratio"], lost)) + "\n"
+    return "\n".join(markdown(["table", "case", "peer", "its time", "vatmine", "ratio"], lost)) + "\n"
 
 
 def report(rows: list[Row], suites: list[str], skipped: dict[str, str]) -> str:

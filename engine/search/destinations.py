@@ -22,6 +22,7 @@ from vatmine.writers.files import is_special
 from vatmine.writers.text import TextWriter
 
 FEWEST_PROBES = 3  # for a verdict
+NEAR = 4  # a size within this factor of the room is worth more probes
 STORED_DOUBT = 2  # the entries so far may be this many times as long as the rest
 FIRST_BYTES_A_UNIT = Fraction(8)  # until rows have been measured
 
@@ -102,7 +103,7 @@ class Destinations:
                 raise NoRoom(f"{limit.heading(total)}; {limit.remedy}")
             if limit.size_of(total) > limit.most:
                 self._doubtful = f"{limit.heading(total)}; it will stop if that proves true: {limit.remedy}"
-            is_open |= reckoning.high * a_pattern > limit.most
+            is_open |= min(reckoning.high, NEAR * total.patterns) * a_pattern > limit.most
         return is_open
 
     def warn(self) -> None:

@@ -92,9 +92,7 @@ class Gauge:
             done, left = amounts
             share = self.share = self._share_before + (1 - self._share_before) * float(done / (done + left))
             seconds = Decimal(time.monotonic() - self._began) * left / done
-        elif self._outlook and self._outlook.total:
-            share = self.share
-        else:
+        elif not self._outlook:
             self.share, share = guess, None if self._is_probed_soon else guess
         if not self._writer:
             progress.written = self._log.nbytes

@@ -13,13 +13,13 @@ from vatmine.errors import BudgetError
 from vatmine.run.run import Run
 from vatmine.search.destinations import Destinations
 from vatmine.search.miner import Miner
-from vatmine.search.probes import Amount, Probe
+from vatmine.search.probes import Amount
 from vatmine.search.sampling import Sampler
 from vatmine.search.survey import Survey, from_root, reckon
 
 SHARE = 0.03  # of the time of each of at most two threads
 ALARMED = 2.0  # seconds in all, beyond that share
-SHORTEST_GAP, LONGEST_GAP = 1.0, 10.0  # seconds between turns; giving up an arena has its cost too
+SHORTEST_GAP, LONGEST_GAP = 1.0, 10.0  # seconds between turns
 RECENT = 4  # probes that count, as the later ones have less left to guess
 
 
@@ -35,7 +35,7 @@ class Outlook:
         self._rate = SHARE * min(2, run.budget.threads)
         self._spent = self._spent_alarmed = 0.0
         self._is_alarmed = False
-        self.total: Amount | None = None
+        self._total: Amount | None = None
 
     def take_turn(self, at_least: float = 0) -> float:
         """Probe, and raise NoRoom if the patterns will not fit. Returns the time of the next turn."""
@@ -47,9 +47,13 @@ class Outlook:
             self._destinations.warn()
         if self._survey.is_exact:
             return math.inf
-        now = time.monotonic()
-        gap = min((now - self._began) / 2, LONGEST_GAP) if self.total else 0
-        return max(now + max(gap, SHORTEST_GAP), self._began + self._spent / self._rate)
+        return max(time.monotonic() + self._gap(), self._began + self._spent / self._rate)
+
+    def _gap(self) -> float:
+        """It grows with the run, as giving up an arena has its cost too, and is shorter if the end seems near."""
+        elapsed, amounts = time.monotonic() - self._began, self.done_and_left(by_patterns=False)
+        share_of_elapsed = float(min(amounts) / amounts[0]) / 2 if amounts else 0
+        return min(LONGEST_GAP, max(SHORTEST_GAP, elapsed * max(0.25, share_of_elapsed)))
 
     def _probe(self, seconds: float) -> None:
         began, survey = time.monotonic(), self._survey
@@ -58,7 +62,7 @@ class Outlook:
             if (left := began + seconds + alarmed - time.monotonic()) <= 0:
                 break
             if survey.advance(left / 3 if alarmed else seconds):
-                self._judge(survey.finished[-RECENT:])
+                self._judge()
                 if survey.is_exact:
                     break
             elif not survey.finished:
@@ -67,15 +71,19 @@ class Outlook:
         beyond = min(max(0, spent - seconds), ALARMED - self._spent_alarmed)
         self._spent, self._spent_alarmed = self._spent + spent - beyond, self._spent_alarmed + beyond
 
-    def _judge(self, probes: list[Probe]) -> None:
+    def _judge(self) -> None:
+        """An earlier probe that the search has overtaken no longer counts."""
+        *earlier, last = self._survey.finished[-RECENT:]
+        found = self._found().patterns
+        probes = [*(probe for probe in earlier if probe.total.patterns >= found), last]
         reckoning = reckon(probes)
-        self.total = reckoning.total
+        self._total = reckoning.total
         self._is_alarmed = self._destinations.judge(self._survey, probes, reckoning)
 
     def done_and_left(self, by_patterns: bool) -> tuple[Decimal, Decimal] | None:
         """In a measure that grows with the time. None until the probes have found something left."""
-        if not self.total:
+        if not self._total:
             return None
         found = self._found()
-        done, total = (found.patterns, self.total.patterns) if by_patterns else (found.effort, self.total.effort)
+        done, total = (found.patterns, self._total.patterns) if by_patterns else (found.effort, self._total.effort)
         return (done, total - done) if 0 < done < total else None

@@ -17,8 +17,8 @@ from vatmine.writers.base import NUMBERS, Writer, first_batches
 
 NARROWEST, WIDEST, WIDENING = 3, 256, 4  # parts that a probe follows at each depth
 BYTES_A_PART = 1 << 16  # for the classes below it
-UNSEEN = 3.0  # the relative variance, for a width of 1, that stands for the branches that no probe has met
-BELOW, ABOVE = 1.6, 2.6  # standard errors of the logarithm; the estimator is more often low than high
+UNSEEN = 5.0  # the relative variance, for a width of 1, that stands for the branches that no probe has met
+BELOW, ABOVE = 1.3, 3.8  # standard errors of the logarithm; the estimator is more often low than high
 SAMPLED_BLOCKS = 4
 
 Origin = Callable[[], tuple[Amount, list[IDs]]]  # what has been found, and entries for all the rest

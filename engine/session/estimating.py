@@ -75,7 +75,7 @@ def _bounded(row: Forecast, query: Query) -> Forecast:
     return row._replace(low=0, exact=False, upper_bound=True)
 
 
-def _rung(session: Session, request: Request, least: int, seconds: float) -> tuple[Forecast, tuple[int, int]]:
+def rung(session: Session, request: Request, least: int, seconds: float) -> tuple[Forecast, tuple[int, int]]:
     """With the size and count of the largest pattern that was met."""
     until, run = time.monotonic() + seconds, runs.side_run(session, request, least)
     runs.check_run(run, is_new=True)
@@ -108,7 +108,7 @@ def _at_least(row: Forecast, higher: Forecast) -> Forecast:
     return row._replace(**{name: max(getattr(row, name), getattr(higher, name)) for name in names})
 
 
-def _load_kernels(run: Run) -> None:
+def load_kernels(run: Run) -> None:
     """Before the clock starts, as compiling them takes longer than the limit."""
     if not run.kind.is_level_wise:
         plan = Plan(run)
@@ -119,12 +119,12 @@ def _load_kernels(run: Run) -> None:
 def _rows(session: Session, request: Request, is_ladder: bool, seconds: float) -> Iterator[Forecast]:
     if session.data.facts.segments:
         raise InputError("these records are in segments, which cannot be estimated; estimate the input without them")
-    _load_kernels(runs.side_run(session, request, LARGEST))
+    load_kernels(runs.side_run(session, request, LARGEST))
     records, until, before = session.data.facts.records, time.monotonic() + seconds, None
     for done, least in enumerate(_ladder(records) if is_ladder else [request.query.least_count(records)]):
         session.resources.progress.show("estimating", done, "thresholds", 1 - (until - time.monotonic()) / seconds)
         left = max(0.0, until - time.monotonic())
-        row, longest = _rung(session, request, least, left * (RUNG_SHARE if is_ladder else 1))
+        row, longest = rung(session, request, least, left * (RUNG_SHARE if is_ladder else 1))
         if before and row.high is None:
             return
         if before and not (row.exact or row.upper_bound) and request.query.only != "maximal":

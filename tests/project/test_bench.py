@@ -4,15 +4,17 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from vatmine.experiment import Results
+from vatmine.search import forecast
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT))
 
-from bench.__main__ import parse  # noqa: E402
+from bench.__main__ import main, parse  # noqa: E402
 from bench.contest import KEYS, OURS, PEER, Bench, Contest, Program  # noqa: E402
 from bench.tables import losses, report  # noqa: E402
 
@@ -60,3 +62,15 @@ def test_the_command_on_a_data_folder(tmp_path):
     done = subprocess.run([sys.executable, "-m", "bench", *flags], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "out/results.md").read_text().count("| itemset tiny 2 | 3 |") == 3
+
+
+def test_estimates_are_set_beside_the_known_answers(tmp_path):
+    (tmp_path / "sets").mkdir()
+    (tmp_path / "sets/BMS2.dat").write_text("1 2\n1 2\n3\n")
+    case = {"data": "BMS2.dat", "kind": "itemset", "min_count": 2, "options": {}, "tier": "medium"}
+    (tmp_path / "sets/reference.json").write_text(json.dumps([case | {"patterns": 3}, case | {"patterns": 30}]))
+    with mock.patch.object(forecast, "GRACE", 600):
+        main(["estimates", "--data", str(tmp_path), "--out", str(tmp_path / "out")])
+    table = (tmp_path / "out/estimates.md").read_text()
+    assert "| itemset BMS2 2 | 30 | 0.1 | 0.1 to 0.1 |" in table and "| 3 | 2 | 1 | 1 | 1 |" in table
+    assert "Of 2 cases, 1 are within a factor of 3, and the range holds the truth in 1." in table

@@ -2,6 +2,7 @@
 
 Rows gather in memory. Each time it fills they are sorted and written to a scratch store as a run of pages; the runs
 are then merged, a page of each at a time, in as many passes as it takes. A page is deleted once it has been read.
+A checkpoint makes a run of what is in memory, and holds each run's place.
 """
 
 import bisect
@@ -10,8 +11,8 @@ import itertools
 import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from vatmine.buffer import system
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import Parts
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk import radix
 from vatmine.vat.bulk.sort import (
@@ -38,6 +40,7 @@ from vatmine.vat.texts import Texts, starts_of, texts_of
 
 _ROW = 16  # bytes that a row in memory needs besides its own: its start and its word
 _MODEST = 256 * MB
+_KEPT_RUN = 48 * MB  # a larger one would delay a checkpoint
 _DIGIT, _LONE_DIGIT = 12, 16  # bits that a pass of the radix sort takes, and that it may take if it is the only one
 _MOST_PASSES = 2  # beyond which NumPy's sort is quicker
 _SLICE = 1 << 17  # rows to a kernel call
@@ -114,6 +117,7 @@ class _Run:
     pages: int = 0
     read: int = 0
     widest: int = 0  # the bytes of its largest page
+    taken: int = 0  # the bytes of its next page that an earlier process has merged
 
     def key(self, page: int) -> str:
         return f"{self.name}/{page}"
@@ -138,7 +142,7 @@ class Sorter:
         if memory > _MODEST:  # the system refuses to reserve more than it has
             memory = min(memory, max(system.available(), _MODEST))
         self.spilled_bytes = 0
-        self._scratch = functools.cache(scratch)
+        self._scratch: Callable[[], Storage] = functools.cache(scratch)
         self._threads, self._poll = threads, poll
         self._page = max(min(memory // 32, 64 * 1024), min(memory // 256, MB // 2), 64)
         self._room = max(memory - 8 * self._page, 4 * self._page)  # the rest is for batches and pages in passing
@@ -146,7 +150,28 @@ class Sorter:
         self._runs: list[_Run] = []
         self._common: bytes | None = None  # a prefix of every row in the runs
         self._held, self._count = texts_of([]), 0
+        self._held_room = self._room
         self._adding = True
+        self._ready: Iterator[Texts] = iter(())  # sorted rows that no run has
+        self._passing = 0  # how many of the first runs are being merged into the last
+        self._places: Callable[[], list[_Run]] = list  # those that are being merged, as far as they are given out
+
+    def take_part(self, parts: Parts, name: str) -> Self:
+        """Before any row is added. A pause is safe between two calls, and between two batches of `sorted`."""
+        if parts.keeps:
+            self._scratch, self._held_room = parts.scratch(self._scratch), min(self._room, _KEPT_RUN)
+        if kept := parts.resumed(name, self._state):
+            self._runs, self._passing = [_Run(**run) for run in kept["runs"]], kept["passing"]
+            self._common = bytes.fromhex(kept["common"]) if self._runs else None
+        return self
+
+    def _state(self) -> dict[str, Any]:
+        rest = self._drain() if self._count else self._ready
+        if (first := next(rest, None)) is not None:
+            self._write(itertools.chain([first], rest))
+        placed = self._places()
+        runs = [vars(run) for run in (*placed, *self._runs[len(placed) :])]
+        return {"runs": runs, "passing": self._passing, "common": (self._common or b"").hex()}
 
     @property
     def is_read(self) -> bool:
@@ -167,24 +192,37 @@ class Sorter:
                 else:
                     self._write(self._drain())
 
-    def sorted(self) -> Iterator[Texts]:
-        """All the rows in order, in batches of at most 1 MB or one row. The caller may keep a batch."""
+    def sorted(self, pause: Callable[[], None] = lambda: None) -> Iterator[Texts]:
+        """All the rows in order, in batches of at most 1 MB or one row. The caller may keep a batch.
+
+        `pause` is called before the first, while there are too many runs for one merge.
+        """
         self._adding = False
         if not self._runs:
-            yield from self._drain()
-            return
-        if self._count:
+            self._ready = self._drain()
+            yield from self._ready  # a checkpoint makes a run of the rest
+        elif self._count:
             self._write(self._drain())
-        while (count := self._fan_in()) < len(self._runs):
-            count = min(count, len(self._runs) - count + 1)  # no more than leaves one last merge
-            self._write(self._merge(self._runs[:count]))
-            del self._runs[:count]
-        yield from self._merge(self._runs)
+        while self._runs and (self._passing or self._fan_in() < len(self._runs)):
+            self._merge_pass(pause)
+        if self._runs:
+            yield from self._merge(self._runs)
         self._runs = []
+
+    def _merge_pass(self, pause: Callable[[], None]) -> None:
+        if not self._passing:
+            count = self._fan_in()
+            self._passing = min(count, len(self._runs) - count + 1)  # no more than leaves one last merge
+            self._write([])
+        for batch in self._merge(self._runs[: self._passing]):
+            self._extend(self._runs[-1], [batch])
+            pause()
+        self._runs, self._passing = self._runs[self._passing :], 0
 
     def close(self) -> None:
         runs, self._runs = self._runs, []
         self._held, self._count, self._adding = texts_of([]), 0, False
+        self._ready, self._places = iter(()), list
         if runs:
             self._scratch().delete(run.key(page) for run in runs for page in range(run.read, run.pages))
 
@@ -199,7 +237,7 @@ class Sorter:
                 raise
 
     def _fitting(self, starts: I64) -> int:
-        free = self._room - int(self._held.starts[self._count]) - _ROW * self._count
+        free = self._held_room - int(self._held.starts[self._count]) - _ROW * self._count
         high = len(starts) - 1
         if starts[high] - starts[0] + _ROW * high <= free:
             return high
@@ -228,8 +266,10 @@ class Sorter:
             yield batch
 
     def _write(self, batches: Iterable[Texts]) -> None:
-        run = _Run(next(self._names))
-        self._runs.append(run)
+        self._runs.append(_Run(next(self._names)))
+        self._extend(self._runs[-1], batches)
+
+    def _extend(self, run: _Run, batches: Iterable[Texts]) -> None:
         for batch in batches:
             size = int(batch.starts[-1])
             page = np.empty(size + batch.number + 8 * (size // LONG), np.uint8)
@@ -253,18 +293,26 @@ class Sorter:
         at, end, key = np.zeros((3, len(runs)), np.int64)
         merge = Merge(_untouched(slots[-1]), at, end, key, np.zeros(3 * len(runs), np.int64), len(self._common or b""))
 
-        def refill(i: int) -> bool:
+        def load(i: int) -> bool:
             run = runs[i]
             if run.read == run.pages:
                 return False
             page = np.frombuffer(self._scratch().get(run.key(run.read)), np.uint8)
-            at[i], end[i] = slots[i], slots[i] + len(page)
-            merge.pool[at[i] : end[i]] = page
-            self._scratch().delete([run.key(run.read)])
-            run.read += 1
+            at[i], end[i] = slots[i] + run.taken, slots[i] + len(page)
+            merge.pool[slots[i] : end[i]] = page
             return True
 
-        live = sum(map(refill, range(len(runs))))
+        def refill(i: int) -> bool:
+            run = runs[i]
+            self._scratch().delete([run.key(run.read)])
+            run.read, run.taken = run.read + 1, 0
+            return load(i)
+
+        def place(i: int) -> _Run:
+            return replace(runs[i], taken=at[i] - slots[i]) if at[i] < end[i] else runs[i]
+
+        live = sum(map(load, range(len(runs))))
+        self._places = lambda: list(map(place, range(len(runs))))
         room = self._page
         while live:
             out = Texts(np.empty(self._page // 8 + 1, np.int64), np.empty(room, np.uint8))
@@ -279,6 +327,7 @@ class Sorter:
             if count:
                 yield Texts(out.starts[: count + 1], out.data[: out.starts[count]])
             room = self._page if count else row_size(merge, winner)
+        self._places = list
 
 
 def _untouched(size: int) -> U8:

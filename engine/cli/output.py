@@ -102,6 +102,15 @@ def _closing_notes(listing: Listing[Any], shown: Output, table_rows: int) -> Ite
         yield listing.advice()
 
 
+def _write(listing: Listing[Any], output: str | None) -> None:
+    if output and listing.run.durable and not listing.run.data.facts.segments:
+        from vatmine.session.exporting import export
+
+        export(listing, output)
+    else:
+        listing.write(output or sys.stdout)
+
+
 def deliver(
     listing: Listing[Any],
     shown: Output,
@@ -129,7 +138,7 @@ def deliver(
             click.echo(table_of(preview, listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:
         with run.resources.limit.applying():
-            listing.write(shown.output or sys.stdout)
+            _write(listing, shown.output)
     if shown.json:
         with (
             nullcontext() if shown.output else run.resources.limit.applying()

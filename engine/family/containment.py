@@ -11,8 +11,10 @@ import numpy as np
 
 from vatmine.family.hash_join import HELD_BYTES, MOST_BYTES, SHARE
 from vatmine.family.listing import Listing
+from vatmine.family.scan import Scan
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.kernels import prepare_reading
@@ -46,13 +48,19 @@ def _judge(run: Run, load: list[Patterns], nodes: int, into: BlockLog, poll: Cal
         into.add(batch.take(~trie.is_struck(own)))
 
 
-def keep_uncontained(candidates: Listing[Any], into: BlockLog, poll: Callable[[], None]) -> None:
+def keep_uncontained(candidates: Listing[Any], into: BlockLog, poll: Callable[[], None], parts: Parts = WHOLE) -> None:
     """`poll` is called often, and may raise."""
     prepare_reading()
     prepare([most_nodes, add_codes, strike])
     run, log = candidates.run, candidates.log
     memory = min(int(run.budget.work * SHARE), MOST_BYTES)
-    for size in sorted(log.totals.by_size, reverse=True):
-        for load, nodes in _loads(candidates.view.sizes(size, size).scan(log), memory):
+    sizes: list[int] = parts.resumed("sizes left", lambda: sizes)
+    if sizes is None:
+        sizes = sorted(log.totals.by_size)
+    while sizes:
+        scan = Scan(log, candidates.view.sizes(sizes[-1], sizes[-1]), parts, "candidates")
+        for load, nodes in _loads(scan.batches(), memory):
             _judge(run, load, nodes, into, poll)
+            parts.pause()
             poll()
+        sizes.pop()

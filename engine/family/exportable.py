@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from vatmine.errors import InputError
+from vatmine.family.ranking import Ranking
 from vatmine.family.readable import Readable, Row
+from vatmine.family.scan import Scan
+from vatmine.storage.family.log import BlockLog
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor
@@ -31,29 +34,41 @@ class Exportable(Readable[Row]):
         threads = self.run.budget.threads
         if writer.most_rows or (writer.place is not None and not self.view.tests):  # tests make counting slow
             writer.expect(self.totals, lambda: self.view.sample(self.log))
+        prepare_reading()
+        scan = Scan(self.log, self.view, writer.parts, "rows")
         if self.view.order:
-            writer.write_in_order(self._paced_batches(), threads)
+            self._write_batches(
+                writer, Ranking(self.columns, self.view.order).sorted(scan.batches(), writer.parts), threads
+            )
         elif self.view.tests:  # they may call the user's code, which need not be safe on threads
-            writer.write_in_order(self._paced_batches(), 1)
+            self._write_batches(writer, scan.batches(), 1)
         else:
-            self._write_pages(writer, threads)
+            self._write_pages(writer, scan, threads)
 
-    def _paced_batches(self) -> Iterator[Patterns]:
-        total = self._totals.patterns if self._totals else 0
-        return self.run.resources.paced(self.batches(), "writing", self.columns.noun, total)
+    @property
+    def fed_log(self) -> BlockLog | None:
+        """The log that `feed` reads; None if it makes the rows as it goes."""
+        return self.log
 
-    def _write_pages(self, writer: "Writer", threads: int) -> None:
-        resources, log = self.run.resources, self.log
+    def _write_batches(self, writer: "Writer", batches: Iterator[Patterns], threads: int) -> None:
+        total = self._totals.patterns if self._totals and not writer.parts.has_kept else 0
+        for part in writer.own_parts.of(self.run.resources.paced(batches, "writing", self.columns.noun, total)):
+            writer.write_in_order(part, threads)
+
+    def _write_pages(self, writer: "Writer", scan: Scan, threads: int) -> None:
+        resources, log, parts = self.run.resources, self.log, writer.own_parts
 
         def steps(job: tuple[int, Cursor]) -> Iterator[None]:
             page, cursor = job
-            for _ in writer.write_steps(cursor, self.view):
+            for _ in writer.write_steps(cursor, self.view, until=lambda: parts.is_due):
                 resources.pace("writing", page, "pages", page / log.pages)
                 yield
 
-        prepare_reading()
         try:
-            work_through(steps, enumerate(log.cursors(self.view.window)), threads)
+            work_through(steps, parts.until_due(scan.cursors()), threads)
+            while not scan.is_done:
+                parts.pause()
+                work_through(steps, parts.until_due(scan.cursors()), threads)
         finally:
             resources.progress.clear()
 

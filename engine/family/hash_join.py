@@ -4,13 +4,15 @@ The patterns of a **band** of sizes are held in memory, and their children, one 
 does not fit is held a **load** at a time, and its children are read once for each.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from vatmine.family.parents import Batches, map_parents
+from vatmine.family.parents import map_parents
 from vatmine.run.run import Run
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.bulk.family.batches import BATCH, Patterns, room_for
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.table import ABSENT, CodeTable, fill_slots, find_codes
@@ -18,10 +20,11 @@ from vatmine.vat.bulk.family.waiting import Waiting, add_waiting
 from vatmine.vat.jit import I64, prepare
 from vatmine.vat.patterns import Codes
 
-Scan = Callable[[int, int], Batches]  # the patterns from one size to another, always in the same order
+Sizes = Callable[[int, int, Parts], Iterator[Patterns]]  # those from one size to another, always in the same order
 SHARE = 0.55  # of the phase's memory
 MOST_BYTES = 1 << 34  # a table numbers its codes in 32 bits
 HELD_BYTES, DIGEST_BYTES = 50, 36  # for a pattern, beside its code and its further columns
+KEPT_BAND = 1 << 28  # bytes; each call that resumes a band loads it again
 MOST_LOADS = 4  # of a band; with more, sorting is quicker
 
 
@@ -32,10 +35,14 @@ class Band(NamedTuple):
 
 
 class HashJoin:
-    def __init__(self, run: Run, scan: Scan, by_size: dict[int, int], longest: int, columns: int) -> None:
+    def __init__(
+        self, run: Run, scan: Sizes, by_size: dict[int, int], longest: int, columns: int, parts: Parts
+    ) -> None:
         """`by_size` may be too high, and `longest` is the most words in a code."""
         self._run, self._scan, self._by_size, self._longest, self._columns = run, scan, by_size, longest, columns
         self._memory = min(int(run.budget.work * SHARE), MOST_BYTES)
+        self._parts, self._band, self._load = parts, 0, 0  # the numbers of the band and of its load that are under way
+        parts.attributes("join", self, "_memory", "_band", "_load")
         self._each = HELD_BYTES + DIGEST_BYTES * run.kind.has_digests + 8 * columns
         largest = max(by_size, default=1)
         self._bytes = {size: n * (self._each + 4 * longest * size // largest) for size, n in sorted(by_size.items())}
@@ -49,15 +56,28 @@ class HashJoin:
     def _bands(self) -> Iterator[Band]:
         """They leave no gap, and start at 0, so that each pattern is a child in just one."""
         first = filled = number = 0
+        most = min(self._memory, KEPT_BAND) if self._parts.keeps else self._memory
         for size, needed in self._bytes.items():
-            if filled and filled + needed > self._memory and self._run.kind.is_graded:
+            if filled and filled + needed > most and self._run.kind.is_graded:
                 yield Band(first, size - 1, number + self._by_size[size])
                 first, filled, number = size, 0, 0
             filled, number = filled + needed, number + self._by_size[size]
         yield Band(first, UNBOUNDED, number)
 
-    def _children(self, band: Band) -> Batches:
-        return self._scan(band.first + 1, min(band.last + 1, UNBOUNDED))
+    def _children(self, band: Band) -> Iterator[Iterator[Patterns]]:
+        """In parts."""
+        return self._parts.of(self._scan(band.first + 1, min(band.last + 1, UNBOUNDED), self._parts))
+
+    def _marks(self, marks: np.ndarray) -> np.ndarray:
+        """With what the last checkpoint had in them."""
+        if saved := self._parts.resumed("marks", lambda: self._parts.save([marks])):
+            marks[:] = self._parts.load(saved)[0]
+        return marks
+
+    def _loads_left(self, band: Band) -> Iterator[Patterns]:
+        for load in itertools.islice(self._loads(band), self._load, None):
+            yield load
+            self._load += 1
 
     def _loads(self, band: Band) -> Iterator[Patterns]:
         """At least one. Each is overwritten by the next, and memory that is never touched costs nothing."""
@@ -69,7 +89,7 @@ class HashJoin:
             codes = Codes(starts[: held + 1], words)
             return Patterns(codes, room.sizes[:held], room.counts[:held], room.extra[: held * self._columns])
 
-        for batch in self._scan(band.first, band.last):
+        for batch in self._scan(band.first, band.last, WHOLE):
             if held and held * self._each + 4 * starts[held] > self._memory:
                 yield load()
                 held = 0
@@ -91,13 +111,14 @@ class HashJoin:
             commoner = among[load.counts[found] > part.counts[among]]
             return part, np.bincount(owners, minlength=part.number), np.bincount(commoner, minlength=part.number)
 
-        return map_parents(self._run, self._children(band), tallied)
+        for children in self._children(band):
+            yield from map_parents(self._run, children, tallied)
 
     def _generators(self, band: Band) -> Iterator[Patterns]:
         """A child is one once all its parents have proved commoner. One that is in no load is no generator itself."""
-        proved = np.zeros(band.number, np.int32)  # -1 once a child is reported
-        for load in self._loads(band):
-            done = 0
+        proved = self._marks(np.zeros(band.number, np.int32))  # -1 once a child is reported
+        for load in self._loads_left(band):
+            done: int = self._parts.resumed("children done", lambda: done) or 0  # noqa: B023
             for part, parents, commoner in self._commoner_parents(band, load):
                 own = proved[done : done + part.number]
                 own += commoner.astype(np.int32)
@@ -110,7 +131,7 @@ class HashJoin:
         """Those that have no child with their count or, with `always`, no child at all."""
         kind, table = self._run.kind, CodeTable(load.codes)
         numbers = np.zeros(4 << load.number.bit_length() if kind.has_digests else 0, np.int32)
-        places, is_struck = np.zeros(load.number, np.int32), np.zeros(load.number, bool)
+        places, is_struck = np.zeros(load.number, np.int32), self._marks(np.zeros(load.number, bool))
 
         def waiting(batch: Patterns) -> Waiting:
             return Waiting(numbers, batch.counts * (not always))
@@ -126,20 +147,24 @@ class HashJoin:
 
         if kind.has_digests:
             add_waiting(waiting(load), kind.digests(load.codes), places)
-        for found in map_parents(self._run, self._children(band), struck, parents_of):
-            if kind.has_digests:
-                np.subtract.at(numbers, places[np.unique(found[~is_struck[found]])], np.int32(1))
-            is_struck[found] = True
+            np.subtract.at(numbers, places[is_struck], np.int32(1))
+        for children in self._children(band):
+            for found in map_parents(self._run, children, struck, parents_of):
+                if kind.has_digests:
+                    np.subtract.at(numbers, places[np.unique(found[~is_struck[found]])], np.int32(1))
+                is_struck[found] = True
         for first in range(0, load.number, BATCH):
             yield load.part(first, first + BATCH).take(~is_struck[first : first + BATCH])
 
     def chosen(self, only: str) -> Iterator[Patterns]:
         """A batch is good until the next is asked for."""
         prepare([fill_slots, find_codes, add_waiting])
-        for band in self._bands():
+        for band in itertools.islice(self._bands(), self._band, None):
             if only == "generators":
                 yield from self._generators(band)
             else:
-                for load in self._loads(band):
+                for load in self._loads_left(band):
                     yield from self._unbeaten(band, load, always=only == "maximal")
                 del load  # before the next band's memory is taken
+            self._parts.resumed("marks", lambda: None)
+            self._band, self._load = self._band + 1, 0

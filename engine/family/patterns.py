@@ -13,7 +13,7 @@ from vatmine.family.figures import count_into
 from vatmine.family.listing import Listing, label_numbers
 from vatmine.family.lookup import CountLookup, Encoded
 from vatmine.family.readable import temporary_log
-from vatmine.family.selection import intersect, select
+from vatmine.family.selection import intersect, selected_into
 from vatmine.family.view import View
 from vatmine.options.checks import flag
 from vatmine.options.labels import value_of
@@ -215,9 +215,7 @@ class PatternListing(Listing[Found]):
         if run.holds_all and (own.totals.patterns <= most or not run.kind.selects(only)):
 
             def build(storage: Storage, prefix: str) -> dict[str, Any]:
-                log = BlockLog(storage, prefix, run.kind.is_set, columns=own.columns)
-                select(PatternListing(run, own), only, log)
-                return log.state()
+                return selected_into(PatternListing(run, own), only, storage, prefix).state()
 
             storage, prefix, state = run.derive(only, build)
             return BlockLog(storage, prefix, run.kind.is_set, columns=own.columns, state=state)

@@ -10,6 +10,7 @@ from vatmine.family.columns import Columns
 from vatmine.family.view import View, sorter_for
 from vatmine.options.query import BY_COUNT
 from vatmine.storage.family.log import BlockLog
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.sort import Sorter
 from vatmine.vat.bulk.family.batches import Patterns, next_batch
 from vatmine.vat.bulk.family.entries import finished
@@ -33,11 +34,12 @@ class Ranking:
     def patterns(self, rows: Texts) -> Patterns:
         return patterns_of(rows, len(self.columns.stored), ranked=self.by != BY_COUNT)
 
-    def sorted(self, batches: Iterable[Patterns]) -> Iterator[Patterns]:
-        with sorter_for(self.columns.run) as sorter:
+    def sorted(self, batches: Iterable[Patterns], parts: Parts = WHOLE) -> Iterator[Patterns]:
+        with sorter_for(self.columns.run).take_part(parts, "sorted") as sorter:
             for batch in self.columns.run.resources.paced(batches, "sorting", self.columns.noun):
                 sorter.add(self.keys(batch))
-            yield from map(self.patterns, sorter.sorted())
+                parts.pause()
+            yield from map(self.patterns, sorter.sorted(parts.pause))
 
     def _up_to(self, view: View, last: Texts) -> View:
         if self.by == BY_COUNT:

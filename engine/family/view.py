@@ -9,6 +9,7 @@ import numpy as np
 
 from vatmine.run.run import Run
 from vatmine.storage.family.log import BlockLog, add_totals
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.sort import Sorter
 from vatmine.vat.bulk.family.batches import Patterns, batches_of, entries_of, tallies_of
 from vatmine.vat.bulk.family.entries import UNBOUNDED, Cursor, Window
@@ -114,10 +115,12 @@ def sorter_for(run: Run) -> Sorter:
     )
 
 
-def in_code_order(run: Run, batches: Iterable[Patterns], columns: int) -> Iterator[Patterns]:
+def in_code_order(
+    run: Run, batches: Iterable[Patterns], columns: int, parts: Parts = WHOLE, name: str = ""
+) -> Iterator[Patterns]:
     """By code, then by descending count, then by size."""
-    with sorter_for(run) as sorter:
+    with sorter_for(run).take_part(parts, name) as sorter:
         for batch in batches:
             sorter.add(keys_of(batch, by_code=True))
-        for rows in sorter.sorted():
+        for rows in sorter.sorted(parts.pause):
             yield patterns_of(rows, columns, by_code=True)

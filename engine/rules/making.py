@@ -25,8 +25,8 @@ from vatmine.rules.growing import Fetch, Grower, sequence_rules
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.ratios import Ratio, have_lift
 from vatmine.rules.sides import Sides
-from vatmine.run.parts import SO_FAR, Work, in_parts
-from vatmine.run.state import Json
+from vatmine.run.rows_in_parts import Work, in_parts
+from vatmine.run.state import SO_FAR, Json
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.forks import cached_property
@@ -239,11 +239,9 @@ class RuleMaker:
         """The rules of a run's whole family are kept in its session."""
 
         def build(storage: Storage, prefix: str) -> Json:
-            def open_log(state: Json | None) -> BlockLog:
-                return BlockLog(storage, prefix, False, columns=self.columns.stored, state=state)
-
+            empty = BlockLog(storage, prefix, False, columns=self.columns.stored)
             try:
-                return in_parts(self.run, "making rules", open_log, self._work).state()
+                return in_parts(self.run, "making rules", empty, self._work).state()
             finally:
                 self.run.resources.progress.clear()
 

@@ -105,6 +105,10 @@ class Rules(Listing[Rule]):
         else:
             super().pour(sink)
 
+    @property
+    def fed_log(self) -> BlockLog | None:
+        return None if self._streams and not self._maker.is_made_in_parts else self.log
+
     def feed(self, writer: "Writer") -> None:
         if self._streams and not writer.most_rows and not self._maker.is_made_in_parts:
             self._totals = self._maker.make(writer.write_batch)

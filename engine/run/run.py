@@ -29,6 +29,7 @@ from vatmine.vat.search.workspace import UNBOUNDED
 
 if TYPE_CHECKING:
     from vatmine.storage.label_vats import LabelVats
+    from vatmine.storage.session.part_store import PartStore
 
 Build = Callable[[Storage, str], Json]
 
@@ -68,6 +69,12 @@ class RunHost(Protocol):
     def label_vats(self, data: Dataset, resources: Resources) -> "LabelVats | None": ...
 
     def keep_derived(self, run: "Run", name: str, entry: Json | None) -> None: ...
+
+    def has_part_store(self, token: int) -> bool: ...
+
+    def open_part_store(self, token: int) -> "PartStore": ...
+
+    def close_part_store(self, token: int) -> None: ...
 
     def run_of(self, state: RunState, query: Query | None = None) -> "Run": ...
 

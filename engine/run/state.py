@@ -7,6 +7,7 @@ from typing import Any, Self
 from vatmine.readers.files import extension_of
 
 Json = dict[str, Any]
+SO_FAR = "so far "  # begins the name of a checkpoint among what is derived from a run
 
 
 class Stage(StrEnum):
@@ -115,9 +116,21 @@ class RunState:
     def frontier_prefix(self) -> str:
         return f"{self.prefix}frontier/"
 
+    def without_parts(self) -> Self:
+        return replace(self, derived={name: each for name, each in self.derived.items() if not name.startswith(SO_FAR)})
+
     def restarted(self) -> Self:
         """With nothing searched yet."""
-        return replace(self, stage=Stage.SEARCH, log=None, shape=None, frontier=None, best=[], progress=0.0, route=None)
+        return replace(
+            self.without_parts(),
+            stage=Stage.SEARCH,
+            log=None,
+            shape=None,
+            frontier=None,
+            best=[],
+            progress=0.0,
+            route=None,
+        )
 
     @classmethod
     def from_json(cls, state: Json) -> Self:

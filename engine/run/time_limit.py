@@ -1,7 +1,7 @@
 """`--time-limit`, for every phase of a call.
 
-A search keeps its work at any moment. Other phases start again if they are stopped, so in a session they stop only
-once the call has kept something. Otherwise they run on to their end, and a job that is given time in slices finishes.
+A search keeps its work at any moment, and most other phases at their next pause. Work that would be lost is stopped, in
+a session, only once the call has kept something. Otherwise it runs on, and a job that is given time in slices finishes.
 """
 
 import math
@@ -19,6 +19,7 @@ class TimeLimit:
         self.deadline = deadline
         self.must_advance = False  # the call works on a session, and has kept nothing yet
         self._depth = 0
+        self._grace = 0.0
         self._has_told = False
 
     @contextmanager
@@ -40,6 +41,15 @@ class TimeLimit:
         finally:
             self.deadline, self.must_advance = before
 
+    @contextmanager
+    def with_grace(self, seconds: float) -> Iterator[None]:
+        """For work that stops by itself at its next pause, and is given this long to get there."""
+        before, self._grace = self._grace, seconds
+        try:
+            yield
+        finally:
+            self._grace = before
+
     @property
     def applies(self) -> bool:
         return self._depth > 0
@@ -51,7 +61,7 @@ class TimeLimit:
 
     def check(self, phase: str) -> None:
         """For work that would be lost. From any thread."""
-        if not self.applies or time.monotonic() <= self.deadline:
+        if not self.applies or time.monotonic() <= self.deadline + self._grace:
             return
         if not self.must_advance:
             raise Stopped(f"stopped at the time limit, while {phase}")

@@ -20,6 +20,7 @@ class Manifest:
     data: Facts | None = None  # None until the input is read to its end
     input: InputFacts = field(default_factory=InputFacts)
     pending: Json | None = None  # while files are being read, the request
+    reading: Json | None = None  # and the checkpoint of that reading
     runs: tuple[RunState, ...] = ()
     latest: int = 0  # the run that commands use unless they name another
     earlier: tuple[Facts, ...] = ()  # the editions of the data before this one that runs are on
@@ -38,6 +39,7 @@ class Manifest:
             data=Facts(**state["data"]) if state["data"] else None,
             input=InputFacts(**state["input"]),
             pending=state["pending"],
+            reading=state.get("reading"),
             runs=tuple(map(RunState.from_json, state["runs"])),
             latest=state.get("latest", 0),
             earlier=tuple(Facts(**each) for each in state.get("earlier", ())),
@@ -60,6 +62,12 @@ class Manifest:
     @property
     def editions(self) -> dict[int, Facts]:
         return {facts.edition: facts for facts in (*self.earlier, self.data) if facts}
+
+    @property
+    def part_stores(self) -> list[int]:
+        """The tokens of those that a checkpoint has pages in."""
+        entries = [self.reading or {}, *(entry for run in self.runs for entry in run.derived.values())]
+        return [entry["token"] for entry in entries if entry.get("has_pages")]
 
     def with_data(self, data: Facts, input: InputFacts) -> Self:
         """With the next edition."""
@@ -108,6 +116,8 @@ def _run_keys(storage: Storage, run: RunState) -> Iterator[str]:
 
 def referenced(storage: Storage, manifest: Manifest) -> Iterator[str]:
     yield from dict.fromkeys(key for each in manifest.editions.values() for key in Dataset(storage, DATA, each).keys())
+    if manifest.reading:
+        yield from storage.keys(DATA)
     prefixes = set(map(prefix_of, manifest.stripes))
     yield from (key for key in storage.keys("vats/") if key[: key.rindex("/") + 1] in prefixes)
     for run in manifest.runs:

@@ -240,6 +240,8 @@ class Session(Host):
                         replace(self.state_of(run.number), pending_output=self._placed(output), resources=resources)
                     )
                     self._owing = run.number
+        elif output.path and run.state.pending_output == self._placed(output):
+            self._owing = run.number
 
     def pending_output(self, run: Run) -> PendingOutput | None:
         """What a stopped command did not get to give. A session that was moved or copied names no file."""

@@ -124,17 +124,17 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
 def _refine(run: Run, plan: Plan) -> bool:
     """Turn what the search found into the answer. False if a top-k attempt fell short, and another is to start."""
     from vatmine.session.attempts import next_attempt
-    from vatmine.session.refining import finish, sift, top_of
+    from vatmine.session.refining import Refiner
 
     with ExitStack() as scratch:
         scratch.callback(run.resources.progress.clear)
         searched = Family(run, run.log())
-        family = sift(plan, searched.where(min_count=run.min_count), scratch)
-        chosen = top_of(plan, family, scratch)
+        refiner = Refiner(plan, scratch)
+        chosen = refiner.top_of(refiner.sift(searched.where(min_count=run.min_count)))
         if attempt := next_attempt(plan, searched, chosen):
             run.commit(attempt)
             return False
-        log, state = finish(plan, chosen, f"{run.state.prefix}family/")
+        log, state = refiner.finish(chosen)
     run.commit(
         replace(state, stage=Stage.DONE, log=log.state(), shape=shape_of(log), measures=run.resources.measures())
     )

@@ -15,13 +15,14 @@ from vatmine.options.resources import Opening
 from vatmine.run.inputs import check_is_no_input
 from vatmine.run.resources import Resources
 from vatmine.run.run import Build, Derived, Run
-from vatmine.run.state import InputFacts, Json, RunState
+from vatmine.run.state import SO_FAR, InputFacts, Json, RunState
 from vatmine.session.manifest import DATA, Manifest, referenced, sweep
 from vatmine.storage import forks
 from vatmine.storage.base import Storage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.folder import SessionFolder, create, is_session
 from vatmine.storage.session.locks import announce
+from vatmine.storage.session.part_store import PartStore, folder_of, remove_others
 from vatmine.storage.session.turns import WriterTurn
 
 READING = "reading"  # what a writer announces, or else "run N"
@@ -55,6 +56,7 @@ class StoredSession:
         self.other_files: list[Json] = []  # that were read besides the input
         self._derived_aside: dict[str, tuple[Derived, Resources]] = {}  # the resources keep the pages
         self._vats: dict[int, Any] = {}  # by edition, the labels' VATs that are open
+        self._open_parts: set[int] = set()  # the tokens of the part stores that are in use
         self._turn = WriterTurn()
         self._changing = forks.Lock()  # the manifest
         self._deriving: dict[str, forks.Lock] = {}  # by prefix, so that threads build each thing once
@@ -157,6 +159,7 @@ class StoredSession:
             self.manifest = manifest
             if self.on_disk:
                 self.storage.commit(manifest.to_bytes())
+                self._sweep_parts()
 
     def change(self, changed: Callable[[Manifest], Manifest]) -> None:
         with self._changing:
@@ -201,9 +204,29 @@ class StoredSession:
         """For the writer: commit the prefix and state of something derived from the run, or with None forget them."""
         with self._changing:
             stored = self.state_of(run.number)  # something else may have been derived meanwhile
-            derived = {other: each for other, each in (stored.derived | {name: entry}).items() if each}
+            changes = ({SO_FAR + entry["prefix"]: None} if entry else {}) | {name: entry}
+            derived = {other: each for other, each in (stored.derived | changes).items() if each}
             self.commit(replace(stored, derived=derived))
             run.state = replace(run.state, derived=derived)
+
+    def has_part_store(self, token: int) -> bool:
+        return bool(self.on_disk and folder_of(self.on_disk.folder, token).is_dir())
+
+    def open_part_store(self, token: int) -> PartStore:
+        """For the writer."""
+        assert self.on_disk
+        with self._changing:
+            self._open_parts.add(token)
+        return PartStore(self.on_disk.store, folder_of(self.on_disk.folder, token))
+
+    def close_part_store(self, token: int) -> None:
+        with self._changing:
+            self._open_parts.discard(token)
+            self._sweep_parts()
+
+    def _sweep_parts(self) -> None:
+        assert self.on_disk
+        remove_others(self.on_disk.folder, [*self.manifest.part_stores, *self._open_parts])
 
     def verify(self) -> list[str]:
         """Read every stored page, and say what is damaged."""

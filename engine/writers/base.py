@@ -15,6 +15,7 @@ from vatmine.errors import InputError, NoRoom
 from vatmine.family.columns import Columns
 from vatmine.family.view import View
 from vatmine.run.amounts import in_bytes, rounded
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor, Window, cursor_of
@@ -43,6 +44,8 @@ class Writer(ABC):
 
     most_rows: ClassVar[int | None] = None
     doubt: ClassVar[int] = 2  # a sample of rows may make the file seem this many times its size
+    parts: Parts = WHOLE  # of the work that feeds it
+    own_parts: Parts = WHOLE  # the same, if it can go on with a file that an earlier process began
 
     def __init__(self, file: BinaryIO, columns: Columns, name: str) -> None:
         self.file, self.name = file, name
@@ -62,6 +65,10 @@ class Writer(ABC):
 
     @abstractmethod
     def store(self, piece: Any) -> None: ...
+
+    def take_part(self, parts: Parts) -> None:
+        """Before any row is written."""
+        self.parts = parts
 
     def finish(self) -> None:  # noqa: B027
         """Complete the file."""
@@ -116,9 +123,9 @@ class Writer(ABC):
         for part in self.cutter.parts(batch):
             yield from self.render(part)
 
-    def _pieces(self, cursor: Cursor, view: View) -> Iterator[Any]:
-        for batch in view.read(cursor):
-            yield from self._rendered(batch)
+    def _steps(self, cursor: Cursor, view: View) -> Iterator[Iterable[Any]]:
+        """The pieces that each move of the cursor gives."""
+        return map(self._rendered, view.read(cursor))
 
     def _put(self, piece: Any) -> None:
         with self._lock, writing(self.name):
@@ -129,9 +136,12 @@ class Writer(ABC):
                     self._checked = self.written
                     room.check_reserve(self.place, self.name, self.written, self.columns.noun)
 
-    def write_steps(self, cursor: Cursor, view: View) -> Iterator[None]:
-        """Write a block, with a chance to stop after each piece."""
-        return map(self._put, self._pieces(cursor, view))
+    def write_steps(self, cursor: Cursor, view: View, until: Callable[[], bool] = lambda: False) -> Iterator[None]:
+        """Write a block, with a chance to stop after each piece. `until` ends it where the cursor can go on."""
+        for pieces in self._steps(cursor, view):
+            yield from map(self._put, pieces)
+            if until():
+                return
 
     def block_steps(self, block: Block) -> Iterator[None]:
         """As `write_steps`, for a block from the run's search. One folded entry may take any number of steps."""

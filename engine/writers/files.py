@@ -9,11 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from vatmine.errors import StorageError
+from vatmine.errors import NoRoom, Stopped, StorageError
+from vatmine.readers.identity import content_of
 from vatmine.storage.durable import sync, sync_name
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.session.locks import try_lock
 
 CACHED = 64 << 20  # bytes
+DRAFT = "draft"  # the name of its state
 
 
 @contextmanager
@@ -37,30 +40,59 @@ class _Draft(io.FileIO):
     _written = _advised = 0
 
     def write(self, data: Any) -> int:
-        self._written += (size := super().write(data))
+        size = super().write(data)
+        self._written = self.tell()
         if self._written > max(CACHED, self._advised + CACHED // 8) and sys.platform == "linux":
             self._advised = self._written
             os.posix_fadvise(self.fileno(), max(0, self._written - 8 * CACHED), 0, os.POSIX_FADV_DONTNEED)
         return size
 
 
-def _new_draft(path: Path) -> Path:
-    """A name for a draft of the file. Drafts that killed processes left, and so no longer lock, are removed."""
-    stem = f".{path.name[:100]}.vatmine-"
-    for other in path.parent.glob(f"{glob.escape(stem)}*.part") if os.name == "posix" else ():
+def _draft_of(path: Path, token: int) -> Path:
+    return path.with_name(f".{path.name[:100]}.vatmine-{token:08x}.part")
+
+
+def _remove_drafts(path: Path) -> None:
+    """Those that stopped processes left, and so no longer lock."""
+    for other in path.parent.glob(glob.escape(f".{path.name[:100]}") + ".vatmine-*.part") if os.name == "posix" else ():
         with suppress(OSError), other.open("rb") as file:
             if try_lock(file):
                 other.unlink()
-    return path.with_name(f"{stem}{os.urandom(4).hex()}.part")
+
+
+def can_go_on(name: str, states: dict[str, Any]) -> bool:
+    """Whether the draft that a checkpoint tells of, if any, is as it was then, and no other process is writing it."""
+    if not (kept := states.get(DRAFT)):
+        return True
+    draft = _draft_of(Path(name).resolve(), kept["token"])
+    with suppress(OSError), draft.open("rb") as file:
+        is_free = not draft.is_symlink() and (os.name != "posix" or try_lock(file))
+        return (
+            is_free and draft.stat().st_size >= kept["size"] and content_of(str(draft), kept["size"]) == kept["content"]
+        )
+    return False
 
 
 @contextmanager
-def whole_file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def whole_file(name: str | os.PathLike[str], parts: Parts = WHOLE) -> Iterator[BinaryIO]:
+    """A draft that a checkpoint tells of outlasts a stop, and is opened at its start with all that it holds."""
     in_place = is_special(Path(name))
     path = Path(name) if in_place else Path(name).resolve()
+
+    def state() -> dict[str, Any]:
+        with writing(name):
+            file.flush()
+            sync(draft)
+            sync_name(draft)
+        return {"token": token, "size": file.tell(), "content": content_of(str(draft), file.tell())}
+
+    kept = parts.resumed(DRAFT, state)
+    token: int = kept["token"] if kept else int.from_bytes(os.urandom(4))
+    draft, stays = path if in_place else _draft_of(path, token), in_place
     with writing(name):
-        draft = path if in_place else _new_draft(path)
-        file = draft.open("wb") if in_place else io.BufferedWriter(_Draft(draft, "w"))
+        if not (kept or in_place):
+            _remove_drafts(path)
+        file = draft.open("wb") if in_place else io.BufferedWriter(_Draft(draft, "r+" if kept else "w"))
     try:
         if os.name == "posix" and not in_place:
             with suppress(OSError):
@@ -72,10 +104,13 @@ def whole_file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 if path.exists():
                     draft.chmod(path.stat().st_mode)
                 draft.replace(path)
+    except (Stopped, KeyboardInterrupt) as stop:
+        stays |= parts.has_kept and not isinstance(stop, NoRoom)
+        raise
     finally:
         with suppress(OSError):
             file.close()
-        if not in_place:
+        if not stays:
             draft.unlink(missing_ok=True)
 
 

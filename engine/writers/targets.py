@@ -11,11 +11,13 @@ from typing import IO, Any, BinaryIO, cast
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.run.run import Run
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.writers.base import Writer
 from vatmine.writers.files import is_special, whole_file, writing
 
 Target = str | os.PathLike[str] | IO[Any]
 FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")
+TEXT_FORMATS = ("tsv", "csv", "jsonl", "txt")
 
 
 def check_target(target: Target, format: str | None = None) -> str:
@@ -75,17 +77,18 @@ def _writer(format: str, file: BinaryIO, columns: Columns, name: str) -> Writer:
 
 @contextmanager
 def open_writer(
-    target: Target, run: Run, format: str | None = None, columns: Columns | None = None
+    target: Target, run: Run, format: str | None = None, columns: Columns | None = None, parts: Parts = WHOLE
 ) -> Iterator[Writer]:
     """The output is complete when the `with` block ends; after a failure, no file is left."""
     format = check_target(target, format)
     if isinstance(target, str | os.PathLike):
-        name, opened = os.fspath(target), whole_file(target)
+        name, opened = os.fspath(target), whole_file(target, parts if format in TEXT_FORMATS else WHOLE)
     else:
         name, opened = "the output", _stream(target, format)
     with opened as file:
         with writing(name):
             writer = _writer(format, file, columns or Columns(run), name)
+            writer.take_part(parts)
         try:
             yield writer
             with writing(name):

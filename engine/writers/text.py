@@ -20,6 +20,7 @@ from vatmine.options.labels import text_of
 from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
+from vatmine.storage.parts import Parts
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
@@ -244,9 +245,16 @@ class TextWriter(Writer):
     def keep(self, piece: memoryview) -> bytes:
         return bytes(piece)
 
-    def _pieces(self, cursor: Cursor, view: View) -> Iterator[Any]:
+    def take_part(self, parts: Parts) -> None:
+        self.parts = self.own_parts = parts
+        parts.attributes("writer", self, "_direct", "written")  # the two ways leave a cursor in different states
+        if self.written:
+            self.file.seek(self.written)
+            self.file.truncate()
+
+    def _steps(self, cursor: Cursor, view: View) -> Iterator[Iterable[Any]]:
         sets = self._formatter.sets(cursor, view) if self._direct else None
-        return sets or super()._pieces(cursor, view)
+        return ([piece] for piece in sets) if sets else super()._steps(cursor, view)
 
 
 def _shown(cell: str) -> str:

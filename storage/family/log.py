@@ -153,9 +153,9 @@ class BlockLog:
             self._open, self._open_header = bytearray(), Header()
             self.discard_uncommitted()
 
-    def headers(self) -> Iterator[tuple[int, Header]]:
+    def headers(self, first: int = 0) -> Iterator[tuple[int, Header]]:
         self.flush()
-        for page in range(self.pages):
+        for page in range(first, self.pages):
             yield page, Header.from_json(json.loads(bytes(self.storage.get(self._key("headers", page)))))
 
     def cursor(self, page: int, header: Header) -> Cursor:

@@ -2,17 +2,15 @@
 
 import itertools
 import warnings
-from contextlib import suppress
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import vatmine
 from vatmine import cli
-from vatmine.family.view import View
-from vatmine.run import parts, time_limit
+from vatmine.errors import Note
+from vatmine.run import time_limit
 from vatmine.run.time_limit import TimeLimit
 
 BASKETS = [" ".join(items) for items in itertools.combinations("abcdefgh", 4)]
@@ -70,62 +68,24 @@ def test_a_session_finishes_in_slices(phase, runs_out, tmp_path):
     runs_out(phase)
     with pytest.raises(vatmine.Stopped, match="time limit"):
         call(f"{JOBS[phase]} {LIMIT} --session s -o out.tsv")
-    with warnings.catch_warnings(record=True) as told:
-        warnings.simplefilter("always")
-        for _ in range(5):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for _ in range(9):
             try:
                 call(f"resume s {LIMIT}")
                 break
             except vatmine.Stopped:
                 assert not (tmp_path / "out.tsv").exists()
     assert lines_of(tmp_path / "out.tsv") == lines_of(tmp_path / "whole.tsv")
-    assert phase == "making rules" or any("going past --time-limit" in each.message.args[0] for each in told)
 
 
-@pytest.fixture
-def a_part_a_call(monkeypatch):
-    """Has the time of each call run out after one step of work in parts, and lists those steps."""
-    steps, keep_parts, until = [], parts._keep_parts, parts._until
-
-    def late(run, *others):
-        run.resources.limit.deadline, run.resources.began = 0, 1e18
-        run.resources.limit.must_advance = True
-        keep_parts(run, *others)
-
-    monkeypatch.setattr(parts, "A_STEP", 60)
-    monkeypatch.setattr(parts, "_keep_parts", late)
-    monkeypatch.setattr(parts, "_until", lambda *given: (steps.append(x.number) or x for x in until(*given)))
-    return steps
-
-
-def slices(first):
-    for number, line in enumerate([first, *[f"resume s {LIMIT}"] * 20], 1):
-        with suppress(vatmine.Stopped):
-            call(line)
-            return number
-
-
-@pytest.mark.filterwarnings("ignore:going past")
-@pytest.mark.parametrize("job", [JOBS["making rules"], "mine a.dat --min-count 2 --kind sequence --occurrences"])
-def test_no_part_is_done_twice(job, a_part_a_call, tmp_path):
-    call(f"{job} -o whole.tsv")
-    assert slices(f"{job} {LIMIT} --session s -o out.tsv") >= 2
-    assert lines_of(tmp_path / "out.tsv") == lines_of(tmp_path / "whole.tsv")
-    with vatmine.open("s") as session:
-        assert sum(a_part_a_call) == session.family().where(min_size=2 if "rules" in job else 1).total > 60
-        assert not any(name.startswith(parts.SO_FAR) for name in session.family().run.state.derived)
-
-
-@pytest.mark.filterwarnings("ignore:going past")
-def test_rows_in_another_order_are_all_done_again(a_part_a_call, monkeypatch, tmp_path):
-    job = JOBS["making rules"]
-    call(f"{job} -o whole.tsv")
-    with pytest.raises(vatmine.Stopped):
-        call(f"{job} {LIMIT} --session s -o out.tsv")
-    scan = View.scan
-    monkeypatch.setattr(View, "scan", lambda *given: (x.take(np.arange(x.number)[::-1].copy()) for x in scan(*given)))
-    assert slices(f"resume s {LIMIT}") <= 2 and len(a_part_a_call) == 1
-    assert lines_of(tmp_path / "out.tsv") == lines_of(tmp_path / "whole.tsv")
+def test_work_that_cannot_be_kept_goes_past_the_limit_and_says_so(runs_out, tmp_path):
+    runs_out("writing")
+    with pytest.raises(vatmine.Stopped, match="time limit"):
+        call(f"{JOBS['writing']} {LIMIT} --session s -o out.parquet")
+    with pytest.warns(Note, match="as writing would have to start again"):
+        call(f"resume s {LIMIT}")
+    assert (tmp_path / "out.parquet").exists()
 
 
 def test_a_result_can_be_used_after_its_time_is_up(monkeypatch, tmp_path):

@@ -1,0 +1,175 @@
+"""Selecting, counting, making rules, sorting and writing, stopped many times, give what one call does."""
+
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from slices import Slices, call
+
+import vatmine
+from vatmine.family import hash_join
+from vatmine.family.view import View
+from vatmine.run import rows_in_parts
+from vatmine.storage.family import log
+from vatmine.vat.bulk.family import batches, text
+
+SEQUENCES = "mine a.dat --kind sequence --min-count 3"
+JOINED = "mine a.dat --algorithm apriori --min-count 3"
+RULES = "rules a.dat --min-count 8 --min-confidence 0.2"
+SORTED = "mine a.dat --min-count 2 --sort"
+killed = pytest.mark.parametrize("killed", [False, pytest.param(True, marks=pytest.mark.slow)])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(1)
+    baskets = [sorted(rng.sample("abcdefghijk", rng.randint(3, 8))) for _ in range(40)]
+    Path("a.dat").write_text("".join(" ".join(basket) + "\n" for basket in baskets))
+    monkeypatch.setattr(batches, "BATCH", 16)
+    monkeypatch.setattr(log, "PAGE_BYTES", 600)
+    monkeypatch.setattr(rows_in_parts, "A_STEP", 16)
+
+
+def rows(name):
+    return sorted(Path(name).read_text().splitlines())
+
+
+def in_slices(job, monkeypatch, steps, killed=False, output="out.tsv"):
+    def nothing_looks_complete():
+        assert not Path(output).exists()
+
+    slices = Slices(monkeypatch, steps, killed)
+    assert slices.finish(f"{job} --session s -o {output}", between=nothing_looks_complete) > 3
+    assert {path.name for path in Path("s").iterdir()} == {"store", "vatmine-session.json", "writer.lock"}
+    assert not list(Path().glob(".*.part"))
+    with vatmine.open("s") as session:
+        assert session.verify() == []
+        assert not any("so far" in name for run in session.manifest.runs for name in run.derived)
+    return slices
+
+
+def tiny_sorts(monkeypatch, memory=4000):
+    from vatmine.family import ranking, view
+
+    for module in (ranking, view):
+        monkeypatch.setattr(module, "sorter_for", lambda run: view.Sorter(run.scratch, memory))
+
+
+@killed
+@pytest.mark.parametrize("join", ["one band", "loads", pytest.param("sort", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("only", ["closed", "maximal", "generators"])
+def test_selecting(only, join, killed, monkeypatch):
+    job = f"{JOINED} --only {only}"
+    call(f"{job} -o whole.tsv")
+    if join != "one band":
+        monkeypatch.setattr(hash_join, "MOST_BYTES", 8000 if join == "loads" else 100)
+        tiny_sorts(monkeypatch, 30_000)
+    states = in_slices(job, monkeypatch, 9, killed).states
+    assert rows("out.tsv") == rows("whole.tsv")
+    assert any(state.get("join", {}).get("_load") for state in states) == (join == "loads")
+    assert any(state.get("vetoes", {}).get("runs") for state in states) == (join == "sort")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("only", ["closed", "generators"])
+def test_selecting_graphs_by_their_digests(only, monkeypatch):
+    call("generate graphs --records 30 --seed 1 -o a.gspan")
+    job = f"mine a.gspan --algorithm apriori --min-count 3 --max-size 4 --only {only}"
+    call(f"{job} -o whole.tsv")
+    in_slices(job, monkeypatch, 5)
+    assert rows("out.tsv") == rows("whole.tsv")
+
+
+def test_selecting_from_a_stored_run(monkeypatch):
+    call("mine a.dat --min-count 3 --only closed -o whole.tsv")
+    call("mine a.dat --min-count 3 --session s --json")
+    slices = Slices(monkeypatch, 11)
+    assert slices.finish("show s --only closed -o out.tsv") > 3
+    assert rows("out.tsv") == rows("whole.tsv") and "join" in slices.states[0]
+
+
+@killed
+@pytest.mark.parametrize("job", [f"{SEQUENCES} --occurrences", f"{RULES} --time-limit 1000"])
+def test_counting_and_making_rules(job, killed, monkeypatch):
+    call(f"{job} -o whole.tsv")
+    in_slices(job, monkeypatch, 7, killed)
+    assert rows("out.tsv") == rows("whole.tsv")
+
+
+def test_rules_of_rows_in_another_order_are_all_made_again(monkeypatch):
+    call(f"{RULES} -o whole.tsv")
+    slices = Slices(monkeypatch, 2)
+    assert not slices.one(f"{RULES} --time-limit 1000 --session s -o out.tsv")
+    scan = View.scan
+    monkeypatch.setattr(View, "scan", lambda *given: (x.take(np.arange(x.number)[::-1].copy()) for x in scan(*given)))
+    slices.finish("resume s")
+    assert rows("out.tsv") == rows("whole.tsv") and sum("done" in state for state in slices.states) == 1
+
+
+@killed
+@pytest.mark.parametrize(("memory", "steps"), [(1 << 20, 13), (4000, 7)])
+def test_sorting(memory, steps, killed, monkeypatch):
+    call(f"{SORTED} -o whole.csv")
+    tiny_sorts(monkeypatch, memory)
+    states = in_slices(SORTED, monkeypatch, steps, killed, "out.csv").states
+    assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
+    if memory == 4000:
+        assert any(state["sorted"]["passing"] for state in states) and states[-1]["draft"]["size"] > 1000
+
+
+def test_no_step_is_done_twice(monkeypatch):
+    with monkeypatch.context() as patch:
+        whole = Slices(patch, 10**9)
+        assert whole.one(f"{SEQUENCES} --sort --session once -o whole.tsv")
+    slices = in_slices(f"{SEQUENCES} --sort", monkeypatch, 10)
+    assert slices.steps <= whole.steps + 2 * len(slices.states) + 2  # a pause asks again whether it is due
+
+
+def test_a_sort_is_kept_for_a_file_that_is_not(monkeypatch):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    call(f"{SORTED} -o whole.parquet")
+    in_slices(SORTED, monkeypatch, 13, output="out.parquet")
+    assert parquet.read_table("out.parquet").equals(parquet.read_table("whole.parquet"))
+
+
+@killed
+@pytest.mark.parametrize("extension", ["tsv", "jsonl"])
+def test_writing_within_one_folded_entry(extension, killed, monkeypatch):
+    Path("b.dat").write_text(" ".join(f"{'long' * 4}{i}" for i in range(15)))
+    call(f"mine b.dat --min-count 1 -o whole.{extension}")
+    assert Path(f"whole.{extension}").stat().st_size > 8 * text.CHUNK
+    monkeypatch.setattr(batches, "BATCH", 2048)
+    in_slices("mine b.dat --min-count 1", monkeypatch, 3, killed, f"out.{extension}")
+    assert rows(f"out.{extension}") == rows(f"whole.{extension}")
+
+
+@pytest.mark.parametrize("change", ["deleted", "altered", "cut", "no pages", "less memory", "another question"])
+def test_work_that_no_longer_serves_starts_again(change, monkeypatch):
+    call(f"{SORTED} --max-size 3 -o whole.tsv")
+    tiny_sorts(monkeypatch)
+    slices, line = Slices(monkeypatch, 9), f"{SORTED} --max-size 3 --memory 300M --session s -o out.tsv"
+    while not (slices.states and slices.states[-1]["draft"]["size"] > 100):
+        assert not slices.one(line)
+    [draft] = Path().glob(".out.tsv*")
+    if change == "deleted":
+        draft.unlink()
+    elif change in ("altered", "cut"):
+        draft.write_bytes(draft.read_bytes().upper() if change == "altered" else b"pattern")
+    elif change == "no pages":
+        shutil.rmtree("s/parts")
+    elif change == "another question":
+        call("mine a.dat --min-count 9 --sort --max-size 3 -o whole.tsv")
+        line = "show s --min-count 9 --sort -o out.tsv"
+    line, before = line.replace("300M", "200M") if change == "less memory" else line, len(slices.states)
+    slices.finish(line, line)
+    assert slices.states[before]["draft"]["token"] != slices.states[before - 1]["draft"]["token"]
+    assert Path("out.tsv").read_bytes() == Path("whole.tsv").read_bytes() and not list(Path().glob(".*.part"))
+
+
+def test_dropping_a_run_frees_its_parts(monkeypatch):
+    assert not Slices(monkeypatch, 5).one(f"{SORTED} --session s -o out.tsv") and Path("s/parts").exists()
+    call("drop s --run 1")
+    assert not Path("s/parts").exists()

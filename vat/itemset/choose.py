@@ -8,7 +8,7 @@ from vatmine.vat import frames
 from vatmine.vat.frames import Search, count_of, key_of
 from vatmine.vat.itemset import layout
 from vatmine.vat.itemset.layout import DEFERS, FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
-from vatmine.vat.itemset.sorting import sort_members
+from vatmine.vat.itemset.sorting import deal_members, sort_members
 from vatmine.vat.jit import inline, kernel
 
 
@@ -38,6 +38,26 @@ def _is_expanded(s: Search, frame: int) -> bool:
     return frames.is_bottom(s, frame) and has_no_rows
 
 
+@inline
+def _order(s: Search, child: int, count: int) -> None:
+    """The active members come first: by falling count, unless they are so many that rows should stay in order."""
+    root, branch, width = frames.is_bottom(s, child), frames.origin(s, child), frames.width(s, child)
+    has_few_records = judging(s) and count <= FEW_RECORDS
+    if has_few_records and not root and count <= 2 * width:
+        for i in range(width):
+            rank = count - count_of(s, child, i) if source_of(s, child, i) < branch else count
+            layout.set_sort_order(s, child, i, rank)
+        deal_members(s, child, count + 1)
+        return
+    by_count = has_few_records or frames.active(s, child) <= NARROW
+    for i in range(width):
+        order = s.options[RANKS + key_of(s, child, i)] if root else source_of(s, child, i)
+        if by_count and not root and order < branch:
+            order = -count_of(s, child, i)
+        layout.set_sort_order(s, child, i, order)
+    sort_members(s, child, max(count, s.registers[frames.LABELS]))
+
+
 @kernel
 def choose(s: Search, child: int, count: int) -> bool:
     root, branch = frames.is_bottom(s, child), frames.origin(s, child)
@@ -55,13 +75,7 @@ def choose(s: Search, child: int, count: int) -> bool:
             return False
     frames.keep_members(s, child, active, width)
     if active:
-        by_count = active <= NARROW or (judging(s) and count <= FEW_RECORDS)
-        for i in range(width):
-            order = s.options[RANKS + key_of(s, child, i)] if root else source_of(s, child, i)
-            if by_count and not root and order < branch:
-                order = -count_of(s, child, i)
-            layout.set_sort_order(s, child, i, order)
-        sort_members(s, child, max(count, s.registers[frames.LABELS]))
+        _order(s, child, count)
     if s.options[DEFERS] and not root and _is_expanded(s, frames.parent(s, child)):
         frames.keep_members(s, child, active, active)
     return bool(s.registers[frames.ONLY] != frames.MAXIMAL or not width)

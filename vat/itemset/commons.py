@@ -193,7 +193,7 @@ def _append_bits(m: Merging, rows: int, kept: int, filled: int) -> None:
 
 @kernel
 def commons_from_commons(s: Search, frame: int, child: int) -> bool:
-    """`choose` leaves the inactive members in the order that they have in the parent."""
+    """`choose` leaves the inactive members in the order in which `count_commons` listed them: the parent's."""
     most, active, width, rows = layout.chosen_height(s, child), frames.active(s, child), frames.width(s, child), 0
     if not _has_room(s, child, most):
         return False

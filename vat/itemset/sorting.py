@@ -4,7 +4,7 @@ from vatmine.vat import frames
 from vatmine.vat.frames import Search
 from vatmine.vat.itemset.layout import notes
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import LANES, as_i64, copy, lanes_at_least, load_lanes, popcount, splat, store_lanes
+from vatmine.vat.jit.ops import LANES, as_i64, clear, copy, lanes_at_least, load_lanes, popcount, splat, store_lanes
 
 RANKED_UP_TO = 16 * LANES
 FEW, REACH = 128, 1 << 23  # members, and sort orders on either side of 0, that fit one word together
@@ -57,6 +57,23 @@ def _rank_members(s: Search, members: I64, width: int) -> None:
     for i in range(width):
         place = order[i] & FEW - 1
         members[2 * i], members[2 * i + 1] = old[2 * place], old[2 * place + 1]
+
+
+@inline
+def deal_members(s: Search, frame: int, orders: int) -> None:
+    """A stable counting sort, for sort orders from 0 up to at most FEW_RECORDS. It overwrites the staged rows."""
+    members, width = as_i64(s.arena[frames.members(s, frame) :]), frames.width(s, frame)
+    places, old = notes(s), as_i64(notes(s)[orders + 1 :])
+    clear(places, 0, orders + 1)
+    for i in range(width):
+        old[2 * i], old[2 * i + 1] = members[2 * i], members[2 * i + 1]
+        places[(members[2 * i + 1] >> 32) + 1] += 1
+    for order in range(orders):
+        places[order + 1] += places[order]
+    for i in range(width):
+        order = old[2 * i + 1] >> 32
+        members[2 * places[order]], members[2 * places[order] + 1] = old[2 * i], old[2 * i + 1]
+        places[order] += 1
 
 
 @inline

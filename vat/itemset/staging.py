@@ -39,6 +39,7 @@ def staged_rows(s: Search) -> StagedRows:
 def _copy_rows(s: Search, entries: I32, first: int, member: int, whole: bool) -> int:
     bounds, starts, items, weights = staged_rows(s)
     arena, out, k = s.arena, 0, first
+    starts[0] = 0
     while k < min(len(entries), first + MOST_ROWS) and out < MOST_ITEMS:
         entry, taken = entries[k], LANES
         at, weight = entry + frames.ENTRY, splat(frames.weight(s, entry))

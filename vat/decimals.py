@@ -56,11 +56,23 @@ def scaled(numbers: I64, places: int) -> I64:
     return np.asarray(result)
 
 
+def _fit_a_word(numbers: I64, places: int) -> bool:
+    """Whether each, times 10**places, is surely whole and below WORD, as usual numbers are."""
+    shifts = places - numbers[:, PLACES]
+    if numbers[:, HIGH].any() or shifts.min(initial=0) < 0:
+        return False
+    return bool(int(np.abs(numbers[:, LOW]).max(initial=1)) * 10 ** int(shifts.max(initial=0)) < WORD)
+
+
 def limbs_of(numbers: I64, places: int, count: int) -> I64:
     """Row k has digit k, in base LIMB and with the number's sign, of each number times 10**places.
 
     Digits past those places are left out.
     """
+    if count <= 2 and _fit_a_word(numbers, places):
+        units = numbers[:, LOW] * POWERS[places - numbers[:, PLACES]]
+        low = np.fmod(units, LIMB)
+        return np.array([low, (units - low) // LIMB][:count], np.int64).reshape(count, len(numbers))
     first, shift = np.divmod(places - numbers[:, PLACES], LIMB_DIGITS)
     high, low = np.abs(numbers[:, HIGH]), np.abs(numbers[:, LOW])
     limbs, columns = np.zeros((count + 2, len(numbers)), np.int64), np.arange(len(numbers))

@@ -12,11 +12,13 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Records
+from vatmine.vat.search.sieve import LabelWords
 from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.sequence import hooks
 from vatmine.vat.sequence.codes import list_parents, parents_of
 from vatmine.vat.sequence.counter import counter_words
 from vatmine.vat.sequence.layout import DEFERS, OPTIONS
+from vatmine.vat.sequence.suffixes import WHOLE
 
 SHARED_FROM = 6 << 20  # words; a larger class is faster a page at a time, as all threads then work on it
 
@@ -52,7 +54,11 @@ class Ordered(Kind):
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
         workspace = super().workspace(goal, arena_words)
         workspace.search.options[DEFERS] = goal.defers
+        workspace.label_words = self.label_words()
         return workspace
+
+    def label_words(self) -> LabelWords | None:
+        return LabelWords(WHOLE, 1, 2) if self.is_plain else None
 
     def search_limit(self, arena_words: int) -> int:
         return min(arena_words // 6 if self.is_plain else arena_words // 2, SHARED_FROM)

@@ -15,9 +15,11 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records, Shape
+from vatmine.vat.search.sieve import LabelWords
 from vatmine.vat.sequence.codes import parents_of
 from vatmine.vat.sequence.layout import TRAIL
 from vatmine.vat.walk import hooks
+from vatmine.vat.walk.layout import EDGE, EDGES, LABEL
 
 NOTATIONS = {
     Style.TEXT: Notation("", " -> "),
@@ -56,6 +58,9 @@ class Walk(Ordered):
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return super().contains() if self.is_plain else hooks.contains
+
+    def label_words(self) -> LabelWords | None:
+        return super().label_words() if self.is_plain else LabelWords(EDGES + LABEL, EDGE, 0)
 
     def kernel_options(self) -> I64:
         return options_of({TRAIL: True})

@@ -16,6 +16,7 @@ from vatmine.vat.search import summing
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.classes import Class, class_of, members_of, split_classes
 from vatmine.vat.search.pages import cut_near, merge_equal
+from vatmine.vat.search.sieve import LabelWords, range_that_fits, sieve_for
 from vatmine.vat.search.summing import Bar, Summing
 from vatmine.vat.search.sums import Sums
 
@@ -76,6 +77,8 @@ class Scannable(NamedTuple):
 
 
 class Workspace:
+    label_words: LabelWords | None = None  # if the kind gives them, a wide root class is searched in portions
+
     def __init__(self, driver: jobs.Driver, goal: Goal, options: I64, scratch_words: int, arena_words: int) -> None:
         self.driver, self.goal = driver, goal
         self.arena = np.empty(arena_words, np.int32)
@@ -206,7 +209,14 @@ class Workspace:
 
     def portion(self, cls: Class, first: int, last: int, words: int, records: int, limit: int) -> Portion | None:
         """Which of these members to search in the arena; None to expand them. A class of `limit` words always fits."""
-        return Portion(last) if words <= limit else None
+        if words <= limit:
+            return Portion(last)
+        if not self.label_words or len(cls.code):
+            return None
+        if (end := range_that_fits(cls, first, last, words, records, limit)) is None:
+            return None
+        tail = int(self.registers[f.TAIL])
+        return Portion(end, sieve_for(cls.keys[first:end], self.goal.labels, self.label_words, tail))
 
     def count_whole(self, cls: Class, first: int, last: int, least: int, pages: Scannable) -> Sums | None:
         """The sums for the first of these members, if the kind has a quicker way than `count` for each page."""

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from vatmine.buffer.budget import MB
@@ -45,17 +46,20 @@ class Clicks:
         self.page, self.turn, self.label = page, 0, ""
         self.times: dict[str, list[float]] = defaultdict(list)
 
-    def _timed(self, name: str, found: list[object], text: str | None = None) -> None:
-        """A control that this family's page lacks is left out."""
-        if found:
-            target = found[min(self.turn, len(found) - 1)]
-            self.times[name].append(self.page.driver.execute_async_script(TIMED, target, text))
+    def _timed(self, name: str, find: Callable[[], list[object]], text: str | None = None) -> None:
+        """A control that this family's page lacks is left out. One that a later answer replaces is found again."""
+
+        def attempt() -> list[float]:
+            found = find()[: self.turn + 1]
+            return [self.page.driver.execute_async_script(TIMED, found[-1], text)] if found else []
+
+        self.times[name] += self.page.until(attempt, lambda _: True)
 
     def use(self, name: str, control: str, text: str | None = None) -> None:
-        self._timed(name, self.page.run(FIND_NAMED, control), text)
+        self._timed(name, lambda: self.page.run(FIND_NAMED, control), text)
 
     def click(self, name: str, selector: str) -> None:
-        self._timed(name, self.page.all(selector))
+        self._timed(name, lambda: self.page.all(selector))
 
     def open(self, name: str, address: str) -> None:
         began = time.perf_counter()
@@ -86,7 +90,7 @@ class Clicks:
         self.use("close a dialog", "Close")
         self.table("patterns", "size")
         self.use("patterns: size", "Size from", str(self.turn + 2))
-        self._timed("back", [None])
+        self._timed("back", lambda: [None])
         self.page.fill("Least support", "0")
         self.page.fill("Labels", "")
 
@@ -109,10 +113,13 @@ class Clicks:
 
     def lattice(self) -> None:
         self.use("lattice: open", "Lattice")
+        self.page.settle()
         self.use("lattice: least support", "Least support", "0")
         self.click("lattice: node", ".closed")
         self.use("lattice: grow", "Grow from here")
+        self.page.settle()
         self.use("lattice: grow more", "Grow more")
+        self.page.settle()
         self.click("lattice: edge", ".wire")
         self.click("lattice: minimal rule", ".minimal summary")
         self.use("lattice: least confidence", "Least confidence", "10")
@@ -149,7 +156,11 @@ def main(session: str, memory: str = "256M", browser: str = "chromium") -> None:
                 server.terminate()
     print("| action | median | most |\n| --- | --- | --- |")
     for name, each in clicks.times.items():
-        print(f"| {name} | {statistics.median(each):.0f} ms | {max(each):.0f} ms |")
+        print(
+            f"| {name} | {statistics.median(each):.0f} ms | {max(each):.0f} ms |"
+            if each
+            else f"| {name} | not offered | |"
+        )
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def main() -> None:
         page.resize(1200, 860)
         page.open(f"{family.report(Path(folder) / 'report.html').as_uri()}#lattice")
         page.one(".closed:has(.generators)", place=-1).click()
-        page.one("summary").click()
+        page.one(".minimal summary").click()
         page.one(".expansion li")
         picture = Image.open(io.BytesIO(page.driver.get_screenshot_as_png()))
     picture.convert("RGB").quantize(128, dither=Image.Dither.NONE).save(DOCS / "screenshot.png", optimize=True)

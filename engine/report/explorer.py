@@ -20,6 +20,7 @@ from vatmine.vat.patterns import codes_of
 
 ROWS, MOST_ROWS, NODES, BRANCHES, MOST_BRANCHES = 200, 5000, 40, 12, 500
 OPEN_FAMILIES, REMEMBERED = 4, 16
+LATER = {"later": True}  # there is no quick answer
 
 
 def _rows(asked: Asked) -> int:
@@ -100,10 +101,13 @@ class Answers:
         found = self._found.get((name, content, asked.choice, _rows(asked)))
         return found if found and found[1] >= asked.level else None
 
-    def table(self, name: str, content: Content, asked: Asked) -> Answer:
+    def _must_wait(self, name: str, content: Content, asked: Asked) -> bool:
         is_slow = name == "rules" and content.tables.makes_all_rules
-        if is_slow and not (asked.level or self._remembered(name, content, asked)):
-            return {"later": True}
+        return is_slow and not (asked.level or self._remembered(name, content, asked))
+
+    def table(self, name: str, content: Content, asked: Asked) -> Answer:
+        if self._must_wait(name, content, asked):
+            return LATER
         first, level = self._first(name, content, asked)
         with self._turn(Lane.GLANCE, asked.check):
             table = content.maker.table(content.tables.named(name), first.rows)
@@ -140,6 +144,8 @@ class Answers:
 
     def _size(self, content: Content, asked: Asked) -> Answer:
         name = one_of(asked.text("table"), "table", ["patterns", "rules"])
+        if self._must_wait(name, content, asked):
+            return LATER
         first = self._first(name, content, asked)[0]
         with self._turn(Lane.CLICK, asked.check):
             sizes = export.sizes_of(content.tables.named(name), content.chosen(asked.choice), first)
@@ -181,7 +187,7 @@ class Answers:
         content = self.content(asked)
         if name == "records":
             return self._export_ids(content, asked, file)
-        in_order = export.is_sorted(self._first(name, content, asked)[0])
+        in_order = not asked.text("any_order") and export.is_sorted(self._first(name, content, asked)[0])
         with self._turn(Lane.EXPORT, asked.check):
             table, chosen = content.tables.named(name), content.chosen(asked.choice)
             export.write_rows(table, chosen, in_order, file, format, asked.check)

@@ -1,17 +1,19 @@
 """The explorer's downloads. They are written as the browser takes them, so closing one ends the work."""
 
 import io
+import itertools
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from vatmine.family.listing import Listing
 from vatmine.family.readable import temporary_log
-from vatmine.family.view import totals_of
+from vatmine.family.view import SAMPLED_PAGES, totals_of
 from vatmine.options.labels import text_of
 from vatmine.report import sources
 from vatmine.report.choice import Chosen
 from vatmine.report.closed import temporary
 from vatmine.report.generators import Code
+from vatmine.report.head import header_of
 from vatmine.report.patience import Check
 from vatmine.report.sample import Sample
 from vatmine.report.tables import First, PatternTable, Table
@@ -37,17 +39,11 @@ def _typical(table: Table, chosen: Chosen, first: First) -> Patterns:
     if first.sample is not None:
         return first.sample
     assert isinstance(table, PatternTable)
-    sample = Sample(table.columns.blank)
-    for batch in table.view(chosen).sample(table.family.log):
-        sample.add(batch)
+    sample, view, log = Sample(table.columns.blank), table.view(chosen), table.family.log
+    for page in range(0, log.pages, log.pages // SAMPLED_PAGES + 1):  # the others are not read
+        for batch in itertools.islice(view.read(log.cursor(page, header_of(log, page))), 1):
+            sample.add(batch)
     return sample.rows if sample.rows.number else first.rows
-
-
-def _written(table: Table, format: str, rows: Patterns) -> int:
-    with open_writer(file := io.BytesIO(), table.columns.run, format, table.columns) as writer:
-        if rows.number:
-            writer.write_batch(rows)
-    return file.tell()
 
 
 def sizes_of(table: Table, chosen: Chosen, first: First) -> dict[str, float]:
@@ -55,8 +51,11 @@ def sizes_of(table: Table, chosen: Chosen, first: First) -> dict[str, float]:
     rows, sizes = _typical(table, chosen, first), {}
     scale = units_of(first.totals) / max(1, units_of(totals_of(rows)))
     for format in FORMATS:
-        header = _written(table, format, table.columns.blank)
-        sizes[format] = header + (_written(table, format, rows) - header) * scale
+        with open_writer(file := io.BytesIO(), table.columns.run, format, table.columns) as writer:
+            header = file.tell()
+            if rows.number:
+                writer.write_batch(rows)
+        sizes[format] = header + (file.tell() - header) * scale
     return sizes
 
 

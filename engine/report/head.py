@@ -39,7 +39,7 @@ def in_order(patterns: Patterns) -> Patterns:
     return patterns.take(order(keys_of(patterns)))
 
 
-def _header(log: BlockLog, page: int) -> Header:
+def header_of(log: BlockLog, page: int) -> Header:
     return Header.from_json(json.loads(bytes(log.storage.get(f"{log.prefix}headers/{page}"))))
 
 
@@ -60,7 +60,7 @@ def head_of(log: BlockLog, view: View, k: int, patience: Patience = UNHURRIED) -
         if patience.is_spent():
             unread = int(highest[page])
             break
-        header = _header(log, page)
+        header = header_of(log, page)
         cursor = log.cursor(page, header) if header.meets(view.window) else None
         while cursor and not finished(cursor) and unread < 0:
             if patience.is_spent():

@@ -16,6 +16,11 @@ from vatmine.run.sums import class_order, summing_of
 
 SLIDER_STEPS = 100
 MOST_LABELS = 5000  # that the page knows by name, the commonest
+SELECTIONS = {
+    "closed": "Adding anything to a closed pattern loses records.",
+    "maximal": "No larger frequent pattern contains a maximal one.",
+    "generators": "Taking anything from a generator gains records.",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -41,7 +46,8 @@ def _scope(family: Family) -> Iterator[str]:
     elif family.total < own.totals.patterns:
         yield f"This is a selection: {family.total:,} of the run's {counted(own.totals.patterns, 'pattern')}."
     for only in sorted(family.selected):
-        yield f"These are only the {only.removesuffix('s')} patterns; the other frequent ones are left out."
+        noun = only.removesuffix("s")
+        yield f"These are only the {noun} patterns; the other frequent ones are left out. {SELECTIONS[only]}"
     if query.top and not run.state.unnarrowed:
         yield f"The run kept only the first {query.top:,} patterns by {query.column}."
     if query.colossal:

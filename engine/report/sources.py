@@ -31,12 +31,13 @@ class Effort(NamedTuple):
     patience: float = math.inf  # seconds in which to find those
 
 
-QUICK = Effort(200_000, 100_000, 500, 0.06)  # for a click
+QUICK = Effort(200_000, 100_000, 500, 0.05)  # for a click
 FOR_REPORT = Effort(20_000_000, 20_000_000, 20_000)
 FOR_A_LABEL = Effort(0, 0, 20, 0.05)  # where a report's pass has missed it
 THOROUGH = Effort(500_000_000, 50_000_000, 10_000)  # what the explorer goes on to by itself
 ENDLESS = Effort(math.inf, math.inf, 0)  # on request
 RULES_A_PATTERN = 100  # on average, of those that stand in
+DEARER = 8  # times, is a rule of theirs: its sides are counted in the records
 LONGEST = 10  # items; the rules of one such itemset are always made
 
 
@@ -93,7 +94,8 @@ def pass_over_rules(family: Family, view: View, demands: Demands, effort: Effort
         return -1
     head = head_of(family.log, view.sizes(2), effort.head, Patience(effort.patience, check))
     work = np.cumsum(2.0 ** head.patterns.sizes.clip(0, 64) if is_set else head.patterns.sizes)
-    is_taken = work <= max(RULES_A_PATTERN * effort.head, 2**LONGEST)
+    most = min(RULES_A_PATTERN * effort.head, effort.rules / DEARER)
+    is_taken = work <= max(most, 2**LONGEST)
     with family_of(family, head.patterns.take(is_taken)) as part:
         pass_over(Rules(part, demands), sink)
     return int(head.patterns.counts[~is_taken].max(initial=head.floor))

@@ -85,6 +85,16 @@ def slide(page, name, *keys):
     return page.named(name).get_attribute("aria-valuetext")
 
 
+def test_errors_and_refused_scripts_are_heard_of(page, browser, tmp_path):
+    report = write_report(vatmine.mine([["a"]], min_count=1), tmp_path / "report.html")
+    report.write_bytes(report.read_bytes().replace(b"</body>", b"<script>1</script></body>"))
+    page.open(report.as_uri())
+    page.run("console.error('written')")
+    page.until(lambda: browser[1], lambda heard: len(heard) >= 2)
+    page.driver.get("about:blank")
+    browser[1].clear()
+
+
 def test_search_sort_and_slide(page, family):
     assert drawn(page, ".row") == [(found.pattern,) for found in family.top(25)]
     page.fill("Labels", "BRE, tea")
@@ -119,9 +129,9 @@ def test_open_a_node_and_an_edge_and_expand_rules(page, family):
     basis = {rule[:2]: rule for rule in rules}
 
     def expand_all():
-        shown = drawn(page, "summary")
+        shown = drawn(page, ".minimal summary")
         for i, sides in enumerate(shown):
-            page.press(page.one("summary", place=i))
+            page.press(page.one(".minimal summary", place=i))
             expected = {rule[:2] for rule in rules.expand(basis[sides])}
             page.counts(f".minimal > ul > li:nth-child({i + 1}) li", len(expected))
             assert set(drawn(page, f".minimal > ul > li:nth-child({i + 1}) li")) == expected
@@ -130,8 +140,8 @@ def test_open_a_node_and_an_edge_and_expand_rules(page, family):
     page.press(page.one(".closed"))
     assert nodes[0] == ("bread", "butter", "jam", "tea")
     assert expand_all() == [(("jam", "tea"), ("bread",)), (("jam", "tea"), ("butter",))]
-    page.press(page.one(".link", "to"))
-    assert all(basis[sides].confidence < 1 for sides in expand_all()) and drawn(page, "summary")
+    page.press(page.one(".link", "of these have"))
+    assert all(basis[sides].confidence < 1 for sides in expand_all()) and drawn(page, ".minimal summary")
     page.run("arguments[0].dispatchEvent(new MouseEvent('click'))", page.one(".wire", place=-1))
     page.counts(".wire.lit", 1)
     slide(page, "Least confidence", "END")
@@ -299,6 +309,24 @@ def test_the_tree_unfolds_a_label_and_the_address_keeps_it(page, family):
     page.driver.back()
     page.driver.back()
     page.counts(".branch", 1)
+
+
+def test_a_hurried_answer_is_followed_by_the_whole_one(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "QUICK", sources.QUICK._replace(patience=-1))
+    family = vatmine.mine(pages.baskets(), min_count=8, session=tmp_path / "run")
+    with pages.exploring(tmp_path / "run", top=5) as address:
+        page.open(f"{address}#rules")
+        assert drawn(page, ".row") == [rule[:2] for rule in family.rules().top(5)]
+        go(page, "with", search="jam")
+        page.one(".branch").click()
+        assert drawn(page, ".branch")[1:] == [
+            (each.pattern,) for each in family.containing("jam").where(size=2).sorted()
+        ]
+        go(page, "lattice", search="jam")
+        assert {node[0] for node in drawn(page, ".closed")} == {
+            each.pattern for each in family.closed().containing("jam")
+        }
+        assert "quick search" not in page.texts("main")[0]
 
 
 def test_focus_and_places_survive(page, family):

@@ -33,7 +33,7 @@ function classCell({ columns, classes }, row) {
   if (!held.length) return "–";
   const line = ([name, count, size]) => [html("bdi", {}, name), ` ${whole(count)} of ${whole(size)}`];
   const list = html("ul"), unfold = () => put(list, held.slice(1).map((each) => html("li", {}, line(each))));
-  const summary = html("summary", {}, line(held[0]), held.length > 1 && ` +${held.length - 1}`);
+  const summary = html("summary", {}, line(held[0]), held.length > 1 && `, and ${held.length - 1} more`);
   return held.length > 1 ? html("details", { toggle: unfold }, summary, list) : line(held[0]);
 }
 

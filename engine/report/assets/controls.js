@@ -34,7 +34,7 @@ function field(title, name, attributes, resets = {}) {
 }
 
 function searchBox() {
-  const placeholder = part.overview.has_order ? "a, b for both; a -> b for a then b" : "a, b for both";
+  const placeholder = part.overview.has_order ? "a, b  or  a -> b" : "a, b for both";
   return field("Labels", "search", { type: "search", placeholder }, { grow: "", least: "", open: "" });
 }
 

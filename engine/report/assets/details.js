@@ -34,9 +34,10 @@ function minimalRules(ends) {
   const place = html("div", { class: "minimal" }), ids = ends.map((node) => node.id);
   const show = (answer) =>
     put(place, answer.rows.length ? html("ul", {}, answer.rows.map((rule) => minimalRule(rule, ends))) : note("None."), answer.more && note("There may be more."));
-  if (content.live) request("minimal", { id: ids }, place).then((answer) => answer && show(answer));
+  if (content.live) asker(place, "minimal").ask({ id: ids }, place).then((answer) => answer && show(answer));
   else show(part.minimal[ids.join(" ")] ?? { rows: [] });
-  return [html("h3", {}, ends.length > 1 ? "Minimal inexact rules" : "Minimal exact rules"), place];
+  const [title, holds] = ends.length > 1 ? ["Minimal inexact rules", "hold that often"] : ["Minimal exact rules", "always hold"];
+  return [html("h3", {}, title), note(`The shortest rules that ${holds}.`), place];
 }
 
 function generatorList(node, most = Infinity) {
@@ -48,7 +49,7 @@ const nodeFigures = (node) => note(`count ${whole(node.count)} · support ${perc
 
 function nodeDetails(node, edges, actions) {
   const link = (edge) => {
-    const [way, other] = edge.from === node ? ["to", edge.to] : ["from", edge.from];
+    const [way, other] = edge.from === node ? ["of these have", edge.to] : ["of those with", edge.from];
     const parts = [html("span", { class: "note" }, `${percent(edge.confidence)} ${way}`), paint(other.drawing)];
     return html("li", {}, button(parts, () => actions.open(edge), { class: "link" }));
   };

@@ -1,6 +1,11 @@
 // The Hasse diagram. Rows come in a given order, the style sheet spaces them, and edges are drawn where nodes land.
 
 const AT_FIRST = 12; // nodes
+const LEGEND = [
+  "Each box, or node, is a closed pattern: adding anything to it loses records. The number counts its records.",
+  "A line, or edge, leads down to a larger pattern. After “from” come parts that pick out the same records.",
+  "Choose a node or an edge for its details.",
+];
 
 function latticeView() {
   let answer = { caption: "Looking for closed patterns…" }, nodes = [], edges = [], rows = [], shown = [];
@@ -22,8 +27,9 @@ function latticeView() {
   const bar = controls(searchBox(), supportSlider("least", counts, least), confidenceSlider("edge"), checkbox("Nodes without edges", "loners"), reset);
   const wires = svg("svg", { class: "wires", "aria-hidden": "true" }), tiers = html("div", { class: "tiers" });
   const diagram = html("div", { class: "card diagram", tabindex: "-1" }, html("div", { class: "sheet" }, wires, tiers));
-  const status = note(), panel = html("aside", { class: "card panel", tabindex: "-1", "aria-live": "polite" });
-  const element = html("section", {}, bar.element, status, html("div", { class: "beside" }, diagram, panel));
+  const status = note(), overflow = note("The diagram is wider than its frame; scroll it sideways.");
+  const panel = html("aside", { class: "card panel", tabindex: "-1", "aria-live": "polite" });
+  const element = html("section", {}, bar.element, status, html("div", { class: "beside" }, html("div", {}, diagram, overflow), panel));
   const source = asker(element, "lattice");
   status.before(source.failure);
 
@@ -36,7 +42,7 @@ function latticeView() {
   function describe(each) {
     const within = panel.contains(document.activeElement);
     const own = () => edges.filter((edge) => touches(edge, each));
-    if (!each) put(panel, note("Each node is a closed pattern: adding anything to it loses records. Choose a node or an edge for its rules."));
+    if (!each) put(panel, LEGEND.map((text) => note(text)));
     else renew(panel, each.from ? edgeDetails(each, { open }) : nodeDetails(each, own(), { open, grow }));
     if (within && !panel.contains(document.activeElement)) panel.focus();
     described = each;
@@ -59,6 +65,7 @@ function latticeView() {
       return svg("g", attributes, svg("title", {}, `confidence ${percent(edge.confidence)}`), svg("path", { d }), svg("path", { d, class: "grip" }));
     };
     put(wires, shown.map(path));
+    overflow.hidden = diagram.scrollWidth <= diagram.clientWidth;
   }
 
   // The explorer has already searched, or grown.

@@ -9,7 +9,7 @@ function captionOf(name, answer, sorted) {
   if (!answer.counted && !rows.length) lines[0] = content.live ? `No ${noun} was found so far.` : `No ${noun} on this page matches, but the page is partial.`;
   if (floor >= 0) lines.push(`Of the ${name} with a count of ${whole(floor)} or less, not all were looked at.`);
   if (typeof sure === "number" && rows.length) {
-    lines.push(`This page holds only some: ${whole(rows.length)} that match${sure ? `, with no gap in the first ${whole(sure)}` : ""}.`);
+    lines.push(`This page holds only ${whole(rows.length)} that match${sure ? `; none is missing from the first ${whole(sure)}` : ""}.`);
   }
   return lines.join(" ");
 }
@@ -18,9 +18,10 @@ function captionOf(name, answer, sorted) {
 function listing(name, names, cells, { shown = () => {}, ...options }) {
   let answer = null, asked = null, isWorking = false;
   const list = table(name, cells, options), caption = html("p", { class: "note caption", role: "status" });
-  const remarks = html("p", { class: "notice" }), help = html("div"), top = html("div", {}, remarks, caption);
+  const remarks = html("p", { class: "notice" }), help = html("div"), ordering = note();
   const meanings = html("details", { class: "note" }, html("summary", {}, "What the columns mean"), help);
-  const element = html("div", {}, top, list.element, meanings), source = asker(element, name);
+  const top = html("div", {}, remarks, caption, ordering, meanings);
+  const element = html("div", {}, top, list.element), source = asker(element, name);
   top.prepend(source.failure);
 
   function question() {
@@ -45,6 +46,7 @@ function listing(name, names, cells, { shown = () => {}, ...options }) {
       content.live && !isWorking && !isSettled() && step("Search all", () => load(ENDLESS)),
       content.live && [" ", button("Export", () => openExport(name, question()), { "data-key": "export" })],
     );
+    put(ordering, sorted.name !== "count" && `${titleOf(sorted.name)}: ${sorted.help}`);
     put(help, glossary(answer.columns));
     shown(answer);
   }

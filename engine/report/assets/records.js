@@ -10,8 +10,10 @@ function paintMarked(drawing, isMarked) {
 function openRecords(pattern) {
   const list = html("ol", { class: "records" }), title = html("h3", { role: "status", tabindex: "-1" }), failure = html("div");
   const isOwn = (label) => pattern.labels.includes(label);
+  const ownFirst = (drawing) =>
+    drawing.form === "set" ? { ...drawing, groups: [drawing.groups[0].toSorted((a, b) => isOwn(b) - isOwn(a))] } : drawing;
   const item = ({ id, drawing }) =>
-    html("li", {}, html("bdi", { class: "id" }, id), drawing ? paintMarked(drawing, isOwn) : "too large to draw");
+    html("li", {}, html("bdi", { class: "id" }, id), drawing ? paintMarked(ownFirst(drawing), isOwn) : "too large to draw");
   const more = button("More records", async () => {
     if (list.hasAttribute("aria-busy")) return;
     list.setAttribute("aria-busy", "true");

@@ -23,7 +23,11 @@ function rulesView() {
   const side = (title, name) => field(title, name, { type: "text", placeholder: "Any label" });
   const sliders = [supportSlider("min_count", () => part.overview.counts), confidenceSlider("min_confidence")];
   const bar = controls(searchBox(), side("If", "if"), side("Then", "then"), ...sliders, checkbox("All measures", "measures"));
-  const element = html("section", {}, bar.element, html("div", { class: "beside plotted" }, list.element, aside));
+  const intro = note(
+    `Of the records with a rule's “if”, its confidence is the share that ${part.overview.has_order ? "later" : "also"} have its “then”.`,
+    " A lift above 1 means that this is commoner than in all records.",
+  );
+  const element = html("section", {}, bar.element, intro, html("div", { class: "beside plotted" }, list.element, aside));
 
   function update() {
     bar.update();

@@ -47,7 +47,11 @@ function scatter(all, pick) {
     svg("text", { transform: `translate(10 ${(height - bottom) / 2}) rotate(-90)` }, "confidence"),
   ];
   const frame = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Rules by support, confidence and lift" };
-  const legend = html("p", { class: "legend" }, `lift ${decimal(1 / extreme)}`, html("span"), decimal(extreme));
+  const lifts = all.map((rule) => rule.lift || 1 / extreme), scale = html("span");
+  const [weakest, strongest] = [Math.min(1, ...lifts), Math.max(1.01, ...lifts)];
+  const even = `var(--even) ${(100 * Math.log(weakest)) / Math.log(weakest / strongest)}%`;
+  scale.style.background = `linear-gradient(90deg in oklab, ${liftColour(weakest, extreme)}, ${even}, ${liftColour(strongest, extreme)})`;
+  const legend = html("p", { class: "legend" }, `lift ${decimal(weakest)}`, scale, decimal(strongest));
   const element = html("div", { class: "card scatter" }, svg("svg", frame, svg("g", { class: "axes" }, axes), points, ring), legend, readout);
   hover(null);
   put(points, all.toSorted((a, b) => a.lift - b.lift).map(point));

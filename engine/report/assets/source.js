@@ -36,11 +36,11 @@ function asker(view, path) {
     flight?.abort();
     view.removeAttribute("aria-busy");
   }
-  async function ask(parameters) {
+  async function ask(parameters, place = failure) {
     stop();
     const own = (flight = new AbortController());
     view.setAttribute("aria-busy", "true");
-    const answer = await request(path, parameters, failure, own.signal);
+    const answer = await request(path, parameters, place, own.signal);
     if (own.signal.aborted) return null;
     view.removeAttribute("aria-busy");
     return answer;

@@ -51,7 +51,7 @@ function table(name, cells, { hover = () => {}, action = null }) {
       lines.splice(Math.max(0, sure - first), 0, html("tr", { class: "gap" }, html("td", { colspan: 99 }, text)));
     }
     const named = cells.map((cell) => html("th", { class: "drawn" }, cell.name));
-    const classes = answer.classes.length > 0 && html("th", {}, `in ${answer.classes.length} classes`);
+    const classes = answer.classes.length > 0 && html("th", { class: "classes" }, `in ${answer.classes.length} classes`);
     renew(head, html("tr", {}, named, columns.map((column) => heading(column, sorted)), classes, action && html("td")));
     renew(body, lines);
     const total = content.live ? `${answer.counted ? "" : "at least "}${answer.total}` : `${whole(rows.length)}${answer.counted && sure === null ? "" : " on this page"}`;

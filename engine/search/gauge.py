@@ -4,11 +4,13 @@ import math
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vatmine.buffer import system
 from vatmine.run.run import Run
 from vatmine.search.miner import Miner
 from vatmine.storage.family.log import BlockLog
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 FIRST_TURN = 1.5  # seconds into a search
 SECONDS_A_ROW = 3e-7  # on large data it comes later, as a probe scans the records several times
+SPARE = 0.7  # of the budget
 FLOOD = 50_000_000  # patterns that take seconds to write
 
 
@@ -64,12 +67,17 @@ class Gauge:
         return patterns > (self._writer.most_rows // 50 if self._writer.most_rows else FLOOD)
 
     def watched(self, miner: Miner, steps: Iterator[Step]) -> Iterator[Step]:
+        """Probes get a second arena while memory is to spare. Else they take the thread's, which must begin again."""
         for step in steps:
-            if (time.monotonic() >= self._due or self._is_flood(step.blocks)) and self._turn.acquire(blocking=False):
-                self._due = self._outlook_of(miner).take_turn(at_least=FIRST_TURN)
+            is_due = time.monotonic() >= self._due or self._is_flood(step.blocks)
+            if is_due and self._turn.acquire(blocking=False):
+                has_room = 0 < system.resident() < SPARE * self._run.budget.total - miner.db.workspace().arena.nbytes
+                with miner.db.in_another_workspace() if has_room else nullcontext():
+                    self._due = self._outlook_of(miner).take_turn(at_least=FIRST_TURN)
                 self._turn.release()
-                yield step.given_up()
-                return
+                if not has_room:
+                    yield step.given_up()
+                    return
             yield step
 
     def _outlook_of(self, miner: Miner) -> "Outlook":

@@ -1,6 +1,6 @@
 """How far a long search has come, and whether its patterns will fit: by probes of what it has left.
 
-A thread of the search takes a turn at probing now and then, in its own arena. The turns get a small share of the time,
+A thread of the search takes a turn at probing now and then. The turns get a small share of the time,
 and more for a while if the patterns may not fit.
 """
 

@@ -6,6 +6,7 @@ Every method may be called from any thread.
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -60,6 +61,9 @@ class SearchDB:
 
     def workspace(self) -> Workspace:
         return self._scanner.workspaces.mine()
+
+    def in_another_workspace(self) -> AbstractContextManager[None]:
+        return self._scanner.workspaces.another()
 
     def interrupt(self, stop: bool = False) -> None:
         self._scanner.workspaces.interrupt(stop)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from vatmine.storage.metatable import MetaTable
@@ -37,6 +38,16 @@ class Workspaces:
             self._by_thread[thread] = self._new()
             self._by_thread[thread].pause(self._stopped)
         return self._by_thread[thread]
+
+    @contextmanager
+    def another(self) -> Iterator[None]:
+        """Meanwhile the calling thread has a new one, so that a search that is paused in its own can go on."""
+        own = self._by_thread.pop(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._by_thread[threading.get_ident()] = own
+            own.pause(self._stopped)
 
     def interrupt(self, stop: bool = False) -> None:
         """End every quantum now. After `stop`, all calls raise Stopped."""

@@ -33,9 +33,12 @@ def dense(records=60, labels=40, length=30):
     return [draw.sample(range(labels), length) for _ in range(records)]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "kind", [kind if kind in ("itemset", "tree") else pytest.param(kind, marks=pytest.mark.slow) for kind in KINDS]
+)
 @pytest.mark.parametrize("more", [{}, {"order": "breadth"}, {"arena_size": 16, "page_size": 64}])
-def test_a_few_nodes_at_every_step_leave_the_answer_alone(kind, more, turns, monkeypatch):
+@pytest.mark.parametrize("spare", [0, 1e9], ids=["own arena", "second arena"])
+def test_a_few_nodes_at_every_step_leave_the_answer_alone(kind, more, spare, turns, monkeypatch):
     def a_few_nodes(self, seconds):
         for _ in range(2):
             self._survey.advance(1)
@@ -46,6 +49,7 @@ def test_a_few_nodes_at_every_step_leave_the_answer_alone(kind, more, turns, mon
         plain.setattr(gauge, "FIRST_TURN", 1e9)
         expected = sorted(map(repr, vatmine.mine(records, **options)))
     take_turn = outlook.Outlook.take_turn
+    monkeypatch.setattr(gauge, "SPARE", spare)
     monkeypatch.setattr(outlook.Outlook, "_probe", a_few_nodes)
     monkeypatch.setattr(outlook.Outlook, "take_turn", lambda self, **_: take_turn(self) * (len(turns) > 8))
     assert sorted(map(repr, vatmine.mine(records, **options, **more, quantum=3, threads=2))) == expected

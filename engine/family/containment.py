@@ -1,4 +1,4 @@
-"""The maximal patterns among candidates that include them all: those that are part of no other. Patterns are lists.
+"""The maximal patterns among candidates that include them all: those that are part of no other.
 
 Sizes are judged from the largest down. The candidates of one size are held a **load** at a time, and the larger
 patterns that have proved maximal are read past each.
@@ -22,13 +22,13 @@ from vatmine.vat.bulk.family.trie import NODE_BYTES, Trie, add_codes, most_nodes
 from vatmine.vat.jit import prepare
 
 
-def _loads(batches: Iterator[Patterns], memory: int) -> Iterator[tuple[list[Patterns], int]]:
+def _loads(batches: Iterator[Patterns], memory: int, trie: type[Trie]) -> Iterator[tuple[list[Patterns], int]]:
     """Each with a bound on the nodes of its trie. It is emptied when the next is asked for."""
     load: list[Patterns] = []
     nodes = held = 0
     for batch in batches:
         load.append(batch.take(np.arange(batch.number)))  # without the room that it was read into
-        nodes += most_nodes(batch.codes)
+        nodes += most_nodes(trie.held(batch.codes))
         held += HELD_BYTES * batch.number + batch.codes.words.nbytes + batch.extra.nbytes
         if held + NODE_BYTES * nodes > memory:
             yield load, nodes
@@ -39,8 +39,8 @@ def _loads(batches: Iterator[Patterns], memory: int) -> Iterator[tuple[list[Patt
 
 
 def _judge(run: Run, load: list[Patterns], nodes: int, into: BlockLog, poll: Callable[[], None]) -> None:
-    trie = Trie(nodes, len(run.alphabet))
-    leaves = [trie.add(batch.codes) for batch in load]
+    trie = run.kind.trie()(nodes, len(run.alphabet))
+    leaves = [trie.add(trie.held(batch.codes)) for batch in load]
     larger = into.batches(into.window._replace(min_size=int(load[0].sizes[0]) + 1))
     for _ in in_order(trie.strike_parts_of, (batch.codes for batch in larger), run.budget.threads, trie.stop):
         poll()
@@ -59,7 +59,7 @@ def keep_uncontained(candidates: Listing[Any], into: BlockLog, poll: Callable[[]
         sizes = sorted(log.totals.by_size)
     while sizes:
         scan = Scan(log, candidates.view.sizes(sizes[-1], sizes[-1]), parts, "candidates")
-        for load, nodes in _loads(scan.batches(), memory):
+        for load, nodes in _loads(scan.batches(), memory, run.kind.trie()):
             _judge(run, load, nodes, into, poll)
             parts.pause()
             poll()

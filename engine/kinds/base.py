@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import Clock, Records, Shape
 from vatmine.vat.search.workspace import Goal, Workspace
+
+if TYPE_CHECKING:
+    from vatmine.vat.bulk.family.trie import Trie
 
 LARGEST_ARENA = 1 << 30  # words; offsets in an arena have 32 bits
 
@@ -166,9 +169,15 @@ class Kind(ABC):
         return False
 
     def defers_maximal(self, rows: int) -> bool:
-        """For a kind of lists that `selects`, and so many rows: whether it is quicker to report some patterns that are
+        """For a kind that `selects`, and so many rows: whether it is quicker to report some patterns that are
         not maximal too, when the goal `defers`. Those that are part of another are dropped afterwards."""
         return False
+
+    def trie(self) -> "type[Trie]":
+        """What finds those. By default, patterns are lists."""
+        from vatmine.vat.bulk.family.trie import Trie
+
+        return Trie
 
     def largest_of_top(self, k: int, min_size: int, required: int) -> int | None:
         """A size that none of the k most frequent patterns from `min_size` up, with so many given labels, exceeds."""

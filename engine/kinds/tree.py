@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,17 +12,23 @@ from vatmine.options.labels import sole_label
 from vatmine.vat.bulk.family.waiting import Waiting
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
-from vatmine.vat.jit import I32, I64, Kernel
+from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records, Shape
+from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.tree import codes as bulk
 from vatmine.vat.tree.canonical import sort_siblings
 from vatmine.vat.tree.hooks import DRIVER
-from vatmine.vat.tree.layout import NODE
+from vatmine.vat.tree.layout import DEFERS, NODE
 from vatmine.vat.tree.listing import embeddings, insertions, last_descendants
 from vatmine.vat.tree.matcher import contains
 from vatmine.vat.tree.parents import WORK_WORDS, digest_trees, shrink
 
+if TYPE_CHECKING:
+    from vatmine.vat.bulk.family.trie import Trie
+
+FEW_RECORDS, FEW_ROWS = 1000, 10_000
+LONGEST_DEFERRED = 1000  # nodes in a record; to match two patterns takes the product of their sizes in words
 JSON_MIDDLE = ~np.frombuffer(b'],"parents":[-1', np.uint8).astype(np.int32)
 FORM = 'give {"labels": [...], "parents": [-1, 0, ...]} with the nodes in preorder'
 
@@ -107,13 +113,31 @@ class Tree(Kind):
         return summed.DRIVER if self.driver() is DRIVER else None
 
     def kernel_options(self) -> I64:
-        return np.array([self.induced, self.unordered, self.cap], np.int64)
+        return np.array([self.induced, self.unordered, self.cap, False], np.int64)
 
     def scratch_words(self) -> int:
         return 2 * len(self.setting.label_counts)
 
     def selects(self, only: str) -> bool:
-        return only != "generators" and not self.unordered and self.driver() is DRIVER
+        """Induced patterns are found so cheaply that, in many records, matching each again costs more than the join."""
+        if only == "generators" or self.unordered or self.driver() is not DRIVER:
+            return False
+        return not self.induced or self.setting.label_counts.max(initial=0) <= FEW_RECORDS
+
+    def defers_maximal(self, rows: int) -> bool:
+        """A verdict in the search has to match at least the threshold's number of records."""
+        return not self.induced and rows > FEW_ROWS and self.setting.longest <= LONGEST_DEFERRED
+
+    def trie(self) -> "type[Trie]":
+        from vatmine.vat.tree.contained import TreeTrie, strike_embedded, write_tours
+
+        prepare([write_tours, strike_embedded])
+        return TreeTrie
+
+    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
+        workspace = super().workspace(goal, arena_words)
+        workspace.search.options[DEFERS] = goal.defers
+        return workspace
 
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 6

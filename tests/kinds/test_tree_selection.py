@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracles import tree as oracle
 from support import TINY, mined, quick
-from test_tree import check, grown, records_of, variants
+from test_tree import check, forests, grown, records_of, variants
 
 import vatmine
 from vatmine.kinds.tree import Tree
@@ -60,6 +60,33 @@ def test_records_that_are_much_alike(only, induced, seed):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Tree, "cap", rng.choice([Tree.cap, 1]))
         check(trees, resources, min_count=rng.randint(1, 3), only=only, induced=induced, unordered=False)
+
+
+@quick(40)
+@given(st.integers(0, 1 << 30))
+def test_maximal_trees_among_candidates(seed):
+    rng = random.Random(seed)
+    labels = rng.choice(["a", "ab", "aab", "abc"])
+    trees = [grown(rng, rng.randint(3, 8), labels) for _ in range(rng.randint(3, 7))]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vatmine.kinds.tree.FEW_ROWS", 0)
+        resources = rng.choice([{}, {}, TINY])
+        check(trees, resources, min_count=rng.randint(1, 3), only="maximal", induced=False, unordered=False)
+
+
+def test_a_tour_within_another_is_not_always_a_subtree(monkeypatch):
+    monkeypatch.setattr("vatmine.kinds.tree.FEW_ROWS", 0)
+    trees = [parsed("r(a(b c))"), parsed("r(a(b) a(c))")]
+    check(trees, min_count=1, only="maximal", induced=False, unordered=False)
+
+
+@selections
+@quick(8)
+@given(forests())
+def test_induced_trees_of_many_records_are_joined(only, trees):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vatmine.kinds.tree.FEW_RECORDS", 0)
+        check(trees, min_count=2, only=only, induced=True, unordered=False)
 
 
 NEAR_MISSES = {

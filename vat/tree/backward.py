@@ -1,7 +1,8 @@
 """Closed and maximal ordered trees, judged inside the search by the nodes that can be inserted into a pattern.
 
 Insertions are listed as members, with negative keys, so that pages add up. `judge` removes them. Those of the `blanket`
-end the search below the pattern. The others are counted only if no member has given the verdict.
+end the search below the pattern. The others are counted only if no member has given the verdict, and not
+at all if the goal defers it to `contained`.
 """
 
 from vatmine.vat import frames
@@ -155,7 +156,7 @@ def count_backward(s: Search, frame: int, member: int, child: int) -> bool:
     branches = not is_whole or _members_with(s, child, s.registers[frames.MIN_COUNT]) > 1  # else the test can wait
     if branches and not _list_blanket(s, o, child, tests, occurrences, weight, is_whole):
         return False
-    if _members_with(s, child, enough):
+    if s.options[layout.DEFERS] or _members_with(s, child, enough):
         return True
     need = weight if s.registers[frames.ONLY] == frames.CLOSED else enough if is_whole else 1
     return _list_anywhere(s, o, child, tests, occurrences, weight, need, enough)

@@ -11,7 +11,7 @@ from vatmine.vat.tree import layout
 from vatmine.vat.tree.layout import first_below, past_below, row_words
 from vatmine.vat.tree.siblings import CHOICE, fit_in_any_order, fit_in_order, share_equal_lists
 
-BLANK_LABEL = layout.CAP + 1
+BLANK_LABEL = layout.OPTIONS
 
 
 @inline

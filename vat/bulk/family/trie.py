@@ -56,6 +56,14 @@ def _slot_of(slots: I64, key: int) -> int:
     return slot
 
 
+@inline
+def child_of(slots: I64, node: int, step: int) -> int:
+    if not slots[SLOT * node + STEPS] & _bit(step):
+        return NO_NODE
+    slot = _slot_of(slots, _key(node, step))
+    return slot if slots[SLOT * slot + KEY] else NO_NODE
+
+
 @kernel
 def most_nodes(codes: Codes) -> int:
     nodes = len(code_at(codes, 0))
@@ -168,6 +176,11 @@ class Trie:
         self._slots = np.zeros(SLOT * (nodes * 3 // 2 + 2), np.int64)
         self._slots[ROOT + KEY] = NO_NODE
         self._labels, self._items, self._stop = labels, 0, np.zeros(1, np.int64)
+
+    @staticmethod
+    def held(codes: Codes) -> Codes:
+        """The lists that stand for these patterns in `most_nodes` and `add`."""
+        return codes
 
     def add(self, codes: Codes) -> I32:
         """Returns their leaves."""

@@ -16,7 +16,7 @@ from vatmine.storage.db import RootRecords
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.placement import PagePlacement
 from vatmine.storage.search import counting
-from vatmine.storage.search.deepening import Deepening, taken_apart
+from vatmine.storage.search.deepening import HIGHEST, Deepening, taken_apart
 from vatmine.storage.search.descent import Descent
 from vatmine.storage.search.projection import Projector
 from vatmine.storage.search.scans import Scanner
@@ -95,7 +95,7 @@ class SearchDB:
             yield Step([], [], [])
         elif not (portion := self._portion(ids)) and not ids.trail:
             yield self.expand(ids)
-        elif not portion or (ids.trail and portion.last < ids.last):
+        elif not portion or (ids.trail and (portion.last < ids.last or ids.trail.height > HIGHEST)):
             yield self._give_up(ids)
         else:
             if portion.last < ids.last:
@@ -106,7 +106,7 @@ class SearchDB:
             yield from search(ids, portion, is_wanted)
 
     def _give_up(self, ids: IDs) -> Step:
-        """For an entry that was found not to fit an arena."""
+        """For an entry that cannot be searched in an arena as it stands."""
         table = self.tables[ids.table]
         if ids.trail:
             return Step([], taken_apart(self.tables, table, ids.trail), [])

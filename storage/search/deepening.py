@@ -10,6 +10,8 @@ from vatmine.vat import driver, trails
 from vatmine.vat.search.trail import Trail
 from vatmine.vat.search.workspace import Workspace
 
+HIGHEST = 48  # a higher trail is taken apart, or the steps to a long pattern would be the square of its length
+
 
 class Deepening:
     def __init__(self, tables: Tables, workspace: Workspace, ids: IDs, room: int) -> None:
@@ -66,5 +68,5 @@ def set_apart(tables: Tables, bottom: MetaTable, trail: Trail, node: int) -> IDs
 
 
 def taken_apart(tables: Tables, bottom: MetaTable, trail: Trail) -> list[IDs]:
-    """The entries that stand for a trail whose bottom class no longer fits an arena."""
+    """The entries that stand for a trail, without its bottom class."""
     return [set_apart(tables, bottom, trail, node) for node in (trail.children() if trail.height else [0])]

@@ -87,3 +87,9 @@ def test_trails_are_resumed(later, tmp_path, monkeypatch):
 def test_selections_are_those_of_depth_first(kind, query):
     records, options = sample(kind, 20)
     assert mined(records, **options, **query, order="breadth", **SHORT_TRAILS) == mined(records, **options, **query)
+
+
+def test_the_way_to_a_long_pattern_is_not_retraced_whole(monkeypatch):
+    followed = calls_of(monkeypatch, Workspace, "deepen")
+    assert len(mined([["a"] * 200], kind="sequence", min_count=1, order="breadth")) == 200
+    assert max(marks[trails.REACH] for *_, marks in followed) == deepening.HIGHEST

@@ -225,7 +225,7 @@ def _traces(rows: Rows) -> Iterator[str]:
 
 
 def _few(rows: Rows) -> Rows:
-    """For formats that are many times as long as the others, or that RDKit reads."""
+    """A tenth, where a record costs many times the usual: in a long format, in RDKit, or in a level-wise search."""
     return itertools.islice(rows, 0, None, 10)
 
 
@@ -264,6 +264,7 @@ def _attributed(label: str, children: list[str]) -> str:
     return f'<{label} children="{min(len(children), 3)}">{"".join(children)}</{label}>'
 
 
+_xml_of_sets = _nested(_attributed, "<record>{}</record>")
 _NAMES = [f"c{column}" for column in range(COLUMNS)]
 _ARFF = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in _NAMES) + "@data\n"
 _LONG = ["--id", "id", "--item", "item"]
@@ -318,7 +319,7 @@ USED_FORMS: dict[str, tuple[str, Writer]] = {
     "partitions": ("itemsets", _partitions),
     "log.csv": ("sequences", _text(_log, "user,at,page\n")),
     "log.xes": ("sequences", _text(_traces, "<log>\n", "</log>\n")),
-    "attributes.xml": ("trees", _text(_nested(_attributed, "<record>{}</record>"), "<all>\n", "</all>\n")),
+    "attributes.xml": ("trees", _text(lambda rows: _xml_of_sets(_few(rows)), "<all>\n", "</all>\n")),
     "chains.sdf": ("trees", _text(_molfiles)),
     "assay.csv": ("trees", _text(_assay, "smiles,active\n")),
     "sets.jsonl": ("graphs", _text(_graphs_of_sets)),

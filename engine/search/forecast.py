@@ -152,12 +152,12 @@ def _search(miner: _Forecaster, plan: Plan, seconds: float) -> bool:
     return True
 
 
-def forecast(plan: Plan, seconds: float) -> tuple[Forecast, tuple[int, int]]:
-    """With the size and count of the largest pattern that was met."""
+def forecast(plan: Plan, seconds: float, at_most: float) -> tuple[Forecast, tuple[int, int]]:
+    """With the size and count of the largest pattern that was met. The first probe may take `at_most` seconds."""
     run, goal = plan.run, plan.goal(storing=False)
     goal.storing = False
     with closing(_Forecaster(plan, goal, seconds)) as miner:
-        is_all = _search(miner, plan, seconds)
+        is_all = _search(miner, plan, at_most)
     tally, survey = miner.tally, miner.survey
     total = found = Amount.of(tally.totals, tally.entries, tally.effort)
     low, high = found.patterns, found.patterns if is_all else None

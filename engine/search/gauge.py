@@ -58,9 +58,9 @@ class Gauge:
 
     def _is_flood(self, blocks: list[Block]) -> bool:
         """A thread takes no turn while it writes, and one block of folded entries may take minutes."""
-        if not self._writer or self._outlook or self._due == math.inf:
+        if not self._writer or self._due == math.inf:
             return False
-        patterns = float(min(self._log.totals.patterns, FLOOD))
+        patterns = 0.0 if self._outlook else float(min(self._log.totals.patterns, FLOOD))
         for block in blocks:
             sizes, folded, entries = block.tallies[:, :3].T
             patterns += float(entries @ np.exp2(np.minimum(folded, self._run.max_size - sizes).clip(0, 64)))
@@ -69,11 +69,11 @@ class Gauge:
     def watched(self, miner: Miner, steps: Iterator[Step]) -> Iterator[Step]:
         """Probes get a second arena while memory is to spare. Else they take the thread's, which must begin again."""
         for step in steps:
-            is_due = time.monotonic() >= self._due or self._is_flood(step.blocks)
-            if is_due and self._turn.acquire(blocking=False):
+            is_flood = self._is_flood(step.blocks)
+            if (is_flood or time.monotonic() >= self._due) and self._turn.acquire(blocking=False):
                 has_room = 0 < system.resident() < SPARE * self._run.budget.total - miner.db.workspace().arena.nbytes
                 with miner.db.in_another_workspace() if has_room else nullcontext():
-                    self._due = self._outlook_of(miner).take_turn(at_least=FIRST_TURN)
+                    self._due = self._outlook_of(miner).take_turn(at_least=FIRST_TURN, is_urgent=is_flood)
                 self._turn.release()
                 if not has_room:
                     yield step.given_up()

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from vatmine.errors import BudgetError
 from vatmine.run.run import Run
-from vatmine.search.destinations import Destinations
+from vatmine.search.destinations import FEWEST_PROBES, Destinations
 from vatmine.search.miner import Miner
 from vatmine.search.probes import Amount
 from vatmine.search.sampling import Sampler
@@ -34,11 +34,16 @@ class Outlook:
         self._survey = Survey(Sampler(miner.db, run.kind.is_set), origin)
         self._rate = SHARE * min(2, run.budget.threads)
         self._spent = self._spent_alarmed = 0.0
-        self._is_alarmed = False
+        self._is_alarmed, self._fewest = False, 0
         self._total: Amount | None = None
 
-    def take_turn(self, at_least: float = 0) -> float:
-        """Probe, and raise NoRoom if the patterns will not fit. Returns the time of the next turn."""
+    def take_turn(self, at_least: float = 0, is_urgent: bool = False) -> float:
+        """Probe, and raise NoRoom if the patterns will not fit. Returns the time of the next turn.
+
+        The run is taken to have lasted `at_least` so many seconds. An urgent turn may be the last for a long time, so
+        it does not end with too few probes for a verdict.
+        """
+        self._fewest = FEWEST_PROBES if is_urgent else 0
         try:
             self._probe(max(at_least, time.monotonic() - self._began) * self._rate - self._spent)
         except BudgetError:  # the search will say so itself, if it comes that far
@@ -58,10 +63,10 @@ class Outlook:
     def _probe(self, seconds: float) -> None:
         began, survey = time.monotonic(), self._survey
         while not self._miner.is_over:
-            alarmed = (ALARMED - self._spent_alarmed) * self._is_alarmed
+            alarmed = (ALARMED - self._spent_alarmed) * (self._is_alarmed or len(survey.finished) < self._fewest)
             if (left := began + seconds + alarmed - time.monotonic()) <= 0:
                 break
-            if survey.advance(left / 3 if alarmed else seconds):
+            if survey.advance(left / 3 if self._is_alarmed else seconds / max(1, self._fewest)):
                 self._judge()
                 if survey.is_exact:
                     break

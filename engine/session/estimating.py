@@ -75,17 +75,19 @@ def _bounded(row: Forecast, query: Query) -> Forecast:
     return row._replace(low=0, exact=False, upper_bound=True)
 
 
-def rung(session: Session, request: Request, least: int, seconds: float) -> tuple[Forecast, tuple[int, int]]:
-    """With the size and count of the largest pattern that was met."""
-    until, run = time.monotonic() + seconds, runs.side_run(session, request, least)
+def rung(
+    session: Session, request: Request, least: int, seconds: float, share: float = 1
+) -> tuple[Forecast, tuple[int, int]]:
+    """With the size and count of the largest pattern that was met. It takes this share of the time, if that will do."""
+    until, run = time.monotonic() + share * seconds, runs.side_run(session, request, least)
     runs.check_run(run, is_new=True)
     query = replace(request.query, min_count=least, min_support=None, sort_by=run.query.sort_by)
     if run.kind.is_level_wise:  # it has no search tree to probe
         return _counted(run, query, seconds) or Forecast(least, 0, 0, None, False, 0, round(seconds, 3)), (0, 0)
     plan = Plan(run)
     if plan.exact and not query.top:
-        return forecast(plan, seconds)
-    row, longest = forecast(plan, seconds / 2)
+        return forecast(plan, share * seconds, seconds)
+    row, longest = forecast(plan, share * seconds / 2, seconds)
     left = until - time.monotonic()
     is_worth_mining = query.top or (row.exact and row.seconds < left)
     return (is_worth_mining and _counted(run, query, left)) or _bounded(row, query), longest
@@ -124,12 +126,12 @@ def _rows(session: Session, request: Request, is_ladder: bool, seconds: float) -
     for done, least in enumerate(_ladder(records) if is_ladder else [request.query.least_count(records)]):
         session.resources.progress.show("estimating", done, "thresholds", 1 - (until - time.monotonic()) / seconds)
         left = max(0.0, until - time.monotonic())
-        row, longest = rung(session, request, least, left * (RUNG_SHARE if is_ladder else 1))
+        row, longest = rung(session, request, least, left, RUNG_SHARE if is_ladder else 1)
         if before and row.high is None:
             return
         if before and not (row.exact or row.upper_bound) and request.query.only != "maximal":
             row = _at_least(row, before)
-        if row.upper_bound and not (before and before.upper_bound):
+        if row.upper_bound and row.high is not None and not (before and before.upper_bound):
             _note(f"at {least:,}, the figures are upper bounds: the answer is chosen after a search for more patterns")
         if not request.query.only:
             _note_cliff(before, row, *longest)

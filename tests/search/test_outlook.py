@@ -84,6 +84,16 @@ def test_a_run_that_is_heading_past_the_disk_stops_early(how, turns, tmp_path, m
     assert stop.value.status == 3 and not list(tmp_path.glob("*.tsv*"))
 
 
+def test_a_flood_of_folded_patterns_is_judged_before_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(outlook, "SHARE", 1e-9)
+    monkeypatch.setattr(outlook, "ALARMED", 600)
+    monkeypatch.setattr(survey, "WIDEST", 4)
+    monkeypatch.setattr(room, "free_bytes", lambda _: 40_000_000)
+    records = [[*record, *range(100, 130)] for record in dense(length=12)] + [[0]]
+    with pytest.raises(NoRoom, match="heading for about"):
+        mine_into(records, {"min_count": 2, "threads": 1}, sink=Streamed(str(tmp_path / "out.tsv")))
+
+
 def test_a_run_that_is_heading_past_a_workbook_stops_early(turns, tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "WIDEST", 4)
     output = str(tmp_path / "out.xlsx")

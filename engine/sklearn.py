@@ -12,7 +12,7 @@ import numpy as np
 from vatmine.api import mine
 from vatmine.errors import InputError, need
 from vatmine.options.query import DEFAULT_TOP
-from vatmine.readers import Reading
+from vatmine.options.reading import Reading
 from vatmine.session.features import Features
 from vatmine.vat.texts import starts_of
 

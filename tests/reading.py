@@ -5,7 +5,8 @@ import pytest
 from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import InputError
 from vatmine.options.labels import value_of
-from vatmine.readers import Reading, open_input
+from vatmine.options.reading import Reading
+from vatmine.readers.opening import open_input
 from vatmine.storage.backends.memory import MemoryStorage
 from vatmine.vat.records import Shape
 

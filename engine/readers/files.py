@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -97,6 +97,7 @@ class TextFile(io.RawIOBase):
     def __init__(self, path: str, encoding: str | None = None) -> None:
         self.name = name_of(path)
         self.first_line = 1
+        self.parsed: int | None = 0  # the bytes that `parse_file` has given; None if what follows is not to be read
         self._closing = ExitStack()
         try:
             self._recoded = encoding is not None and "a".encode(encoding) and codecs.lookup(encoding).name != "utf-8"
@@ -151,6 +152,18 @@ class TextFile(io.RawIOBase):
     def skip(self, lines: int) -> None:
         self._ahead = self._ahead[sum(map(len, bytes(self._ahead).splitlines(keepends=True)[:lines])) :]
         self.first_line += lines
+
+    def go_to(self, parsed: int, line: int, watch: Callable[[], None]) -> None:
+        """Go on where another reading of the file had come. Only a plain file can seek; others are read up to there."""
+        done, spare = min(parsed, len(self._ahead)), memoryview(bytearray(HEAD))
+        self._ahead = self._ahead[done:]
+        if not self._recoded and self.share() is not None:
+            self._file.seek(parsed - done, os.SEEK_CUR)
+            done = parsed
+        while done < parsed and (count := self.readinto(spare[: parsed - done])):
+            self.parsed = done = done + count
+            watch()
+        self.parsed, self.first_line = parsed, line
 
     def lines(self, longest: int) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, trimmed, after its number."""

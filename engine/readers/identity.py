@@ -54,5 +54,8 @@ def fingerprint(data: Any, reading: Reading) -> str | None:
     if any(path == "-" or is_url(path) or not os.path.isfile(path) for path in paths):
         return None
     partitions = [os.path.relpath(file, folder) for folder, files in within.items() for file in files]
-    facts = [described(reading), list(map(_identity, paths)), *partitions]
+    options = described(reading)
+    for name in options.keys() & {"classes", "outcomes"}:  # `resume` names them from the root
+        options[name] = os.path.abspath(options[name])
+    facts = [options, list(map(_identity, paths)), *partitions]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

@@ -19,6 +19,7 @@ from vatmine.readers.identity import paths_of
 from vatmine.readers.source import KINDS, Job, Source, Stream, TwoClasses, Watch, unwatched
 from vatmine.readers.text.recognising import check_words, is_spmf, may_be_native, native_format
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.records import Batch, Shape
 
 EXTENSIONS = {
@@ -143,7 +144,7 @@ def _naming_lines(batches: Iterator[Batch], data: Any, paths: list[str] | None, 
         yield from batches
     except TwoClasses as fault:
         if all(map(os.path.isfile, paths)) if paths else isinstance(data, Sized):
-            next(_read(data, paths, replace(job, doubted=fault.record))[1], None)
+            next(_read(data, paths, replace(job, doubted=fault.record, parts=WHOLE))[1], None)
         raise
 
 
@@ -178,7 +179,7 @@ def _lists_smiles(data: Any, reading: Reading) -> bool:
     return not (data[0] == "-" or os.path.exists(data[0]) or extension_of(data[0]) in (*EXTENSIONS, ".txt"))
 
 
-def open_source(
+def open_input(
     data: Any,
     reading: Reading,
     shapes: tuple[Shape, ...] | None,
@@ -186,7 +187,12 @@ def open_source(
     scratch: Callable[[], Storage],
     watch: Watch | None = None,
     target: str | None = None,
+    parts: Parts = WHOLE,
 ) -> Source:
+    """Open a path, a list of paths, "-", a database URL or Python data. `shapes` are those of the kind, best first.
+
+    `target` is the class for which `--bins auto` cuts.
+    """
     paths = None if _lists_smiles(data, reading) else paths_of(data)
     mapper = None
     if reading.map is not None or reading.bins:
@@ -197,7 +203,7 @@ def open_source(
     _check(reading, paths)
     if target is not None and isinstance(reading.classes, Iterator):  # they are read twice
         reading = replace(reading, classes=list(reading.classes))
-    job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched, target)
+    job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched, target, parts)
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)
@@ -233,4 +239,5 @@ def open_source(
         from vatmine.readers.outcomes import with_outcomes
 
         batches = with_outcomes(batches, job)
+    job.take_part()
     return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

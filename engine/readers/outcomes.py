@@ -28,7 +28,8 @@ def with_outcomes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
         numbered = enumerate(given, 1)
     else:
         raise InputError(f"--outcomes {given!r:.40} will not do; give a file or a list, with a number for each record")
-    numbered, seen = of_kept_records(numbered, job, job.unmeasured), 0
+    seen: int = job.parts.resumed("outcomes seen", lambda: seen) or 0
+    numbered = islice(of_kept_records(numbered, job, job.unmeasured), seen, None)
     for batch in batches:
         part = list(islice(numbered, batch.records.number))
         cells = texts_of(as_text(cell) for _, cell in part)

@@ -96,7 +96,8 @@ def given_classes(job: Job) -> Iterator[Any]:
 
 def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     name = os.fspath(job.reading.classes) if is_path(job.reading.classes) else "classes"
-    classes, seen = of_kept_records(given_classes(job), job, job.unclassed), 0
+    seen: int = job.parts.resumed("classes seen", lambda: seen) or 0
+    classes = islice(of_kept_records(given_classes(job), job, job.unclassed), seen, None)
     for batch in batches:
         part = list(islice(classes, batch.records.number))
         codes, names = number_cells(part, as_label)

@@ -1,5 +1,6 @@
 """What a reader is given, and what it gives back."""
 
+import copy
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from vatmine.errors import BudgetError, InputError
 from vatmine.options.labels import TYPED, text_of
 from vatmine.options.reading import Reading
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.records import Batch, Shape
 
 KINDS = {
@@ -20,6 +22,7 @@ KINDS = {
     Shape.GRAPH: "graph",
 }
 SEGMENT_DIGITS = 5
+FINDINGS = ("notes", "skipped", "invalid", "molecules", "grouped", "bins", "cut_for")  # of a job
 READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
 Watch = Callable[[str, int, str, float | None], None]
 
@@ -39,6 +42,7 @@ class Job:
     scratch: Callable[[], Storage]
     watch: Watch = unwatched
     target: str | None = None  # the class for which --bins auto may cut
+    parts: Parts = WHOLE
     cut_for: str | None = None  # that class, once it has
     notes: list[str] = field(default_factory=list)
     skipped: int = 0
@@ -53,6 +57,23 @@ class Job:
     doubted: bytes | None = None  # an id with two classes, of which this reading only looks for the line
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
     segments: list[bytes] = field(default_factory=list)  # their names; an id starts with its segment's place here
+
+    _kept: dict[str, Any] | None = None
+
+    def take_part(self) -> None:
+        """Once the input is open."""
+
+        def state() -> dict[str, Any]:
+            return {name: getattr(self, name) for name in FINDINGS} | {"segments": [x.hex() for x in self.segments]}
+
+        self._kept = self.parts.resumed("job", state)
+        self.restore()
+
+    def restore(self) -> None:
+        """What it had found by the last checkpoint, in place of what it found again on the way there."""
+        if self._kept:
+            vars(self).update({name: copy.copy(self._kept[name]) for name in FINDINGS})
+            self.segments[:] = map(bytes.fromhex, self._kept["segments"])
 
     def id_text(self, spelled: bytes) -> str:
         """A record's id as the user knows it."""
@@ -137,7 +158,7 @@ class Source:
 
     def batches(self) -> Iterator[Batch]:
         """The records, once. No batch is empty."""
-        found = False
+        found: bool = self.job.parts.resumed("found", lambda: found) or False
         for batch in self.stream:
             if batch.records.number:
                 found = True

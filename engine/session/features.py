@@ -9,8 +9,8 @@ from vatmine.family.figures import matrix_of
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Style
 from vatmine.options.query import Query
+from vatmine.options.reading import Reading
 from vatmine.options.resources import Allowance
-from vatmine.readers import Reading
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
 from vatmine.run.state import InputFacts, RunState

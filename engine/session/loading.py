@@ -2,24 +2,28 @@
 
 import copy
 import json
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from vatmine.errors import InputError, remark
+from vatmine.errors import InputError, Note, remark
 from vatmine.kinds.base import Kind, Setting
-from vatmine.readers import Reading, fingerprint, open_input
-from vatmine.readers.identity import described
+from vatmine.options.reading import Reading
+from vatmine.readers.identity import described, fingerprint
 from vatmine.readers.source import Source
 from vatmine.run.inputs import files_of
 from vatmine.run.resources import Resources
-from vatmine.run.state import InputFacts
+from vatmine.run.run import RunHost
+from vatmine.run.state import InputFacts, Json
 from vatmine.session.held_files import held_files
-from vatmine.session.manifest import DATA
+from vatmine.session.manifest import DATA, sweep
 from vatmine.session.request import Request
 from vatmine.session.stored import READING, StoredSession, aside_prefix
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat.bulk.dictionary import count_records, intern_all
@@ -55,7 +59,7 @@ class _Watch:
 
 
 def _batches(source: Source, kind: Kind, watch: _Watch) -> Iterator[Batch]:
-    records = 0
+    records: int = source.job.parts.resumed("records", lambda: records) or 0
     for batch in source.batches():
         if refusal := kind.check(batch.records):
             raise InputError(f"{source.name}, record {records + refusal[0] + 1}: {refusal[1]}")
@@ -73,13 +77,16 @@ def load(
     storage: Storage,
     prefix: str,
     target: str | None = None,
+    parts: Parts = WHOLE,
 ) -> tuple[Dataset, InputFacts]:
     """The data set, and what the manifest records of its input."""
+    from vatmine.readers.opening import open_input
+
     prepare([intern_all, count_records])
     resources.tidy()
     budget = replace(resources.budget, work=int(resources.budget.work * READERS_SHARE))
     watch = _Watch(resources)
-    source = open_input(data, reading, shapes, budget, resources.scratch, watch, target)
+    source = open_input(data, reading, shapes, budget, resources.scratch, watch, target, parts)
     kind = kind_for(source.kind, source.directed)
     check_shape(kind, source.shape, source.name)
     kind = copy.copy(kind)
@@ -88,11 +95,11 @@ def load(
     if reading.segment_by is not None:
         from vatmine.session.segment_pages import SegmentPages
 
-        pages = SegmentPages(source.job.segments)
+        pages = SegmentPages(source.job.segments, parts)
         batches = pages.cut(batches)
     try:
         dataset = Dataset.write(
-            storage, prefix, source.shape, batches, LabelRoom(budget.labels, resources.scratch, watch)
+            storage, prefix, source.shape, batches, LabelRoom(budget.labels, resources.scratch, watch, parts)
         )
     finally:
         resources.progress.clear()
@@ -116,6 +123,26 @@ def load(
     return dataset, facts
 
 
+def _parts_of_reading(session: StoredSession, identity: str | None) -> AbstractContextManager[Parts]:
+    """The checkpoint of other files, or of the same before they changed, goes with its pages."""
+    if not session.on_disk:
+        return nullcontext(WHOLE)
+    from vatmine.run.parts import entry_for, keeping
+
+    def commit(entry: Json | None) -> bool:
+        session.publish(replace(session.manifest, reading=entry))
+        session.resources.limit.must_advance = False
+        return True
+
+    host, resources = cast(RunHost, session), session.resources
+    entry = entry_for(host, resources, session.manifest.reading, identity)
+    if session.manifest.reading and "state" not in entry:
+        warnings.warn(Note("the input is read from its start, as it, its options or the memory changed"), stacklevel=2)
+        commit(None)
+        sweep(session.storage, session.manifest)
+    return keeping(host, resources, READING_INPUT, entry, commit) if identity else nullcontext(WHOLE)
+
+
 def take_in(session: StoredSession, data: Any, request: Request) -> None:
     """Read the input, unless the session holds it already. The next commit publishes it."""
     identity = fingerprint(data, request.reading) if session.on_disk else None
@@ -131,9 +158,12 @@ def take_in(session: StoredSession, data: Any, request: Request) -> None:
             session.resources.limit.must_advance = False
         session.publish(replace(session.manifest, pending=pending and pending | {"session": session.place}))
         session.announce(READING)
-        dataset, facts = read(session.storage, DATA)
+        with _parts_of_reading(session, identity) as parts:
+            dataset, facts = read(session.storage, DATA, parts=parts)
         facts = replace(facts, held=held_files(data, request.reading) if session.on_disk else [])
-        session.manifest = replace(session.manifest, data=dataset.facts, input=replace(facts, fingerprint=identity))
+        session.manifest = replace(
+            session.manifest, data=dataset.facts, input=replace(facts, fingerprint=identity), reading=None
+        )
     elif identity is None or identity != session.input.fingerprint:
         fresh, facts = read(session.resources.buffered, aside_prefix())
         session.other_files += facts.files_read

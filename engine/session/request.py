@@ -110,7 +110,7 @@ class Request:
         paths, reading = paths_of(data), self.reading.given()
         if not paths or any(path == "-" or is_url(path) for path in paths) or self.query.predicate:
             return None
-        for name in reading.keys() & {"map", "classes"}:
+        for name in reading.keys() & {"map", "classes", "outcomes"}:
             if not isinstance(reading[name], str | os.PathLike):
                 return None
             reading[name] = os.path.abspath(reading[name])

@@ -11,6 +11,7 @@ import numpy as np
 from vatmine.options.labels import order_key
 from vatmine.readers.relabel import part_of
 from vatmine.readers.tables.segments import taken_out
+from vatmine.storage.parts import Parts
 from vatmine.vat.records import Batch
 
 
@@ -24,12 +25,13 @@ def _natural(name: bytes) -> tuple[Any, ...]:
 
 
 class SegmentPages:
-    def __init__(self, names: list[bytes]) -> None:
+    def __init__(self, names: list[bytes], parts: Parts) -> None:
         """The reader fills `names` before it gives a batch."""
         self._names, self._pages = names, defaultdict[int, list[int]](list)
+        self._pages.update(parts.resumed("segment pages", lambda: list(self._pages.items())) or ())
 
     def cut(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        page = 0
+        page = sum(map(len, self._pages.values()))
         for batch in batches:
             assert batch.ids is not None
             numbers, ids = taken_out(batch.ids)

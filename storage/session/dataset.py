@@ -15,8 +15,9 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.storage.arrays import pack, unpack
-from vatmine.storage.base import Storage
+from vatmine.storage.base import Bytes, Storage
 from vatmine.storage.session.amounts import Extent
+from vatmine.storage.session.kept_dictionary import KeptDictionary
 from vatmine.storage.session.labels import LABELS_A_PAGE, LabelNumbering, LabelRoom
 from vatmine.storage.session.recode import Recode
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
@@ -85,16 +86,23 @@ class Dataset:
     @classmethod
     def write(cls, storage: Storage, prefix: str, shape: Shape, batches: Iterable[Batch], room: LabelRoom) -> "Dataset":
         """Store the batches. Nothing refers to them until the caller commits the facts."""
-        facts, classes = Facts(shape), Dictionary()
-        outcomes, values = Extent(), Extent()
+        parts, facts, outcomes, values = room.parts, Facts(shape), Extent(), Extent()
+        classes = KeptDictionary(parts, "classes")
+        for name, holder in (("facts", facts), ("outcomes", outcomes), ("values", values)):
+            parts.attributes(name, holder, *vars(holder))
+        is_read: bool = parts.resumed("is read", lambda: is_read) or False
+        if parts.has_kept:
+            storage.delete(set(storage.keys(prefix)) - set(cls(storage, prefix, facts).keys()))
         with LabelNumbering(room) as labels:
-            for batch in batches:
+            for batch in () if is_read else batches:
                 if batch.records.number:
                     batch = _write_amounts(storage, prefix, facts, batch, outcomes, values)
                     _write_batch(storage, prefix, facts, batch, labels.epoch, classes)
                     _check_limits(facts, classes)
                     labels.end_page()
+            is_read = True
             _write_labels(storage, prefix, facts, labels)
+            _renumber(storage, prefix, labels, room)
         facts.classes, facts.class_sizes = [name.hex() for name in classes.texts.tolist()], classes.counts.tolist()
         dataset = cls(storage, prefix, facts)
         dataset.settle_scales(outcomes, values)
@@ -228,19 +236,40 @@ def _scrambled(words: np.ndarray) -> np.ndarray:
 
 
 def _write_labels(storage: Storage, prefix: str, facts: Facts, labels: LabelNumbering) -> None:
-    is_short = False
-    for page, ((starts, data), counts) in enumerate(labels.pages()):
+    written = facts.label_pages
+    is_short = bool(written) and len(written[-1]) < LABELS_A_PAGE
+    for page, ((starts, data), counts) in enumerate(labels.pages(), len(written)):
         storage.put(f"{prefix}labels/{page}", pack([np.diff(starts), data[starts[0] : starts[-1]], counts]))
         if is_short:
             facts.label_cuts.append(facts.labels)
         facts.labels += len(counts)
         is_short = len(counts) < LABELS_A_PAGE
+
+
+def _renumber(storage: Storage, prefix: str, labels: LabelNumbering, room: LabelRoom) -> None:
+    """Where checkpoints are made, no page is replaced before one holds all the new pages. A kill then loses none."""
+    parts, aside = room.parts, room.parts.scratch(room.scratch)
+    waiting: list[int] = parts.resumed("to replace", lambda: waiting) or [0, 0]  # a range of pages
+
+    def put_in_place(page: int, renumbered: Bytes) -> None:
+        storage.delete([f"{prefix}records/{page}"])
+        storage.put(f"{prefix}records/{page}", renumbered)
+
     for page, final in labels.renumberings():
-        key = f"{prefix}records/{page}"
-        lengths, numbers, *others = unpack(storage.get(key))
+        lengths, numbers, *others = unpack(storage.get(f"{prefix}records/{page}"))
         renumbered = pack([lengths, final[numbers], *others])
-        storage.delete([key])
-        storage.put(key, renumbered)
+        if parts.keeps:
+            aside().put(f"renumbered/{page}", renumbered)
+            waiting[1] = page + 1
+        else:
+            put_in_place(page, renumbered)
+    if waiting[1]:
+        parts.settle()
+    for page in range(*waiting):
+        room.watch("numbering labels in", page, "pages", page / waiting[1])
+        put_in_place(page, aside().get(f"renumbered/{page}"))
+        waiting[0] = page + 1
+        parts.pause()
 
 
 def _write_amounts(

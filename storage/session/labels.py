@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import WHOLE, Parts
+from vatmine.storage.session.kept_dictionary import KeptDictionary
 from vatmine.vat.bulk.dictionary import Dictionary
 from vatmine.vat.jit import I32
 from vatmine.vat.texts import Texts
@@ -29,6 +31,7 @@ class LabelRoom:
     memory: int
     scratch: Callable[[], Storage]
     watch: Watch = lambda *_: None
+    parts: Parts = WHOLE
 
 
 def label_pages(labels: Dictionary) -> Iterator[tuple[Texts, np.ndarray]]:
@@ -42,10 +45,13 @@ class LabelNumbering:
     """Number each page's labels in `epoch` and call `end_page`. Then read `pages`, and after those `renumberings`."""
 
     def __init__(self, room: LabelRoom) -> None:
-        self.epoch, self._room = Dictionary(), room
+        self.epoch, self._room = KeptDictionary(room.parts, "epoch"), room
         self._spilled: SpilledLabels | None = None
         self._ends = [0]  # of each epoch's pages of records
-        self._pages = 0
+        self._pages = self._renumbered = 0
+        room.parts.attributes("numbering", self, "_ends", "_pages", "_renumbered")
+        if len(self._ends) > 1:
+            self._spill()
 
     def __enter__(self) -> Self:
         return self
@@ -59,24 +65,32 @@ class LabelNumbering:
         if self.epoch.nbytes > self._room.memory * 3 // 4:  # the rest is the sort's
             self._end_epoch()
 
-    def _end_epoch(self) -> None:
+    def _spill(self) -> "SpilledLabels":
         from vatmine.storage.session.spilled_labels import SpilledLabels
 
-        self._spilled = self._spilled or SpilledLabels(self._room.scratch, self._room.memory // 4, self._room.watch)
-        self._spilled.add_epoch(self.epoch.texts, self.epoch.counts)
+        room = self._room
+        self._spilled = self._spilled or SpilledLabels(room.scratch, room.memory // 4, room.watch, room.parts)
+        return self._spilled
+
+    def _end_epoch(self) -> None:
+        self._spill().add_epoch(self.epoch.texts, self.epoch.counts)
         self._ends.append(self._pages)
-        self.epoch = Dictionary()
+        self.epoch.discard()
+        self.epoch = KeptDictionary(self._room.parts, "epoch")
 
     def pages(self) -> Iterator[tuple[Texts, np.ndarray]]:
         """All the labels in the order of their final numbers, with their counts."""
         if not self._spilled:
             return label_pages(self.epoch)
-        self._end_epoch()
+        if self._ends[-1] < self._pages:
+            self._end_epoch()
         return self._spilled.pages(LABELS_A_PAGE)
 
     def renumberings(self) -> Iterator[tuple[int, I32]]:
         """The pages of records whose numbers were not final, each with the final one for each of its epoch's."""
-        for epoch, numbers in enumerate(self._spilled.final_numbers() if self._spilled else ()):
-            for page in range(self._ends[epoch], self._ends[epoch + 1]):
+        for epoch, numbers in self._spilled.final_numbers() if self._spilled else ():
+            for page in range(self._renumbered, self._ends[epoch + 1]):
                 self._room.watch("numbering labels in", page, "pages", page / self._pages)
                 yield page, numbers
+                self._renumbered += 1
+                self._room.parts.pause()

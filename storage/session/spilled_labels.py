@@ -12,6 +12,7 @@ import numpy as np
 from vatmine.buffer.budget import MB
 from vatmine.errors import InputError
 from vatmine.storage.base import Storage
+from vatmine.storage.parts import Parts
 from vatmine.storage.sort import Sorter, rows_of
 from vatmine.vat.bulk.hashes import hashes_of
 from vatmine.vat.bulk.parse.pieces import mark_repeats
@@ -61,6 +62,11 @@ class _OpenPage:
             self._counts.append(counts)
             self._number += labels.number
 
+    def arrays(self) -> list[np.ndarray]:
+        """As `add` takes them."""
+        lengths, counts = (np.concatenate([np.zeros(0, np.int64), *each]) for each in (self._lengths, self._counts))
+        return [starts_of(lengths), np.frombuffer(bytes(self._text), np.uint8), counts]
+
     def full_pages(self, is_last: bool = False) -> Iterator[tuple[Texts, I64]]:
         spare = 0 if is_last else 1
         while self._number > spare and (is_last or self._number > self._most or len(self._text) > LARGEST_PAGE):
@@ -76,14 +82,21 @@ class SpilledLabels:
     """Each sort takes `memory`. The second starts when the last epoch has given up its own."""
 
     def __init__(
-        self, scratch: Callable[[], Storage], memory: int, watch: Callable[[str, int, str, float | None], None]
+        self,
+        scratch: Callable[[], Storage],
+        memory: int,
+        watch: Callable[[str, int, str, float | None], None],
+        parts: Parts,
     ) -> None:
-        self.sorters, self._watch = ExitStack(), watch
+        self.sorters, self._watch, self._parts = ExitStack(), watch, parts
         self._by_label, self._by_place = (
-            self.sorters.enter_context(Sorter(scratch, memory, poll=self._poll)) for _ in range(2)
+            self.sorters.enter_context(Sorter(scratch, memory, poll=self._poll).take_part(parts, name))
+            for name in ("by label", "by place")
         )
         self._sizes: list[int] = []  # of the epochs
         self._done = 0  # places
+        self._numbered = self._epoch = 0  # the labels that have their final numbers, and the epoch that gets them next
+        parts.attributes("spilled", self, "_sizes", "_done", "_numbered", "_epoch")
 
     def _poll(self) -> None:
         if self._by_label.is_read:
@@ -101,8 +114,12 @@ class SpilledLabels:
 
     def pages(self, most: int) -> Iterator[tuple[Texts, I64]]:
         """The distinct labels with their counts, up to `most` at a time."""
-        page, numbered, last = _OpenPage(most), 0, None
-        for rows in self._by_label.sorted():
+        page, parts, last = _OpenPage(most), self._parts, None
+        if saved := parts.resumed("open page", lambda: parts.save(page.arrays())):
+            starts, text, counts = parts.load(saved)
+            page.add(Texts(starts, text), counts, 0)
+            last = Texts(starts, text).at(len(counts) - 1) if len(counts) else None
+        for rows in self._by_label.sorted(parts.pause):
             starts, ends = rows.starts[:-1], rows.starts[1:]
             labels = _between(rows.data, starts + HEAD.itemsize, ends - TAIL.itemsize)
             tails = _between(rows.data, ends - TAIL.itemsize, ends).data.view(TAIL)
@@ -112,10 +129,11 @@ class SpilledLabels:
             ranks = np.cumsum(~is_repeat)  # 0 for the last label of the rows before
             counts = np.bincount(ranks, tails["count"]).astype(np.int64)
             page.add(labels.take(~is_repeat), counts[1:], int(counts[0]))
-            self._note_numbers(tails["place"], numbered - 1 + ranks)
-            numbered += int(ranks[-1])
+            self._note_numbers(tails["place"], self._numbered - 1 + ranks)
+            self._numbered += int(ranks[-1])
             self._done += rows.number
             yield from page.full_pages()
+            parts.pause()
         yield from page.full_pages(is_last=True)
 
     def _note_numbers(self, places: I64, numbers: I64) -> None:
@@ -125,15 +143,20 @@ class SpilledLabels:
         pairs["place"], pairs["number"] = places, numbers
         self._by_place.add(rows_of(pairs))
 
-    def final_numbers(self) -> Iterator[I32]:
-        """For each epoch, the final number of each of its labels."""
-        batches = (rows.data.view(NUMBERED)["number"] for rows in self._by_place.sorted())
-        at_hand = np.zeros(0, np.int32)
-        for size in self._sizes:
-            numbers, filled = np.empty(size, np.int32), 0
+    def final_numbers(self) -> Iterator[tuple[int, I32]]:
+        """Each epoch, with the final number of each of its labels."""
+        parts = self._parts
+        batches = (rows.data.view(NUMBERED)["number"].astype(np.int32) for rows in self._by_place.sorted(parts.pause))
+        numbers = at_hand = np.zeros(0, np.int32)  # those of the epoch that is under way, and some that follow
+        if saved := parts.resumed("final numbers", lambda: parts.save([numbers, at_hand])):
+            numbers, at_hand = parts.load(saved)
+        for size in self._sizes[self._epoch :]:
+            gathered, filled = numbers if len(numbers) else np.empty(size, np.int32), len(numbers)
             while filled < size:
                 at_hand = at_hand if len(at_hand) else next(batches)
                 taken = min(len(at_hand), size - filled)
-                numbers[filled : filled + taken], at_hand = at_hand[:taken], at_hand[taken:]
+                gathered[filled : filled + taken], at_hand = at_hand[:taken], at_hand[taken:]
                 filled += taken
-            yield numbers
+            numbers = gathered
+            yield self._epoch, numbers
+            self._epoch, numbers = self._epoch + 1, np.zeros(0, np.int32)

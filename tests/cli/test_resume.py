@@ -8,7 +8,7 @@ from support import command
 
 import vatmine
 from vatmine.cli import vatmine as group
-from vatmine.family.listing import Listing
+from vatmine.writers.text import TextWriter
 
 RULES = "rules a.dat --min-count 2 --min-confidence 0.7 --sort-by lift --top 3"
 
@@ -28,7 +28,7 @@ def stopped_while_writing(line):
         raise vatmine.Stopped("stopped")
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(vatmine.Stopped):
-        patch.setattr(Listing, "write", stop)
+        patch.setattr(TextWriter, "finish", stop)
         run(line)
 
 

@@ -19,7 +19,7 @@ import vatmine
 from vatmine.errors import InputError
 from vatmine.options.reading import Reading
 from vatmine.readers.numbers import read_numbers
-from vatmine.readers.opening import open_source
+from vatmine.readers.opening import open_input
 from vatmine.storage.backends.memory import MemoryStorage
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.labels import LabelRoom
@@ -29,7 +29,7 @@ from vatmine.vat.texts import texts_of
 
 def stored(data, **options):
     budget = replace(CRAMPED, page=512)
-    source = open_source(data, Reading.of(options), None, budget, MemoryStorage)
+    source = open_input(data, Reading.of(options), None, budget, MemoryStorage)
     return Dataset.write(MemoryStorage(), "", source.shape, source.batches(), LabelRoom(1 << 24, MemoryStorage))
 
 

@@ -10,7 +10,8 @@ from reading import read, refusal, saved
 from support import command
 
 import vatmine
-from vatmine.readers import Reading, fingerprint
+from vatmine.options.reading import Reading
+from vatmine.readers.identity import fingerprint
 
 
 def _trace(name, *events):

@@ -13,7 +13,8 @@ from reading import CRAMPED, ROOMY, Read, read, refusal, saved
 import vatmine
 from vatmine.buffer.budget import MB
 from vatmine.errors import BudgetError, Stopped
-from vatmine.readers import Reading, open_input
+from vatmine.options.reading import Reading
+from vatmine.readers.opening import open_input
 from vatmine.readers.source import Job
 from vatmine.storage.backends.memory import MemoryStorage
 

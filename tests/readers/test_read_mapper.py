@@ -8,7 +8,7 @@ from reading import read, refusal, saved
 from support import mined
 
 from vatmine import Bins, Mapper
-from vatmine.readers import Reading
+from vatmine.options.reading import Reading
 from vatmine.readers.identity import described
 
 PEOPLE = "who,age,town,buys,plan\n1,29,Oslo,apple,a\n2,30,Lund,leek,b\n3,55.5,Ely,?,a\n"

@@ -16,7 +16,9 @@ import pytest
 from reading import CRAMPED, Read, read, refusal, saved
 
 import vatmine
-from vatmine.readers import Reading, fingerprint, open_input
+from vatmine.options.reading import Reading
+from vatmine.readers.identity import fingerprint
+from vatmine.readers.opening import open_input
 from vatmine.readers.text.chunks import _room
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.fimi import parse_fimi

@@ -110,13 +110,13 @@ def test_rules_of_rows_in_another_order_are_all_made_again(monkeypatch):
 
 
 @killed
-@pytest.mark.parametrize(("memory", "steps"), [(1 << 20, 13), (4000, 7)])
+@pytest.mark.parametrize(("memory", "steps"), [(1 << 20, 13), (1000, 11)])
 def test_sorting(memory, steps, killed, monkeypatch):
     call(f"{SORTED} -o whole.csv")
     tiny_sorts(monkeypatch, memory)
     states = in_slices(SORTED, monkeypatch, steps, killed, "out.csv").states
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
-    if memory == 4000:
+    if memory == 1000:
         assert any(state["sorted"]["passing"] for state in states) and states[-1]["draft"]["size"] > 1000
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from vatmine.errors import InputError, Offer
 from vatmine.options.labels import TYPED
+from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job
 from vatmine.readers.strings import used_only
 from vatmine.storage.base import Storage
@@ -71,6 +72,7 @@ class Table(ABC):
     is_lists = False  # its one column holds lists
     names: Sequence[bytes] | None = None  # the columns as labels, where those are not just their text
     id_column: int | None = None  # a column that serves only as the id, so that grids may give it as numbers
+    text: TextFile | None = None  # its file, if each grid is one chunk of that
     share: float | None = None  # how much of it the grids have given, if that is known
 
     def __init__(self, name: str, columns: list[str], head: list[list[str]]) -> None:
@@ -97,6 +99,7 @@ class Spool:
         self._held: deque[Grid] = deque()
         self._places: list[tuple[int, str]] = []  # the number of each file's first stored grid, and its place
         self._store: Storage | None = None
+        job.parts.wait_while(self.__bool__)
 
     def __bool__(self) -> bool:
         return bool(self._held or self._count)

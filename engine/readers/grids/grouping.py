@@ -77,8 +77,9 @@ class Grouper:
         prepare(KERNELS)
         prepare_sort()
         self._job, self._as_sets = job, as_sets
-        self._keys, self._labels = ids.IdKeys(), Numbering(job.budget.work // 8)
+        self._keys, self._labels = ids.IdKeys(job.parts), Numbering(job.budget.work // 8, job.parts)
         self._ticks, self._reach, self._timed = 1, 0, False
+        job.parts.attributes("grouper", self, "_ticks", "_reach", "_timed")
 
     def batches(self, parts: Iterable[Rows]) -> Iterator[Batch]:
         """Items in input order, or by time if they have times."""
@@ -91,7 +92,9 @@ class Grouper:
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
             job.grouped = "time" if self._timed else "id"
-            yield from map(self._batch, self._whole_records(sorter.sorted()))
+            for records in self._whole_records(sorter.sorted()):
+                yield self._batch(records)
+                sorter.pause_after(records.key(records.number - 1))
 
     def _observe(self, rows: Rows) -> None:
         if len(rows.whole):

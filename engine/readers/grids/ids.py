@@ -10,6 +10,7 @@ import numpy as np
 
 from vatmine.options.labels import TYPED
 from vatmine.readers.strings import spelled_numbers
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.bulk.parse.cells import Numbers
 from vatmine.vat.bulk.parse.keys import LONG, add_lengths, read_numbers
 from vatmine.vat.bulk.parse.pieces import Coded
@@ -42,9 +43,11 @@ def _with_lengths(texts: Texts, chosen: I64) -> Texts:
 
 
 class IdKeys:
-    def __init__(self) -> None:
+    def __init__(self, parts: Parts = WHOLE) -> None:
         self.are_text = False
         self._mark: bytes | None = None
+        if kept := parts.resumed("id keys", lambda: [self.are_text, None if self._mark is None else self._mark.hex()]):
+            self.are_text, self._mark = kept[0], None if kept[1] is None else bytes.fromhex(kept[1])
 
     def of(self, ids: Coded | Numbers, rows: I64 | slice) -> Keys:
         """The keys of some rows."""

@@ -3,6 +3,8 @@
 import numpy as np
 
 from vatmine.readers.strings import by_first_sight
+from vatmine.storage.parts import WHOLE, Parts
+from vatmine.storage.session.kept_dictionary import KeptDictionary
 from vatmine.vat.bulk.dictionary import Dictionary
 from vatmine.vat.bulk.parse.pieces import Coded
 from vatmine.vat.texts import Texts, gather, texts_of
@@ -18,8 +20,8 @@ def _by_first_sight(codes: np.ndarray, texts: Texts) -> Coded:
 class Numbering:
     """Labels that come once `memory` is full are spelled out for each item. They have the empty label's number, 0."""
 
-    def __init__(self, memory: int) -> None:
-        self._memory, self._known = memory, Dictionary()
+    def __init__(self, memory: int, parts: Parts = WHOLE) -> None:
+        self._memory, self._known = memory, KeptDictionary(parts, "grouped labels")
         self._known.add(texts_of([b""]))
 
     def has_room(self, labels: Texts) -> bool:

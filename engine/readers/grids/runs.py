@@ -2,21 +2,24 @@
 
 Pieces gather until they fill a run, which another thread sorts and writes as pages while the next one fills. The runs
 are then merged, in as many passes as it takes. Pages are deleted soon after they are read.
+
+A checkpoint makes a run of what is in memory. In a merge it is made between two ids, and holds the last that is done.
 """
 
+import bisect
 import functools
 import itertools
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from vatmine.buffer.budget import MB
 from vatmine.errors import StorageError
 from vatmine.readers.grids import merging
 from vatmine.readers.grids.ids import IdKeys
-from vatmine.readers.grids.pieces import Pieces, from_page, in_order, to_page
+from vatmine.readers.grids.pieces import Key, Pieces, from_page, in_order, join, to_page
 from vatmine.readers.source import Job
 from vatmine.storage import threads
 from vatmine.storage.base import Bytes
@@ -36,6 +39,16 @@ class _Run:
     pages: int = 0
     widest: int = 0  # the bytes of its largest page, once that is read
     most_numbers: int = 0  # the most ids of a page that are numbers
+    first: int = 0  # page that is still needed
+    after: int | str | None = None  # the last key that an earlier checkpoint had merged, in hexadecimal if it is text
+    ends: list[Key] = field(default_factory=list)  # the last key of each page from `first` on that is read
+
+    def pass_key(self, key: Key) -> list[str]:
+        """Gives the pages that hold nothing after it."""
+        first, count = self.first, bisect.bisect_right(self.ends, key)
+        self.first, self.ends = first + count, self.ends[count:]
+        self.after = key.hex() if isinstance(key, bytes) else key
+        return list(map(self.page_name, range(first, self.first)))
 
     def page_name(self, page: int) -> str:
         return f"{self.name}/{page}"
@@ -45,7 +58,7 @@ class PieceSorter:
     """`add` pieces, then read `sorted` once. Pages go to the job's scratch store only if they outgrow `memory`."""
 
     def __init__(self, keys: IdKeys, job: Job, memory: int) -> None:
-        self._keys, self._job, self._scratch = keys, job, functools.cache(job.scratch)
+        self._keys, self._job, self._scratch = keys, job, functools.cache(job.parts.scratch(job.scratch))
         self._run_weight = min(memory * 3 // 5, LARGEST_RUN)
         self._page_weight = max(self._run_weight // PAGES_A_RUN, SMALLEST_PAGE)
         self._step_weight = max(min(memory // 8, 3 * job.budget.page), self._page_weight)
@@ -60,6 +73,30 @@ class PieceSorter:
         self._weight = self._items = self._done = 0
         self._pool = ThreadPoolExecutor(1)
         self._writing: Future[_Run] | None = None
+        self._merged = self._passing = 0  # in a pass: the runs that it has made, and how many go into the last of those
+        job.parts.attributes("pieces", self, "_items", "_done", "_merged", "_passing")
+        self._runs = [_Run(**run) for run in job.parts.resumed("runs", self._state) or ()]
+        if job.parts.keeps:
+            self._spare = min(self._spare, LARGEST_RUN)
+
+    def _state(self) -> list[dict[str, Any]]:
+        self._end_run()
+        self._wait()
+        for name in list(self._kept):
+            self._scratch().put(name, self._kept.pop(name))
+        self._spare = 0
+        return [vars(run) | {"ends": []} for run in self._runs]
+
+    def _pass_key(self, runs: list[_Run], key: Key) -> None:
+        for run in runs:
+            passed = run.pass_key(key)
+            self._scratch().delete([name for name in passed if self._kept.pop(name, None) is None])
+
+    def pause_after(self, key: Key) -> None:
+        """The caller has dealt with all the sorted pieces up to the last with this key."""
+        if self._runs and self._job.parts.is_due:
+            self._pass_key(self._runs, key)
+            self._job.parts.keep()
 
     @property
     def longest_piece(self) -> int:
@@ -78,7 +115,7 @@ class PieceSorter:
         if self._runs or self._writing:
             self._end_run()
             self._wait()
-            while len(self._runs) > self._fan_in(self._runs):
+            while self._merged or len(self._runs) > self._fan_in(self._runs):
                 self._merge_pass()
             parts = self._merge(self._runs, 2 * self._step_weight)
         else:
@@ -125,8 +162,8 @@ class PieceSorter:
         else:
             self._runs.append(self._write(pages))
 
-    def _write(self, parts: Iterable[Pieces]) -> _Run:
-        run = _Run(next(self._names))
+    def _write(self, parts: Iterable[Pieces], run: _Run | None = None) -> _Run:
+        run = run or _Run(next(self._names))
         for part in parts:
             name, page = run.page_name(run.pages), to_page(part)
             run.pages += 1
@@ -142,6 +179,9 @@ class PieceSorter:
         return run
 
     def _read(self, run: _Run) -> Iterator[Pieces]:
+        if self._job.parts.keeps:
+            yield from self._read_again(run)
+            return
         for name in map(run.page_name, range(run.pages)):
             if name in self._kept:
                 page = self._kept.pop(name)
@@ -154,6 +194,18 @@ class PieceSorter:
                 self._used = []
             yield self._current(from_page(page))
 
+    def _read_again(self, run: _Run) -> Iterator[Pieces]:
+        """What is left of a run, whose pages stay until a checkpoint has passed them."""
+        after = bytes.fromhex(run.after) if isinstance(run.after, str) else run.after
+        for name in map(run.page_name, range(run.first, run.pages)):
+            pieces = self._current(from_page(self._kept[name] if name in self._kept else self._scratch().get(name)))
+            run.ends.append(pieces.key(pieces.number - 1))
+            if after is not None:
+                pieces = pieces.split(pieces.place_of(after, after=True))[1]
+            if pieces.number:
+                after = None
+                yield pieces
+
     def _fan_in(self, runs: list[_Run]) -> int:
         """How many of the first runs can be merged at once."""
         growth = SPELLED_KEY if self._keys.are_text else 0
@@ -162,13 +214,33 @@ class PieceSorter:
 
     def _merge_pass(self) -> None:
         """Merge neighbouring runs, but no more of them than leaves one last merge."""
-        merged: list[_Run] = []
-        rest, self._done = self._runs, 0
-        while len(rest) > 1 and (excess := len(merged + rest) - self._fan_in(merged + rest)) > 0:
-            count = min(self._fan_in(rest), excess + 1)
-            merged.append(self._write(self._watched(self._merge(rest[:count], self._page_weight), "sorting")))
-            rest = rest[count:]
-        self._runs, self._done = merged + rest, 0
+        runs = self._runs
+        if not self._merged:
+            self._done = 0
+        while self._passing or (len(runs) - self._merged > 1 and len(runs) > self._fan_in(runs)):
+            if not self._passing:
+                rest = runs[self._merged :]
+                self._passing = min(self._fan_in(rest), len(runs) - self._fan_in(runs) + 1)
+                runs.insert(self._merged, _Run(next(self._names)))
+                self._merged += 1
+            group = slice(self._merged, self._merged + self._passing)
+            self._merge_into(runs[self._merged - 1], runs[group])
+            del runs[group]
+            self._passing = 0
+        self._merged = self._done = 0
+
+    def _merge_into(self, merged: _Run, runs: list[_Run]) -> None:
+        parts = self._job.parts
+        for pieces in self._watched(self._merge(runs, self._page_weight), "sorting"):
+            if parts.is_due and (count := pieces.place_of(pieces.key(pieces.number - 1), after=False)):
+                whole, pieces = pieces.split(count)
+                self._write([join([whole])], merged)
+                self._pass_key(runs, whole.key(count - 1))
+                parts.keep()
+                pieces = join([pieces])
+            self._write([pieces], merged)
+        if parts.keeps:
+            self._pass_key(runs, max(key for run in runs for key in run.ends))
 
     def _merge(self, runs: list[_Run], weight: int) -> Iterator[Pieces]:
         def sort(step: list[Pieces]) -> list[Pieces]:

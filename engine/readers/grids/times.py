@@ -63,10 +63,13 @@ def note_of(order: int) -> str:
 class TimeColumn:
     """`pick` gives a grid's codes and the distinct values that they index."""
 
-    def __init__(self, pick: Callable[[Grid], tuple[I32, Texts]], spelling: str | None, job: Job) -> None:
+    def __init__(
+        self, pick: Callable[[Grid], tuple[I32, Texts]], spelling: str | None, job: Job, role: str = "time"
+    ) -> None:
         self._pick, self._spelling, self._job = pick, spelling, job
         self._orders, self._kind = list(job.reading.date_orders or ORDERS), BAD
         self._doubt: InputError | None = None
+        job.parts.attributes(f"dates of {role}", self, "_orders", "_kind")
 
     @property
     def dates(self) -> bool:

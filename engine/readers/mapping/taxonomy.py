@@ -46,7 +46,8 @@ def relabelled(batches: Iterable[Batch], shape: Shape, mapper: Mapper, job: Job)
         raise InputError(
             f"{job.name}: the mapping changes columns, and this is not a table; name a layout with --format"
         )
-    names, ancestors, is_used = names_of(mapper.groups), _ancestors(mapper.parents()), False
+    names, ancestors = names_of(mapper.groups), _ancestors(mapper.parents())
+    is_used: bool = job.parts.resumed("taxonomy is used", lambda: is_used) or False
     deepest = max(map(len, ancestors.values()), default=0)
     for batch in bounded(batches, max(job.batch_rows // (deepest + 1), 1)):
         batch = replace(batch, labels=renamed(batch.labels, names))

@@ -47,6 +47,7 @@ class Amounts:
         self._outcome_slot = None if job.reading.outcome is None else slot
         self._first_value = slot + (job.reading.outcome is not None)
         self._places: dict[str, int] = {}
+        job.parts.attributes("amounts", self, "_places")
 
     def _read(self, grid: Grid, slot: int, name: str, may_lack: np.ndarray) -> tuple[I32, I64, np.ndarray]:
         """Each row's code, the number of each code, and which rows have none."""

@@ -6,7 +6,7 @@ A record's id is that of its rows, then `#` and its number among that id's recor
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,14 +62,24 @@ class Cutter(Grouper):
         # Of the last item so far: its id, its time, the first time of its id, and the number of its record.
         self._owner: bytes | None = None
         self._time = self._origin = self._number = 0
+        self._held: list[_Stretch] = []
+        job.parts.attributes("cutter", self, "_time", "_origin", "_number")
+        if kept := job.parts.resumed("open record", self._state):
+            self._owner = bytes.fromhex(kept["owner"])
+            for codes, starts, data, times, opens, *names in map(job.parts.load, kept["held"]):
+                self._held.append(_Stretch(codes, Texts(starts, data), times, opens, Texts(*names)))
+
+    def _state(self) -> dict[str, Any] | None:
+        held = [self._job.parts.save([x.codes, *x.labels, x.times, x.opens, *x.names]) for x in self._held]
+        return None if self._owner is None else {"owner": self._owner.hex(), "held": held}
 
     def _length_in(self, ticks: int) -> Fraction:
         return self._length.ticks(Clock(self._column.dates, ticks))
 
     def batches(self, parts: Iterable[Rows]) -> Iterator[Batch]:
         """The last record of each stretch is held back, as it may go on in the next."""
-        labeller, size = Labeller(), 0
-        held: list[_Stretch] = []
+        labeller, held = Labeller(), self._held
+        size = sum(stretch.size for stretch in held)
         for buckets in super().batches(
             by_bucket(with_classes_as_items(rows), self._length_in(1), labeller) for rows in parts
         ):
@@ -78,13 +88,13 @@ class Cutter(Grouper):
                 ended, stretch = stretch.split(int(np.flatnonzero(stretch.opens)[-1]))
                 if held or len(ended.codes):
                     yield self._records_of([*held, ended], buckets.clock)
-                held, size = [], 0
+                held[:], size = [], 0
             held.append(stretch)
             size += stretch.size
             if size > self._job.longest:
                 raise self._job.too_long(self._job.name, f" with {self._length.option} {self._length.text}")
         if held:
-            yield self._records_of(held, buckets.clock)
+            yield self._records_of(held, Clock(ticks=self._ticks))
 
     def _window_numbers(self, times: I64, opens_id: np.ndarray, length: Fraction) -> np.ndarray:
         origins = np.append(self._origin, times[opens_id[1:]])

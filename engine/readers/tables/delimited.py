@@ -134,6 +134,7 @@ class Delimited(Table):
         if self._written:
             head = [[cell.replace(STAND_IN, self._written) for cell in row] for row in head]
         self._all_seen = self._ends[-1] == len(lines)
+        self.text = self.file
         super().__init__(file.name, [], head)
 
     @property

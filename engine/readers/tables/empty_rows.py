@@ -23,6 +23,8 @@ def settle_empty_rows(grids: Iterable[Grid], first_item: int, name: str, job: Jo
     """One file's grids, with or without their empty rows. From the first such row, they wait until that is known."""
     waiting = Spool(job)
     are_records, empty_rows = False, 0
+    if kept := job.parts.resumed("empty rows", lambda: [are_records, empty_rows]):
+        are_records, empty_rows = kept
     for grid in grids:
         empty_rows += grid.empty_rows
         are_records = are_records or int(_has_gap(grid, first_item).sum()) > grid.empty_rows

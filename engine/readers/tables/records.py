@@ -23,6 +23,7 @@ from vatmine.readers.tables.scanning import Scanner
 from vatmine.readers.tables.shapes import layout_of, shape_of
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
+from vatmine.storage.parts import WHOLE
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import join_cells, mark_used, number_rows, split_cells
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
@@ -129,6 +130,8 @@ class TableReader:
 
     def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
+        if self.molecules or (reading.map and reading.map.bins):  # what these remember is in no checkpoint
+            job.parts = WHOLE
         dated: list[Kernel[..., Any]] = [parse_times] if reading.time else []
         prepare(
             [

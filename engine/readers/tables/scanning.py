@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.grids.grid import Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import all_composed
@@ -15,6 +16,7 @@ from vatmine.readers.tables.empty_rows import settle_empty_rows
 from vatmine.readers.tables.header import settle_header
 from vatmine.readers.tables.sample import Sample
 from vatmine.readers.tables.totals import Totals
+from vatmine.storage.forks import cached_property
 from vatmine.vat.records import Shape
 
 
@@ -31,6 +33,11 @@ class Scanner:
         if not (first.is_empty or job.reading.item or self._layout == "long"):
             items = self.item_columns(first)
             self._left_out = columns_without_items(self.sample, self._layout, items, first.name, job)
+
+    @cached_property
+    def _bookmark(self) -> Bookmark:
+        self._job.parts.attributes("table", self, "_rows")
+        return Bookmark(self._job)
 
     def item_columns(self, table: Table) -> list[int]:
         reading = self._job.reading
@@ -59,7 +66,9 @@ class Scanner:
         """Grids whose columns are those of `roles`, and then those of the items unless these are loose."""
         if table is not self._first:
             settle_header(table, self._layout, self._job)
-        if table.is_empty:
+        if self._bookmark.is_next_read() or table.is_empty:
+            if table.text:
+                table.text.close()
             return
         reading, items = self._job.reading, self.item_columns(table)
         is_loose = self._layout == "baskets" and not reading.item
@@ -80,7 +89,7 @@ class Scanner:
         table.keeps_empty |= in_doubt
         if len(reading.id) == 1 < len(wanted) and wanted.count(wanted[0]) == 1:
             table.id_column = None if any(map(str.isdigit, reading.missing)) else wanted[0]
-        grids = self._watched(table.grids(fixed, items if is_loose else None), table)
+        grids = self._watched(self._unread(table.grids(fixed, items if is_loose else None), table), table)
         grids = (grid._replace(values=all_composed(grid.values)) for grid in grids)
         if wanted != fixed:
             grids = (grid._replace(cells=grid.cells[:, order]) for grid in grids)
@@ -93,6 +102,26 @@ class Scanner:
         if in_doubt:
             grids = settle_empty_rows(grids, len(roles), table.name, self._job)
         yield from (grid for grid in grids if len(grid.lines))
+
+    def _unread(self, grids: Iterator[Grid], table: Table) -> Iterator[Grid]:
+        """Those after the bookmark. Any table but delimited text is read up to there again."""
+        job, bookmark, passed = self._job, self._bookmark, 0
+        if table.text:
+            yield from bookmark.chunks(table.text, grids)
+            return
+        for grid in grids:
+            done, passed = bookmark.rows - passed, passed + len(grid.lines)
+            if done > 0:
+                job.restore()
+                job.watch("passing", passed, "rows", table.share)
+                if done >= len(grid.lines):
+                    continue
+                grid = grid.take(np.arange(len(grid.lines)) >= done)
+            yield grid
+            if len(grid.lines):
+                bookmark.rows = passed
+                job.parts.pause()
+        bookmark.end_file()
 
     def _watched(self, grids: Iterable[Grid], table: Table) -> Iterator[Grid]:
         for grid in grids:

@@ -49,9 +49,11 @@ class Segmenter:
     def __init__(self, slot: int, job: Job) -> None:
         self._slot, self._job, self._names, self._labeller = slot, job, Dictionary(), Labeller()
         self._rows = 0
+        job.parts.attributes("segmenter", self, "_rows")
+        self._names.add(texts_of(job.segments))
 
     def _with_value(self, grids: Iterable[Grid]) -> Iterator[Grid]:
-        lacking = 0
+        lacking: int = self._job.parts.resumed("no segment", lambda: lacking) or 0
         for grid in grids:
             kept = ~among(grid.values, self._job.reading.missing)[grid.cells[:, self._slot]]
             lacking += len(kept) - int(np.count_nonzero(kept))
@@ -61,7 +63,7 @@ class Segmenter:
             self._job.note(f"{lacking:,} {'row' if lacking == 1 else 'rows'} with no segment: skipped")
 
     def _by_period(self, grids: Iterable[Grid], period: str) -> Iterator[Grid]:
-        clock = TimeColumn(lambda grid: grid.column(self._slot), self._job.reading.time_format, self._job)
+        clock = TimeColumn(lambda grid: grid.column(self._slot), self._job.reading.time_format, self._job, "segment")
         for grid, times in clock.read(grids):
             if not clock.dates:
                 raise grid.fault([True], f"--segment-by :{period} needs dates, not numbers; give their --time-format")

@@ -49,6 +49,7 @@ class Totals:
     def dropped(self, grids: Iterable[Grid], job: Job) -> Iterator[Grid]:
         """Such a row waits until it is known to be the last."""
         waiting = None
+        job.parts.wait_while(lambda: waiting is not None)
         for grid in grids:
             if waiting:
                 yield waiting
@@ -59,6 +60,7 @@ class Totals:
             yield grid
         if waiting:
             job.note(f"{waiting.place} {waiting.lines[0]}: this last row holds totals, and is left out")
+            waiting = None
         elif self._sample.total and self._layout != "long" and not job.reading.where:
             test = f"{self._sample.names[0]}!={self._sample.total}"
             job.note(f"{job.name}: the row {self._sample.total!r} is mined; if it holds totals, give --where {test!r}")

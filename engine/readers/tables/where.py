@@ -118,7 +118,7 @@ def _by_date(grids: Iterable[Grid], slot: int, test: Test, job: Job) -> Iterator
 
     if not takes_any_cell:
         grids = (grid.take(~among(grid.values, reading.missing)[grid.cells[:, slot]]) for grid in grids)
-    for grid, times in TimeColumn(pick, spelling, job).read(grids):
+    for grid, times in TimeColumn(pick, spelling, job, f"test {slot}").read(grids):
         if (odd := times.kinds != bound.kinds[0]).any():
             raise grid.fault(odd, f"column {test.column!r} cannot be compared with {test.value}; test another column")
         if is_day:

@@ -137,17 +137,20 @@ def parse_file(file: TextFile, parser: Parser[T], job: Job, size: int) -> Iterat
     size = max(size, 16)
     threads = max(1, min(job.budget.threads, job.budget.work // (CHUNKS_A_THREAD * size)))
     size *= parser.sparsity
-    worker, line = _Worker(size), file.first_line
-    pending: deque[Future[tuple[T, int]]] = deque()
+    worker, line, parsed = _Worker(size), file.first_line, file.parsed or 0
+    pending: deque[tuple[Future[tuple[T, int]], int]] = deque()
     with file, ThreadPoolExecutor(threads) as pool:
         for text in itertools.chain(_chunks(file, parser, size, threads + 1, job.longest), [np.zeros(0, np.uint8)]):
             if text is not None and len(text):
-                pending.append(pool.submit(worker.parse, parser, text))
+                pending.append((pool.submit(worker.parse, parser, text), len(text)))
             while len(pending) > (threads if text is not None and 0 < len(text) <= size else 0):
+                future, length = pending.popleft()
                 try:
-                    result, lines = pending.popleft().result()
+                    result, lines = future.result()
                 except _Fault as fault:
                     raise InputError(f"{file.name}, line {line + fault.lines}: {fault.cause}", *fault.offers) from None
+                parsed += length
+                file.parsed, file.first_line = parsed, line + lines
                 yield result, line
                 line += lines
             if text is None:

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.files import TextFile
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.strings import used_only
@@ -62,6 +63,9 @@ def _spmf(file: TextFile, job: Job, are_itemsets: bool) -> Iterator[Batch]:
     parser = Parser(spmf.parse_spmf, collect, spmf.FAULTS, (are_itemsets or job.wanted is Shape.ITEMS, valued))
     names: dict[bytes, bytes] = {}
     begun = False
+    kept = job.parts.resumed("names", lambda: [begun, {label.hex(): name.hex() for label, name in names.items()}])
+    if kept and file.parsed:
+        begun, names = kept[0], {bytes.fromhex(label): bytes.fromhex(name) for label, name in kept[1].items()}
     for (batch, named), line in parse_file(file, parser, job, job.budget.page):
         if named and begun:
             raise InputError(f"{file.name}, from line {line}: {spmf.FAULTS[spmf.LATE_NAME]}")
@@ -74,7 +78,7 @@ def _spmf_files(files: Iterable[TextFile], job: Job) -> Stream:
     files = iter(files)
     first = next(files)
     are_itemsets = variant_of(first, job).is_itemsets
-    batches = chain.from_iterable(_spmf(file, job, are_itemsets) for file in chain([first], files))
+    batches = Bookmark(job).through((file, _spmf(file, job, are_itemsets)) for file in chain([first], files))
     return Shape.ITEMS if are_itemsets else Shape.EVENTS, batches
 
 
@@ -98,6 +102,8 @@ def _gspan(file: TextFile, job: Job) -> Iterator[Batch]:
 
     parser = Parser(gspan.parse_gspan, collect, gspan.FAULTS, cut=_last_graph)
     for (batch, ended), _ in parse_file(file, parser, job, job.budget.page):
+        if ended:
+            file.parsed = None
         yield batch
         if ended:
             return
@@ -112,7 +118,7 @@ def _quest_lines(file: TextFile, job: Job) -> Iterator[tuple[Batch, I64]]:
 
 
 def _quest(files: Iterable[TextFile], job: Job) -> Stream:
-    lines = chain.from_iterable(_quest_lines(file, job) for file in files)
+    lines = Bookmark(job).through((file, _quest_lines(file, job)) for file in files)
     if job.wanted in (None, Shape.ITEMS):
         return Shape.ITEMS, (batch for batch, _ in lines)
     from vatmine.readers.grids.grouping import sequences_of
@@ -133,4 +139,4 @@ def read(name: str, files: Iterable[TextFile], job: Job) -> Stream:
     if name == "spmf":
         return _spmf_files(files, job)
     shape, reader = READERS[name]
-    return shape, chain.from_iterable(reader(file, job) for file in files)
+    return shape, Bookmark(job).through((file, reader(file, job)) for file in files)

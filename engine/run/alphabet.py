@@ -21,6 +21,7 @@ COPIES = 4  # of the text: as spelled, as files show it, as Python's values, and
 LONGEST_HINT = 500  # bytes; comparing longer labels takes too long
 HINTS = 3
 MOST_COMPARED = 1 << 16  # labels that are searched for a likeness; of more, only the commonest are
+FEW_FREQUENT = 50_000  # labels; it decides a stored run's alphabet, so it is part of the format
 FEW = 4  # labels, which are quicker to compare whole than a byte at a time
 
 
@@ -67,13 +68,17 @@ class Alphabet:
         most: int = 1 << 62,
         has_blank: bool = False,
         first: int | None = None,
+        beside: Sequence[bytes] = (),
     ) -> "Alphabet":
         """The labels in at least `min_count` records, or the `first` so many by count. They may take `most` bytes.
 
         With `has_blank`, every record is taken to hold the empty label, whether or not it was stored with it.
+        Where the labels are many, only the records that hold all those `beside` decide which are frequent.
         """
         banned = set(excluded)
-        entries: Iterable[Entry] = _frequent(_with_blank(data) if has_blank else data.labels(), min_count)
+        entries: Iterable[Entry] = _frequent(
+            _with_blank(data) if has_blank else _beside(data, beside, min_count), min_count
+        )
         if first is not None:
             entries = heapq.nsmallest(first + len(banned), entries, lambda entry: (-entry[2], order_key(entry[0])))
         found: list[Entry] = []
@@ -83,7 +88,9 @@ class Alphabet:
                 found.append((label, number, count))
                 text += len(label)
             if len(found) * BYTES_A_LABEL + text > most:
-                raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
+                raise BudgetError(
+                    f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold, or lower --top"
+                )
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
         numbers = np.array([number for _, number, _ in found], np.int32)
@@ -134,6 +141,21 @@ class Alphabet:
     def find(self, label: Hashable, default: Any = None) -> Any:
         """The label's number, or `default`."""
         return next((self._numbers[form] for form in spellings(label) if form in self._numbers), default)
+
+
+def _beside(data: Dataset, labels: Sequence[bytes], min_count: int) -> Iterator[tuple[int, Texts, I64]]:
+    """The dictionary, or as much of it as a pattern with these labels can hold."""
+    if not labels or sum(np.count_nonzero(counts >= min_count) for _, _, counts in data.labels()) <= FEW_FREQUENT:
+        return data.labels()
+    from vatmine.storage.session.companions import companions
+
+    numbers = [
+        first + texts.tolist().index(label)
+        for first, texts, _ in data.labels()
+        for label in labels
+        if _holds(texts, label)
+    ]
+    return companions(data, numbers, min_count)
 
 
 def _with_blank(data: Dataset) -> Iterator[tuple[int, Texts, I64]]:

@@ -98,6 +98,7 @@ class RunState:
     attempts: list[list[int]] = field(default_factory=list)
     alphabet_size: int | None = None  # if only so many of the commonest labels are in the alphabet
     route: str | None = None  # that a search which version 0.1 began must keep to
+    alphabet_narrows: bool = False  # whether many labels are cut to those beside the ones that a pattern must hold
     progress: float = 0.0
     measures: Json | None = None
     cut_tie: bool = False

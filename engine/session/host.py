@@ -38,6 +38,7 @@ class Host(StoredSession):
             most=self.resources.budget.labels,
             has_blank=has_blank,
             first=state.alphabet_size,
+            beside=[known_label(data, label, "--include") for label in query.include if state.alphabet_narrows],
         )
         return Run(self, state, query, data, alphabet, self.resources)
 

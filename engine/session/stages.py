@@ -42,6 +42,7 @@ def first_state(number: int, prefix: str, kind: str, options: Json, query: Query
         least = max(least, first_threshold(data, query.top))
     alphabet_count = given if is_ranked and query.has_threshold else least
     state = RunState(number, prefix, kind, options, query.to_json(), least, alphabet_count, edition=data.facts.edition)
+    state = replace(state, alphabet_narrows=bool(query.include) and data.facts.labels > MANY_LABELS)
     if data.facts.labels > MANY_LABELS and _has_single_labels(make_kind(kind, options)):
         return replace(state, alphabet_size=labels_for_top(query))
     return state

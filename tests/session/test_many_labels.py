@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import vatmine
-from vatmine.run import resources
+from vatmine.run import alphabet, resources
 from vatmine.search import top_k
 from vatmine.session import stages
 from vatmine.storage.backends.memory import MemoryStorage
-from vatmine.storage.session import dataset, recode, segments, spilled_labels
+from vatmine.storage.session import companions, dataset, recode, segments, spilled_labels
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat.records import Batch, Records, Shape
@@ -142,6 +142,22 @@ def test_a_top_leaves_out_the_tail_unless_it_needs_it(call, monkeypatch):
     whole = resources.budget_of
     monkeypatch.setattr(resources, "budget_of", lambda asked: replace(whole(asked), labels=20_000))
     assert list(call(records, **options)) == expected and len(expected) == 12
+
+
+@pytest.mark.parametrize("options", [{}, {"ties": True}, {"only": "generators"}, {"kind": "sequence", "min_size": 2}])
+@pytest.mark.parametrize("include", [["rare-7"], ["rare-7", "a"]])
+def test_a_top_with_a_label_needs_only_the_labels_beside_it(include, options, monkeypatch, tmp_path):
+    records = [*baskets(4), ["rare-7", "a", "b"], ["rare-7", "a", 5]]
+    expected = vatmine.mine(records, top=9, include=include, **options)
+    monkeypatch.setattr(stages, "MANY_LABELS", 0)
+    monkeypatch.setattr(alphabet, "FEW_FREQUENT", 20)
+    monkeypatch.setattr(companions, "STRETCH", 100)
+    whole = resources.budget_of
+    monkeypatch.setattr(resources, "budget_of", lambda asked: replace(whole(asked), labels=20_000))
+    vatmine.mine(records, top=9, include=include, session=tmp_path, **options)
+    found = vatmine.open(tmp_path).family()
+    assert (rows_of(found), found.cut_tie) == (rows_of(expected), expected.cut_tie) and found.run.min_count == 1
+    assert found.count(["c", "d"]) == expected.count(["c", "d"])
 
 
 @pytest.mark.parametrize("store", ["flat", "hdf5"])

@@ -82,7 +82,7 @@ def test_trails_are_resumed(later, tmp_path, monkeypatch):
         assert counts_of(session.resume(**later)) == wanted
 
 
-@pytest.mark.parametrize("kind", ["itemset", "sequence"])
+@pytest.mark.parametrize("kind", EVERY_KIND)
 @pytest.mark.parametrize("query", [{"only": "closed"}, {"only": "maximal"}, {"top": 30, "min_size": 2}])
 def test_selections_are_those_of_depth_first(kind, query):
     records, options = sample(kind, 20)

@@ -28,7 +28,7 @@ from vatmine.vat.search.blocks import Block, Totals
 from vatmine.vat.search.workspace import Goal
 from vatmine.writers.text import TextWriter
 
-GRACE = 0.25  # seconds past the limit in which the first probe may still finish
+GRACE = 1.0  # seconds past the limit in which the first probe may still finish
 COUNTING = 0.1  # the least share of the time that goes to counting, which shows its speed
 IN_TIME = 0.7  # of the time that is left: what a count or a probe is planned to take
 

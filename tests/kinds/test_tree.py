@@ -116,3 +116,9 @@ def test_a_long_chain_of_one_label_has_one_embedded_pattern_of_each_size(unorder
     record = {"labels": ["a"] * 400, "parents": list(range(-1, 399))}
     summary = vatmine.count([record], kind="tree", min_count=1, unordered=unordered)
     assert {int(size): n for size, n in summary.by_size.items()} == dict.fromkeys(range(1, 401), 1)
+
+
+def test_a_record_can_be_matched_after_its_page_has_lost_rows(monkeypatch):
+    monkeypatch.setattr(Tree, "cap", 1)
+    fork = ("a", (("b", ()),)), ("a", (("c", ()),))
+    check([("r", (("x", ()), ("y", ()), *fork))], TINY | {"order": "breadth"}, min_count=1, **VARIANTS[0])

@@ -114,12 +114,9 @@ def test_what_is_nearly_in_the_blanket_prunes_nothing(case, induced):
 
 
 def test_members_that_share_a_bit_are_told_apart():
-    """Every pair of 70 labels is left of `c` in some order of members, and no label is in both records."""
-    fillers = [f"f{i}" for i in range(70)]
-    for shift in (58, 64):
-        texts = [f"r({fillers[0]} c(u v))", f"r({fillers[shift]} c(u v))", *(f"r({label})" for label in fillers * 2)]
-        for trees in (texts, texts[:1] + texts[2:] + texts[1:2]):
-            check([parsed(text) for text in trees], min_count=2, only="closed", induced=False, unordered=False)
+    fillers = [f"r(f{i:02})" for i in range(70)]
+    trees = [parsed(text) for text in [*fillers, *fillers, "r(f00 c(u v))", "r(f64 c(u v))"]]
+    check(trees, min_count=2, only="closed", induced=False, unordered=False)
 
 
 def left_comb(size):

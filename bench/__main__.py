@@ -10,7 +10,7 @@ from vatmine.errors import VatmineError
 from vatmine.experiment import Results
 from vatmine.storage.session.locks import lock_writer
 
-from . import best, estimates, few_rules, grouping, journeys, paths, planted, suites, uses
+from . import best, estimates, few_rules, grouping, journeys, paths, planted, selections, suites, uses
 from .contest import KEYS, OURS, Bench
 from .peers import PEERS
 from .samples import SHAPES, SIZES
@@ -22,6 +22,9 @@ SUITES = {
     "wide": suites.wide,
     "frame": suites.frame,
     "command": suites.command,
+    "selections": selections.selections,
+    "shapes": selections.shapes,
+    "orders": selections.orders,
     "rules": suites.rules,
     "top": suites.top,
     "filters": few_rules.filters,

@@ -30,7 +30,7 @@ def _text(bench: Bench, name: str) -> Iterator[str]:
         yield from file
 
 
-def _made(bench: Bench, name: str, rows: Callable[[], Iterable[object]]) -> Path:
+def made(bench: Bench, name: str, rows: Callable[[], Iterable[object]]) -> Path:
     path = bench.work / "generated" / name
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ def _made(bench: Bench, name: str, rows: Callable[[], Iterable[object]]) -> Path
 
 def plain(bench: Bench, name: str) -> Path:
     """A data set, unpacked."""
-    return _made(bench, name, lambda: map(str.rstrip, _text(bench, name)))
+    return made(bench, name, lambda: map(str.rstrip, _text(bench, name)))
 
 
 def _people(bench: Bench) -> list[list[str]]:
@@ -58,7 +58,7 @@ def adult(bench: Bench, copies: int) -> Path:
             *[",".join(map(row.__getitem__, CATEGORIES)) for row in _people(bench)] * copies,
         ]
 
-    return _made(bench, f"adult-{copies}.csv", rows)
+    return made(bench, f"adult-{copies}.csv", rows)
 
 
 def census(bench: Bench) -> tuple[Path, Path]:
@@ -73,8 +73,8 @@ def census(bench: Bench) -> tuple[Path, Path]:
                 " ".join(map(str, row)) for row in np.where(chance.random(own.shape) < NOISE, other, own).tolist()
             )
 
-    classes = _made(bench, "census.classes", lambda: np.random.default_rng(SEED).integers(2, size=CENSUS_RECORDS))
-    return _made(bench, "census.dat", rows), classes
+    classes = made(bench, "census.classes", lambda: np.random.default_rng(SEED).integers(2, size=CENSUS_RECORDS))
+    return made(bench, "census.dat", rows), classes
 
 
 def planted(bench: Bench, records: int) -> tuple[Path, Path]:
@@ -89,7 +89,7 @@ def planted(bench: Bench, records: int) -> tuple[Path, Path]:
                 causes.append(set(items[:2]))
             yield int(chance.random() < (0.6 if any(map(set(items).issuperset, causes)) else 0.1))
 
-    return data, _made(bench, f"planted-{records}.classes", classes)
+    return data, made(bench, f"planted-{records}.classes", classes)
 
 
 def _invoices(bench: Bench) -> Iterable[dict[int, int]]:
@@ -118,4 +118,4 @@ def valued(bench: Bench, name: str) -> Path:
             items, values = zip(*sorted(basket.items()), strict=True)
             yield f"{' '.join(map(str, items))}:{sum(values)}:{' '.join(map(str, values))}"
 
-    return _made(bench, f"{name}-values.txt", rows)
+    return made(bench, f"{name}-values.txt", rows)

@@ -10,11 +10,21 @@ from vatmine.vat.graph import layout, slots
 from vatmine.vat.graph.culling import NEVER, SETTLED, cull
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
-from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of
+from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, closing_key, far_of, forward_key, source_of, tag_of
 from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH, label_of
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.perfect import list_perfect
-from vatmine.vat.graph.rows import MOST_SLOTS, TARGET_BITS, TOO_MANY, allowance, entry_of, keeps_barred, ration
+from vatmine.vat.graph.rows import (
+    CACHED_WORDS,
+    MOST_SLOTS,
+    TARGET_BITS,
+    TOO_MANY,
+    allowance,
+    entry_of,
+    keeps_barred,
+    ration,
+    touch_records,
+)
 from vatmine.vat.graph.rules import builds_clique, first_type_of
 from vatmine.vat.graph.sketch import Sketch, copy_extended, load, sketch_in, sketch_words
 from vatmine.vat.graph.slots import (
@@ -40,6 +50,15 @@ def sketch_of(s: Search, frame: int) -> tuple[Sketch, int, int]:
     edges = frames.length(s, frame) // STEP
     p = sketch_in(s.scratch[SKETCH:], edges)
     return p, load(s.options, frames.code(s, frame), p), edges
+
+
+@inline
+def sketch_to_choose(s: Search, child: int) -> tuple[Sketch, int, int]:
+    """As `sketch_of`. Inside a search, `count` has just loaded it."""
+    if not layout.loaded_vertices(s, child):
+        return sketch_of(s, child)
+    edges = frames.length(s, child) // STEP
+    return sketch_in(s.scratch[SKETCH:], edges), layout.loaded_vertices(s, child), edges
 
 
 @inline
@@ -84,6 +103,14 @@ def _index_record(s: Search, frame: int, t: SlotTable, p: Sketch, vertices: int,
     return out
 
 
+@inline
+def _least_searched(s: Search, frame: int) -> int:
+    least = NO_KEY
+    for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
+        least = min(least, key_of(s, frame, member))
+    return least
+
+
 @kernel
 def index(s: Search, frame: int) -> bool:
     if not frames.is_bottom(s, frame):
@@ -93,6 +120,7 @@ def index(s: Search, frame: int) -> bool:
     if layout.slot_table(s, frame) == NONE:
         return False
     t = slot_table_at(s.arena, layout.slot_table(s, frame))
+    t.facts[slots.LEAST_KEY] = 0 if keeps_barred(s) else _least_searched(s, frame)
     for member in range(width):
         layout.set_member_slot(s, frame, member, add_slot(t, key_of(s, frame, member), True))
     ration(s, t, count_of(s, frame, 0))
@@ -157,6 +185,7 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int, records: 
     """Follow a chain of the parent's occurrences, a record at a time, while that is of use and the table has room."""
     left, next_cull = NEVER if s.registers[frames.PARTIAL] else records, s.registers[frames.LEAST] - 1
     first, limit = top(s), len(s.arena) - 4 * allowance(s)
+    touched = 0
     while at and not t.facts[slots.CROWDED]:
         if first > limit or frames.stopping(s):
             return False
@@ -164,7 +193,9 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int, records: 
             next_cull = cull(s, t, p, growth, records, left)
             if next_cull == SETTLED:
                 break
-        entry = entry_of(s.arena, at)
+        entry, touched = entry_of(s.arena, at), touched - 1
+        if entry > CACHED_WORDS and touched <= 0:
+            touched = touch_records(s.arena, at)
         left -= frames.weight(s, entry) * (s.arena[at] >= 0 or not doubtful)
         if s.arena[at] >= 0:
             out, at = extend_rows(s, t, growth, entry, at, first)
@@ -216,6 +247,7 @@ def count(s: Search, frame: int, member: int, child: int) -> bool:
     if SKETCH + sketch_words(frames.length(s, child) // STEP) > len(s.scratch):
         return False
     p, vertices, edges = sketch_of(s, child)
+    layout.set_loaded_vertices(s, child, vertices)
     old = slot_table_at(s.arena, layout.slot_table(s, frame))
     filled = old.facts[slots.FILLED] if edges else 0
     heirs = take(s, filled)

@@ -17,6 +17,8 @@ from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import as_i32, as_i64, as_u8, clear, copy
 from vatmine.vat.records import Records
 
+FEW_ARCS = 4
+
 
 class Adjacency(NamedTuple):
     data: U8
@@ -71,6 +73,19 @@ def tag_at(g: Adjacency, arc: int) -> int:
 @inline
 def type_at(g: Adjacency, arc: int) -> int:
     return make_type(rank_at(g, target_at(g, arc)), tag_at(g, arc))
+
+
+@inline
+def neighbours_of(g: Adjacency, vertex: int) -> int:
+    """A bit for each, in a record of at most 64 vertices. The first few arcs are read without a branch."""
+    first, end, bits = first_arc(g, vertex), first_arc(g, vertex + 1), 0
+    for i in range(FEW_ARCS):
+        bits |= int(first + i < end) << (target_at(g, first + i) & 63)
+    arc = first + FEW_ARCS
+    while arc < end:
+        bits |= 1 << target_at(g, arc)
+        arc += 1
+    return bits
 
 
 @inline

@@ -15,7 +15,7 @@ from vatmine.vat.graph.layout import CLIQUE
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, IMAGE, begin, next_match
 from vatmine.vat.graph.rows import RowWriter
 from vatmine.vat.graph.sketch import Sketch, column, frontier_of
-from vatmine.vat.graph.slots import USELESS, SlotTable, key_in, slot_of
+from vatmine.vat.graph.slots import LEAST_KEY, USELESS, SlotTable, key_in, slot_of
 from vatmine.vat.graph.symmetry import forget_symmetry
 from vatmine.vat.jit import I32, inline, kernel
 from vatmine.vat.jit.ops import as_i64, clear, copy
@@ -44,20 +44,20 @@ def _insert_closing(arena: I32, t: SlotTable, at: int, out: int, key: int) -> in
 
 
 @kernel
-def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, vertex: int) -> int:
-    """A clique grows only by common neighbours, so all others count as used. Returns the row's new end."""
+def _keep_common(arena: I32, g: Adjacency, words: int, forwards: int, end: int, vertex: int) -> tuple[int, int]:
+    """A clique grows only by common neighbours, so all others count as used. Returns the row's new end and digest."""
     used, near = as_i64(arena[end + 1 :]), as_i64(arena[end + 1 + 2 * words :])
     clear(near, 0, words)
     for arc in range(first_arc(g, vertex), first_arc(g, vertex + 1)):
         rows.include(near, target_at(g, arc))
     for i in range(words):
         used[i] |= ~near[i]
-    out = forwards
+    out, digest = forwards, 0
     for at in range(forwards, end, 2):
         x = arena[at] & rows.TARGETS
-        out = rows.put(arena, out, arena[at] >> rows.TARGET_BITS, x, not rows.holds(used, x))
+        out, digest = rows.put_word(arena, out, digest, arena[at], not rows.holds(used, x))
     copy(arena, out + 1, arena, end + 1, 2 * words)
-    return out
+    return out, digest
 
 
 @inline
@@ -65,7 +65,7 @@ def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, p
     """Write at `place` the row that the occurrence at `at` becomes."""
     arena, chosen = w.arena, w.arena[at]
     vertex = chosen & rows.TARGETS if growth.key >= FORWARD else NONE
-    at = rows.first_inherited(w, at)
+    at, digest = rows.first_inherited(w, at), 0
     out = forwards = start = rows.open_row(w, place)
     while arena[at] >= 0:
         word = arena[at]
@@ -74,8 +74,7 @@ def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, p
             key = key_in(growth.old_slots, word >> rows.TARGET_BITS)
             grown = _insert_closing(arena, t, forwards, out, closing_key(growth.newest, source_of(key), tag_of(key)))
             out, forwards = out + grown, forwards + grown
-        arena[out] = heir | x
-        out += 2 * ((heir > ONLY_CLOSES) & (x != vertex))
+        out, digest = rows.put_word(arena, out, digest, heir | x, (heir > ONLY_CLOSES) & (x != vertex))
         at += 2
     used = as_i64(arena[at + 1 :])
     if vertex != NONE:
@@ -88,16 +87,17 @@ def _extend(w: RowWriter, t: SlotTable, g: Adjacency, growth: Growth, at: int, p
                 out, forwards = out + grown, forwards + grown
             else:
                 slot = slot_of(t, forward_key(growth.newest, type_at(g, arc)))
-                out = rows.put(arena, out, slot, x, not rows.holds(used, x))
+                out, digest = rows.put(arena, out, digest, slot, x, not rows.holds(used, x))
     now_used = as_i64(arena[out + 1 :])
-    now_used[0] = used[0]
-    if w.words > 1:
+    if w.words == 1:
+        now_used[0] = used[0] | int(vertex != NONE) << (vertex & 63)
+    else:
         copy(now_used, 0, used, 0, w.words)
-    if vertex != NONE:
-        rows.include(now_used, vertex)
-        if clique:
-            out = _keep_common(arena, g, w.words, forwards, out, vertex)
-    return rows.finish(w, start, out)
+        if vertex != NONE:
+            rows.include(now_used, vertex)
+    if clique and vertex != NONE:
+        out, digest = _keep_common(arena, g, w.words, forwards, out, vertex)
+    return rows.finish(w, start, out, digest)
 
 
 @inline
@@ -116,9 +116,9 @@ def extend_rows(s: Search, t: SlotTable, growth: Growth, entry: int, at: int, fi
 
 
 @inline
-def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, place: int) -> int:
+def _write_closings(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, out: int) -> int:
+    """Returns the row's new end. As when a row is extended, they need not count in its digest."""
     image, vertex_at = column(p, IMAGE), fits[FIT_WORDS * g.vertices :]
-    out = start = rows.open_row(w, place)
     frontier, first_closed = (0, 0) if w.opening else (frontier_of(p, vertices), vertices - 1)
     for v in range(vertices):
         vertex_at[image[v]] = v
@@ -127,16 +127,30 @@ def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32,
             x = target_at(g, arc)
             if fits[x] < 0 and vertex_at[x] >= max(v, first_closed):
                 slot = slot_of(t, closing_key(vertex_at[x], v, tag_at(g, arc)))
-                out = rows.put(w.arena, out, slot, rows.NO_TARGET, True)
+                out = rows.put(w.arena, out, 0, slot, rows.NO_TARGET, True)[0]
+    return out
+
+
+@inline
+def _write_match(w: RowWriter, t: SlotTable, g: Adjacency, p: Sketch, fits: I32, vertices: int, place: int) -> int:
+    image, digest, frontier = column(p, IMAGE), 0, source_of(t.facts[LEAST_KEY])
+    out = start = rows.open_row(w, place)
+    if t.facts[LEAST_KEY] < FORWARD:
+        out, frontier = _write_closings(w, t, g, p, fits, vertices, out), 0 if w.opening else frontier_of(p, vertices)
     for v in range(frontier, vertices):
         for arc in range(first_arc(g, image[v]), first_arc(g, image[v] + 1)):
-            if fits[target_at(g, arc)] >= 0:
-                out = rows.put(w.arena, out, slot_of(t, forward_key(v, type_at(g, arc))), target_at(g, arc), True)
+            x = target_at(g, arc)
+            if fits[x] >= 0:
+                out, digest = rows.put(w.arena, out, digest, slot_of(t, forward_key(v, type_at(g, arc))), x, True)
+    if out == start:
+        return place
     used = as_i64(w.arena[out + 1 :])
-    clear(used, 0, w.words)
+    used[0] = 0
+    if w.words > 1:
+        clear(used, 0, w.words)
     for v in range(vertices):
         rows.include(used, image[v])
-    return rows.finish(w, start, out)
+    return rows.finish(w, start, out, digest)
 
 
 @kernel

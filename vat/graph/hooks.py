@@ -10,7 +10,7 @@ from vatmine.vat import frames
 from vatmine.vat.driver import Hooks, select_nothing, specialise
 from vatmine.vat.frames import NONE, Search, count_of, key_of, room, take, top
 from vatmine.vat.graph.canonical import has_ties, is_canonical
-from vatmine.vat.graph.counting import chain_of, count, index, sketch_of
+from vatmine.vat.graph.counting import chain_of, count, index, sketch_of, sketch_to_choose
 from vatmine.vat.graph.entry import adjacency, enter
 from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, far_of, source_of, write_step
 from vatmine.vat.graph.layout import CLIQUE, DIRECTED, PRUNE_AUTOMORPHISMS, TESTS
@@ -95,7 +95,7 @@ def choose(s: Search, child: int, records: int) -> bool:
     if keeps_barred(s) and remove_perfect(s, child, records):
         frames.keep_members(s, child, 0, 0)
         return False
-    p, vertices, edges = sketch_of(s, child)
+    p, vertices, edges = sketch_to_choose(s, child)
     active, kept, least = 0, 0, NO_KEY
     if frames.width(s, child):
         _find_orbits(s, p, vertices)

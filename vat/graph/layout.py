@@ -15,6 +15,7 @@ RANKS = 13
 NO_CYCLES, NO_DIRECTED_CYCLES, ANY_CYCLES = range(3)
 
 slot_table, set_slot_table = frames.field(frames.OWN)  # where the frame's is
+loaded_vertices, set_loaded_vertices = frames.field(frames.OWN + 1)  # of the sketch that `count` leaves for `choose`
 member_slot, set_member_slot = frames.spare, frames.set_spare  # a member's slot there
 CHAIN = frames.SPARE  # a slot is laid out as a member, and this word is its last occurrence
 

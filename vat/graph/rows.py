@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from vatmine.vat import frames
 from vatmine.vat.frames import Search
-from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, target_at
+from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, neighbours_of, target_at
 from vatmine.vat.graph.layout import CAP, PRUNE_MAPPINGS, RECENT, RECENT_MASK, ROWS, VISITS
 from vatmine.vat.graph.slots import ROW_WORDS, USELESS, SlotTable, link
 from vatmine.vat.hashing import mix
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import as_i64, copy, lowest_bit
+from vatmine.vat.jit.ops import as_i64, copy, lowest_bit, peek
 
 TARGET_BITS = 13
 TARGETS = (1 << TARGET_BITS) - 1
@@ -27,6 +27,8 @@ MOST_SLOTS = 1 << (31 - TARGET_BITS)
 MOST_WORDS = 1 << 18  # of one record's rows
 FAIR_WORDS = 1 << 14  # beyond which a record may not take much more than its share of the arena
 TOO_MANY = -1
+CACHED_WORDS = 1 << 19  # records that lie further into the arena are seldom in the cache
+TOUCHED_RECORDS, TOUCHED_LINES, LINE = 16, 8, 8  # a line of the cache has eight 64-bit words
 
 
 class RowWriter(NamedTuple):
@@ -119,26 +121,54 @@ def _covers(arena: I32, start: int, end: int, words: int, better: I64, worse: I6
 
 
 @inline
-def _is_needless(w: RowWriter, start: int, end: int) -> bool:
+def _is_cut_off(g: Adjacency, sources: int, goals: int, seen: int) -> bool:
+    """Whether no way leads from the sources to the goals through vertices not seen. Each is a set in one word."""
+    while sources:
+        fresh = neighbours_of(g, lowest_bit(sources)) & ~seen
+        if fresh & goals:
+            return False
+        sources, seen = sources & sources - 1 | fresh, seen | fresh
+    return True
+
+
+@inline
+def _merge(w: RowWriter, start: int, end: int, goals: int, old: I64, new: I64) -> bool:
+    """Leave in `old` whichever of two sets of used vertices covers the other, if one does."""
+    if w.words > 1:
+        if _covers(w.arena, start, end, w.words, old, new):
+            return True
+        if not _covers(w.arena, start, end, w.words, new, old):
+            return False
+        copy(old, 0, new, 0, w.words)
+        return True
+    g, either = adjacency(w.arena, w.entry), old[0] | new[0]
+    if _is_cut_off(g, either ^ new[0], goals, either):
+        return True
+    if not _is_cut_off(g, either ^ old[0], goals, either):
+        return False
+    old[0] = new[0]
+    return True
+
+
+@inline
+def _is_needless(w: RowWriter, start: int, end: int, digest: int) -> bool:
     """Canonical-mapping pruning: one row serves for two with the same extensions, if it can reach all that both can.
 
     Mappings that extend different vertices of an orbit differ in their extensions, so they are all kept."""
-    digest = w.seed
-    for at in range(start, end, 2):
-        digest = mix(0, digest + w.arena[at])
+    digest = mix(0, w.seed + digest)
     place = RECENT + (digest >> 50 & RECENT_MASK)
     known, other = w.notes[place], w.notes[place + 1]
     w.notes[place], w.notes[place + 1] = digest, start
     if known != digest or not w.first <= other < start:
         return False
-    for at in range(start, end + 1, 2):
-        if w.arena[at] != w.arena[at - start + other]:
-            return False
-    new, old = as_i64(w.arena[end + 1 :]), as_i64(w.arena[end + 1 - start + other :])
-    if (w.words > 1 or new[0] != old[0]) and not _covers(w.arena, start, end, w.words, old, new):
-        if not _covers(w.arena, start, end, w.words, new, old):
-            return False
-        copy(old, 0, new, 0, w.words)
+    at, shift, goals = start, other - start, 0
+    while w.arena[at] == w.arena[at + shift] and w.arena[at] >= 0:
+        goals |= int(w.arena[at] & TARGETS < 64) << (w.arena[at] & 63)
+        at += 2
+    if at < end or w.arena[end + shift] >= 0:
+        return False
+    if not _merge(w, start, end, goals, as_i64(w.arena[end + 1 + shift :]), as_i64(w.arena[end + 1 :])):
+        return False
     w.notes[place + 1] = other
     return True
 
@@ -163,10 +193,12 @@ def first_inherited(w: RowWriter, at: int) -> int:
 
 
 @inline
-def finish(w: RowWriter, start: int, end: int) -> int:
-    """Given a row's extensions and its set of vertices, count it. Returns the place of the next row."""
+def finish(w: RowWriter, start: int, end: int, digest: int) -> int:
+    """Given a row's extensions and its set of vertices, count it. Returns the place of the next row.
+
+    Rows with the same extensions have the same digest."""
     w.arena[end] = ~w.entry
-    if start == end or (w.seed != 0 and _is_needless(w, start, end)):
+    if start == end or (w.seed != 0 and _is_needless(w, start, end, digest)):
         return start - w.opening
     w.notes[ROWS] += 1
     at = start
@@ -177,9 +209,15 @@ def finish(w: RowWriter, start: int, end: int) -> int:
 
 
 @inline
-def put(arena: I32, out: int, slot: int, target: int, wanted: bool) -> int:
-    arena[out] = slot << TARGET_BITS | target
-    return out + 2 * (wanted & (slot != USELESS))
+def put_word(arena: I32, out: int, digest: int, word: int, wanted: bool) -> tuple[int, int]:
+    """Add an occurrence to a row if it is wanted, without a branch. Returns the row's new end and digest."""
+    arena[out] = word
+    return out + 2 * wanted, digest + (word * word & -int(wanted))
+
+
+@inline
+def put(arena: I32, out: int, digest: int, slot: int, target: int, wanted: bool) -> tuple[int, int]:
+    return put_word(arena, out, digest, slot << TARGET_BITS | target, wanted & (slot != USELESS))
 
 
 @inline
@@ -195,3 +233,15 @@ def next_record(arena: I32, at: int) -> int:
     while at >= 0:
         at = arena[at + 1]
     return ~at
+
+
+@kernel
+def touch_records(arena: I32, at: int) -> int:
+    """Bring the next few records of a chain into the processor's cache together. Returns how many."""
+    touched = 0
+    while at and touched < TOUCHED_RECORDS:
+        lines = as_i64(arena[entry_of(arena, at) & ~1 :])
+        for line in range(TOUCHED_LINES):
+            peek(lines, LINE * line)
+        at, touched = next_record(arena, at), touched + 1
+    return touched

@@ -19,8 +19,10 @@ USELESS = 0
 CULLED = -1  # in place of the count of a slot that was given up
 
 # `facts`: the state of the table, and what decides which new keys are of use.
-FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES, KEEPS_BARRED, ROW_WORDS = range(11)
-_FACTS = 11
+FILLED, KNOWN, CROWDED, OPEN, ROOT_RANK, NEW_RANK, FIRST_TYPE, FLIP, CLOSES, KEEPS_BARRED = range(10)
+ROW_WORDS = 10  # the most for one record's rows
+LEAST_KEY = 11  # rows that are listed from a page may leave out the steps before this
+_FACTS = 12
 
 
 class SlotTable(NamedTuple):

@@ -229,4 +229,8 @@ def test_each_stretch_of_a_long_path_is_found_once(directed, rng):
 
     stretches = [range(first, last + 1) for first, last in combinations(range(40), 2)]
     distinct = Counter(len(bonds) for _, bonds in {min(spelling(each), spelling(each[::-1])) for each in stretches})
-    assert listed(vatmine.count([record], kind="graph", directed=directed, min_count=1).by_size) == listed(distinct)
+    family = vatmine.mine([record], kind="graph", directed=directed, min_count=1)
+    assert listed(family.summary.by_size) == listed(distinct)
+    for part in rng.sample(stretches, 20):
+        inner = [(a - part[0], b - part[0], bond) for a, b, bond in edges[part[0] : part[-1]]]
+        assert {"labels": record["labels"][part[0] : part[-1] + 1], "edges": inner} in family

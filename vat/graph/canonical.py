@@ -138,13 +138,15 @@ def _search_root(p: Sketch, edges: int, cyclic: bool, root: int, improve: bool, 
 
 
 @kernel
-def _search(p: Sketch, vertices: int, edges: int, cyclic: bool, rank: int, first: int, improve: bool) -> bool:
-    """Try each vertex of this rank from `first` on as the root; False as soon as one gives a smaller code."""
+def _search(
+    p: Sketch, vertices: int, edges: int, cyclic: bool, rank: int, first: int, stop: int, improve: bool
+) -> bool:
+    """Try each vertex of this rank from `first` to `stop` as the root; False as soon as one gives a smaller code."""
     forget_symmetry(p, vertices)
     column(p, _BEST)[0] = NONE
     for v in range(vertices):
         column(p, _PLACE)[v] = NONE
-    for root in range(first, vertices):
+    for root in range(first, stop):
         if p.rank[root] == rank and p.head[root]:
             status = _search_root(p, edges, cyclic, root, improve, PATIENCE * edges + 8)
             if status == TIRED:
@@ -169,9 +171,10 @@ def has_ties(p: Sketch, vertices: int) -> bool:
 @inline
 def is_canonical(p: Sketch, vertices: int, edges: int) -> bool:
     """For a pattern that was grown at its frontier: without ties, its own code is the only one from vertex 0."""
-    if paths.LONG <= edges < vertices and paths.is_path(p, vertices):
-        return paths.is_canonical_path(p, vertices)
-    return _search(p, vertices, edges, edges >= vertices, p.rank[0], int(not has_ties(p, vertices)), False)
+    end = paths.end_of_path(p, vertices) if paths.LONG <= edges < vertices else NONE
+    if end != NONE:
+        return paths.is_canonical_path(p, end, vertices)
+    return _search(p, vertices, edges, edges >= vertices, p.rank[0], int(not has_ties(p, vertices)), vertices, False)
 
 
 @inline
@@ -181,6 +184,11 @@ def make_canonical(p: Sketch, vertices: int, edges: int) -> int:
     for v in range(vertices):
         if p.head[v]:
             rank, joined = min(rank, p.rank[v]), joined + 1
+    first, stop = 0, vertices
+    end = paths.end_of_path(p, vertices) if paths.LONG <= edges < joined else NONE
+    if end != NONE:
+        first = paths.best_root(p, end, joined, rank)
+        stop = first + 1
     p.keys[1] = NO_KEY
-    _search(p, vertices, edges, edges >= joined, rank, 0, True)
+    _search(p, vertices, edges, edges >= joined, rank, first, stop, True)
     return rank

@@ -1,42 +1,55 @@
-"""The canonical test of a long path, in linear time.
+"""The least code of a long path, which is tested in linear time.
 
 In a path of few labels most roots tie for long, so that trying each in turn is quadratic. But the code from a root just
 interleaves its two arms, and the Z-algorithm (Gusfield 1997) tells at once how far every arm agrees with those of
-vertex 0.
+a given root.
 """
 
-from vatmine.vat.graph.keys import NO_KEY, far_of
+from vatmine.vat.frames import NONE
+from vatmine.vat.graph.keys import NO_KEY
 from vatmine.vat.graph.sketch import Sketch, column
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import as_i64
 
 LONG = 12  # edges, from which this is the quicker way
-_TYPES, _FIRST_ARM, _SECOND_ARM = 0, 4, 6  # runs of columns
+_TYPES, _FIRST_ARM, _SECOND_ARM, _VERTEX = 0, 4, 6, 8  # runs of columns
 _END = NO_KEY  # after the last type of an arm
 
 
 @inline
-def is_path(p: Sketch, vertices: int) -> bool:
-    """For a pattern without cycles."""
+def end_of_path(p: Sketch, vertices: int) -> int:
+    """An end of a pattern without cycles, or NONE if it branches."""
+    end = NONE
     for v in range(vertices):
-        second = p.after[p.head[v]]
-        if second and p.after[second]:
-            return False
-    return True
+        if p.head[v]:
+            second = p.after[p.head[v]]
+            if not second:
+                end = v
+            elif p.after[second]:
+                return NONE
+    return end
 
 
 @inline
-def _spell(p: Sketch, vertices: int, types: I64) -> int:
-    """Write the types from the newest vertex to the other end, and then back. Returns the place of vertex 0."""
-    arc, origin = p.head[vertices - 1], 0
-    for place in range(1, vertices):
-        types[place - 1], types[2 * vertices - 1 - place] = p.types[arc], p.types[arc ^ 1]
-        vertex = p.target[arc]
-        if vertex == 0:
-            origin = place
+def _spell(p: Sketch, end: int, places: int) -> None:
+    """Write the types from one end to the other, and then back. An arm is named by where its types start."""
+    types, vertex_at, arc = as_i64(column(p, _TYPES)), column(p, _VERTEX), p.head[end]
+    vertex_at[0] = end
+    for place in range(1, places):
+        types[place - 1], types[2 * places - 1 - place] = p.types[arc], p.types[arc ^ 1]
+        vertex = vertex_at[place] = p.target[arc]
         arc = p.head[vertex] if p.head[vertex] != arc ^ 1 else p.after[arc ^ 1]
-    types[vertices - 1] = types[2 * vertices - 1] = _END
-    return origin
+    types[places - 1] = types[2 * places - 1] = _END
+
+
+@inline
+def _opposite(arm: int, places: int) -> int:
+    return 2 * places - 1 - arm
+
+
+@inline
+def _root_of(p: Sketch, arm: int, places: int) -> int:
+    return int(column(p, _VERTEX)[min(arm, _opposite(arm, places))])
 
 
 @kernel
@@ -63,24 +76,43 @@ def _difference(types: I64, shared: I32, arm: int, given: int) -> tuple[int, boo
 
 
 @kernel
-def is_canonical_path(p: Sketch, vertices: int) -> bool:
-    types, length = as_i64(column(p, _TYPES)), 2 * vertices
-    origin = _spell(p, vertices, types)
-    # The arms from a vertex start at places that add up to `length - 1`. Vertex 1 is on the first arm.
-    vertex = vertices - 1
-    while vertex > 1:
-        vertex = p.target[2 * p.step[vertex] + 1]
-    first = length - 1 - origin if vertex == 1 else origin
-    second = length - 1 - first
+def _better_arm(p: Sketch, places: int, first: int) -> int:
+    """Of the arms that give a smaller code than this one when they are taken first, the middle one. NONE if none do."""
+    types, second, rank = as_i64(column(p, _TYPES)), _opposite(first, places), p.rank[_root_of(p, first, places)]
     with_first, with_second = column(p, _FIRST_ARM), column(p, _SECOND_ARM)
-    _match_arms(types, length, first, with_first)
-    _match_arms(types, length, second, with_second)
-    for arm in range(length):
-        other = length - 1 - arm
-        arriving = other - 1 if arm == 0 or arm == vertices else arm - 1
-        if far_of(types[arriving]) == p.rank[0]:
+    _match_arms(types, 2 * places, first, with_first)
+    _match_arms(types, 2 * places, second, with_second)
+    better, found = with_first, 0  # each word is read before it is overwritten
+    for arm in range(2 * places):
+        if p.rank[_root_of(p, arm, places)] == rank:
             depth, smaller = _difference(types, with_first, arm, first)
-            other_depth, other_smaller = _difference(types, with_second, other, second)
+            other_depth, other_smaller = _difference(types, with_second, _opposite(arm, places), second)
             if smaller if depth <= other_depth else other_smaller:
-                return False
-    return True
+                better[found] = arm
+                found += 1
+        if found and arm == places - 1:
+            break  # those that run the other way would spoil the middle
+    return int(better[found // 2]) if found else NONE
+
+
+@kernel
+def is_canonical_path(p: Sketch, end: int, vertices: int) -> bool:
+    _spell(p, end, vertices)
+    vertex_at, place = column(p, _VERTEX), 0
+    while vertex_at[place] != 0:
+        place += 1
+    onward = place + 1 < vertices and vertex_at[place + 1] == 1
+    return _better_arm(p, vertices, place if onward else _opposite(place, vertices)) == NONE
+
+
+@kernel
+def best_root(p: Sketch, end: int, places: int, rank: int) -> int:
+    """The vertex of this rank from which the path has its least code."""
+    _spell(p, end, places)
+    arm = 0
+    while p.rank[_root_of(p, arm, places)] != rank:
+        arm += 1
+    root = NONE
+    while arm != NONE:
+        root, arm = _root_of(p, arm, places), _better_arm(p, places, arm)
+    return root

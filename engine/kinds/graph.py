@@ -144,7 +144,8 @@ class Graph(Kind):
         return layout.SKETCH + _sketch_words(min(edges, MOST_EDGES))
 
     def search_limit(self, arena_words: int) -> int:
-        return arena_words // 4
+        """A child's page repeats whole records, so it is worth trying a class that leaves little room for rows."""
+        return arena_words * 7 // 10
 
     def selects(self, only: str) -> bool:
         """A clique's next super-pattern is many edges away, and the search sees only one ahead."""

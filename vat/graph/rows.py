@@ -53,20 +53,22 @@ def allowance(s: Search) -> int:
 
 
 @inline
+def keeps_barred(s: Search) -> bool:
+    return bool(s.registers[frames.ONLY] != frames.ALL)
+
+
+@inline
 def ration(s: Search, t: SlotTable, records: int) -> None:
-    """Set the most words for one record's rows, so that a few records cannot crowd a class out of the arena."""
-    share = 4 * (len(s.arena) - frames.top(s)) // max(1, records)
+    """Set the most words for one record's rows, so that a few records cannot crowd a class out of the arena.
+
+    A search for a selection does without that, as one record with marks keeps it from pruning."""
+    share = MOST_WORDS if keeps_barred(s) else 4 * (len(s.arena) - frames.top(s)) // max(1, records)
     t.facts[ROW_WORDS] = min(s.options[CAP], allowance(s), max(FAIR_WORDS, share))
 
 
 @inline
 def is_listable(s: Search, g: Adjacency) -> bool:
     return g.vertices <= TARGETS and 4 * first_arc(g, g.vertices) + 8 <= allowance(s)
-
-
-@inline
-def keeps_barred(s: Search) -> bool:
-    return bool(s.registers[frames.ONLY] != frames.ALL)
 
 
 @inline

@@ -44,6 +44,11 @@ def sortable(columns: Columns) -> list[str]:
     return [name for name in columns.types if name not in folded and has_meaning(name)]
 
 
+def _help(name: str) -> str:
+    """The page calls a rule's sides "if" and "then"."""
+    return meaning_of(name).replace("the antecedent", "the “if”").replace("the consequent", "the “then”")
+
+
 def _plain(number: float) -> float | str | None:
     """JSON has neither infinity nor NaN."""
     if math.isinf(number):
@@ -105,8 +110,7 @@ class RowMaker:
             row["numbers"] = list(map(_plain, figures))
         shown = [P_VALUE if name == LOG_P else name for name in columns.shown]
         described = [
-            {"name": name, "help": meaning_of(name), "shown": name in shown, "by": table.ranking(name).by}
-            for name in names
+            {"name": name, "help": _help(name), "shown": name in shown, "by": table.ranking(name).by} for name in names
         ]
         folded = [name.removeprefix(BY_CLASS) for name in classes]
         return {"rows": rows, "columns": described, "classes": folded, "order": table.order}

@@ -30,7 +30,7 @@ def browser(request, tmp_path_factory):
         try:
             page = stack.enter_context(browsers.open_page(request.param, tmp_path_factory.mktemp("downloads")))
         except browsers.Missing as missing:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+            (pytest.fail if os.environ.get("REQUIRE_BROWSERS") else pytest.skip)(str(missing))
         script, trouble = page.driver.script, []
 
         def requested(event):

@@ -66,7 +66,8 @@ def test_the_best_for_a_target(rng):
     records, _, journey = drawn(rng)
     target = {"kind": "sequence", "classes": [i % 2 for i in range(len(records))], "target_class": "1"}
     every = vatmine.mine(records, min_count=1, **target).journeys(**journey)
-    assert list(vatmine.mine(records, top=4, **target, **journey)) == list(every)[:4]
+    best = vatmine.mine(records, top=4, **target, **journey)
+    assert repr(list(best)) == repr(list(every)[:4])  # as text, since a NaN does not equal itself
 
 
 @pytest.mark.slow

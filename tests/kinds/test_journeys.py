@@ -92,7 +92,7 @@ def test_a_stopped_run_shows_only_true_counts_and_resumes(tmp_path, monkeypatch)
 
     expected = chosen(mined(VISITS, kind="sequence", min_count=1), ends_with="b")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(refining, "sift", stop)
+        patch.setattr(refining.Refiner, "sift", stop)
         vatmine.mine(VISITS, kind="sequence", min_count=1, ends_with="b", session=tmp_path / "s")
     with vatmine.open(tmp_path / "s") as session:
         assert counts_of(session.family()) == expected
@@ -126,8 +126,8 @@ def test_show_and_a_stored_run(tmp_path):
     ids=str,
 )
 def test_the_search_is_pruned(journey, monkeypatch):
-    searched, sift = [], refining.sift
-    monkeypatch.setattr(refining, "sift", lambda *given: searched.append(given[1].total) or sift(*given))
+    searched, sift = [], refining.Refiner.sift
+    monkeypatch.setattr(refining.Refiner, "sift", lambda *given: searched.append(given[1].total) or sift(*given))
     family = vatmine.mine([list("abcdrefgh"), list("abcdefgh")] * 2, kind="sequence", min_count=2, **journey)
     assert searched == [len(family)]
 

@@ -140,7 +140,7 @@ class Tree(Kind):
         return workspace
 
     def search_limit(self, arena_words: int) -> int:
-        return arena_words // 6
+        return arena_words // 3
 
     def contains(self) -> Kernel[[Search, I32, int], int]:
         return contains

@@ -65,6 +65,13 @@ def test_searches_that_pause_and_share(client, short_turns, asked):
     assert mined(records, **options, **asked, quantum=25, client=client) == mined(records, **options, **asked)
 
 
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+def test_trees_are_judged_as_on_one_machine(client, only):
+    records, options = sample("tree")
+    wanted = counts_of(getattr(vatmine.mine(records, **options), only)())
+    assert mined(records, **options, only=only, quantum=25, client=client) == wanted
+
+
 @pytest.mark.parametrize("kind", ["itemset", "sequence"])
 def test_maximal_candidates_are_judged_as_on_one_machine(client, monkeypatch, kind):
     records, options = sample(kind)

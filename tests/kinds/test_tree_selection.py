@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import tree as oracle
-from support import TINY, mined, quick
+from support import TINY, counts_of, mined, quick
 from test_tree import check, forests, grown, records_of, variants
 
 import vatmine
@@ -174,3 +174,27 @@ def test_a_parent_is_awaited_by_its_own_digest(variant):
             assert parent in awaited
             formed.append(len(set(map(tuple, awaited))))
     assert np.mean(formed) < 1.1
+
+
+@selections
+def test_a_stopped_search_goes_on_in_its_session(only, tmp_path):
+    rng = random.Random(4)
+    master = grown(rng, 14, "aabbcdef")
+    records = records_of([mutated(rng, master, "abc") for _ in range(12)])
+    wanted = counts_of(getattr(vatmine.mine(records, kind="tree", min_count=2, session=tmp_path / "s"), only)())
+    with vatmine.open(tmp_path / "s") as session:
+        with pytest.raises(vatmine.Stopped):
+            session.mine(min_count=2, only=only, time_limit=1e-9, **TINY)
+        assert counts_of(session.resume()) == wanted
+
+
+@quick(40)
+@given(st.integers(0, 1 << 30))
+def test_an_arena_that_fills_up_changes_no_verdict(seed):
+    rng = random.Random(seed)
+    master = grown(rng, 8, "aabcd")
+    trees, words = [mutated(rng, master, "ab") for _ in range(4)], rng.randint(900, 1500)
+    options = {"only": rng.choice(["closed", "maximal"]), "induced": rng.random() < 0.3, "unordered": False}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Tree, "arena_words", lambda kind, memory: words)
+        check(trees, min_count=2, **options)

@@ -60,6 +60,15 @@ def test_an_extension_that_only_the_last_records_have_is_not_given_up(only, reso
     check([graph("abcd", edges) for edges in ends], "graph", False, resources, min_count=2, only=only)
 
 
-def test_a_step_that_was_given_up_may_still_close_a_ring():
-    rings = [graph("abb", f"01 02 12 {loop}") for loop in ("00x", "00y", "00z")]
-    check(rings, "graph", False, min_count=3)
+@pytest.mark.parametrize("arena_size", [500, 700, 900])
+def test_records_that_may_lack_the_pattern_do_not_hasten_its_being_given_up(arena_size, monkeypatch):
+    """The class of `a` is loaded from a page, and each of its records is marked for each member."""
+    monkeypatch.setattr(Graph, "cap", 0)
+    ends = ["01 12", "03", "03 12", "01 12 33"]
+    others = [graph("abcd", edges) for edges in ["12", "12 33", "12 23", "12 23 33", "23", "23 33"]]
+    check([graph("abcd", edges) for edges in ends] + others, "graph", False, {"arena_size": arena_size}, min_count=2)
+
+
+def test_an_extension_that_a_record_lacks_is_not_given_up_for_maximal_patterns():
+    ends = ["02", "01 02", "01 02 34", "02 34", "01 02 33 34"]
+    check([graph("abcde", edges) for edges in ends * 2], "graph", False, min_count=6, only="maximal")

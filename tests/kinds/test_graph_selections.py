@@ -9,7 +9,7 @@ import vatmine
 from vatmine.kinds.graph import Graph
 
 UNIQUE = DECLARED[5]
-BY_PAGES = {"order": "breadth", "page_size": 64}
+BY_PAGES = {"arena_size": 16, "page_size": 64}
 
 
 def graph(labels, edges):

@@ -11,11 +11,13 @@ from vatmine.vat.graph.digests import coloured, digest_without
 from vatmine.vat.graph.keys import FORWARD, STEP, ends_of, read_step, tag_of, write_step
 from vatmine.vat.graph.layout import CLIQUE, DIRECTED, label_of
 from vatmine.vat.graph.rules import allows, qualifies
-from vatmine.vat.graph.sketch import Sketch, add_edge, degree_of, load, push, reach, sketch_in
+from vatmine.vat.graph.sketch import Sketch, add_edge, column, degree_of, load, push, reach, sketch_in
 from vatmine.vat.jit import I32, I64, U8, inline, kernel
 from vatmine.vat.jit.ops import copy
 from vatmine.vat.patterns import Codes
 from vatmine.vat.records import Records
+
+_SPLITS = 10  # a column, by step
 
 
 @kernel
@@ -55,9 +57,17 @@ def _is_needless(p: Sketch, step: int) -> bool:
 
 
 @inline
+def _find_splits(p: Sketch, vertices: int, edges: int) -> None:
+    """Note the edges without which a free tree falls apart: those that lead to no leaf."""
+    for step in range(1, edges + 1):
+        is_inner = edges < vertices and p.after[p.head[p.target[2 * step]]] != 0
+        column(p, _SPLITS)[step] = is_inner and p.after[p.head[p.target[2 * step + 1]]] != 0
+
+
+@inline
 def _can_go(options: I64, p: Sketch, vertices: int, step: int, vertex: int) -> bool:
     if not options[CLIQUE]:
-        return vertex == NONE
+        return vertex == NONE and not column(p, _SPLITS)[step]
     if vertex == NONE:
         return _is_needless(p, step)
     inward, outward = degree_of(p, vertex)
@@ -75,6 +85,7 @@ def shrink(options: I64, codes: Codes, whole: bool, work: I32, out: Codes, owner
         edges = len(code) // STEP
         p = sketch_in(work, edges)
         vertices = load(options, code, p)
+        _find_splits(p, vertices, edges)
         for part in range(1 if whole else edges + vertices * options[CLIQUE]):
             step, vertex = (part + 1, NONE) if part < edges else (NONE, part - edges)
             if options[CLIQUE]:

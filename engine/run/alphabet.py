@@ -88,9 +88,7 @@ class Alphabet:
                 found.append((label, number, count))
                 text += len(label)
             if len(found) * BYTES_A_LABEL + text > most:
-                raise BudgetError(
-                    f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold, or lower --top"
-                )
+                raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
         numbers = np.array([number for _, number, _ in found], np.int32)

@@ -20,7 +20,7 @@ def _work(listing: Exportable[Any], log: BlockLog, path: str) -> list[Any]:
     view, columns = listing.view, listing.columns
     rows = [log.prefix, log.pages, log.nbytes, [np.asarray(bound).tolist() for bound in view.window], view.order]
     asked = sorted(columns.asked.items()) if view.tests else None
-    return [str(Path(path).resolve()), Path(path).suffix, rows, asked, columns.names, listing.run.alphabet.roomy]
+    return [Path(path).suffix, rows, asked, columns.names, listing.run.alphabet.roomy]
 
 
 def export(listing: Exportable[Any], path: str) -> None:
@@ -42,11 +42,13 @@ def export(listing: Exportable[Any], path: str) -> None:
         if listing.view.order and not stack.enter_context(session.writing_if_possible(sweeping=False)):
             return listing.write(path)
         kept = session.state_of(run.number).derived.get(SO_FAR + prefix)
-        kept = kept if kept and can_go_on(path, kept["state"]) else None
-        entry = entry_for(session, run.resources, kept, _work(listing, log, path)) | {"prefix": prefix}
+        about = {"prefix": prefix, "path": str(Path(path).resolve())}
+        was_begun = kept and kept.get("path") == about["path"]
+        kept = kept if kept and was_begun and can_go_on(path, kept["state"]) else None
+        entry = entry_for(session, run.resources, kept, _work(listing, log, path)) | about
         phase = "sorting and writing" if listing.view.order else "writing"
         parts = stack.enter_context(keeping(session, run.resources, phase, entry, commit))
         with open_writer(path, run, None, listing.columns, parts) as writer:
             listing.feed(writer)
-        if parts.has_kept:
+        if parts.has_kept or was_begun:
             commit(None)

@@ -83,7 +83,7 @@ def test_work_that_cannot_be_kept_goes_past_the_limit_and_says_so(runs_out, tmp_
     runs_out("writing")
     with pytest.raises(vatmine.Stopped, match="time limit"):
         call(f"{JOBS['writing']} {LIMIT} --session s -o out.parquet")
-    with pytest.warns(Note, match="as writing would have to start again"):
+    with pytest.warns(Note, match="as writing has made no checkpoint"):
         call(f"resume s {LIMIT}")
     assert (tmp_path / "out.parquet").exists()
 

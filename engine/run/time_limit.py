@@ -67,4 +67,5 @@ class TimeLimit:
             raise Stopped(f"stopped at the time limit, while {phase}")
         if not self._has_told:
             self._has_told = True
-            remark(f"going past --time-limit, as {phase} would have to start again")
+            cause = "has made no checkpoint yet" if self._grace else "would have to start again"
+            remark(f"going past --time-limit, as {phase} {cause}")

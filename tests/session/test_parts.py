@@ -9,9 +9,10 @@ import pytest
 from slices import Slices, call
 
 import vatmine
-from vatmine.family import hash_join
+from vatmine.family import containment, hash_join
 from vatmine.family.view import View
 from vatmine.run import rows_in_parts
+from vatmine.search.plan import Plan
 from vatmine.storage.family import log
 from vatmine.vat.bulk.family import batches, text
 
@@ -80,6 +81,17 @@ def test_selecting_graphs_by_their_digests(only, monkeypatch):
     job = f"mine a.gspan --algorithm apriori --min-count 3 --max-size 4 --only {only}"
     call(f"{job} -o whole.tsv")
     in_slices(job, monkeypatch, 5)
+    assert rows("out.tsv") == rows("whole.tsv")
+
+
+@pytest.mark.slow
+@killed
+def test_selecting_maximal_sequences_by_containment(killed, monkeypatch):
+    job = f"{SEQUENCES} --only maximal"
+    call(f"{job} -o whole.tsv")
+    monkeypatch.setattr(Plan, "defers", property(lambda plan: True, lambda plan, _: None), raising=False)
+    monkeypatch.setattr(containment, "MOST_BYTES", 100)
+    assert "sizes left" in in_slices(job, monkeypatch, 2, killed).states[0]
     assert rows("out.tsv") == rows("whole.tsv")
 
 

@@ -66,8 +66,9 @@ def test_searches_that_pause_and_share(client, short_turns, asked):
 
 
 @pytest.mark.parametrize("only", ["closed", "maximal"])
-def test_trees_are_judged_as_on_one_machine(client, only):
-    records, options = sample("tree")
+@pytest.mark.parametrize("kind", ["tree", "graph"])
+def test_trees_and_graphs_are_judged_as_on_one_machine(client, kind, only):
+    records, options = sample(kind)
     wanted = counts_of(getattr(vatmine.mine(records, **options), only)())
     assert mined(records, **options, only=only, quantum=25, client=client) == wanted
 

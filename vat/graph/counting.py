@@ -1,17 +1,17 @@
-"""Fill a class's slot table: from its parent's rows, or, at the bottom of the stack, from the records of a page.
+"""Fill a class's slot table from its parent's rows.
 
-A page holds only records, so rows are listed anew when it is loaded. A record whose rows would exceed the cap has marks
-in their place: an occurrence whose first word is `~entry`, which means "search the record".
+A record whose rows would exceed the cap has marks in their place: an occurrence whose first word is `~entry`, which
+means "search the record".
 """
 
 from vatmine.vat import frames
-from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room, set_top, take, take_members, top
+from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, set_top, take, take_members, top
 from vatmine.vat.graph import layout, slots
 from vatmine.vat.graph.culling import NEVER, SETTLED, cull
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
-from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, closing_key, far_of, forward_key, source_of, tag_of
-from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH, label_of
+from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of
+from vatmine.vat.graph.layout import CHAIN, CLIQUE, CYCLES, DIRECTED, SKETCH
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.perfect import list_perfect
 from vatmine.vat.graph.rows import (
@@ -40,8 +40,6 @@ from vatmine.vat.graph.slots import (
 )
 from vatmine.vat.jit import inline, kernel
 from vatmine.vat.jit.ops import clear
-
-FEW_CHILDREN = 2  # to project no more, finding one match of each is quicker than listing all of the parent
 
 
 @inline
@@ -75,68 +73,10 @@ def doubts_marks(s: Search, frame: int) -> bool:
 
 
 @inline
-def _mark(s: Search, t: SlotTable, slot: int, entry: int, first: int, out: int) -> int:
+def mark(s: Search, t: SlotTable, slot: int, entry: int, first: int, out: int) -> int:
     s.arena[out] = ~entry
     link(s.arena, t.slots, slot, out, first, frames.weight(s, entry))
     return out + 2
-
-
-@inline
-def _index_labels(s: Search, t: SlotTable, entry: int, first: int) -> int:
-    g, out = adjacency(s.arena, entry), first
-    for x in range(g.vertices):
-        slot = slot_of(t, label_of(s.options, rank_at(g, x)))
-        if slot != slots.USELESS and t.slots[slot * frames.MEMBER + CHAIN] < first:
-            out = _mark(s, t, slot, entry, first, out)
-    return out
-
-
-@inline
-def _index_record(s: Search, frame: int, t: SlotTable, p: Sketch, vertices: int, entry: int, first: int) -> int:
-    listing = t.facts[slots.FILLED] <= MOST_SLOTS and not 0 < s.registers[frames.PROJECTED] <= FEW_CHILDREN
-    out = list_rows(s, t, p, vertices, entry, first) if listing else TOO_MANY
-    if out == TOO_MANY:
-        unlink(s.arena, t, first, frames.weight(s, entry))
-        out = first
-        for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
-            out = _mark(s, t, member + 1, entry, first, out)
-    return out
-
-
-@inline
-def _least_searched(s: Search, frame: int) -> int:
-    least = NO_KEY
-    for member in range(frames.next_member(s, frame), frames.member_limit(s, frame)):
-        least = min(least, key_of(s, frame, member))
-    return least
-
-
-@kernel
-def index(s: Search, frame: int) -> bool:
-    if not frames.is_bottom(s, frame):
-        return True
-    width = frames.width(s, frame)
-    layout.set_slot_table(s, frame, take_slot_table(s, width))
-    if layout.slot_table(s, frame) == NONE:
-        return False
-    t = slot_table_at(s.arena, layout.slot_table(s, frame))
-    t.facts[slots.LEAST_KEY] = 0 if keeps_barred(s) else _least_searched(s, frame)
-    for member in range(width):
-        layout.set_member_slot(s, frame, member, add_slot(t, key_of(s, frame, member), True))
-    ration(s, t, count_of(s, frame, 0))
-    p, vertices = sketch_in(s.scratch[SKETCH:], 0), 0
-    if frames.length(s, frame):
-        p, vertices, _ = sketch_of(s, frame)
-    entry = frames.body(s, frame)
-    while entry < frames.body_end(s, frame):
-        if not room(s, 4 * allowance(s) + 2 * width) or frames.stopping(s):
-            return False
-        if vertices:
-            set_top(s, _index_record(s, frame, t, p, vertices, entry, top(s)))
-        else:
-            set_top(s, _index_labels(s, t, entry, top(s)))
-        entry = frames.next_entry(s, entry)
-    return True
 
 
 @inline
@@ -176,7 +116,7 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
         if outcome == GAVE_UP:
             return NONE
         if outcome == FOUND:
-            out = _mark(s, t, slot, entry, first, out)
+            out = mark(s, t, slot, entry, first, out)
     return out
 
 

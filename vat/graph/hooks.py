@@ -10,10 +10,11 @@ from vatmine.vat import frames
 from vatmine.vat.driver import Hooks, select_nothing, specialise
 from vatmine.vat.frames import NONE, Search, count_of, key_of, room, take, top
 from vatmine.vat.graph.canonical import has_ties, is_canonical
-from vatmine.vat.graph.counting import chain_of, count, index, sketch_of, sketch_to_choose
+from vatmine.vat.graph.counting import chain_of, count, sketch_of, sketch_to_choose
 from vatmine.vat.graph.entry import adjacency, enter
 from vatmine.vat.graph.keys import FORWARD, NO_KEY, STEP, far_of, source_of, write_step
 from vatmine.vat.graph.layout import CLIQUE, DIRECTED, PRUNE_AUTOMORPHISMS, TESTS
+from vatmine.vat.graph.loading import index
 from vatmine.vat.graph.matcher import FIT_WORDS, FOUND, GAVE_UP, find
 from vatmine.vat.graph.perfect import remove_perfect
 from vatmine.vat.graph.rows import entry_of, keeps_barred, next_record

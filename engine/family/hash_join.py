@@ -17,7 +17,7 @@ from vatmine.vat.bulk.family.batches import BATCH, Patterns, room_for
 from vatmine.vat.bulk.family.entries import UNBOUNDED
 from vatmine.vat.bulk.family.table import ABSENT, CodeTable, fill_slots, find_codes
 from vatmine.vat.bulk.family.waiting import Waiting, add_waiting
-from vatmine.vat.jit import I64, prepare
+from vatmine.vat.jit import I32, I64, prepare
 from vatmine.vat.patterns import Codes
 
 Sizes = Callable[[int, int, Parts], Iterator[Patterns]]  # those from one size to another, always in the same order
@@ -42,6 +42,7 @@ class HashJoin:
         self._run, self._scan, self._by_size, self._longest, self._columns = run, scan, by_size, longest, columns
         self._memory = min(int(run.budget.work * SHARE), MOST_BYTES)
         self._parts, self._band, self._load = parts, 0, 0  # the numbers of the band and of its load that are under way
+        self._is_last_load = False
         parts.attributes("join", self, "_memory", "_band", "_load")
         self._each = HELD_BYTES + DIGEST_BYTES * run.kind.has_digests + 8 * columns
         largest = max(by_size, default=1)
@@ -89,6 +90,7 @@ class HashJoin:
             codes = Codes(starts[: held + 1], words)
             return Patterns(codes, room.sizes[:held], room.counts[:held], room.extra[: held * self._columns])
 
+        self._is_last_load = False
         for batch in self._scan(band.first, band.last, WHOLE):
             if held and held * self._each + 4 * starts[held] > self._memory:
                 yield load()
@@ -99,45 +101,60 @@ class HashJoin:
             room.sizes[held:end], room.counts[held:end] = batch.sizes, batch.counts
             room.extra[held * self._columns : end * self._columns] = batch.extra
             held = end
+        self._is_last_load = True
         yield load()
 
-    def _commoner_parents(self, band: Band, load: Patterns) -> Iterator[tuple[Patterns, I64, I64]]:
-        """Some children, how many parents each has, and how many of those are in the load with a higher count."""
-        table = CodeTable(load.codes)
+    def _waiting_for(self, load: Patterns, always: bool) -> tuple[Callable[[Patterns], tuple[Codes, I64]], I32, I32]:
+        """What forms just the parents that may be in the load, with the child's count unless `always`.
 
-        def tallied(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64, I64]:
-            found = table.numbers_of(parents)
-            found, among = found[found != ABSENT], owners[found != ABSENT]
-            commoner = among[load.counts[found] > part.counts[among]]
-            return part, np.bincount(owners, minlength=part.number), np.bincount(commoner, minlength=part.number)
-
-        for children in self._children(band):
-            yield from map_parents(self._run, children, tallied)
-
-    def _generators(self, band: Band) -> Iterator[Patterns]:
-        """A child is one once all its parents have proved commoner. One that is in no load is no generator itself."""
-        proved = self._marks(np.zeros(band.number, np.int32))  # -1 once a child is reported
-        for load in self._loads_left(band):
-            done: int = self._parts.resumed("children done", lambda: done) or 0  # noqa: B023
-            for part, parents, commoner in self._commoner_parents(band, load):
-                own = proved[done : done + part.number]
-                own += commoner.astype(np.int32)
-                is_proved = own == parents
-                own[is_proved] = -1
-                done += part.number
-                yield part.take(is_proved & (part.counts < self._run.records))
-
-    def _unbeaten(self, band: Band, load: Patterns, always: bool) -> Iterator[Patterns]:
-        """Those that have no child with their count or, with `always`, no child at all."""
-        kind, table = self._run.kind, CodeTable(load.codes)
+        Then the numbers that it consults, and each held pattern's place in those.
+        """
+        kind, places = self._run.kind, np.zeros(load.number, np.int32)
         numbers = np.zeros(4 << load.number.bit_length() if kind.has_digests else 0, np.int32)
-        places, is_struck = np.zeros(load.number, np.int32), self._marks(np.zeros(load.number, bool))
 
         def waiting(batch: Patterns) -> Waiting:
             return Waiting(numbers, batch.counts * (not always))
 
-        def parents_of(part: Patterns) -> tuple[Codes, I64]:
-            return kind.awaited_parents(part.codes, waiting(part))
+        if kind.has_digests:
+            add_waiting(waiting(load), kind.digests(load.codes), places)
+        return lambda part: kind.awaited_parents(part.codes, waiting(part)), numbers, places
+
+    def _doubts(self, band: Band, load: Patterns) -> Iterator[tuple[Patterns, I64]]:
+        """Some children, and what this load adds to the number of their parents that are no commoner than they are.
+
+        A kind without digests may have left out parents that are no generators, so each is doubted until it is found.
+        """
+        table, has_digests, is_first = CodeTable(load.codes), self._run.kind.has_digests, self._load == 0
+
+        def tallied(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64]:
+            found = table.numbers_of(parents)
+            found, among = found[found != ABSENT], owners[found != ABSENT]
+            is_commoner = load.counts[found] > part.counts[among]
+            if has_digests:
+                return part, np.bincount(among[~is_commoner], minlength=part.number)
+            cleared = np.bincount(among[is_commoner], minlength=part.number)
+            return part, np.bincount(owners, minlength=part.number) * is_first - cleared
+
+        parents_of = self._waiting_for(load, always=False)[0]
+        for children in self._children(band):
+            yield from map_parents(self._run, children, tallied, parents_of)
+
+    def _generators(self, band: Band) -> Iterator[Patterns]:
+        """The children that are in no doubt after the band's last load."""
+        doubts = self._marks(np.zeros(band.number, np.int32))
+        for load in self._loads_left(band):
+            done: int = self._parts.resumed("children done", lambda: done) or 0  # noqa: B023
+            for part, more in self._doubts(band, load):
+                own = doubts[done : done + part.number]
+                own += more.astype(np.int32)
+                done += part.number
+                yield part.take((own == 0) & (part.counts < self._run.records) & self._is_last_load)
+
+    def _unbeaten(self, band: Band, load: Patterns, always: bool) -> Iterator[Patterns]:
+        """Those that have no child with their count or, with `always`, no child at all."""
+        kind, table = self._run.kind, CodeTable(load.codes)
+        parents_of, numbers, places = self._waiting_for(load, always)
+        is_struck = self._marks(np.zeros(load.number, bool))
 
         def struck(part: Patterns, parents: Codes, owners: I64) -> I64:
             found = table.numbers_of(parents)
@@ -146,7 +163,6 @@ class HashJoin:
             return np.asarray(found[is_beaten])
 
         if kind.has_digests:
-            add_waiting(waiting(load), kind.digests(load.codes), places)
             np.subtract.at(numbers, places[is_struck], np.int32(1))
         for children in self._children(band):
             for found in map_parents(self._run, children, struck, parents_of):

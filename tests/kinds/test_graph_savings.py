@@ -2,7 +2,8 @@
 
 import pytest
 from hypothesis import given
-from support import TINY, quick
+from samples import sample
+from support import TINY, mined, quick
 from test_graph import check, seeds
 from test_graph_selections import graph
 
@@ -72,3 +73,11 @@ def test_records_that_may_lack_the_pattern_do_not_hasten_its_being_given_up(aren
 def test_an_extension_that_a_record_lacks_is_not_given_up_for_maximal_patterns():
     ends = ["02", "01 02", "01 02 34", "02 34", "01 02 33 34"]
     check([graph("abcde", edges) for edges in ends * 2], "graph", False, min_count=6, only="maximal")
+
+
+@pytest.mark.parametrize("kind", ["clique", "graph"])
+@pytest.mark.parametrize("arena_size", [1600, 2400, 3200, 4800, 9600])
+def test_no_extension_is_given_up_in_a_class_that_is_loaded_from_a_page(kind, arena_size):
+    records, options = sample(kind, 20)
+    options |= {"min_count": 3, "max_size": 3}
+    assert mined(records, **options, arena_size=arena_size) == mined(records, **options, algorithm="apriori")

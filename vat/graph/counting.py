@@ -123,7 +123,9 @@ def _search_record(s: Search, t: SlotTable, p: Sketch, growth: Growth, entry: in
 @kernel
 def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int, records: int, doubtful: bool) -> bool:
     """Follow a chain of the parent's occurrences, a record at a time, while that is of use and the table has room."""
-    left, next_cull = NEVER if s.registers[frames.PARTIAL] else records, s.registers[frames.LEAST] - 1
+    # Rows that are listed from a page also reach records that cannot complete a clique, which `records` may lack.
+    is_counted = not s.registers[frames.PARTIAL] and not (doubtful and s.options[CLIQUE])
+    left, next_cull = records if is_counted else NEVER, s.registers[frames.LEAST] - 1
     first, limit = top(s), len(s.arena) - 4 * allowance(s)
     touched = 0
     while at and not t.facts[slots.CROWDED]:

@@ -14,7 +14,7 @@ from vatmine.vat.graph.sketch import Sketch
 from vatmine.vat.graph.slots import CULLED, SlotTable, count_in, key_in
 from vatmine.vat.jit import inline, kernel
 
-NEVER = 1 << 62  # records left, where a body is not the whole class
+NEVER = 1 << 62  # records left, where their number is not known
 SETTLED = -1
 
 

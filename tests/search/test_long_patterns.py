@@ -61,5 +61,6 @@ def test_the_equal_parents_of_a_long_pattern_are_sorted_once_and_too_many_are_re
     assert sorted(each.size for each in family.closed()) == [20, 40, 60]
     assert sorted(each.size for each in family.generators()) == [21, 41]
     object.__setattr__(family.run.budget, "work", 40_000)
+    monkeypatch.setattr("vatmine.family.hash_join.MOST_LOADS", 0)  # by digests, few parents are formed at all
     with pytest.raises(BudgetError, match="sub-patterns"):
         family.maximal()

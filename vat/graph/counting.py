@@ -7,7 +7,7 @@ means "search the record".
 from vatmine.vat import frames
 from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, set_top, take, take_members, top
 from vatmine.vat.graph import layout, slots
-from vatmine.vat.graph.culling import NEVER, SETTLED, cull
+from vatmine.vat.graph.culling import NEVER, NO_MORE, cull
 from vatmine.vat.graph.entry import Adjacency, adjacency, first_arc, rank_at, tag_at, target_at, type_at
 from vatmine.vat.graph.extend import Growth, extend_rows, list_rows
 from vatmine.vat.graph.keys import FORWARD, STEP, closing_key, far_of, forward_key, source_of, tag_of
@@ -133,7 +133,7 @@ def _fill(s: Search, t: SlotTable, p: Sketch, growth: Growth, at: int, records: 
             return False
         if left <= next_cull:
             next_cull = cull(s, t, p, growth, records, left)
-            if next_cull == SETTLED:
+            if next_cull == NO_MORE:
                 break
         entry, touched = entry_of(s.arena, at), touched - 1
         if entry > CACHED_WORDS and touched <= 0:

@@ -15,7 +15,7 @@ from vatmine.vat.graph.slots import CULLED, SlotTable, count_in, key_in
 from vatmine.vat.jit import inline, kernel
 
 NEVER = 1 << 62  # records left, where their number is not known
-SETTLED = -1
+NO_MORE = -1
 
 
 @inline
@@ -30,8 +30,8 @@ def _may_grow(s: Search, t: SlotTable, p: Sketch, vertices: int, need: int) -> b
 def cull(s: Search, t: SlotTable, p: Sketch, growth: Growth, records: int, left: int) -> int:
     """With so many of the class's records left, which are too few for a new extension.
 
-    Returns how many will be left when it is next worth a call, or SETTLED if they can change nothing."""
-    need, most_left, culled = s.registers[frames.LEAST] - left, SETTLED, False
+    Returns how many will be left when it is next worth a call, or NO_MORE if they can change nothing."""
+    need, most_left, culled = s.registers[frames.LEAST] - left, NO_MORE, False
     t.facts[slots.OPEN] = 0
     if s.registers[frames.ONLY] == frames.CLOSED and not _may_grow(s, t, p, growth.newest + 1, need):
         need = records - left  # only the verdict remains

@@ -10,7 +10,7 @@ import numpy as np
 
 from vatmine.vat.bulk.family import trie
 from vatmine.vat.bulk.family.codes import code_at
-from vatmine.vat.bulk.family.trie import ROOT, SLOT, STEPS, STRUCK, Trie
+from vatmine.vat.bulk.family.trie import CHILD_STEPS, ROOT, SLOT, STRUCK, Trie
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import copy, peek
 from vatmine.vat.patterns import Codes
@@ -102,9 +102,9 @@ def strike_embedded(slots: I64, steps: int, codes: Codes, walk: Walk, last_seen:
                 walk.nodes[depth + 1], walk.taken[depth + 1] = child, at
                 if child != trie.NO_NODE and depth + 1 < steps:
                     depth += 1
-                elif child != trie.NO_NODE and not slots[SLOT * child + STEPS]:
+                elif child != trie.NO_NODE and not slots[SLOT * child + CHILD_STEPS]:
                     if _is_embedded(walk, steps, len(code) // NODE, code):
-                        slots[SLOT * child + STEPS] = STRUCK
+                        slots[SLOT * child + CHILD_STEPS] = STRUCK
             at += 1
 
 

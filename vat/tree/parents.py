@@ -16,7 +16,7 @@ from vatmine.vat.tree.canonical import sort_siblings
 from vatmine.vat.tree.layout import NODE, depth_at, fill_ends, label_at
 
 WORK_WORDS = 5  # for each node, and one more
-OWN, AS_ANCESTOR, AS_EARLIER = 1, 2, 3
+AS_ITSELF, AS_ANCESTOR, AS_EARLIER = 1, 2, 3
 
 
 class Digested(NamedTuple):
@@ -39,7 +39,7 @@ def _digested(code: I32, unordered: bool, work: I64) -> Digested:
     fill_ends(code, ends)
     later[size] = above[0] = whole = earlier = 0
     for node in range(size - 1, -1, -1):
-        later[node] = later[node + 1] + _weight(code, node, OWN)
+        later[node] = later[node + 1] + _weight(code, node, AS_ITSELF)
     for node in range(size):
         depth, as_ancestor = depth_at(code, node), _weight(code, node, AS_ANCESTOR)
         as_earlier = 0 if unordered else _weight(code, node, AS_EARLIER)
@@ -77,17 +77,20 @@ def _repeats(code: I32, ends: I32, node: int, induced: bool) -> bool:
 def shrink(codes: Codes, induced: bool, unordered: bool, waiting: Waiting, out: Codes, owners: I64, work: I64) -> int:
     """Each code without each node that can go, whose children take its place. Returns how many were written.
 
-    Unless `waiting` is empty, only those that it awaits.
+    Unless `waiting` is empty, only those that it awaits, and not those that evidently repeat.
     """
     number = 0
     for i in range(len(codes.starts) - 1):
         code = code_at(codes, i)
         size, tree = len(code) // NODE, _digested(code, unordered, work)
         for node in range(size):
-            if not _can_go(tree.ends, size, node, induced) or _repeats(code, tree.ends, node, induced):
+            if not _can_go(tree.ends, size, node, induced):
                 continue
-            if len(waiting.numbers) and not is_awaited(waiting, i, tree.whole - tree.parts[node]):
-                continue
+            if len(waiting.numbers):
+                if _repeats(code, tree.ends, node, induced) or not is_awaited(
+                    waiting, i, tree.whole - tree.parts[node]
+                ):
+                    continue
             out.starts[number + 1], owners[number] = out.starts[number] + len(code) - NODE, i
             smaller = code_at(out, number)
             copy(smaller, 0, code, 0, node * NODE)

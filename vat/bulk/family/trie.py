@@ -18,7 +18,7 @@ from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.jit.ops import peek
 from vatmine.vat.patterns import Codes
 
-KEY, STEPS, SLOT = range(3)
+KEY, CHILD_STEPS, SLOT = range(3)
 ROOT, NO_NODE, STRUCK = 0, -1, 1
 NODE_BYTES = 12 * SLOT  # the table is at most two thirds full
 
@@ -58,7 +58,7 @@ def _slot_of(slots: I64, key: int) -> int:
 
 @inline
 def child_of(slots: I64, node: int, step: int) -> int:
-    if not slots[SLOT * node + STEPS] & _bit(step):
+    if not slots[SLOT * node + CHILD_STEPS] & _bit(step):
         return NO_NODE
     slot = _slot_of(slots, _key(node, step))
     return slot if slots[SLOT * slot + KEY] else NO_NODE
@@ -79,7 +79,7 @@ def add_codes(slots: I64, codes: Codes, leaves: I32) -> None:
         for at in range(len(code)):
             if code[at] >= 0:
                 step = code[at] << 1 | joins
-                slots[SLOT * node + STEPS] |= _bit(step)
+                slots[SLOT * node + CHILD_STEPS] |= _bit(step)
                 key = _key(node, step)
                 node = _slot_of(slots, key)
                 slots[SLOT * node + KEY] = key
@@ -130,7 +130,7 @@ def _next_child(slots: I64, walk: Walk, depth: int, first: int, spare: int) -> t
     for item in range(first, end):
         joins = item < event_end
         step = walk.labels[item] << 1 | joins
-        if slots[SLOT * node + STEPS] & _bit(step):
+        if slots[SLOT * node + CHILD_STEPS] & _bit(step):
             if joins or walk.previous[item] < event_end or walk.event_ends[item] > item + 1:
                 slot = _slot_of(slots, _key(node, step))
                 if slots[SLOT * slot + KEY]:
@@ -163,7 +163,7 @@ def strike(slots: I64, held_items: int, codes: Codes, walk: Walk, last_seen: I32
             if child == NO_NODE:
                 item, depth = walk.taken[depth], depth - 1
             elif depth + 1 == held_items:
-                slots[SLOT * child + STEPS] = STRUCK
+                slots[SLOT * child + CHILD_STEPS] = STRUCK
             else:
                 _descend(walk, depth, item, child)
                 depth += 1
@@ -197,4 +197,4 @@ class Trie:
         self._stop[0] = 1
 
     def is_struck(self, leaves: I32) -> np.ndarray:
-        return np.asarray(self._slots[STEPS::SLOT][leaves] == STRUCK)
+        return np.asarray(self._slots[CHILD_STEPS::SLOT][leaves] == STRUCK)

@@ -6,6 +6,7 @@ does not fit is held a **load** at a time, and its children are read once for ea
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,7 @@ class HashJoin:
         self._is_last_load = True
         yield load()
 
-    def _waiting_for(self, load: Patterns, always: bool) -> tuple[Callable[[Patterns], tuple[Codes, I64]], I32, I32]:
+    def _waiting_for(self, load: Patterns, always: bool) -> tuple[Callable[..., tuple[Codes, I64]], I32, I32]:
         """What forms just the parents that may be in the load, with the child's count unless `always`.
 
         Then the numbers that it consults, and each held pattern's place in those.
@@ -112,32 +113,38 @@ class HashJoin:
         kind, places = self._run.kind, np.zeros(load.number, np.int32)
         numbers = np.zeros(4 << load.number.bit_length() if kind.has_digests else 0, np.int32)
 
-        def waiting(batch: Patterns) -> Waiting:
-            return Waiting(numbers, batch.counts * (not always))
+        def parents_of(part: Patterns, wants_one: bool = False) -> tuple[Codes, I64]:
+            return kind.awaited_parents(part.codes, Waiting(numbers, part.counts * (not always), wants_one))
 
         if kind.has_digests:
-            add_waiting(waiting(load), kind.digests(load.codes), places)
-        return lambda part: kind.awaited_parents(part.codes, waiting(part)), numbers, places
+            add_waiting(Waiting(numbers, load.counts * (not always)), kind.digests(load.codes), places)
+        return parents_of, numbers, places
 
     def _doubts(self, band: Band, load: Patterns) -> Iterator[tuple[Patterns, I64]]:
-        """Some children, and what this load adds to the number of their parents that are no commoner than they are.
-
-        A kind without digests may have left out parents that are no generators, so each is doubted until it is found.
-        """
-        table, has_digests, is_first = CodeTable(load.codes), self._run.kind.has_digests, self._load == 0
-
-        def tallied(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64]:
-            found = table.numbers_of(parents)
-            found, among = found[found != ABSENT], owners[found != ABSENT]
-            is_commoner = load.counts[found] > part.counts[among]
-            if has_digests:
-                return part, np.bincount(among[~is_commoner], minlength=part.number)
-            cleared = np.bincount(among[is_commoner], minlength=part.number)
-            return part, np.bincount(owners, minlength=part.number) * is_first - cleared
-
+        """Some children, and what this load adds to the number of their parents that are no commoner than they are."""
+        table, is_first = CodeTable(load.codes), self._load == 0
         parents_of = self._waiting_for(load, always=False)[0]
+
+        def held(part: Patterns, parents: Codes, owners: I64, commoner: bool) -> I64:
+            found = table.numbers_of(parents)
+            found, owners = found[found != ABSENT], owners[found != ABSENT]
+            return np.bincount(owners[(load.counts[found] > part.counts[owners]) == commoner], minlength=part.number)
+
+        def of_all(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64]:
+            """The kind may have left out parents that are no generators, so each is doubted until it is found."""
+            return part, np.bincount(owners, minlength=part.number) * is_first - held(part, parents, owners, True)
+
+        def of_one(part: Patterns, parents: Codes, owners: I64) -> tuple[Patterns, I64]:
+            """Where the one parent that was formed only seemed to have the child's count, the others are formed."""
+            doubts = held(part, parents, owners, False)
+            if len(unsettled := owners[doubts[owners] == 0]):
+                again = part.take(unsettled)
+                doubts[unsettled] = held(again, *parents_of(again), False)
+            return part, doubts
+
+        tallied = of_one if self._run.kind.has_digests else of_all
         for children in self._children(band):
-            yield from map_parents(self._run, children, tallied, parents_of)
+            yield from map_parents(self._run, children, tallied, partial(parents_of, wants_one=True))
 
     def _generators(self, band: Band) -> Iterator[Patterns]:
         """The children that are in no doubt after the band's last load."""

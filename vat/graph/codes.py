@@ -106,8 +106,10 @@ def shrink_awaited(options: I64, codes: Codes, w: Waiting, work: I32, colours: I
     for i in range(len(codes.starts) - 1):
         code = code_at(codes, i)
         edges, g = len(code) // STEP, coloured(code, colours)
-        p, vertices = sketch_in(work, edges), 0
-        for step in range(1, edges + 1 if edges > 1 else 0):
+        p, vertices, before = sketch_in(work, edges), 0, number
+        for step in range(edges if edges > 1 else 0, 0, -1):
+            if w.wants_one and number > before:
+                break
             if not is_awaited(w, i, digest_without(g, step - 1)):
                 continue
             out.starts[number + 1], owners[number] = out.starts[number] + len(code) - STEP, i

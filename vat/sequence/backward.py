@@ -22,6 +22,7 @@ from vatmine.vat.sequence.suffixes import ending_after, whole_record
 
 BACKSCAN = 1 << JOINING
 WIDE = 4  # members
+SAMPLED = 32  # records
 LONG_PERIOD = 1024  # longer ones are left for a second sweep, which is seldom needed
 
 # A record's row of places: its entry, or 0 until they are found, and then three for each event and for the end.
@@ -55,7 +56,7 @@ def _locate(items: I32, code: I32, events: int, row: I32) -> None:
     for i in range(events - 1, -1, -1):
         event = event_before(code, start)
         latest = row[PLACES * i + LATEST] = find_last(items, latest, event)
-        early = row[PLACES * i + EARLY] = find_last(items, early, event)
+        early = row[PLACES * i + EARLY] = latest if latest < early else find_last(items, early, event)
         start -= len(event)
 
 
@@ -103,6 +104,21 @@ def _period(s: Search, matches: Matches, i: int, site: int, backscan: bool) -> I
 
 
 @inline
+def _may_share(s: Search, matches: Matches, site: int, backscan: bool) -> bool:
+    """Whether the first few records may have an item in common there, by a bit for each label modulo 64."""
+    shared = -1
+    for i in range(min(len(matches.spots), SAMPLED)):
+        items, labels = _period(s, matches, i, site, backscan), 0
+        if len(items) <= LONG_PERIOD:
+            for at in range(len(items)):
+                labels |= 1 << (items[at] >> 2 & 63)
+            shared &= labels
+        if not shared:
+            return False
+    return True
+
+
+@inline
 def _count_site(s: Search, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
     """Count what fits the site, until it is plain whether anything reaches `need`. Returns the slots in use."""
     counter, used, left = counter_of(s), 0, matches.weight
@@ -138,6 +154,8 @@ def _any_reach(counter: ItemCounter, used: int, need: int) -> bool:
 @kernel
 def _list_site(s: Search, child: int, matches: Matches, site: int, event: I32, backscan: bool, need: int) -> int:
     """List the insertions that at least `need` records allow. Returns how many, or NONE if the arena is full."""
+    if need == matches.weight and not site & 1 and not _may_share(s, matches, site, backscan):
+        return 0
     counter, used, found = counter_of(s), _count_site(s, matches, site, event, backscan, need), 0
     fits = room(s, used * frames.MEMBER + len(matches.rows))
     for i in range(used * fits):

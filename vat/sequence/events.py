@@ -6,7 +6,7 @@ A pattern's event is a slice of its code, so its labels are at the even places.
 from vatmine.vat.bulk.sort import sort_words
 from vatmine.vat.frames import NONE, Search, room, set_top, top
 from vatmine.vat.jit import I32, I64, inline, kernel
-from vatmine.vat.jit.ops import as_i64
+from vatmine.vat.jit.ops import LANES, as_i64, bit_length, lanes_at_least, load_lanes, lowest_bit
 from vatmine.vat.records import Records
 from vatmine.vat.sequence.layout import BAG, CONTINUES, JOIN
 
@@ -98,18 +98,55 @@ def holds(items: I32, at: int, event: I32) -> bool:
 
 
 @inline
+def _places_of(items: I32, first: int, label: int) -> int:
+    """A bit for each of the LANES items from `first` on that has the label."""
+    lanes = load_lanes(items, first)
+    return lanes_at_least(lanes, label << 2) ^ lanes_at_least(lanes, (label + 1) << 2)
+
+
+@inline
+def _next_place(items: I32, at: int, label: int) -> int:
+    """The label's first place from this one on, or else the end."""
+    if len(items) < LANES:
+        while at < len(items) and items[at] >> 2 != label:
+            at += 1
+        return at
+    while at < len(items):
+        first = min(at, len(items) - LANES)
+        places = _places_of(items, first, label) >> (at - first)
+        if places:
+            return at + lowest_bit(places)
+        at = first + LANES
+    return len(items)
+
+
+@inline
+def _last_place(items: I32, end: int, label: int) -> int:
+    """The label's last place before this one. There must be one."""
+    while len(items) >= LANES:
+        first = max(0, end - LANES)
+        places = _places_of(items, first, label) & (1 << (end - first)) - 1
+        if places:
+            return first + bit_length(places) - 1
+        end = first
+    while items[end - 1] >> 2 != label:
+        end -= 1
+    return end - 1
+
+
+@inline
 def find(items: I32, start: int, event: I32) -> int:
     """A place in the first event from `start` on that holds this one, or NONE."""
-    for at in range(start, len(items)):
-        if holds(items, at, event):
-            return at
-    return NONE
+    at = _next_place(items, start, event[0])
+    while at < len(items) and not holds(items, at, event):
+        at = _next_place(items, at + 1, event[0])
+    return at if at < len(items) else NONE
 
 
 @inline
 def find_last(items: I32, end: int, event: I32) -> int:
     """The start of the last event before `end` that holds this one. There must be one."""
-    at = end - 1
+    at = _last_place(items, end, event[0])
     while not holds(items, at, event):
-        at -= 1
+        at = _last_place(items, at, event[0])
     return event_start(items, at)

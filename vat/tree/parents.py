@@ -83,7 +83,7 @@ def shrink(codes: Codes, induced: bool, unordered: bool, waiting: Waiting, out: 
     for i in range(len(codes.starts) - 1):
         code = code_at(codes, i)
         size, tree = len(code) // NODE, _digested(code, unordered, work)
-        for node in range(size):
+        for node in range(size - 1, -1, -1):
             if not _can_go(tree.ends, size, node, induced):
                 continue
             if len(waiting.numbers):
@@ -100,4 +100,6 @@ def shrink(codes: Codes, induced: bool, unordered: bool, waiting: Waiting, out: 
             if unordered:
                 sort_siblings(smaller, tree.spare)
             number += 1
+            if waiting.wants_one:
+                break
     return number

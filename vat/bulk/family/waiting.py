@@ -14,6 +14,7 @@ from vatmine.vat.jit.ops import bit_length
 class Waiting(NamedTuple):
     numbers: I32  # of patterns at each place; the length is a power of two
     marks: I64  # for each pattern of a batch, the mark of the parents that it strikes out
+    wants_one: bool = False  # a pattern's first awaited parent is enough
 
 
 @inline

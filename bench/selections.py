@@ -25,6 +25,7 @@ WRITABLE: list[tuple[str, int, dict[str, Any]]] = [
     ("Compound_422.gspan", 23, {}),
     ("NCI1.gspan", 600, {}),
 ]
+IN_A_SESSION = ("census", "fifa.spmf")
 EXPLODING = [("Compound_422.gspan", 12), ("cslogs.trees", 190)]
 ORDERED = [
     ("chess.dat", 1000),
@@ -45,36 +46,39 @@ def _written(bench: Bench, name: str, data: Path, options: dict[str, Any], role:
     return bench.command(name, ["mine", data, *flags_of(options), "-o", bench.folder / "out.tsv"], role)
 
 
-def _variants(bench: Bench) -> Iterator[tuple[str, dict[str, Any]]]:
-    return iter(bench.variants(["1"]).items())
+def _uncounted(program: Program) -> Program:
+    """For a contest whose programs have different answers."""
+    return Program(program.role, program.name, lambda limit: program.run(limit) | {"patterns": None})
 
 
 def selections(bench: Bench) -> Iterator[Contest]:
-    """Writing each selection, also in a session, beside writing all patterns; then where all are too many."""
+    """Writing each selection beside writing all patterns; then the closed ones where all are too many."""
+    resources = next(iter(bench.variants(["default"]).values()))
 
-    def programs(name: str, options: dict[str, Any], only: str) -> Iterator[Program]:
+    def programs(name: str, options: dict[str, Any]) -> Iterator[Program]:
         data = _data(bench, name)
-        for variant, resources in _variants(bench):
-            asked = options | resources | {"only": only}
-            yield _written(bench, variant, data, asked)
-            yield _written(bench, f"{variant}, session", data, asked | {"session": bench.folder / "session"})
-        if (name, options["min_count"]) not in EXPLODING:
-            every = _written(bench, "writing all", data, options | resources, BASELINE)
-            yield Program(BASELINE, every.name, lambda limit: every.run(limit) | {"patterns": None})
+        for only in bench.options.only or SELECTIONS:
+            yield _uncounted(_written(bench, only, data, options | {"only": only}))
+        if name in IN_A_SESSION:
+            kept = {"only": "maximal", "session": bench.folder / "session"}
+            yield _uncounted(_written(bench, "maximal, in a session", data, options | kept))
+        yield _written(bench, "writing all", data, options, BASELINE)
 
-    cases = [("beside all", *case, only) for case in WRITABLE for only in SELECTIONS]
-    cases += [("too many to write", *case, {}, "closed") for case in EXPLODING]
-    for part, name, least, more, only in cases:
-        if only in (bench.options.only or SELECTIONS):
-            title = " ".join([f"{part}: {only}", name.split(".")[0], str(least), *flags_of(more)])
-            yield Contest(title, functools.partial(programs, name, {"min_count": least} | more, only))
+    def closed(name: str, least: int) -> Iterator[Program]:
+        yield _written(bench, "closed", _data(bench, name), {"min_count": least, "only": "closed"} | resources)
+
+    for name, least, more in WRITABLE:
+        title = " ".join([f"beside all: {name.split('.')[0]}", str(least), *flags_of(more)])
+        yield Contest(title, functools.partial(programs, name, {"min_count": least} | more | resources))
+    for name, least in EXPLODING:
+        yield Contest(f"too many to write: {name.split('.')[0]} {least}", functools.partial(closed, name, least))
 
 
 def orders(bench: Bench) -> Iterator[Contest]:
     """Writing all patterns breadth first, beside depth first."""
 
     def programs(name: str, least: int) -> Iterator[Program]:
-        for variant, resources in _variants(bench):
+        for variant, resources in bench.variants(["default"]).items():
             options = {"min_count": least} | resources
             yield _written(bench, f"{variant}, breadth", _data(bench, name), options | {"order": "breadth"})
             yield _written(bench, f"{variant}, depth", _data(bench, name), options, BASELINE)
@@ -95,18 +99,18 @@ def _heavy_tails(chance: np.random.Generator, scale: int) -> Iterator[np.ndarray
 
 
 def _planted(chance: np.random.Generator, scale: int) -> Iterator[np.ndarray]:
-    """A tenth of the records hold one of 20 patterns of 40 labels, nearly whole."""
+    """A tenth of the records hold at least the first half of one of 20 patterns of 40 labels."""
     patterns = chance.integers(2000, size=(20, 40))
     for _ in range(10_000 * scale):
-        kept = patterns[chance.integers(20)][chance.random(40) < 0.995 * (chance.random() < 0.1)]
+        kept = patterns[chance.integers(20)][: chance.integers(20, 41) * (chance.random() < 0.1)]
         yield np.concatenate([chance.integers(2000, size=4), kept, chance.integers(2000, size=4)])
 
 
 # For each shape, its records and the thresholds for itemsets and for sequences.
 SHAPES: dict[str, tuple[Callable[[np.random.Generator, int], Iterator[np.ndarray]], int, int]] = {
     "few labels": (_few_labels, 200, 50),
-    "heavy tails": (_heavy_tails, 400, 2000),
-    "planted long patterns": (_planted, 900, 230),
+    "heavy tails": (_heavy_tails, 3000, 6000),
+    "planted long patterns": (_planted, 3, 3),
 }
 
 
@@ -123,7 +127,7 @@ def shapes(bench: Bench) -> Iterator[Contest]:
 
     def programs(shape: str, kind: str, least: int, only: str) -> Iterator[Program]:
         data = _data(bench, shape) if shape == "census" else sample(shape, kind)
-        for variant, resources in _variants(bench):
+        for variant, resources in bench.variants(["1"]).items():
             yield _written(bench, variant, data, {"min_count": least, "only": only} | resources)
         yield from bench.peers(Case(kind, data, least, {"only": only}), True)
 

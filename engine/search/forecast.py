@@ -163,8 +163,9 @@ def forecast(plan: Plan, seconds: float, at_most: float) -> tuple[Forecast, tupl
     low, high = found.patterns, found.patterns if is_all else None
     if not is_all and survey.finished:
         total, low, high = reckon(survey.finished)
-        if found.patterns > total.patterns:  # the probes have missed what the count has met
-            total, high = found, high * found.patterns / max(total.patterns, Decimal(1))
+        if found.patterns > total.patterns:  # the probes have missed what the count has met, and more is to come
+            reach = high / max(total.patterns, Decimal(1))
+            total, high = Amount().plus(found, max(reach, Decimal(1)).sqrt()), reach * found.patterns
         low = max(low, found.patterns)
     elif not is_all:
         total = max(found, survey.latest.total, key=lambda amount: amount.patterns)

@@ -4,7 +4,6 @@ import io
 import itertools
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, BinaryIO, ClassVar
@@ -152,9 +151,6 @@ class Writer(ABC):
             self._streamed.add(block.tallies, window.min_size, window.max_size)
             self.expect(self._streamed, lambda: first_batches([cursor_of(block.data, columns)], view), so_far=True)
         return self.write_steps(cursor_of(block.data, columns), view)
-
-    def write_block(self, block: Block) -> None:
-        deque(self.block_steps(block), 0)
 
     def write_batch(self, batch: Patterns) -> None:
         for piece in self._rendered(batch):

@@ -1,6 +1,7 @@
 """What a kind of pattern supplies. The built-in kinds and users' kinds are all subclasses of `Kind`."""
 
 import copy
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -80,6 +81,7 @@ class Kind(ABC):
     has_value: ClassVar[bool] = False  # its `summed_driver` adds up the values of a pattern's own labels
     is_graded = False  # each parent of a pattern is exactly one smaller in size
     has_digests = False  # it has `digests`, by which `awaited_parents` skips most parents
+    selects_up_to: ClassVar[float] = math.inf  # the highest threshold at which `selects` is worth its cost
     has_smarts = False  # on molecules, a pattern's `to_smarts` matches just the records that hold it
     has_colossal: ClassVar[bool] = False  # a record contains a pattern if it holds its labels, as fusion assumes
     takes_taxonomy: ClassVar[bool] = False  # a label's ancestors can stand beside it in a record

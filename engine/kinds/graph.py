@@ -82,6 +82,7 @@ class Graph(Kind):
     """Its options are properties beyond those of its declaration, and two switches that never change the answer."""
 
     name = "graph"
+    selects_up_to = 200  # so many records seldom share much, and the longer rows cost two to three times as much
     shapes = (Shape.GRAPH,)
     option_names = (*GRAPH_PROPERTIES, "prune_automorphisms", "prune_mappings")
     vat_columns = ("id", "vertices")

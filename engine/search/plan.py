@@ -47,6 +47,7 @@ class Plan:
         self.by = str(query.column).replace("-", "_")
         self.ranked = summing_of(run, self.by) if is_ranked_by_bound(query, run.data) else None
         is_judged = bool(query.only and self._judges and kind.selects(query.only) and run.state.route != Route.JOIN)
+        is_judged &= query.least_count(run.records) <= kind.selects_up_to
         self.defers = is_judged and self._may_defer() and kind.defers_maximal(run.data.facts.rows)
         self.selects = is_judged and not self.defers
         self.joins = bool(query.only) and not self.selects

@@ -96,3 +96,11 @@ def test_judging_in_the_search_agrees_with_the_join(rng):
         judged = mined(records, **options, **rng.choice([{}, {}, {}, TINY | {"arena_size": 1200}]))
         patch.setattr(Graph, "selects", lambda self, only: False)
         assert judged == mined(records, **options)
+
+
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+def test_both_sides_of_the_highest_threshold_for_the_search_agree(only):
+    records = [graph("abcd", "01 12 23"), graph("abca", "01 12 23"), graph("abd", "01 12")]
+    copies = Graph.selects_up_to + 1
+    wanted = {pattern: count * copies for pattern, count in mined(records, min_count=1, only=only).items()}
+    assert mined(records * copies, min_count=copies, only=only) == wanted

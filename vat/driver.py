@@ -153,6 +153,13 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
         return bool(margin > 0 or frames.size(s, child) <= s.registers[frames.TIE_SIZE])
 
     @inline
+    def list_members(s: Search, frame: int, member: int, child: int) -> int:
+        """Count the child's extensions in the arena. DONE if it can then be settled."""
+        if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
+            return FULL
+        return _must_pause(s, child, frames.width(s, child))
+
+    @inline
     def settle(s: Search, child: int, records: int) -> None:
         frames.set_active(s, child, frames.width(s, child))
         if _is_leaf(s, child) or choose(s, child, records):
@@ -181,9 +188,7 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
             if not wanted(s, frame, member, child):
                 _advance(s, frame)
                 continue
-            if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
-                return FULL
-            status = _must_pause(s, child, frames.width(s, child))
+            status = list_members(s, frame, member, child)
             if status != DONE:
                 return status
             settle(s, child, count_of(s, frame, member))
@@ -230,9 +235,7 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
                     trails.pass_over(trail, marks)
                 _advance(s, frame)
                 continue
-            if not (_is_leaf(s, child) or (select(s, frame, member, child) and count(s, frame, member, child))):
-                return FULL
-            status = _must_pause(s, child, frames.width(s, child))
+            status = list_members(s, frame, member, child)
             if status != DONE:
                 return status
             if is_new and not trails.can_note(s, child, trail, marks):

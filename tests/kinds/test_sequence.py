@@ -161,3 +161,17 @@ def test_more_rare_extensions_than_the_sums_can_hold(monkeypatch):
     monkeypatch.setattr(Sums, "recounting", lambda sums, real=Sums.recounting: recounts.append(1) or real(sums))
     assert mined(records, kind="sequence", min_count=40, memory="192M", page_size=8000, arena_size=4000) == wanted
     assert recounts and any(len(pattern) > 1 for pattern in wanted)
+
+
+@pytest.mark.parametrize("only", ["closed", "maximal"])
+@pytest.mark.parametrize(("labels", "widest", "min_count"), [(90, 1, 3), (140, 3, 4)])
+def test_records_of_many_items_and_labels_are_judged_as_by_the_join(only, labels, widest, min_count):
+    rng = random.Random(labels)
+    records = [
+        [rng.sample(range(labels), rng.randint(1, widest)) for _ in range(rng.randint(10, 40))] for _ in range(12)
+    ]
+    records += [record[::3] for record in records]
+    every = vatmine.mine(records, kind="sequence", min_count=min_count)
+    wanted = {each.pattern: each.count for each in getattr(every, only)()}
+    assert 100 < len(wanted) < len(every) < 250_000
+    assert mined(records, kind="sequence", min_count=min_count, only=only) == wanted

@@ -38,8 +38,7 @@ def _loads(batches: Iterator[Patterns], memory: int, trie: type[Trie]) -> Iterat
         yield load, nodes
 
 
-def _judge(run: Run, load: list[Patterns], nodes: int, into: BlockLog, poll: Callable[[], None]) -> None:
-    trie = run.kind.trie()(nodes, len(run.alphabet))
+def _judge(run: Run, load: list[Patterns], trie: Trie, into: BlockLog, poll: Callable[[], None]) -> None:
     leaves = [trie.add(trie.held(batch.codes)) for batch in load]
     larger = into.batches(into.window._replace(min_size=int(load[0].sizes[0]) + 1))
     for _ in in_order(trie.strike_parts_of, (batch.codes for batch in larger), run.budget.threads, trie.stop):
@@ -53,14 +52,14 @@ def keep_uncontained(candidates: Listing[Any], into: BlockLog, poll: Callable[[]
     prepare_reading()
     prepare([most_nodes, add_codes, strike])
     run, log = candidates.run, candidates.log
-    memory = min(int(run.budget.work * SHARE), MOST_BYTES)
+    memory, trie = min(int(run.budget.work * SHARE), MOST_BYTES), run.kind.trie()
     sizes: list[int] = parts.resumed("sizes left", lambda: sizes)
     if sizes is None:
         sizes = sorted(log.totals.by_size)
     while sizes:
         scan = Scan(log, candidates.view.sizes(sizes[-1], sizes[-1]), parts, "candidates")
-        for load, nodes in _loads(scan.batches(), memory, run.kind.trie()):
-            _judge(run, load, nodes, into, poll)
+        for load, nodes in _loads(scan.batches(), memory, trie):
+            _judge(run, load, trie(nodes, len(run.alphabet)), into, poll)
             parts.pause()
             poll()
         sizes.pop()

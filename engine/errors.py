@@ -120,6 +120,10 @@ class BudgetError(InputError):
     """The job cannot be done within `memory`."""
 
 
+class AlphabetError(BudgetError):
+    """More labels are frequent than one search can hold."""
+
+
 class StorageError(VatmineError):
     """The disk refused a read or a write. The last checkpoint is intact."""
 

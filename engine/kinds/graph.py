@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vatmine.errors import InputError
+from vatmine.errors import AlphabetError, InputError
 from vatmine.kinds.base import Kind, Notation, Setting, Style
 from vatmine.kinds.graph_pattern import Edge, GraphPattern, mappings, pattern_of, spanning_tree
 from vatmine.kinds.properties import DECLARATIONS, GRAPH_PROPERTIES, graph_kind_of
@@ -107,7 +107,7 @@ class Graph(Kind):
 
     def bind(self, setting: Setting) -> None:
         if len(setting.label_counts) > keys.MOST_LABELS:
-            raise InputError(f"graphs may have {keys.MOST_LABELS:,} frequent labels at most; raise the threshold")
+            raise AlphabetError(f"graphs may have {keys.MOST_LABELS:,} frequent labels at most; raise the threshold")
         super().bind(setting)
         self.__dict__.pop("_options", None)
 

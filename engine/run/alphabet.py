@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from vatmine.errors import BudgetError, InputError
+from vatmine.errors import AlphabetError, InputError
 from vatmine.options.labels import TYPED, order_key, spell, text_of, value_of
 from vatmine.storage.forks import cached_property
 from vatmine.storage.session.dataset import Dataset
-from vatmine.storage.session.recode import Recode, recode_of
+from vatmine.storage.session.recode import Recode, inverse_of, recode_of
 from vatmine.vat.jit import I32, I64
 from vatmine.vat.records import DROPPED, NO_WORDS
 from vatmine.vat.texts import Texts, texts_of
@@ -32,6 +32,15 @@ def _frequent(dictionary: Iterable[tuple[int, Texts, I64]], min_count: int) -> I
     for first, texts, counts in dictionary:
         for i in np.flatnonzero(counts >= min_count).tolist():
             yield texts.at(i), first + i, int(counts[i])
+
+
+def _listed(dictionary: Iterable[tuple[int, Texts, I64]], numbers: I32) -> Iterator[tuple[int, Texts, I64]]:
+    """The dictionary, with a count of 0 for each label but these, which ascend."""
+    for first, texts, counts in dictionary:
+        start, stop = np.searchsorted(numbers, [first, first + texts.number])
+        places, kept = numbers[start:stop] - first, np.zeros_like(counts)
+        kept[places] = counts[places]
+        yield first, texts, kept
 
 
 class _Values(Sequence[Any]):
@@ -69,16 +78,17 @@ class Alphabet:
         has_blank: bool = False,
         first: int | None = None,
         beside: Sequence[bytes] = (),
+        among: I32 | None = None,
     ) -> "Alphabet":
         """The labels in at least `min_count` records, or the `first` so many by count. They may take `most` bytes.
 
         With `has_blank`, every record is taken to hold the empty label, whether or not it was stored with it.
         Where the labels are many, only the records that hold all those `beside` decide which are frequent.
+        `among` leaves out the labels whose numbers in the dictionary it lacks. It ascends.
         """
         banned = set(excluded)
-        entries: Iterable[Entry] = _frequent(
-            _with_blank(data) if has_blank else _beside(data, beside, min_count), min_count
-        )
+        dictionary = with_blank(data) if has_blank else _beside(data, beside, min_count)
+        entries: Iterable[Entry] = _frequent(dictionary if among is None else _listed(dictionary, among), min_count)
         if first is not None:
             entries = heapq.nsmallest(first + len(banned), entries, lambda entry: (-entry[2], order_key(entry[0])))
         found: list[Entry] = []
@@ -88,7 +98,7 @@ class Alphabet:
                 found.append((label, number, count))
                 text += len(label)
             if len(found) * BYTES_A_LABEL + text > most:
-                raise BudgetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
+                raise AlphabetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
         typed = any(label.startswith(TYPED) for label, _, _ in found)
         found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
         numbers = np.array([number for _, number, _ in found], np.int32)
@@ -110,6 +120,11 @@ class Alphabet:
         used = np.unique(words[words >= 0])
         narrow = Alphabet([self.spelled[number] for number in used.tolist()], self.counts[used], NO_WORDS)
         return narrow, np.where(words >= 0, np.searchsorted(used, words), words).astype(np.int32)
+
+    @cached_property
+    def dictionary_numbers(self) -> I32:
+        """What each label is in the data set's dictionary."""
+        return inverse_of(self.recode, len(self))
 
     @cached_property
     def lengths(self) -> I64:
@@ -156,7 +171,7 @@ def _beside(data: Dataset, labels: Sequence[bytes], min_count: int) -> Iterator[
     return companions(data, numbers, min_count)
 
 
-def _with_blank(data: Dataset) -> Iterator[tuple[int, Texts, I64]]:
+def with_blank(data: Dataset) -> Iterator[tuple[int, Texts, I64]]:
     """The dictionary, with the empty label in every record. If that is new, it is numbered after the others."""
     is_stored = False
     for first, texts, counts in data.labels():

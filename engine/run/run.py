@@ -76,6 +76,8 @@ class RunHost(Protocol):
 
     def close_part_store(self, token: int) -> None: ...
 
+    def alphabet_among(self, state: RunState, query: Query, numbers: I32) -> Alphabet: ...
+
     def run_of(self, state: RunState, query: Query | None = None) -> "Run": ...
 
     def mine_again(self, run: "Run", query: Query) -> BlockLog: ...
@@ -84,6 +86,8 @@ class RunHost(Protocol):
 
 
 class Run:
+    is_slice = False  # it is one part of another run's search
+
     def __init__(
         self, session: RunHost, state: RunState, query: Query, data: Dataset, alphabet: Alphabet, resources: Resources
     ) -> None:
@@ -118,6 +122,11 @@ class Run:
     def store_folder(self) -> Path:
         """Where its patterns go once they outgrow memory."""
         return self.session.folder if self.durable and self.session.folder else self.resources.temp_parent()
+
+    @property
+    def makes_attempts(self) -> bool:
+        """Whether a search for the top that falls short is followed by another."""
+        return bool(self.number) or self.is_slice
 
     @property
     def min_count(self) -> int:
@@ -207,6 +216,10 @@ class Run:
         They are kept in the session if it can be written and the run is complete, and in scratch otherwise.
         """
         return self.session.derive(self, name, build)
+
+    def next_attempt(self) -> "Run":
+        """The run, with the alphabet that its state now asks for."""
+        return self.session.run_of(self.state, self.query)
 
     def remine(self, **changes: Any) -> BlockLog:
         """Mine the same data and kind, with the same alphabet and threshold, outside the session's list of runs.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from vatmine.options.checks import LARGEST
 from vatmine.readers.files import extension_of
 
 Json = dict[str, Any]
@@ -99,6 +100,7 @@ class RunState:
     alphabet_size: int | None = None  # if only so many of the commonest labels are in the alphabet
     route: str | None = None  # that a search which version 0.1 began must keep to
     alphabet_narrows: bool = False  # whether many labels are cut to those beside the ones that a pattern must hold
+    alphabet_labels: list[int] | None = None  # for a top that is searched in slices: those of its answer, so far none
     progress: float = 0.0
     measures: Json | None = None
     cut_tie: bool = False
@@ -131,7 +133,12 @@ class RunState:
             best=[],
             progress=0.0,
             route=None,
+            alphabet_labels=None,
         )
+
+    def with_only(self, labels: list[int] | None) -> Self:
+        """With just these numbers of the dictionary in its alphabet, which is then complete for no count."""
+        return replace(self, alphabet_count=LARGEST, alphabet_size=None, alphabet_labels=labels)
 
     @classmethod
     def from_json(cls, state: Json) -> Self:

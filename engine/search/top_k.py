@@ -82,11 +82,11 @@ def first_threshold(data: Dataset, k: int) -> int:
     """The count of the k-th label, which k patterns reach; but higher where that may be far too low."""
     wanted = min(k, 10 * math.isqrt(k))  # the pairs of so many labels are likely to do
     rank = max(1, min(wanted, data.facts.labels // 4))
-    best = _highest_counts(data, rank)
+    best = highest_counts(data, rank)
     return above_the_tail(data, int(best[0] if rank == wanted else max(best[0], best[-1] // 2)), int(best[-1]) + 1)
 
 
-def _highest_counts(data: Dataset, number: int) -> I64:
+def highest_counts(data: Dataset, number: int) -> I64:
     """Those of so many labels, ascending."""
     best = np.ones(1, np.int64)
     for _, _, counts in data.labels():
@@ -102,7 +102,7 @@ def above_the_tail(data: Dataset, lower: int, threshold: int) -> int:
     allowed = max(FEW_LABELS, 2 * frequent)
     if data.facts.labels <= allowed:
         return lower
-    return max(lower, min(int(_highest_counts(data, allowed + 1)[0]) + 1, threshold - 1))
+    return max(lower, min(int(highest_counts(data, allowed + 1)[0]) + 1, threshold - 1))
 
 
 def labels_for_top(query: Query) -> int | None:

@@ -18,7 +18,9 @@ STEP, STEP_UNPRUNED = 3, 2  # what the threshold is divided by
 def next_attempt(plan: Plan, searched: Family, chosen: Family) -> RunState | None:
     """None if the chosen patterns are the answer."""
     query = plan.run.query
-    if not query.top or not plan.run.number:
+    if not query.top or not plan.run.makes_attempts:
+        return None
+    if plan.run.is_slice and plan.keeps_best:  # its threshold and its first bar are given
         return None
     if plan.ranked:
         return _by_measure(plan, chosen, query.top)

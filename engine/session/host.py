@@ -3,6 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from vatmine.errors import AlphabetError
 from vatmine.family.family import Family
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind
@@ -11,7 +14,7 @@ from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet, known_label
 from vatmine.run.resources import Resources
 from vatmine.run.run import Run
-from vatmine.run.state import Json, RunState
+from vatmine.run.state import Json, RunState, Stage
 from vatmine.session import stages
 from vatmine.session.loading import load
 from vatmine.session.manifest import sweep_run
@@ -19,6 +22,7 @@ from vatmine.session.stored import StoredSession, aside_prefix
 from vatmine.storage import forks
 from vatmine.storage.family.log import BlockLog
 from vatmine.storage.session.dataset import Dataset
+from vatmine.vat.jit import I32
 
 if TYPE_CHECKING:
     from vatmine.storage.label_vats import LabelVats
@@ -27,20 +31,43 @@ FEWEST_INDEXED = 4  # pages of records
 
 
 class Host(StoredSession):
-    def run_of(self, state: RunState, query: Query | None = None) -> Run:
-        query, data = query or Query.from_json(state.query), self.data_of(state)
-        excluded = [known_label(data, label, "--exclude") for label in query.exclude]
-        has_blank = bool(make_kind(state.kind, state.options).max_hops)
-        alphabet = Alphabet.of(
+    def _alphabet(self, state: RunState, query: Query, among: I32 | None = None) -> Alphabet:
+        data = self.data_of(state)
+        return Alphabet.of(
             data,
             state.alphabet_count,
-            excluded,
+            [known_label(data, label, "--exclude") for label in query.exclude],
             most=self.resources.budget.labels,
-            has_blank=has_blank,
+            has_blank=bool(make_kind(state.kind, state.options).max_hops),
             first=state.alphabet_size,
             beside=[known_label(data, label, "--include") for label in query.include if state.alphabet_narrows],
+            among=among,
         )
-        return Run(self, state, query, data, alphabet, self.resources)
+
+    def alphabet_among(self, state: RunState, query: Query, numbers: I32) -> Alphabet:
+        """These numbers of the dictionary, which ascend, but for those that the query excludes."""
+        whole = replace(state, alphabet_count=1, alphabet_size=None, alphabet_narrows=False)
+        return self._alphabet(whole, query, numbers)
+
+    def _run_as_stated(self, state: RunState, query: Query) -> Run:
+        if state.alphabet_labels is None:
+            alphabet = self._alphabet(state, query)
+        else:
+            alphabet = self.alphabet_among(state, query, np.array(state.alphabet_labels, np.int32))
+        return Run(self, state, query, self.data_of(state), alphabet, self.resources)
+
+    def run_of(self, state: RunState, query: Query | None = None) -> Run:
+        """A top whose labels do not fit does with those of its present threshold, or else is searched in slices."""
+        query = query or Query.from_json(state.query)
+        try:
+            return self._run_as_stated(state, query)
+        except AlphabetError:
+            has_begun = state.shape or state.stage != Stage.SEARCH
+            if has_begun or not (state.number and query.top) or query.max_p is not None:
+                raise
+        if state.alphabet_count < state.min_count:
+            return self.run_of(replace(state, alphabet_count=state.min_count), query)
+        return self._run_as_stated(state.with_only([]), query)
 
     def label_vats(self, data: Dataset, resources: Resources) -> "LabelVats | None":
         """Only the session's own records have them, and only if they are too many to scan in a moment."""

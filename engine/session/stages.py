@@ -97,7 +97,7 @@ def _best(plan: Plan, goal: Goal) -> Best | None:
         return TopScores(k, ties, goal, Columns(run, plan.columns), plan.by, plan.reach)
     if query.most_frequent and plan.keeps_best:
         return TopK(k, goal, state.best, run.kind.is_set, bool(query.ties))
-    if query.most_frequent and query.only != "maximal" and state.number:
+    if query.most_frequent and query.only != "maximal" and run.makes_attempts:
         return TopK(k, goal, state.best, run.kind.is_set, ties=True, margin=1)
     return None
 
@@ -122,6 +122,11 @@ def _search(run: Run, plan: Plan, keep: bool, sink: Sink | None) -> None:
     resources.tidy()
 
 
+def _finish(run: Run, log: BlockLog, state: RunState) -> None:
+    measures = run.resources.measures()
+    run.commit(replace(state, stage=Stage.DONE, log=log.state(), shape=shape_of(log), measures=measures))
+
+
 def _refine(run: Run, plan: Plan) -> bool:
     """Turn what the search found into the answer. False if a top-k attempt fell short, and another is to start."""
     from vatmine.session.attempts import next_attempt
@@ -136,20 +141,38 @@ def _refine(run: Run, plan: Plan) -> bool:
             run.commit(attempt)
             return False
         log, state = refiner.finish(chosen)
-    run.commit(
-        replace(state, stage=Stage.DONE, log=log.state(), shape=shape_of(log), measures=run.resources.measures())
-    )
+    _finish(run, log, state)
     return True
+
+
+def _search_in_slices(run: Run) -> Run:
+    """A whole attempt at the top K. It gives the run with its answer, or at the start of the next attempt."""
+    from vatmine.session.attempts import next_attempt
+    from vatmine.session.refining import Refiner
+    from vatmine.session.sliced_top import top_in_slices
+
+    chosen = top_in_slices(run, complete)
+    run, plan = chosen.run, Plan(chosen.run)
+    if attempt := next_attempt(plan, chosen, chosen):
+        run.commit(attempt)
+        return run.next_attempt()
+    with ExitStack() as scratch:
+        scratch.callback(run.resources.progress.clear)
+        log, state = Refiner(plan, scratch).finish(chosen)
+    _finish(run, log, replace(state, progress=1.0))
+    return run
 
 
 def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     """Without `keep`, patterns are only counted, and handed to `sink` if there is one, wherever that is enough."""
     while not run.complete:
         plan = Plan(run)
-        if run.state.stage == Stage.SEARCH:
+        if run.state.alphabet_labels is not None:
+            run = _search_in_slices(run)
+        elif run.state.stage == Stage.SEARCH:
             _search(run, plan, keep, sink)
         elif not _refine(run, plan):
-            run = run.session.run_of(run.state, run.query)
+            run = run.next_attempt()
         sweep_run(run.storage, run.state)
     return family_of(run)
 

@@ -13,6 +13,7 @@ from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
 from vatmine.search.top_k import above_the_tail, first_threshold
 from vatmine.session.host import Host
+from vatmine.session.sliced_rules import needs_slices, rules_in_slices
 from vatmine.storage.session.dataset import Dataset
 
 # Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
@@ -67,6 +68,9 @@ class _Descent:
                 if is_first
                 else above_the_tail(run.data, run.min_count // 2, run.min_count)
             )
+            if needs_slices(run, max(lower, floor.least_count)):
+                with self._session.writing():
+                    return rules_in_slices(run, lower, floor, k, ties, self._best)
             if _frequent_labels_a_record(run.data, lower) > DENSE and not run.query.only:
                 floor = self._raised_by_short_patterns(floor, lower, k)
             self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score

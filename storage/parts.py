@@ -24,7 +24,10 @@ class Parts:
     has_kept = False  # whether a checkpoint may refer to what is written
 
     def resumed(self, name: str, state: Callable[[], Any]) -> Any:
-        """From now on, checkpoints hold `state()` as JSON under this name. The first caller gets what the last held."""
+        """From now on, checkpoints hold `state()` as JSON under this name. The first caller gets what the last held.
+
+        A checkpoint takes the states in the order in which they were named.
+        """
         return None
 
     def attributes(self, name: str, owner: object, *attributes: str) -> None:

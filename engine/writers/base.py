@@ -14,6 +14,7 @@ from vatmine.errors import InputError, NoRoom
 from vatmine.family.columns import Columns
 from vatmine.family.view import View
 from vatmine.run.amounts import in_bytes, rounded
+from vatmine.run.state import Json
 from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.threads import in_order
 from vatmine.vat.bulk.family.batches import Patterns
@@ -65,9 +66,17 @@ class Writer(ABC):
     @abstractmethod
     def store(self, piece: Any) -> None: ...
 
-    def take_part(self, parts: Parts) -> None:
-        """Before any row is written."""
-        self.parts = parts
+    def state(self) -> Json:
+        """For a checkpoint, in a format that can go on: put every row in the file, and give what `go_on` needs."""
+        raise NotImplementedError
+
+    def go_on(self, state: Json) -> None:
+        """With the draft of an earlier process, before any row is written."""
+        raise NotImplementedError
+
+    def _cut_to(self, size: int) -> None:
+        self.written = self.file.seek(size)
+        self.file.truncate()
 
     def finish(self) -> None:  # noqa: B027
         """Complete the file."""

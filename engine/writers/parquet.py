@@ -1,7 +1,11 @@
-"""Parquet files, a row group at a time."""
+"""Parquet files, a row group at a time.
+
+PyArrow cannot go on with a file. So a checkpoint completes one, the next begins after it, and the end joins them.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -9,6 +13,7 @@ from pyarrow import parquet
 
 from vatmine.buffer.budget import MB
 from vatmine.family.columns import Columns
+from vatmine.run.state import Json
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.writers.arrow import Tabulator
 from vatmine.writers.base import Writer
@@ -28,6 +33,7 @@ class ParquetWriter(Writer):
         self._writer: Any = None
         self._held: list[Any] = []
         self._bytes = 0
+        self._ends: list[int] = []  # of the files that checkpoints completed
 
     def use(self, columns: Columns) -> None:
         super().use(columns)
@@ -53,12 +59,34 @@ class ParquetWriter(Writer):
         if self._group_bytes < ROW_GROUP_BYTES:
             pa.default_memory_pool().release_unused()  # the encoders use it all the same, and it hoards for each thread
 
-    def finish(self) -> None:
-        if self._writer is None and not self._held:
-            self._held = [self._tabulator.batch(self.columns.blank)]
+    def _complete(self) -> bool:
+        """Whether there were rows since the last checkpoint."""
         if self._held:
             self._write_group()
+        if self._writer is None:
+            return False
         self._writer.close()
+        self._writer = None
+        return True
+
+    def state(self) -> Json:
+        if self._complete():
+            self._ends.append(self.file.tell())
+        return {"ends": self._ends}
+
+    def go_on(self, state: Json) -> None:
+        self._ends = state["ends"]
+        self._cut_to(max(self._ends, default=0))
+
+    def finish(self) -> None:
+        if not self._ends:
+            if self._writer is None and not self._held:
+                self._held = [self._tabulator.batch(self.columns.blank)]
+            self._complete()
+        elif len(ends := self.state()["ends"]) > 1:
+            from vatmine.writers.parquet_footer import join
+
+            join(self.file, ends, self.name, partial(self.columns.run.resources.limit.check, "writing"))
 
     def abandon(self) -> None:
         if self._writer is not None:

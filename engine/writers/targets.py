@@ -11,13 +11,13 @@ from typing import IO, Any, BinaryIO, cast
 from vatmine.errors import InputError, need
 from vatmine.family.columns import Columns
 from vatmine.run.run import Run
+from vatmine.run.state import Json
 from vatmine.storage.parts import WHOLE, Parts
 from vatmine.writers.base import Writer
 from vatmine.writers.files import is_special, whole_file, writing
 
 Target = str | os.PathLike[str] | IO[Any]
 FORMATS = ("tsv", "csv", "jsonl", "parquet", "txt", "xlsx")
-TEXT_FORMATS = ("tsv", "csv", "jsonl", "txt")
 
 
 def check_target(target: Target, format: str | None = None) -> str:
@@ -81,14 +81,23 @@ def open_writer(
 ) -> Iterator[Writer]:
     """The output is complete when the `with` block ends; after a failure, no file is left."""
     format = check_target(target, format)
+    own_parts = WHOLE if format == "xlsx" else parts
+
+    def state() -> Json:
+        with writing(name):
+            return writer.state()
+
+    kept = own_parts.resumed("writer", state)  # before the draft's, which syncs what this one writes
     if isinstance(target, str | os.PathLike):
-        name, opened = os.fspath(target), whole_file(target, parts if format in TEXT_FORMATS else WHOLE)
+        name, opened = os.fspath(target), whole_file(target, own_parts)
     else:
         name, opened = "the output", _stream(target, format)
     with opened as file:
         with writing(name):
             writer = _writer(format, file, columns or Columns(run), name)
-            writer.take_part(parts)
+            writer.parts, writer.own_parts = parts, own_parts
+            if kept:
+                writer.go_on(kept)
         try:
             yield writer
             with writing(name):

@@ -20,7 +20,7 @@ from vatmine.options.labels import text_of
 from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
-from vatmine.storage.parts import Parts
+from vatmine.run.state import Json
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
@@ -245,12 +245,12 @@ class TextWriter(Writer):
     def keep(self, piece: memoryview) -> bytes:
         return bytes(piece)
 
-    def take_part(self, parts: Parts) -> None:
-        self.parts = self.own_parts = parts
-        parts.attributes("writer", self, "_direct", "written")  # the two ways leave a cursor in different states
-        if self.written:
-            self.file.seek(self.written)
-            self.file.truncate()
+    def state(self) -> Json:
+        return {"size": self.file.tell(), "direct": self._direct}
+
+    def go_on(self, state: Json) -> None:
+        self._direct = state["direct"]  # the two ways leave a cursor in different states
+        self._cut_to(state["size"])
 
     def _steps(self, cursor: Cursor, view: View) -> Iterator[Iterable[Any]]:
         sets = self._formatter.sets(cursor, view) if self._direct else None

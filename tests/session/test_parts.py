@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pyarrow import parquet
 from slices import Slices, call
 
 import vatmine
@@ -141,9 +142,50 @@ def test_no_step_is_done_twice(monkeypatch):
 
 
 def test_a_sort_is_kept_for_a_file_that_is_not(monkeypatch):
-    parquet = pytest.importorskip("pyarrow.parquet")
+    openpyxl = pytest.importorskip("openpyxl")
+    call(f"{SORTED} --max-size 4 -o whole.xlsx")
+    in_slices(f"{SORTED} --max-size 4", monkeypatch, 7, output="out.xlsx")
+    whole, out = (list(openpyxl.load_workbook(name).active.values) for name in ("whole.xlsx", "out.xlsx"))
+    assert out == whole
+
+
+@killed
+@pytest.mark.parametrize(("job", "steps"), [(SORTED, 17), (SEQUENCES, 5)])
+def test_writing_parquet(job, steps, killed, monkeypatch):
+    call(f"{job} -o whole.parquet")
+    monkeypatch.setattr("vatmine.writers.parquet.ROW_GROUP_BYTES", 2000)
+    tiny_sorts(monkeypatch)
+    states = in_slices(job, monkeypatch, steps, killed, "out.parquet").states
+    whole, out = (parquet.read_table(name).to_pylist() for name in ("whole.parquet", "out.parquet"))
+    assert out == whole if job == SORTED else sorted(out, key=str) == sorted(whole, key=str)
+    assert len({state["draft"]["token"] for state in states}) == 1
+    assert parquet.read_metadata("out.parquet").num_row_groups > len(states[-1]["writer"]["ends"]) > 2
+    assert parquet.read_metadata("out.parquet").num_rows == len(whole)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader", ["polars", "duckdb"])
+def test_others_read_a_parquet_file_that_was_stopped(reader, monkeypatch):
+    read = pytest.importorskip(reader).read_parquet
     call(f"{SORTED} -o whole.parquet")
-    in_slices(SORTED, monkeypatch, 13, output="out.parquet")
+    tiny_sorts(monkeypatch)
+    assert len(in_slices(SORTED, monkeypatch, 23, output="out.parquet").states[-1]["writer"]["ends"]) > 1
+    whole, out = read("whole.parquet"), read("out.parquet")
+    assert out.rows() == whole.rows() if reader == "polars" else out.fetchall() == whole.fetchall()
+
+
+def test_a_parquet_draft_with_a_damaged_footer_is_given_up(monkeypatch):
+    call(f"{SORTED} -o whole.parquet")
+    tiny_sorts(monkeypatch)
+    monkeypatch.setattr("vatmine.writers.files.content_of", lambda *_: "samples that miss the damage")
+    slices, line = Slices(monkeypatch, 23), f"{SORTED} --session s -o out.parquet"
+    while not (slices.states and slices.states[-1]["writer"]["ends"]):
+        assert not slices.one(line)
+    [draft] = Path().glob(".out.parquet*")
+    draft.write_bytes(draft.read_bytes().replace(b"PAR1", b"????"))
+    with pytest.raises(vatmine.DamageError, match="its draft is damaged"):
+        slices.finish(line, line)
+    slices.finish(line, line)
     assert parquet.read_table("out.parquet").equals(parquet.read_table("whole.parquet"))
 
 

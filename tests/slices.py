@@ -3,6 +3,7 @@
 import itertools
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from click.testing import CliRunner
 
@@ -20,6 +21,17 @@ def cramp(monkeypatch, **shares):
     """With these parts of every budget, so that little data spills."""
     budget_of = resources.budget_of
     monkeypatch.setattr(resources, "budget_of", lambda allowance: replace(budget_of(allowance), **shares))
+
+
+def stored(folder):
+    """What a finished reading has left in a session."""
+    with vatmine.open(folder) as session:
+        assert session.verify() == [] and not session.manifest.reading and not Path(folder, "parts").exists()
+        data, facts = session.data, session.input
+        counts = sorted(pair for _, texts, counts in data.labels() for pair in zip(texts.tolist(), counts, strict=True))
+        notes = [note.replace(f"{Path.cwd()}/", "") for note in facts.notes]
+        figures = data.facts.records, data.facts.class_sizes, data.facts.outcome_total, list(data.facts.segments)
+        return data.digest(), counts, notes, facts.skipped, facts.grouped, figures
 
 
 class Slices:

@@ -86,18 +86,23 @@ def _filled(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     return ((number, trimmed) for number, line in lines if (trimmed := line.strip()))
 
 
+def every_line(text: bytes, name: str, first: int, longest: int) -> Iterator[tuple[int, str]]:
+    """Those of a part of a file, as they stand, each after its number."""
+    return _lines(io.BytesIO(text), name, first, longest)
+
+
 def numbered_lines(text: bytes, name: str, first: int, longest: int) -> Iterator[tuple[int, str]]:
     """As `TextFile.lines`, for a part of a file."""
-    return _filled(_lines(io.BytesIO(text), name, first, longest))
+    return _filled(every_line(text, name, first, longest))
 
 
 class TextFile(io.RawIOBase):
     """`head` is the start of the file, which `read` gives too, unless `skip` drops some of it first."""
 
     def __init__(self, path: str, encoding: str | None = None) -> None:
-        self.name = name_of(path)
+        self.name, self._encoding = name_of(path), encoding
         self.first_line = 1
-        self.parsed: int | None = 0  # the bytes that `parse_file` has given; None if what follows is not to be read
+        self.parsed: int | None = 0  # the bytes that were given as chunks; None if what follows is not to be read
         self._closing = ExitStack()
         try:
             self._recoded = encoding is not None and "a".encode(encoding) and codecs.lookup(encoding).name != "utf-8"
@@ -108,6 +113,10 @@ class TextFile(io.RawIOBase):
             self._decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
         self._read_head()
         self._refuse_fence()
+
+    def reopened(self) -> "TextFile":
+        """The same file from its start. It is not standard input."""
+        return TextFile(self.name, self._encoding)
 
     def _refuse_fence(self) -> None:
         """Data that was pasted from a chat or a page may still be between its fences, perhaps after a few words."""
@@ -167,7 +176,7 @@ class TextFile(io.RawIOBase):
 
     def lines(self, longest: int) -> Iterator[tuple[int, str]]:
         """Each line that is not blank, trimmed, after its number."""
-        return _filled(self.every_line(longest))
+        return _filled(_lines(io.BufferedReader(self), self.name, self.first_line, longest))
 
     def bare_lines(self, longest: int) -> Iterator[str]:
         """As `lines`, without their numbers and with no step of Python's for each."""
@@ -189,9 +198,6 @@ class TextFile(io.RawIOBase):
                     number += block.count("\n", 0, error.start)
                     raise InputError(f"{self.name}, line {number}: {NOT_UTF8}", *ENCODINGS) from None
                 number += block.count("\n")
-
-    def every_line(self, longest: int) -> Iterator[tuple[int, str]]:
-        return _lines(io.BufferedReader(self), self.name, self.first_line, longest)
 
     def first_lines(self, count: int, size: int, longest: int) -> Iterator[tuple[int, str]]:
         """As `lines`, for at least so many or so many bytes of them, but leaving them to be read."""

@@ -28,6 +28,7 @@ EXTENSIONS = {
     ".smiles": "smiles", ".sdf": "sdf", ".sd": "sdf", ".mol": "sdf", ".xes": "xes",
 }  # fmt: skip
 NATIVE, DOCUMENTS = ("fimi", "spmf", "quest", "trees", "gspan"), ("xml", "newick", "smiles")
+SMILES_PAGE, MOLFILES_PAGE = 1 << 16, 1 << 19  # RDKit is slow, and reading pauses only between two grids
 
 
 def _refuse(job: Job, options: Iterable[str], what: str) -> None:
@@ -46,6 +47,8 @@ def _take_molecules(column: str, job: Job) -> None:
     if job.reading.format in LAYOUTS:
         raise InputError(f"{job.name}: --format {job.reading.format} does not apply to molecules; leave it out")
     job.reading = replace(job.reading, smiles=column, item=(column,))
+    most = MOLFILES_PAGE if column == MOLFILE else SMILES_PAGE
+    job.budget = replace(job.budget, page=min(job.budget.page, most))
 
 
 def _read_format(name: str, files: Iterable[TextFile], job: Job) -> Stream:
@@ -239,5 +242,5 @@ def open_input(
         from vatmine.readers.outcomes import with_outcomes
 
         batches = with_outcomes(batches, job)
-    job.take_part()
+    job.take_part(paths or [])
     return Source(job, shape, relabel.bounded(batches, job.batch_rows), mapper.parents() if mapper else {})

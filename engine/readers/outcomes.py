@@ -29,7 +29,7 @@ def with_outcomes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     else:
         raise InputError(f"--outcomes {given!r:.40} will not do; give a file or a list, with a number for each record")
     seen: int = job.parts.resumed("outcomes seen", lambda: seen) or 0
-    numbered = islice(of_kept_records(numbered, job, job.unmeasured), seen, None)
+    numbered = of_kept_records(numbered, seen, job, job.unmeasured)
     for batch in batches:
         part = list(islice(numbered, batch.records.number))
         cells = texts_of(as_text(cell) for _, cell in part)

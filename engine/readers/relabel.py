@@ -74,13 +74,16 @@ def bounded(batches: Iterable[Batch], rows: int) -> Iterator[Batch]:
             yield part_of(batch, chosen)
 
 
-def of_kept_records(given: Iterable[Any], job: Job, skipped: deque[int]) -> Iterator[Any]:
-    return _without_skipped(given, skipped) if job.reading.skip_invalid else iter(given)
+def of_kept_records(given: Iterable[Any], seen: int, job: Job, skipped: deque[int]) -> Iterator[Any]:
+    """Those after the first `seen`."""
+    passed = seen + job.invalid - len(skipped)
+    rest = islice(given, passed, None)
+    return _without_skipped(rest, passed, skipped) if job.reading.skip_invalid else rest
 
 
-def _without_skipped(classes: Iterable[Any], skipped: deque[int]) -> Iterator[Any]:
+def _without_skipped(classes: Iterable[Any], first: int, skipped: deque[int]) -> Iterator[Any]:
     """A reader names a skipped record before it gives any later one."""
-    for position, each in enumerate(classes):
+    for position, each in enumerate(classes, first):
         if skipped and skipped[0] == position:
             skipped.popleft()
         else:
@@ -97,7 +100,7 @@ def given_classes(job: Job) -> Iterator[Any]:
 def with_classes(batches: Iterable[Batch], job: Job) -> Iterator[Batch]:
     name = os.fspath(job.reading.classes) if is_path(job.reading.classes) else "classes"
     seen: int = job.parts.resumed("classes seen", lambda: seen) or 0
-    classes = islice(of_kept_records(given_classes(job), job, job.unclassed), seen, None)
+    classes = of_kept_records(given_classes(job), seen, job, job.unclassed)
     for batch in batches:
         part = list(islice(classes, batch.records.number))
         codes, names = number_cells(part, as_label)

@@ -10,6 +10,7 @@ from vatmine.buffer.budget import MB, Budget
 from vatmine.errors import BudgetError, InputError
 from vatmine.options.labels import TYPED, text_of
 from vatmine.options.reading import Reading
+from vatmine.readers.first_names import FirstNames
 from vatmine.storage.base import Storage
 from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.records import Batch, Shape
@@ -22,7 +23,9 @@ KINDS = {
     Shape.GRAPH: "graph",
 }
 SEGMENT_DIGITS = 5
-FINDINGS = ("notes", "skipped", "invalid", "molecules", "grouped", "bins", "cut_for")  # of a job
+FINDINGS = ("skipped", "invalid", "molecules", "grouped", "bins", "cut_for", "bytes_read")  # of a job
+LISTS = ("notes", "unclassed", "unmeasured")  # its findings that others hold too
+STEP = 1 << 15
 READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
 Watch = Callable[[str, int, str, float | None], None]
 
@@ -57,16 +60,20 @@ class Job:
     doubted: bytes | None = None  # an id with two classes, of which this reading only looks for the line
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
     segments: list[bytes] = field(default_factory=list)  # their names; an id starts with its segment's place here
+    bytes_read: int = 0
+    names: FirstNames = field(default_factory=FirstNames)
 
     _kept: dict[str, Any] | None = None
 
-    def take_part(self) -> None:
+    def _state(self) -> dict[str, Any]:
+        findings = {name: getattr(self, name) for name in FINDINGS}
+        lists = {name: list(getattr(self, name)) for name in LISTS}
+        return findings | lists | {"segments": [name.hex() for name in self.segments]}
+
+    def take_part(self, paths: list[str]) -> None:
         """Once the input is open."""
-
-        def state() -> dict[str, Any]:
-            return {name: getattr(self, name) for name in FINDINGS} | {"segments": [x.hex() for x in self.segments]}
-
-        self._kept = self.parts.resumed("job", state)
+        self.names.take_part(self.parts, paths)
+        self._kept = self.parts.resumed("job", self._state)
         self.restore()
 
     def restore(self) -> None:
@@ -74,6 +81,15 @@ class Job:
         if self._kept:
             vars(self).update({name: copy.copy(self._kept[name]) for name in FINDINGS})
             self.segments[:] = map(bytes.fromhex, self._kept["segments"])
+            for name in LISTS:
+                getattr(self, name).clear()
+                getattr(self, name).extend(self._kept[name])
+
+    def advance(self, size: int, share: float | None) -> None:
+        """So many more bytes are read. Of a table, the rows are shown instead."""
+        self.bytes_read += size
+        if not self.tabular:
+            self.watch("reading", self.bytes_read, "bytes", share)
 
     def id_text(self, spelled: bytes) -> str:
         """A record's id as the user knows it."""
@@ -87,6 +103,11 @@ class Job:
     @property
     def batch_rows(self) -> int:
         return max(self.budget.page // 4, 1)
+
+    @property
+    def step(self) -> int:
+        """The bytes of input that a reader in Python takes at a time. Even as molecules, they are soon read."""
+        return min(self.budget.page, STEP)
 
     @property
     def longest(self) -> int:
@@ -112,6 +133,7 @@ class Job:
             self.unmeasured.append(position)
 
     def note(self, text: str) -> None:
+        text = self.names.within(text)
         if text not in self.notes:
             self.notes.append(text)
 

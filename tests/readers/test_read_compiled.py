@@ -64,7 +64,10 @@ def _branches(parts):
 @quick(120)
 @given(st.lists(st.recursive(NODES, _branches, max_leaves=4), min_size=1, max_size=2))
 def test_newick(tmp_path_factory, trees):
-    def in_python(file, job):
-        return newick.batches_of(newick._trees(file.lines(job.longest), file.name, job), job)
+    def in_python(files, job):
+        (file,) = files
+        trees = newick._Trees(file.name, job)
+        yield from newick.batches_of([trees.of(file.lines(job.longest))], job)
+        trees.finish()
 
     _both_ways(tmp_path_factory, "a.nwk", ";\n".join(trees) + ";", (newick, "_batches", in_python))

@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
-from slices import Slices, cramp
+from slices import Slices, cramp, stored
 
 import vatmine
 from vatmine.errors import Note
@@ -57,16 +57,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(runs, "PAGES_A_RUN", 2)
 
 
-def stored(folder):
-    with vatmine.open(folder) as session:
-        assert session.verify() == [] and not session.manifest.reading and not Path(folder, "parts").exists()
-        data, facts = session.data, session.input
-        counts = sorted(pair for _, texts, counts in data.labels() for pair in zip(texts.tolist(), counts, strict=True))
-        notes = [note.replace(f"{Path.cwd()}/", "") for note in facts.notes]
-        figures = data.facts.records, data.facts.class_sizes, data.facts.outcome_total, list(data.facts.segments)
-        return data.digest(), counts, notes, facts.skipped, facts.grouped, figures
-
-
 def job(given):
     return f"mine {given} --min-count 9999 --page-size 1024 --json"
 
@@ -84,7 +74,7 @@ def test_reading_goes_on_from_its_checkpoint(given, killed, monkeypatch):
     slices = Slices(monkeypatch, max(2, whole.steps // (24 if given in QUICK[1:] else 7)), killed)
     assert slices.finish(f"{job(given)} --session s", "resume s --page-size 1024 --json") > 4
     assert stored("s") == stored("once")
-    assert killed or slices.steps <= whole.steps + 2  # a stop at the end of a file leaves an empty chunk
+    assert killed or slices.steps <= whole.steps
     if given == GROUPED:
         assert any(state["pieces"]["_passing"] for state in slices.states) and slices.states[-1]["facts"]["pages"]
     if given == "rare.dat":

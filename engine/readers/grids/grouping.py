@@ -6,6 +6,7 @@ Rows become pieces (`pieces`), whose ids are keys (`ids`) and whose labels are n
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -71,12 +72,13 @@ class Grouper:
     """Takes rows that all have times or all have none, and likewise classes.
 
     With `as_sets`, a record that is too long to hold loses its repeated items, where otherwise it is refused.
+    With `step`, a batch has about so many pieces at most.
     """
 
-    def __init__(self, job: Job, as_sets: bool = False) -> None:
+    def __init__(self, job: Job, as_sets: bool = False, step: int | None = None) -> None:
         prepare(KERNELS)
         prepare_sort()
-        self._job, self._as_sets = job, as_sets
+        self._job, self._as_sets, self._step = job, as_sets, step
         self._keys, self._labels = ids.IdKeys(job.parts), Numbering(job.budget.work // 8, job.parts)
         self._ticks, self._reach, self._timed = 1, 0, False
         job.parts.attributes("grouper", self, "_ticks", "_reach", "_timed")
@@ -92,9 +94,18 @@ class Grouper:
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
             job.grouped = "time" if self._timed else "id"
-            for records in self._whole_records(sorter.sorted()):
+            for records in chain.from_iterable(map(self._in_steps, self._whole_records(sorter.sorted()))):
                 yield self._batch(records)
                 sorter.pause_after(records.key(records.number - 1))
+
+    def _in_steps(self, records: Pieces) -> Iterator[Pieces]:
+        if self._step is None:
+            yield records
+            return
+        while records.number:
+            last = records.key(min(self._step, records.number) - 1)
+            first, records = records.split(records.place_of(last, after=True))
+            yield join([first])
 
     def _observe(self, rows: Rows) -> None:
         if len(rows.whole):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vatmine.errors import InputError, Offer
-from vatmine.readers.grids.grid import Grid, Spool, shown
+from vatmine.readers.grids.grid import Grid, shown
+from vatmine.readers.grids.spool import Spool
 from vatmine.readers.source import Job
 from vatmine.readers.strings import words
 from vatmine.readers.values import number_of

@@ -27,13 +27,19 @@ def _merged(spans: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 def extended(spans: np.ndarray, more: np.ndarray, rows: int) -> np.ndarray:
-    """With further spans, in order, of a column that has so many rows in all."""
+    """With further spans, in order, of a column that has so many rows in all.
+
+    Once all its rows are in, the spans are the same however they came.
+    """
     spans = np.concatenate([spans, more])
     spans = _merged(spans, np.cumsum(np.append(False, spans["low"][1:] > spans["high"][:-1])))
-    if len(spans) <= 2 * PLACES:
+    if len(spans) <= 2 * PLACES and (spans["low"] == spans["high"]).all():
         return spans
     ends = np.cumsum(spans["count"])
-    return _merged(spans, ends * PLACES // rows + (ends - spans["count"]) * PLACES // rows)  # a heavy one stays apart
+    keys = ends * PLACES // rows + (ends - spans["count"]) * PLACES // rows  # a heavy one stays apart
+    if ends[-1] < rows:  # the last number may have more rows to come
+        keys[-1] += 1
+    return _merged(spans, keys)
 
 
 def _bits(count: np.ndarray, hits: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from vatmine.readers.objects.events import as_events, is_timed
 from vatmine.readers.sizes import VALUE, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.values import COLLECTIONS, Speller, as_label, flatten, number_lists
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.records import Batch, Records, Shape
 from vatmine.vat.texts import starts_of
@@ -44,9 +45,9 @@ def _collections(records: list[Any], seen: int, job: Job) -> list[Any]:
     return [_collection(record, f"{job.name}, record {i}") for i, record in enumerate(records, seen + 1)]
 
 
-def checked(groups: Iterable[list[Any]], job: Job) -> Iterator[list[Any]]:
+def checked(groups: Iterable[list[Any]], job: Job, parts: Parts = WHOLE) -> Iterator[list[Any]]:
     """Groups of values that must each be a record."""
-    seen = 0
+    seen: int = parts.resumed("given records", lambda: seen) or 0
     for group in groups:
         yield _collections(group, seen, job)
         seen += len(group)
@@ -96,19 +97,24 @@ def read(data: Iterable[Any], job: Job, speller: Speller = as_label) -> Stream:
 
         return molecules.read(chain(head, records), job)
     if head and is_structure(head[0]):
-        return structures.read(head[0], records, job, speller)
-    return read_groups(_groups(chain(head, records), job), job, speller)
+        return structures.read(head[0], [chain(head, records)], job, speller)
+    groups = _groups(chain(head, records), job)
+    seen, first = first_entry(groups)
+    return read_groups(first, chain(seen, groups), job, speller)
 
 
-def read_groups(groups: Iterator[list[Any]], job: Job, speller: Speller) -> Stream:
-    """The first record that is not empty, and the kind, say what the records are."""
+def first_entry(groups: Iterator[list[Any]]) -> tuple[list[list[Any]], Any]:
+    """The groups that it took, and how the first record that is not empty begins."""
     head: list[list[Any]] = []
     filled = None
     while filled is None and sum(map(len, head)) < PEEK and (group := next(groups, None)):
         head.append(group)
         filled = next(filter(len, group), None)
-    first = None if filled is None else next(iter(filled))
-    groups = chain(head, groups)
+    return head, None if filled is None else next(iter(filled))
+
+
+def read_groups(first: Any, groups: Iterable[list[Any]], job: Job, speller: Speller) -> Stream:
+    """The first entry, and the kind, say what the records are."""
     is_edge = job.wanted is Shape.EDGES and isinstance(first, list | tuple) and len(first) == 3
     is_label = (
         isinstance(first, tuple)

@@ -6,9 +6,10 @@ from typing import Any
 from vatmine.buffer.system import release_library_pages
 from vatmine.errors import InputError, Offer, need
 from vatmine.options.labels import LONGEST
+from vatmine.readers.counting import Count
 from vatmine.readers.objects.structures import Structure, batches_of
 from vatmine.readers.source import Job, Stream
-from vatmine.vat.records import Shape
+from vatmine.vat.records import Batch, Shape
 
 BONDS = {"SINGLE": "-", "DOUBLE": "=", "TRIPLE": "#", "QUADRUPLE": "$", "AROMATIC": ":"}
 OTHER_BOND = "~"
@@ -31,6 +32,8 @@ class Molecules:
         self._symbols = [elements.GetElementSymbol(number) for number in range(elements.GetMaxAtomicNumber() + 1)]
         self._bonds = {getattr(self._chemistry.BondType, name): sign for name, sign in BONDS.items()}
         job.molecules = True
+        self.given = Count(job.parts, "given molecules")  # valid or not
+        job.parts.attributes("molecules", self, "_first_skipped")
 
     def parsed(self, written: str) -> Any:
         """RDKit's molecule for SMILES or a molfile; None if it rejects it, or if nothing is written."""
@@ -61,7 +64,7 @@ class Molecules:
             raise InputError(
                 f"{where}: {fault}; mend it, or leave out all such with --skip-invalid", Offer({"skip_invalid": True})
             )
-        self._first_skipped = self._first_skipped or where
+        self._first_skipped = self._first_skipped or job.names.within(where)
         job.skip_invalid(position)
 
     def finish(self) -> None:
@@ -69,14 +72,17 @@ class Molecules:
             noun = "molecule" if count == 1 else "molecules"
             self._job.note(f"{count:,} invalid {noun}: skipped (the first: {self._first_skipped})")
 
-    def graphs(self, given: Iterable[tuple[Any, Any, str]]) -> Iterator[Structure]:
-        """Of molecules or SMILES, each with its id and its place."""
-        for position, (each, id, where) in enumerate(given):
+    def _graphs(self, given: Iterable[tuple[Any, Any, str]]) -> Iterator[Structure]:
+        for number, (each, id, where) in self.given.numbered(given):
             molecule = self.parsed(each.strip()) if isinstance(each, str) else each
             if hasattr(molecule, "GetBondWithIdx"):
                 yield self.graph(molecule, id)
             else:
-                self.reject(each, where, position)
+                self.reject(each, where, number - 1)
+
+    def batches(self, parts: Iterable[Iterable[tuple[Any, Any, str]]]) -> Iterator[Batch]:
+        """Of molecules or SMILES, each with its id and its place."""
+        yield from batches_of(map(self._graphs, parts), self._job)
         self.finish()
 
 
@@ -88,4 +94,4 @@ def _name_of(molecule: Any) -> str | None:
 def read(data: Iterable[Any], job: Job) -> Stream:
     """RDKit's molecules, with None for one that it rejected, or SMILES."""
     given = ((each, _name_of(each), f"{job.name}, record {number}") for number, each in enumerate(data, 1))
-    return Shape.GRAPH, batches_of(Molecules(job).graphs(given), job)
+    return Shape.GRAPH, Molecules(job).batches([given])

@@ -9,6 +9,7 @@ import numpy as np
 
 from vatmine.errors import InputError
 from vatmine.options.labels import SETS, members_of
+from vatmine.readers.counting import Count
 from vatmine.readers.objects.node_labels import label_attribute
 from vatmine.readers.sizes import groups_of, size_of
 from vatmine.readers.source import Job, Stream
@@ -105,9 +106,9 @@ def _part(record: Any, name: str) -> Any:
     return record.get(name) if isinstance(record, Mapping) else getattr(record, name, None)
 
 
-def _structures(records: Iterable[Any], shape: Shape, job: Job) -> Iterator[Structure]:
+def _structures(records: Iterable[tuple[int, Any]], shape: Shape, job: Job) -> Iterator[Structure]:
     links, build = ("parents", tree) if shape is Shape.TREE else ("edges", graph)
-    for number, record in enumerate(records, 1):
+    for number, record in records:
         try:
             if hasattr(record, "adj"):
                 if shape is Shape.GRAPH and record.is_directed() != job.directed:
@@ -133,20 +134,25 @@ def batch_of(group: list[Structure], first: int, has_ids: bool, speller: Speller
     return Batch(records, labels, texts_of(ids))
 
 
-def batches_of(structures: Iterable[Structure], job: Job, speller: Speller = as_label) -> Iterator[Batch]:
-    sized = ((each, ROW * len(each.labels) + size_of([each.labels, each.id])) for each in structures)
+def batches_of(parts: Iterable[Iterable[Structure]], job: Job, speller: Speller = as_label) -> Iterator[Batch]:
     first, has_ids = 0, False
-    for group in groups_of(sized, job.budget.page, 4 * ROW):
-        if not first:  # the first record says whether ids are given or are positions
-            has_ids = group[0].id is not None
-        yield batch_of(group, first, has_ids, speller)
-        first += len(group)
+    if kept := job.parts.resumed("structures", lambda: [first, has_ids]):
+        first, has_ids = kept
+    for part in parts:
+        sized = ((each, ROW * len(each.labels) + size_of([each.labels, each.id])) for each in part)
+        for group in groups_of(sized, job.budget.page, 4 * ROW):
+            if not first:  # the first record says whether ids are given or are positions
+                has_ids = group[0].id is not None
+            yield batch_of(group, first, has_ids, speller)
+            first += len(group)
 
 
-def read(first: Any, rest: Iterator[Any], job: Job, speller: Speller) -> Stream:
+def read(first: Any, parts: Iterable[Iterable[Any]], job: Job, speller: Speller) -> Stream:
+    """The parts hold the first record too."""
     if hasattr(first, "adj"):
         shape = Shape.TREE if job.wanted is Shape.TREE else Shape.GRAPH
         job.directed = shape is Shape.GRAPH and first.is_directed()
     else:
         shape = Shape.GRAPH if _part(first, "parents") is None else Shape.TREE
-    return shape, batches_of(_structures(chain([first], rest), shape, job), job, speller)
+    count = Count(job.parts, "given records")
+    return shape, batches_of((_structures(count.numbered(part), shape, job) for part in parts), job, speller)

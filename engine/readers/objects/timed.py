@@ -34,7 +34,9 @@ def _parts(entry: Any, shape: Shape) -> tuple[Any, Any] | None:
 
 def read(groups: Iterable[list[Any]], shape: Shape, job: Job, speller: Speller) -> Stream:
     """Records go through the steps of a long table, with their positions as ids."""
-    count, labeller = 0, Labeller()
+    count, listed, labeller = 0, 0, Labeller()
+    if kept := job.parts.resumed("timed records", lambda: [count, listed]):
+        count, listed = kept
 
     def grids() -> Iterator[Grid]:
         nonlocal count
@@ -51,12 +53,16 @@ def read(groups: Iterable[list[Any]], shape: Shape, job: Job, speller: Speller) 
                 yield Grid(cells, Records(starts, codes), concatenate([labels, times]), owners, f"{job.name}, record")
 
     def rows() -> Iterator[Rows]:
+        nonlocal listed
         for grid, times in clock.read(grids()):
             items = Coded(*used_only(grid.loose.labels, grid.values))
             yield Rows(_ids(grid.lines), NO_CLASSES, grid.loose.starts, items, times.whole, times.nanos)
-        for first in range(0, count, job.batch_rows):  # a row for each record, so that empty ones count too
-            ids = _ids(1 + np.arange(first, min(count, first + job.batch_rows)))
+        while listed < count:  # a row for each record, so that empty ones count too
+            first, listed = listed, min(count, listed + job.batch_rows)
+            job.watch("listing", first, "records", first / count)
+            ids = _ids(1 + np.arange(first, listed))
             yield Rows(ids, NO_CLASSES, np.zeros(len(ids.codes) + 1, np.int64), NO_CLASSES, NO_TIMES, NO_WORDS)
+            job.parts.pause()
 
     clock = TimeColumn(lambda grid: grid.column(0), job.reading.time_format, job)
     batches = Grouper(job).batches(rows())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,17 @@ class BinnedColumn:
         self.edges, self._labels = list(bins.edges), [label.encode() for label in bins.labels]
         self.marks: set[str] = set()  # those of `bins.missing` that it holds
         self._some = np.zeros(0)
+
+    def state(self) -> dict[str, Any]:
+        """Numbers are in hexadecimal, as JSON has no infinity."""
+        numbers = [float(number).hex() for number in (self.low, self.high, *self._some)]
+        labels = [label.hex() for label in self._labels]
+        return {"numbers": numbers, "count": self.count, "edges": self.edges, "labels": labels, "marks": [*self.marks]}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.low, self.high, *some = map(float.fromhex, state["numbers"])
+        self.count, self.edges, self.marks = state["count"], state["edges"], set(state["marks"])
+        self._some, self._labels = np.array(some), list(map(bytes.fromhex, state["labels"]))
 
     @property
     def has_many_numbers(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from vatmine.errors import InputError
-from vatmine.readers.grids.grid import Grid, Spool, Table
+from vatmine.readers.counting import Count
+from vatmine.readers.grids.grid import Grid, Table
+from vatmine.readers.grids.spool import Spool
 from vatmine.readers.mapping.mapper import OTHER_COLUMNS, Mapper, names_of
 from vatmine.readers.source import Job
 from vatmine.readers.strings import concatenate, renamed
@@ -34,6 +36,17 @@ def _spooled(grids: Iterable[Grid], spool: Spool) -> Iterator[Grid]:
         yield grid
 
 
+def _surveyed(grids: Iterable[Grid], survey: Survey, job: Job) -> Iterator[Grid]:
+    """The grids wait until all their numbers have been seen."""
+    spool, count = Spool(job, "rows to bin"), Count(job.parts, "binned rows")
+    survey.read(_spooled(grids, spool))
+    for grid in spool.drain():
+        job.watch("binning", count.number, "rows", count.number / survey.rows)
+        count.number += len(grid.lines)
+        yield _changed(grid, survey.columns.values(), {})
+        job.parts.pause()
+
+
 def recoded(grids: Iterable[Grid], table: Table, slots: dict[int, int], job: Job) -> Iterator[Grid]:
     """`slots` has the place in the grids of each column of the table that holds items or classes."""
     mapper: Mapper = job.reading.map
@@ -55,7 +68,5 @@ def recoded(grids: Iterable[Grid], table: Table, slots: dict[int, int], job: Job
     settled = [column for column in binned if column.bins.edges or column.bins.labels]
     grids = (_changed(grid, settled, grouped) for grid in grids)
     if unsettled := [column for column in binned if column not in settled]:
-        spool, survey = Spool(job), Survey(unsettled, class_slot, table.name, job)
-        survey.read(_spooled(grids, spool))
-        grids = (_changed(grid, survey.columns.values(), {}) for grid in spool.drain())
+        grids = _surveyed(grids, Survey(unsettled, class_slot, table.name, job), job)
     yield from grids

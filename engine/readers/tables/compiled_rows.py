@@ -2,15 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.files import TextFile, numbered_lines
 from vatmine.readers.grids.grid import NO_LOOSE, Grid
 from vatmine.readers.source import Job
 from vatmine.readers.tables.rows import RowTable, Sized
 from vatmine.readers.text.chunks import Parser, parse_file
+from vatmine.readers.text.lines import chunks_of
 from vatmine.vat.bulk.parse.scan import RECORDS, SIGNAL, Parsed
 from vatmine.vat.jit import I32, U8, Kernel
 from vatmine.vat.texts import Texts
@@ -21,9 +24,11 @@ Lines = Iterable[tuple[int, str]]
 class CompiledRows(RowTable):
     """The file is at its first row, and `head` has some of its first rows."""
 
+    keeps_place = True
+
     def __init__(self, file: TextFile, columns: list[str], head: Iterable[Sized], job: Job) -> None:
         super().__init__(file.name, "line", columns, head, job)
-        self._file = file
+        self._file = self.text = file
 
     @abstractmethod
     def rows_of(self, lines: Lines) -> Iterator[Sized]: ...
@@ -36,12 +41,17 @@ class CompiledRows(RowTable):
     def finished(self, grid: Grid, fixed: list[int]) -> Grid | None:
         """With the cells that the kernel left unread; None if Python must read its lines."""
 
-    def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
-        job, longest = self._job, self._job.longest // 8
-        if loose is not None or not fixed:
-            yield from self.grids_of(self.rows_of(self._file.lines(longest)), fixed, loose)
-            return
+    def _rows_in(self, text: bytes, line: int) -> Iterator[Sized]:
+        return self.rows_of(numbered_lines(text, self.name, line, self._job.longest // 8))
 
+    def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        job, file, bookmark = self._job, self._file, Bookmark(self._job)
+        if loose is not None or not fixed:
+            parts = bookmark.in_parts([(file, chunks_of(file, self._rows_in, job.longest // 8, job))])
+            return chain.from_iterable(self.grids_of(rows, fixed, loose) for rows in parts)
+        return chain.from_iterable(bookmark.through([(file, self._chunks(fixed))]))
+
+    def _chunks(self, fixed: list[int]) -> Iterator[Iterable[Grid]]:
         def collect(text: U8, values: Texts, out: Parsed) -> Grid | bytes:
             rows = out.state[RECORDS]
             cells = out.sources[: rows * len(fixed)].reshape(rows, len(fixed)).copy()
@@ -52,9 +62,9 @@ class CompiledRows(RowTable):
         slots[fixed] = np.arange(len(fixed))
         kernel, options = self.kernel_for(slots, len(fixed))
         parser = Parser(kernel, collect, options=options, lowest_byte=0, has_labels=False)
-        for found, line in parse_file(self._file, parser, job, job.budget.page // 2):
+        for found, line in parse_file(self._file, parser, self._job, self._job.budget.page // 2):
             self.share = self._file.share()
             if isinstance(found, bytes):
-                yield from self.grids_of(self.rows_of(numbered_lines(found, self.name, line, longest)), fixed, None)
+                yield self.grids_of(self._rows_in(found, line), fixed, None)
             else:
-                yield found._replace(lines=found.lines + line)
+                yield [found._replace(lines=found.lines + line)]

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from vatmine.errors import InputError, Offer
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.files import Substituted, TextFile, extension_of
 from vatmine.readers.grids.grid import HEAD_ROWS, NO_LOOSE, Grid, Table
 from vatmine.readers.source import Job
@@ -109,7 +110,7 @@ def _unquoted(values: Texts) -> Texts:
 
 
 class Delimited(Table):
-    raw = True
+    raw = keeps_place = True
 
     def __init__(self, file: TextFile, job: Job) -> None:
         self.file, self.job = file, job
@@ -152,6 +153,9 @@ class Delimited(Table):
         return last_row(np.frombuffer(buffer, np.uint8, size - (buffer[size - 1] == CR)), ord(self.delimiter))
 
     def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        return Bookmark(self.job).through([(self.file, self._chunks(fixed, loose))])
+
+    def _chunks(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
         roles = np.full(len(self.columns) + 1, SKIPPED, np.uint8)
         roles[fixed], roles[loose or []], roles[-1] = FIXED, LOOSE, REFUSED if loose is None else LOOSE
 

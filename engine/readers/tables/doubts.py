@@ -15,6 +15,7 @@ from vatmine.vat.jit import I64
 from vatmine.vat.texts import Texts, gather
 
 POINTED = re.compile(r"-?\d+\.0")
+WHOLE_NUMBER = re.compile(r"-?\d{1,30}(\.0)?")
 LEADING = 3  # columns among which an id is looked for
 
 
@@ -75,6 +76,13 @@ class Spellings:
     def __init__(self, job: Job) -> None:
         self._job, self._is_named, self._has_points = job, False, False
         self._first: dict[int, set[str]] = {}  # by slot
+        job.parts.attributes("spellings", self, "_is_named", "_has_points")
+        for slot, numbers in job.parts.resumed("first spellings", self._first_numbers) or ():
+            self._first[slot] = set(numbers.split())
+
+    def _first_numbers(self) -> list[tuple[int, str]]:
+        """Nothing else can have a twin."""
+        return [(slot, " ".join(filter(WHOLE_NUMBER.fullmatch, seen))) for slot, seen in self._first.items()]
 
     def _compare(self, grid: Grid, slots: list[int]) -> None:
         """The slot -1 stands for the loose cells."""

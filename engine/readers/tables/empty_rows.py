@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from vatmine.readers.grids.grid import Grid, Spool
+from vatmine.readers.grids.grid import Grid
+from vatmine.readers.grids.spool import Spool
 from vatmine.readers.source import Job
 
 

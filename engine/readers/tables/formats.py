@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from vatmine.errors import InputError
+from vatmine.readers.bookmark import Previewed
 from vatmine.readers.files import TextFile, extension_of
 from vatmine.readers.grids.grid import Table
-from vatmine.readers.objects import lists
+from vatmine.readers.objects import lists, structures
 from vatmine.readers.sizes import VALUE, groups_of, size_of
 from vatmine.readers.source import Job, Stream
 from vatmine.readers.tables import records as tables
 from vatmine.readers.tables import rows
+from vatmine.readers.tables.chunked import ChunkedTable
 from vatmine.readers.tables.delimited import Delimited
 from vatmine.readers.values import as_cell, as_text
 
@@ -87,19 +90,30 @@ def read_files(paths: list[str], first: TextFile | None, job: Job) -> Stream:
         first = TextFile(paths[0], job.reading.encoding)
     if first is None or not _is_json(paths[0], first):
         return tables.read(_tables(paths, first, job), job)
-    from vatmine.readers.tables.json_table import first_values, json_lines
+    from vatmine.readers.tables.json_table import first_values, json_chunks
 
     value = next((value for (_, value), _ in first_values(first, job)), None)
     if isinstance(value, Mapping) and (job.reading.names_columns or not lists.is_structure(value)):
         return tables.read(_tables(paths, first, job), job)
     files = chain([first], (TextFile(path, job.reading.encoding) for path in paths[1:]))
-    lines = chain.from_iterable(json_lines(file, job) for file in files)
+    return _read_json(Previewed(files, partial(json_chunks, job=job), job), value, job)
+
+
+def _read_json(lines: Previewed[rows.Sized], first: Any, job: Job) -> Stream:
+    """JSON Lines that are not objects with columns."""
     if job.reading.names_columns:
-        return tables.read([rows.RowTable(job.name, "line", None, _sequences(lines, job), job)], job)
-    if lists.is_structure(value):
-        return lists.read((record for (_, record), _ in lines), job, as_text)
-    records = ((record, size) for (_, record), size in lines)
-    return lists.read_groups(lists.checked(groups_of(records, job.budget.page // 2, VALUE), job), job, as_text)
+        cells = (_sequences(part, job) for part in lines.in_parts())
+        return tables.read([ChunkedTable(job.name, None, _sequences(lines.head(), job), cells, job)], job)
+    if lists.is_structure(first):
+        records = ((record for (_, record), _ in part) for part in lines.in_parts())
+        return structures.read(first, records, job, as_text)
+
+    def grouped(part: Iterable[rows.Sized]) -> Iterator[list[Any]]:
+        return groups_of(((record, size) for (_, record), size in part), job.budget.page // 2, VALUE)
+
+    _, entry = lists.first_entry(lists.checked(grouped(lines.head()), job))
+    groups = chain.from_iterable(map(grouped, lines.in_parts()))
+    return lists.read_groups(entry, lists.checked(groups, job, job.parts), job, as_text)
 
 
 def _sequences(numbered: Iterable[rows.Sized], job: Job) -> Iterator[rows.Sized]:

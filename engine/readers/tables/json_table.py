@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.readers.files import TextFile
+from vatmine.readers.files import TextFile, numbered_lines
 from vatmine.readers.grids.grid import HEAD_ROWS, Grid
 from vatmine.readers.sizes import HEAD_SIZE
 from vatmine.readers.source import Job
 from vatmine.readers.strings import opening_with, patched
 from vatmine.readers.tables.compiled_rows import CompiledRows, Lines
 from vatmine.readers.tables.rows import Keys, Sized, head_of
+from vatmine.readers.text.lines import Chunk, chunks_of
 from vatmine.readers.values import as_text
 from vatmine.vat.bulk.parse.json_rows import COLON, parse_json_rows
 from vatmine.vat.jit import I32, Kernel
@@ -39,8 +40,13 @@ def _values(lines: Lines, name: str) -> Iterator[Sized]:
         yield (number, value), len(line)
 
 
-def json_lines(file: TextFile, job: Job) -> Iterator[Sized]:
-    return _values(file.lines(job.longest // 8), file.name)
+def json_chunks(file: TextFile, job: Job) -> Iterator[Chunk[Sized]]:
+    longest = job.longest // 8
+
+    def values(text: bytes, first: int) -> Iterator[Sized]:
+        return _values(numbered_lines(text, file.name, first, longest), file.name)
+
+    return chunks_of(file, values, longest, job)
 
 
 def first_values(file: TextFile, job: Job) -> Iterator[Sized]:

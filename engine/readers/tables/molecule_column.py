@@ -40,7 +40,7 @@ class MoleculeColumn:
 
     def valid(self, grids: Iterable[Grid]) -> Iterator[Grid]:
         """In small pieces, without the rows that --skip-invalid leaves out."""
-        position = 0
+        given = self._molecules.given
         for grid in grids:
             sizes = np.cumsum(np.diff(grid.values.starts)[grid.cells[:, -1]] + 1)
             for rows in np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(sizes // PIECE)) + 1):
@@ -50,10 +50,10 @@ class MoleculeColumn:
                 for row, cell in zip(rows.tolist(), cells, strict=True):
                     kept[row] = self._parsed[cell] is not None and cell not in self._job.reading.missing
                     if not kept[row]:
-                        self._molecules.reject(cell, f"{grid.place} {grid.lines[row]}", position + row)
+                        self._molecules.reject(cell, f"{grid.place} {grid.lines[row]}", given.number + row)
                 if kept.any():
                     yield grid.take(kept).compact()
-            position += len(sizes)
+            given.number += len(sizes)
         self._molecules.finish()
 
     def items(self, grid: Grid) -> Batch:
@@ -67,6 +67,8 @@ class MoleculeColumn:
     def graphs(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """A record holds all the molecules of its rows. Without --id, molfiles are named by their titles."""
         position, has_titles = 0, False
+        if kept := self._job.parts.resumed("graphs", lambda: [position, has_titles]):
+            position, has_titles = kept
         for batch in bounded(batches, 64):
             cells, starts = words(batch.labels.take(batch.records.labels)), batch.records.starts.tolist()
             group = [self._graph(cells[start:stop]) for start, stop in pairwise(starts)]
@@ -75,3 +77,5 @@ class MoleculeColumn:
             made = batch_of(group, position, has_titles, as_label)
             yield replace(batch, records=made.records, labels=made.labels, ids=made.ids or batch.ids)
             position += len(group)
+            if self._job.grouped:  # their rows were all shown before
+                self._job.watch("reading", position, "molecules", None)

@@ -23,7 +23,6 @@ from vatmine.readers.tables.scanning import Scanner
 from vatmine.readers.tables.shapes import layout_of, shape_of
 from vatmine.readers.tables.where import passing
 from vatmine.readers.text.chunks import LONG_LABEL
-from vatmine.storage.parts import WHOLE
 from vatmine.vat.bulk.dictionary import Labeller
 from vatmine.vat.bulk.parse.cells import join_cells, mark_used, number_rows, split_cells
 from vatmine.vat.bulk.parse.pieces import Coded, Rows
@@ -34,6 +33,8 @@ from vatmine.vat.texts import copy_spans, texts_of
 
 if TYPE_CHECKING:
     from vatmine.readers.tables.amounts import Amounts
+
+MOLECULES_A_STEP = 512  # between two pauses, once they are grouped by id
 
 
 class TableReader:
@@ -98,7 +99,7 @@ class TableReader:
 
             return Cutter(job, clock)
         as_sets = self.shape is Shape.ITEMS and job.wanted in (None, Shape.ITEMS) and not job.reading.value
-        return grouping.Grouper(job, as_sets)
+        return grouping.Grouper(job, as_sets, MOLECULES_A_STEP if self.molecules else None)
 
     def _grouped(self, grids: Iterable[Grid], items: Callable[[Grid], Batch], times: range) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
@@ -130,8 +131,6 @@ class TableReader:
 
     def batches(self, others: Iterable[Table]) -> Iterator[Batch]:
         job, reading = self._job, self._job.reading
-        if self.molecules or (reading.map and reading.map.bins):  # what these remember is in no checkpoint
-            job.parts = WHOLE
         dated: list[Kernel[..., Any]] = [parse_times] if reading.time else []
         prepare(
             [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vatmine.errors import InputError
-from vatmine.readers.bookmark import Bookmark
+from vatmine.readers.bookmark import OF_TABLES, Bookmark, forget_files
 from vatmine.readers.grids.grid import Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.strings import all_composed
@@ -37,7 +37,7 @@ class Scanner:
     @cached_property
     def _bookmark(self) -> Bookmark:
         self._job.parts.attributes("table", self, "_rows")
-        return Bookmark(self._job)
+        return Bookmark(self._job, OF_TABLES)
 
     def item_columns(self, table: Table) -> list[int]:
         reading = self._job.reading
@@ -104,10 +104,12 @@ class Scanner:
         yield from (grid for grid in grids if len(grid.lines))
 
     def _unread(self, grids: Iterator[Grid], table: Table) -> Iterator[Grid]:
-        """Those after the bookmark. Any table but delimited text is read up to there again."""
+        """Those after the bookmark. A table that keeps no place is read up to there again."""
         job, bookmark, passed = self._job, self._bookmark, 0
-        if table.text:
-            yield from bookmark.chunks(table.text, grids)
+        if table.keeps_place:
+            yield from grids
+            forget_files(job)
+            bookmark.end_file()
             return
         for grid in grids:
             done, passed = bookmark.rows - passed, passed + len(grid.lines)

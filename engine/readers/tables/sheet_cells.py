@@ -128,15 +128,17 @@ def _row(text: bytes, cells: Cells) -> list[Any]:
     return row
 
 
-def rows_of(pieces: Iterator[bytes], cells: Cells) -> Iterator[tuple[int, list[Any], int]]:
-    """Each row's number, its values, and about its bytes."""
+def rows_of(
+    pieces: Iterator[bytes], cells: Cells, is_wanted: Callable[[int], bool]
+) -> Iterator[tuple[int, list[Any], int]]:
+    """Each row's number, its values if that number is wanted, and about its bytes."""
     number = held = 0
     for piece in pieces:
         parts = ROW.split(piece)
         for tag, text in zip(parts[1::2], parts[2::2], strict=True):
             given = ROW_NUMBER.search(tag)
             number = int(given[1]) if given else number + 1
-            yield number, _row(text, cells), len(text) // 2
+            yield number, _row(text, cells) if is_wanted(number) else [], len(text) // 2
         held += len(piece)
         if held > 16 * PIECE:
             cells.clear()

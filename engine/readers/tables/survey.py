@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
-from operator import itemgetter
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +25,7 @@ AUTO_BINS = 4  # with no target
 # A sorted row: a column's slot, a number whose bytes sort as it does, a grid's rows that hold it, and their targets.
 TALLY = np.dtype([("slot", ">u4"), ("number", ">u8"), ("count", "<i4"), ("hits", "<i4")])
 SIGN = np.uint64(1 << 63)
+NO_SPANS = np.zeros(0, by_rate.SPAN)
 
 
 def _sortable(numbers: F64) -> np.ndarray:
@@ -37,11 +38,10 @@ def _numbers(tally: np.ndarray) -> F64:
     return np.where(bits & SIGN, bits ^ SIGN, ~bits).view(np.float64)
 
 
-def _by_slot(sorted_rows: Iterable[Texts]) -> Iterator[tuple[int, np.ndarray]]:
-    for rows in sorted_rows:
-        tally = rows.data[rows.starts[0] : rows.starts[-1]].view(TALLY)
-        for own in np.split(tally, np.flatnonzero(np.diff(tally["slot"])) + 1) if len(tally) else ():
-            yield int(own["slot"][0]), own
+def _by_slot(rows: Texts) -> Iterator[tuple[int, np.ndarray]]:
+    tally = rows.data[rows.starts[0] : rows.starts[-1]].view(TALLY)
+    for own in np.split(tally, np.flatnonzero(np.diff(tally["slot"])) + 1) if len(tally) else ():
+        yield int(own["slot"][0]), own
 
 
 class Survey:
@@ -52,8 +52,30 @@ class Survey:
         self._class_slot, self._name, self._job = class_slot, name, job
         self._is_auto = any(column.bins.auto for column in columns)
         self._target = job.target if self._is_auto else None
-        self._classes = iter(()) if self._target is None or job.reading.classes is None else given_classes(job)
-        self._rows = self._hits = 0
+        self.rows = self._hits = self._sorted = 0
+        self._is_tallied = self._is_done = False
+        self._slot: int | None = None  # of the column that is being cut, in one of these two ways
+        self._quantiles, self._spans = by_frequency.Quantiles(), NO_SPANS
+        job.parts.attributes("survey", self, "rows", "_hits", "_sorted", "_is_tallied", "_is_done", "_slot")
+        if kept := job.parts.resumed("surveyed columns", self._state):
+            self._restore(kept)
+        are_given = self._target is not None and job.reading.classes is not None
+        self._classes = islice(given_classes(job) if are_given else (), self.rows, None)
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "columns": [[slot, column.state()] for slot, column in self.columns.items()],
+            "quantiles": vars(self._quantiles),
+            "spans": self._job.parts.save([self._spans.view(np.int64)]) if len(self._spans) else None,
+        }
+
+    def _restore(self, kept: dict[str, Any]) -> None:
+        self.columns = {slot: self.columns[slot] for slot, _ in kept["columns"]}
+        for slot, state in kept["columns"]:
+            self.columns[slot].restore(state)
+        self._quantiles = by_frequency.Quantiles(**kept["quantiles"])
+        if kept["spans"]:
+            self._spans = self._job.parts.load(kept["spans"])[0].view(by_rate.SPAN)
 
     def _have_target(self, grid: Grid) -> np.ndarray:
         marks = np.zeros(len(grid.lines), np.bool_)
@@ -77,7 +99,7 @@ class Survey:
 
     def _add(self, grid: Grid, sorter: Sorter) -> None:
         hits = self._have_target(grid)
-        self._rows, self._hits = self._rows + len(hits), self._hits + int(hits.sum())
+        self.rows, self._hits = self.rows + len(hits), self._hits + int(hits.sum())
         for column in list(self.columns.values()):
             try:
                 tally = self._tally(column, grid, hits)
@@ -91,30 +113,61 @@ class Survey:
             if not column.bins.equal_width:
                 sorter.add(tally)
 
-    def _cut(self, column: BinnedColumn, tallies: Iterable[np.ndarray]) -> None:
-        if not (column.bins.auto and 0 < self._hits < self._rows):
-            counted = ((_numbers(tally), tally["count"]) for tally in tallies)
-            column.settle(by_frequency.edges_of(counted, column.count, column.bins.equal_frequency or AUTO_BINS))
+    def _is_cut_by_rate(self, column: BinnedColumn) -> bool:
+        return column.bins.auto and 0 < self._hits < self.rows
+
+    def _take(self, column: BinnedColumn, tally: np.ndarray) -> None:
+        """The next of the sorted tallies."""
+        if column.slot != self._slot:
+            self._end_column()
+            self._slot = column.slot
+        numbers = _numbers(tally)
+        if self._is_cut_by_rate(column):
+            more = np.rec.fromarrays([numbers, numbers, tally["count"], tally["hits"]], by_rate.SPAN)
+            self._spans = by_rate.extended(self._spans, np.asarray(more).astype(by_rate.SPAN), column.count)
+        else:
+            self._quantiles.add(numbers, tally["count"], column.count, column.bins.equal_frequency or AUTO_BINS)
+        self._sorted += int(tally["count"].sum())
+
+    def _end_column(self) -> None:
+        if self._slot is None:
             return
-        spans = np.zeros(0, by_rate.SPAN)
-        for tally in tallies:
-            more = np.rec.fromarrays([_numbers(tally), _numbers(tally), tally["count"], tally["hits"]], by_rate.SPAN)
-            spans = by_rate.extended(spans, np.asarray(more).astype(by_rate.SPAN), column.count)
-        column.settle(by_rate.edges_of(spans))
-        self._job.cut_for = self._target
-        if not column.edges:
-            column.leave_out()
+        column = self.columns[self._slot]
+        if self._is_cut_by_rate(column):
+            column.settle(by_rate.edges_of(self._spans))
+            self._job.cut_for = self._target
+            if not column.edges:
+                column.leave_out()
+        else:
+            column.settle(self._quantiles.edges)
+        self._slot, self._quantiles, self._spans = None, by_frequency.Quantiles(), NO_SPANS
+
+    def _pause(self) -> None:
+        total = sum(column.count for column in self.columns.values() if not column.bins.equal_width)
+        self._job.watch("sorting", self._sorted, "numbers", self._sorted / max(total, 1))
+        self._job.parts.pause()
 
     def read(self, grids: Iterable[Grid]) -> None:
+        """It takes no grids if a checkpoint has seen them all."""
+        if self._is_done:
+            return
         job = self._job
-        with Sorter(job.scratch, job.budget.work // 4) as sorter:
-            for grid in grids:
+        with Sorter(job.scratch, job.budget.work // 4).take_part(job.parts, "tallies") as sorter:
+            for grid in () if self._is_tallied else grids:
                 self._add(grid, sorter)
             kept = (column for column in self.columns.values() if column.has_many_numbers or not column.bins.auto)
-            self.columns = {column.slot: column for column in kept}
-            for slot, parts in groupby(_by_slot(sorter.sorted()), itemgetter(0)):
-                if slot in self.columns:
-                    self._cut(self.columns[slot], map(itemgetter(1), parts))
+            self.columns, self._is_tallied = {column.slot: column for column in kept}, True
+            for rows in sorter.sorted(self._pause):
+                for slot, tally in _by_slot(rows):
+                    if slot in self.columns:
+                        self._take(self.columns[slot], tally)
+                self._pause()
+        self._end_column()
+        self._settle()
+        self._is_done = True
+
+    def _settle(self) -> None:
+        job = self._job
         for column in self.columns.values():
             if (bins := column.bins.equal_width) and column.count:
                 step = column.high / bins - column.low / bins
@@ -133,8 +186,9 @@ class Survey:
         if cut := [column.name for column in columns if column.edges]:
             job.note(f"{self._name}: {listing(cut)}: cut {way} (--bins)")
         flat = [column.name for column in columns if not column.edges]
-        for name in [name for name in flat if mined_id(self._name, name) in job.notes]:
-            job.notes.remove(mined_id(self._name, name))
+        doubts = {name: job.names.within(mined_id(self._name, name)) for name in flat}
+        for name in [name for name in flat if doubts[name] in job.notes]:
+            job.notes.remove(doubts[name])
             job.note(f"{self._name}: column {name!r} is taken as an id, and is not mined")
             flat.remove(name)
         if flat:

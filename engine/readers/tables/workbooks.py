@@ -8,7 +8,8 @@ import re
 import warnings
 import zipfile
 from array import array
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import iterparse
@@ -16,14 +17,16 @@ from xml.etree.ElementTree import iterparse
 import numpy as np
 
 from vatmine.errors import BudgetError, InputError, need
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.files import reading_errors
-from vatmine.readers.grids.grid import HEAD_ROWS, Table
+from vatmine.readers.grids.grid import HEAD_ROWS, Grid, Table
 from vatmine.readers.source import Job
 from vatmine.readers.tables.columns import folded, listing, named_columns
 from vatmine.readers.tables.rows import RowTable, Sized
 from vatmine.readers.tables.sheet_cells import Cells, Unsaved, column_number, pieces_of, rich_text, rows_of
 
 MOST_ROWS = 1 << 24  # 16 times those of Excel
+STEP = 4096  # rows or texts between two reports of progress
 MERGED = re.compile(rb"""<mergeCell\s[^>]*?ref=["'](([A-Z]{1,3})(\d{1,8}):([A-Z]{1,3})(\d{1,8}))""")
 STALE = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
@@ -62,6 +65,8 @@ class _Workbook:
                     is_plain = len(element) == 1 and element[0].tag.endswith("}t")
                     strings.append((element[0].text or "" if is_plain else rich_text(element)).replace("x005F_", ""))
                     root.clear()
+                    if not len(strings) % STEP:
+                        self._job.watch("opening", len(strings), "texts", source.tell() / size)
         return strings
 
     def _number(self, number: float, style: int) -> Any:
@@ -73,11 +78,11 @@ class _Workbook:
         except (OverflowError, ValueError):
             return number
 
-    def saved_rows(self, sheet: str) -> Iterator[Sized]:
-        """With the empty rows that the file leaves out."""
+    def saved_rows(self, sheet: str, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Sized]:
+        """With the empty rows that the file leaves out. A row whose number is not wanted is empty too."""
         cells, last = Cells(self._strings, self._number, self._dates.from_ISO8601, self._is_stale), 0
         with self._archive.open(self.sheets[sheet]) as source:
-            for number, row, size in rows_of(pieces_of(source, self._path, self._job), cells):
+            for number, row, size in rows_of(pieces_of(source, self._path, self._job), cells, is_wanted):
                 if not last < number <= MOST_ROWS:
                     raise ValueError(f"row {number} is out of place")
                 if number > last + 1:
@@ -99,8 +104,10 @@ class _Workbook:
     def _merged_down(self, sheet: str) -> np.ndarray:
         """The first row, last row and column of each range that is merged within a column, in order."""
         down, examples = array("i"), dict[bool, str]()
+        size = self._archive.getinfo(self.sheets[sheet]).file_size
         with self._archive.open(self.sheets[sheet]) as source:
             for piece in pieces_of(source, self._path, self._job):
+                self._job.watch("opening", source.tell(), "bytes", source.tell() / size)
                 for name, left, top, right, bottom in MERGED.findall(piece) if b"<mergeCell" in piece else ():
                     examples.setdefault(left == right, name.decode())
                     if left == right:
@@ -111,16 +118,25 @@ class _Workbook:
         ranges = np.array(down, np.int32).reshape(-1, 3)
         return ranges[np.argsort(ranges[:, 0])]
 
-    def rows(self, sheet: str) -> Iterator[Sized]:
+    def rows(self, sheet: str, done: Callable[[], int]) -> Iterator[Sized]:
+        """Those after the row that is done. Of the others, only those that open a merged range are interpreted."""
         ranges = map(np.ndarray.tolist, self._merged_down(sheet))
         following = next(ranges, None)
         repeated: dict[int, tuple[int, Any]] = {}  # by column, the last row and the value
-        for sized in self.saved_rows(sheet):
+
+        def is_wanted(number: int) -> bool:
+            return number > done() or bool(following and following[0] == number)
+
+        for sized in self.saved_rows(sheet, is_wanted):
             number, row = sized[0]
             while following and following[0] <= number:
                 _, last, column = following
                 repeated[column] = last, row[column] if column < len(row) else None
                 following = next(ranges, None)
+            if number <= done():
+                if not number % STEP:
+                    self._job.watch("passing", number, "rows", number / done())
+                continue
             for column, (last, value) in repeated.items():
                 if number <= last:
                     row += [None] * (column + 1 - len(row))
@@ -145,18 +161,35 @@ class _Workbook:
         return chosen
 
 
-def _sheet_rows(path: str, job: Job) -> Iterator[Sized]:
+def _sheet_rows(path: str, done: Callable[[], int], job: Job) -> Iterator[Sized]:
     errors = zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError
     with reading_errors(path, *errors), open(path, "rb") as file:
         book = _Workbook(file, path, job)
         sheet = book.chosen_sheet() if job.reading.sheet is None else job.reading.sheet
         if sheet not in book.sheets:
             raise InputError(f"{path}: there is no sheet {sheet!r}; the sheets are {listing(book.sheets)}")
-        yield from book.rows(sheet)
+        yield from book.rows(sheet, done)
+
+
+class _Sheet(RowTable):
+    keeps_place = True
+
+    def __init__(self, path: str, job: Job) -> None:
+        self._done = 0  # the last row that an earlier process has read
+        super().__init__(path, "row", None, _sheet_rows(path, lambda: self._done, job), job)
+
+    def grids(self, fixed: list[int], loose: list[int] | None) -> Iterator[Grid]:
+        bookmark = Bookmark(self._job)
+        self._done = bookmark.rows
+        self._first = deque(((number, row), size) for (number, row), size in self._first if number > self._done)
+        for grid in super().grids(fixed, loose):
+            yield grid
+            bookmark.rows = int(grid.lines[-1])
+            self._job.parts.pause()
 
 
 def table(path: str, job: Job) -> Table:
-    made = RowTable(path, "row", None, _sheet_rows(path, job), job)
+    made = _Sheet(path, job)
     width = max(map(len, made.head), default=0)
     made.head = [row + [""] * (width - len(row)) for row in made.head]
     return made

@@ -120,7 +120,8 @@ def _chunks(file: TextFile, parser: Parser[T], size: int, buffers: int, longest:
             filled += count
         if filled < len(buffer) - 1:
             buffer[filled] = LF
-            yield np.frombuffer(buffer, np.uint8, filled + 1)
+            if filled or not file.parsed:  # a checkpoint may be at the very end
+                yield np.frombuffer(buffer, np.uint8, filled + 1)
             return
         end = parser.cut(buffer, filled)
         rest = buffer[end:filled]

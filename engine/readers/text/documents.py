@@ -1,14 +1,15 @@
 """XML documents as trees."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
+from vatmine.readers.bookmark import Bookmark
+from vatmine.readers.counting import Count
 from vatmine.readers.files import TextFile
 from vatmine.readers.objects.structures import Structure, batches_of, with_further_rows
 from vatmine.readers.source import Job, Stream
-from vatmine.readers.text.xml_stream import fed, parser_for
-from vatmine.vat.records import Shape
+from vatmine.readers.text.xml_stream import XmlRecords
+from vatmine.vat.records import Batch, Shape
 
 NODE = 32  # bytes that a node counts for, at least, against the limit on a record
 
@@ -48,35 +49,41 @@ class GrowingTree:
         return made
 
 
-def _xml(file: TextFile, job: Job) -> Iterator[Structure]:
+class _Document(XmlRecords[Structure]):
     """Elements are labelled with their names and, if that is asked for, their attributes."""
-    record, tree, done = job.reading.record, GrowingTree(file.name, job), list[Structure]()
 
-    def start(name: str, attributes: dict[str, str]) -> None:
-        if tree.node >= 0 or record in (None, name):
-            tree.enter(name, [f"{key}={value}" for key, value in attributes.items()] if job.has_attributes else ())
+    def __init__(self, file: TextFile, job: Job) -> None:
+        super().__init__(file, job)
+        self._record, self._tree = job.reading.record, GrowingTree(file.name, job)
 
-    def end(_name: str) -> None:
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if self._tree.node >= 0 or self._record in (None, tag):
+            further = [f"{key}={value}" for key, value in attributes.items()] if self.job.has_attributes else ()
+            self._tree.enter(tag, further)
+
+    def end(self, tag: str) -> None:
+        tree = self._tree
         if tree.node >= 0:
             tree.leave()
             if tree.node < 0:
-                done.append(tree.finish(None if record else file.name))
+                self.give(tree.finish(None if self._record else self.job.names.of(self.file.name)))
 
-    for _ in fed(parser_for(file, start, end, job), file, job):
-        yield from done
-        done.clear()
+
+def _chunks(file: TextFile, job: Job) -> Iterator[Iterable[Structure]]:
+    for trees in _Document(file, job).chunks():
+        yield map(with_further_rows, trees) if job.has_attributes else trees
+
+
+def _batches(files: Iterable[TextFile], job: Job) -> Iterator[Batch]:
+    parts = Bookmark(job, seeks=False).in_parts((file, _chunks(file, job)) for file in files)
+    count = Count(job.parts, "given records")
+    for batch in batches_of(parts, job):
+        count.number += batch.records.number
+        yield batch
+    if count.number == 1 and job.reading.record is None:
+        job.note(f"{job.name}: the whole document is one record; give --record TAG to make one of each such element")
 
 
 def read(files: Iterable[TextFile], job: Job) -> Stream:
-    def structures() -> Iterator[Structure]:
-        count = 0
-        for structure in chain.from_iterable(_xml(file, job) for file in files):
-            count += 1
-            yield with_further_rows(structure) if job.has_attributes else structure
-        if count == 1 and job.reading.record is None:
-            job.note(
-                f"{job.name}: the whole document is one record; give --record TAG to make one of each such element"
-            )
-
     job.has_attributes = job.reading.attributes
-    return Shape.TREE, batches_of(structures(), job)
+    return Shape.TREE, _batches(files, job)

@@ -1,4 +1,4 @@
-"""Newick phylogenies. A kernel reads the usual trees; from the first chunk that has any other, Python reads on."""
+"""Newick phylogenies. A kernel reads the usual trees, and Python each chunk that has any other."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.readers.bookmark import Bookmark
 from vatmine.readers.files import TextFile, numbered_lines
 from vatmine.readers.objects.structures import Structure, batches_of
 from vatmine.readers.source import Job, Stream
@@ -25,41 +26,60 @@ SUPPORT = re.compile(r"(?:-?\d*\.?\d+(?:[eE][-+]?\d+)?(?:/|$))++")  # such as 95
 HAS_SUPPORT = "numbers after a closing bracket are taken as support values; quote those that are names"
 
 
-def _tokens(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Without comments and branch lengths."""
-    in_comment = in_length = False
-    for number, line in lines:
-        for match in NEWICK.finditer("[" * in_comment + line):
-            token = match[0]
-            in_comment = token[0] == "[" and token[-1] != "]"
-            in_length = token[0] == ":" or (in_length and token[0] not in "(),;")  # a comment may interrupt it
-            if token[0] != "[" and not in_length:
-                yield number, token.rstrip()
+class _Trees:
+    """Reads the lines of one file, in as many portions as they come. A node without a name has the empty label."""
 
+    def __init__(self, name: str, job: Job) -> None:
+        self._name, self._job, self._tree = name, job, GrowingTree(name, job)
+        self._in_comment = self._in_length = False
+        self._number, self._previous = 0, ";"  # the last token's line, and that token
 
-def _trees(lines: Iterable[tuple[int, str]], name: str, job: Job) -> Iterator[Structure]:
-    """A node without a name has the empty label."""
-    tree, number, previous = GrowingTree(name, job), 0, ";"
-    for number, token in _tokens(lines):
-        if not tree.labels:
-            tree.enter("")
-        if token == "(" and previous in ("(", ",", ";"):
-            tree.enter("")
-        elif token in (",", ")") and tree.node > 0:
-            tree.leave()
-            if token == ",":
+    @property
+    def is_open(self) -> bool:
+        """Whether the next lines go on with something."""
+        return bool(self._tree.labels) or self._in_comment or self._in_length
+
+    def _tokens(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """Without comments and branch lengths."""
+        in_comment, in_length = self._in_comment, self._in_length
+        for number, line in lines:
+            for match in NEWICK.finditer("[" * in_comment + line):
+                token = match[0]
+                in_comment = token[0] == "[" and token[-1] != "]"
+                in_length = token[0] == ":" or (in_length and token[0] not in "(),;")  # a comment may interrupt it
+                if token[0] != "[" and not in_length:
+                    yield number, token.rstrip()
+        self._in_comment, self._in_length = in_comment, in_length
+
+    def of(self, lines: Iterable[tuple[int, str]]) -> Iterator[Structure]:
+        tree, job, number, previous = self._tree, self._job, self._number, self._previous
+        for number, token in self._tokens(lines):
+            if not tree.labels:
                 tree.enter("")
-        elif token == ";" and tree.node == 0 and previous != ";":
-            yield tree.finish()
-        elif previous == ")" and SUPPORT.fullmatch(token):
-            job.note(f"{job.name}: {HAS_SUPPORT}")
-        elif token not in "(),;'" and previous in ("(", ",", ")", ";"):
-            tree.rename(_name(token))
-        else:
-            raise InputError(f"{name}, line {number}: {token[:40]!r} is out of place; balance the brackets and quotes")
-        previous = token
-    if tree.labels:
-        raise InputError(f"{name}, line {number}: the tree is cut short; close its brackets and end it with ;")
+            if token == "(" and previous in ("(", ",", ";"):
+                tree.enter("")
+            elif token in (",", ")") and tree.node > 0:
+                tree.leave()
+                if token == ",":
+                    tree.enter("")
+            elif token == ";" and tree.node == 0 and previous != ";":
+                yield tree.finish()
+            elif previous == ")" and SUPPORT.fullmatch(token):
+                job.note(f"{job.name}: {HAS_SUPPORT}")
+            elif token not in "(),;'" and previous in ("(", ",", ")", ";"):
+                tree.rename(_name(token))
+            else:
+                raise self._fault(number, f"{token[:40]!r} is out of place; balance the brackets and quotes")
+            previous = token
+        self._number, self._previous = number, previous
+
+    def finish(self) -> None:
+        if self._tree.labels:
+            raise self._fault(self._number, "the tree is cut short; close its brackets and end it with ;")
+        self._in_comment = self._in_length = False
+
+    def _fault(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self._name}, line {line}: {cause}")
 
 
 def _name(token: str) -> str:
@@ -91,24 +111,31 @@ def _last_tree(buffer: bytearray, size: int) -> int:
     return end if ending < 0 else buffer.find(b"\n", ending) + 1
 
 
-def _batches(file: TextFile, job: Job) -> Iterator[Batch]:
-    def collect(text: U8, found: Texts, out: Parsed) -> tuple[Batch | None, bytes]:
-        if out.state[SIGNAL]:
-            return None, text.tobytes()
-        starts = out.starts[: out.state[RECORDS] + 1].copy()
-        codes, labels = used_only(out.labels[: starts[-1]].copy(), found)
-        return Batch(Records(starts, codes, sources=out.sources[: starts[-1]].copy()), labels), text.tobytes()
+def _collect(text: U8, found: Texts, out: Parsed) -> tuple[Batch | None, bytes]:
+    if out.state[SIGNAL]:
+        return None, text.tobytes()
+    starts = out.starts[: out.state[RECORDS] + 1].copy()
+    codes, labels = used_only(out.labels[: starts[-1]].copy(), found)
+    return Batch(Records(starts, codes, sources=out.sources[: starts[-1]].copy()), labels), text.tobytes()
 
-    chunks = parse_file(file, Parser(parse_newick, collect, cut=_last_tree), job, job.budget.page)
-    for chunk in chunks:
-        (batch, _), _ = chunk
-        if batch is None:
-            rest = chain([chunk], chunks)
-            parts = (numbered_lines(text, file.name, line, job.longest // 2) for (_, text), line in rest)
-            yield from batches_of(_trees(chain.from_iterable(parts), file.name, job), job)
-            return
-        yield Batch(batch.records, _names(batch.labels, job))
+
+def _batches(files: Iterable[TextFile], job: Job) -> Iterator[Batch]:
+    trees = _Trees(job.name, job)
+    job.parts.wait_while(lambda: trees.is_open)
+
+    def chunks(file: TextFile) -> Iterator[Iterable[Batch]]:
+        nonlocal trees
+        trees, parser = _Trees(file.name, job), Parser(parse_newick, _collect, cut=_last_tree)
+        for (batch, text), line in parse_file(file, parser, job, job.budget.page // 2):
+            job.advance(len(text), file.share())
+            if batch is None or trees.is_open:
+                yield batches_of([trees.of(numbered_lines(text, file.name, line, job.longest // 2))], job)
+            else:
+                yield [Batch(batch.records, _names(batch.labels, job))]
+        trees.finish()
+
+    yield from chain.from_iterable(Bookmark(job).through((file, chunks(file)) for file in files))
 
 
 def read(files: Iterable[TextFile], job: Job) -> Stream:
-    return Shape.TREE, chain.from_iterable(_batches(file, job) for file in files)
+    return Shape.TREE, _batches(files, job)

@@ -18,6 +18,7 @@ GROWTH = 4
 FEW_LABELS = 50_000  # which any budget has room for, unless they are long
 FEWEST_SEARCHED = 250
 MOST = 1 << 36  # patterns of one count and size, so that sums are exact even as floats
+BY_LARGER = ("closed", "maximal")  # the selections that a label outside a pattern can decide
 # The options under which each label of the alphabet is among the patterns that are ranked.
 KEEP_EACH_LABEL = {"top", "min_count", "min_support", "max_size", "exclude", "sort", "sort_by", "order", "algorithm"}
 

@@ -17,7 +17,7 @@ from vatmine.rules.rules import Rules
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.parts import parts_of
 from vatmine.run.run import Run
-from vatmine.search.top_k import above_the_tail
+from vatmine.search.top_k import BY_LARGER, above_the_tail, first_threshold
 from vatmine.session.slices import PHASE, Slices, first_of, last_score, passing, room_of
 from vatmine.session.stages import complete
 from vatmine.storage.parts import Parts
@@ -27,12 +27,18 @@ Best = Callable[[Family, int, bool, float], tuple[Rules, Floor]]  # a family's f
 
 def needs_slices(run: Run, min_count: int) -> bool:
     """Never where the rules are of closed patterns, which a slice cannot tell by itself."""
-    if run.query.only in ("closed", "maximal") or run.data.facts.labels <= room_of(run):
+    if run.query.only in BY_LARGER or run.data.facts.labels <= room_of(run):
         return False
     with suppress(AlphabetError):
         run.session.run_of(replace(run.state.restarted(), number=0, alphabet_count=min_count), run.query)
         return False
     return True
+
+
+def first_that_fits(run: Run, k: int) -> int:
+    """Where a descent starts. Above a tie of too many labels, the session's run has a threshold to stay at."""
+    first = first_threshold(run.data, k)
+    return first + 1 if first < run.records and needs_slices(run, first) else first
 
 
 class _Pass:
@@ -50,7 +56,7 @@ class _Pass:
 
     def _step(self, alphabet: Alphabet) -> None:
         slices = self._slices
-        with passing(slices.run_of(alphabet, self._run.query)) as run:
+        with passing(slices.run_of(alphabet)) as run:
             rules, floor = self._rules_of(run)
             slices.carry(rules, self._are_tied)
             rules.log.delete()
@@ -58,7 +64,7 @@ class _Pass:
 
     def rules(self) -> Rules:
         self._slices.search(self._step)
-        return self._rules_of(self._slices.run_of(self._slices.last_alphabet(), self._run.query))[0]
+        return self._rules_of(self._slices.run_of(self._slices.last_alphabet()))[0]
 
 
 def rules_in_slices(run: Run, min_count: int, floor: Floor, k: int, ties: bool, best: Best) -> Rules:

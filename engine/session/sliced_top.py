@@ -6,7 +6,6 @@ while each slice reports it. Between slices both are held in the dictionary's nu
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +21,7 @@ from vatmine.run.alphabet import Alphabet
 from vatmine.run.parts import parts_of
 from vatmine.run.run import Run
 from vatmine.search.plan import Plan
+from vatmine.search.top_k import BY_LARGER
 from vatmine.session.slices import PHASE, Slice, Slices, first_of, labels_of, last_score, passing
 from vatmine.storage.family.log import BlockLog, Patterns
 from vatmine.storage.parts import Parts
@@ -97,11 +97,10 @@ class _Pass:
 
     def _slice(self, alphabet: Alphabet) -> Slice:
         """Any of its closed or maximal patterns may prove not to be so, and then its first k would be too few."""
-        query = replace(self._run.query, max_overlap=None)
-        if query.only in ("closed", "maximal"):
-            return self._slices.run_of(alphabet, replace(query, top=None, ties=False, sort=False, sort_by=None))
+        if self._run.query.only in BY_LARGER:
+            return self._slices.run_of(alphabet, top=None, ties=False, sort=False, sort_by=None)
         bar = float(self._bar) if self._bar is not None and self._plan.ranked and self._plan.sums else None
-        return self._slices.run_of(alphabet, replace(query, top=self._k, ties=self._are_tied), bar)
+        return self._slices.run_of(alphabet, bar, top=self._k, ties=self._are_tied)
 
     def _found(self, run: Run) -> Family:
         found = self._mine(run)
@@ -150,7 +149,7 @@ class _Pass:
         self._slices.search(self._step)
         alphabet = self._slices.last_alphabet()
         batches = (batch for carried in (self._settled, self._standing) for batch in carried.read(alphabet))
-        return _family_of(self._slices.run_of(alphabet, self._run.query), batches)
+        return _family_of(self._slices.run_of(alphabet), batches)
 
 
 def _narrowed(run: Run, chosen: Family) -> Family:

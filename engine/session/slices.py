@@ -14,7 +14,6 @@ import numpy as np
 
 from vatmine.errors import AlphabetError, BudgetError
 from vatmine.family.listing import Listing
-from vatmine.options.query import Query
 from vatmine.run.alphabet import BYTES_A_LABEL, Alphabet, with_blank
 from vatmine.run.run import Run
 from vatmine.run.state import RunState
@@ -85,8 +84,8 @@ class Slices:
         commonest = highest_counts(run.data, self._share(HUBS) + 1)
         self._most_count = max(int(commonest[0]), self._share(OWN) // run.data.facts.longest)  # of any but a hub
         parts.attributes(name, self, "min_count", "_done", "_width", "_most_count")
-        saved = parts.resumed(f"{name} winners", lambda: parts.save([self._winners]))
-        self._winners: I32 = parts.load(saved)[0] if saved else NO_WORDS
+        kept = parts.resumed(f"{name} winners", lambda: self._winners.tolist())
+        self._winners: I32 = np.array(kept or [], np.int32)
         self.hubs = self._find_hubs()
 
     def _share(self, share: float) -> int:
@@ -174,10 +173,10 @@ class Slices:
         """The hubs, and the labels that were carried."""
         return self._alphabet(NO_WORDS)
 
-    def run_of(self, alphabet: Alphabet, query: Query, bar: float | None = None) -> Slice:
-        """For the query at the present threshold."""
+    def run_of(self, alphabet: Alphabet, bar: float | None = None, **changes: Any) -> Slice:
+        """For the run's query at the present threshold, but for the `Query` fields given."""
         run, least = self._run, self.min_count
-        query = replace(query, min_support=None, min_count=least)
+        query = replace(run.query, min_support=None, min_count=least, max_overlap=None, **changes)
         state = RunState(0, aside_prefix(), run.state.kind, run.state.options, query.to_json(), least, least)
         state = replace(state, edition=run.state.edition, bar=bar)
         return Slice(run.session, state, query, run.data, alphabet, run.resources.for_part(is_light=False))

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from vatmine.errors import AlphabetError
 from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
 from vatmine.kinds import make_kind
@@ -18,11 +19,11 @@ from vatmine.run.sums import is_ranked_by_bound
 from vatmine.search.checkpoints import Best, BlockSink, Checkpointer
 from vatmine.search.miner import Miner
 from vatmine.search.plan import Plan
-from vatmine.search.top_k import TopK, first_threshold, labels_for_top, most_searched
+from vatmine.search.top_k import BY_LARGER, TopK, first_threshold, labels_for_top, most_searched
 from vatmine.session.manifest import sweep_run
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
-from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.dataset import HELD_LABELS, Dataset
 from vatmine.vat.records import DROPPED
 from vatmine.vat.search.workspace import Goal
 
@@ -187,13 +188,37 @@ def in_alphabet_of(run: Run, wider: Family, storage: Storage, prefix: str) -> Bl
     return log
 
 
+def _around(run: Run, state: RunState, query: Query) -> Run:
+    """Under an alphabet with all that decides which patterns of the run's own labels the query reports."""
+    from vatmine.storage.session.companions import companions_of_any
+
+    numbers = np.sort(run.alphabet.dictionary_numbers)
+    if query.only in BY_LARGER:
+        poll = partial(run.resources.pace, "finding the companions of", len(numbers), "labels")
+        counted = companions_of_any(run.data, numbers, poll, HELD_LABELS)
+        run.resources.progress.clear()
+        if counted is None:
+            raise AlphabetError(f"too many labels share records with this run's; mine again with --only {query.only}")
+        numbers = np.union1d(numbers, counted[0][counted[1] >= state.min_count])
+    return Run(run.session, state, query, run.data, run.session.alphabet_among(state, query, numbers), run.resources)
+
+
+def _wider(run: Run, state: RunState, query: Query) -> Run:
+    """With every label that is frequent for the query, if those fit or the run's own were not picked."""
+    try:
+        return run.session.run_of(state, query)
+    except AlphabetError:
+        if run.state.alphabet_labels is None and run.state.alphabet_size is None:
+            raise
+    return _around(run, state, query)
+
+
 def mine_aside(run: Run, query: Query, prefix: str) -> BlockLog:
     """Another query on the run's data and kind, outside the session's list. Codes are in the run's alphabet."""
     least = query.least_count(run.records)
     state = RunState(0, prefix, run.state.kind, run.state.options, query.to_json(), least, least)
     state = replace(state, edition=run.state.edition)
-    if least < run.state.alphabet_count:  # a top-k run has left out labels that are frequent here
-        return in_alphabet_of(
-            run, complete(run.session.run_of(state, query)), run.resources.buffered, f"{prefix}narrowed/"
-        )
+    has_cut_labels = run.state.alphabet_size is not None and query.only in BY_LARGER
+    if least < run.state.alphabet_count or has_cut_labels:  # a top-k run has left out labels that are frequent here
+        return in_alphabet_of(run, complete(_wider(run, state, query)), run.resources.buffered, f"{prefix}narrowed/")
     return complete(Run(run.session, state, query, run.data, run.alphabet, run.resources)).log

@@ -11,9 +11,9 @@ from vatmine.options.rules import Demands
 from vatmine.options.targets import VALUE
 from vatmine.rules.floor import BOUNDED, LEVERAGE, Floor
 from vatmine.rules.rules import Rules
-from vatmine.search.top_k import above_the_tail, first_threshold
+from vatmine.search.top_k import above_the_tail
 from vatmine.session.host import Host
-from vatmine.session.sliced_rules import needs_slices, rules_in_slices
+from vatmine.session.sliced_rules import first_that_fits, needs_slices, rules_in_slices
 from vatmine.storage.session.dataset import Dataset
 
 # Where patterns are long, the rules of the short ones raise the floor first, and with it the next threshold.
@@ -63,11 +63,7 @@ class _Descent:
             if run.min_count <= floor.least_count:
                 return rules
             is_first = run.min_count > run.records
-            lower = (
-                first_threshold(run.data, k)
-                if is_first
-                else above_the_tail(run.data, run.min_count // 2, run.min_count)
-            )
+            lower = first_that_fits(run, k) if is_first else above_the_tail(run.data, run.min_count // 2, run.min_count)
             if needs_slices(run, max(lower, floor.least_count)):
                 with self._session.writing():
                     return rules_in_slices(run, lower, floor, k, ties, self._best)

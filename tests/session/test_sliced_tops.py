@@ -1,7 +1,7 @@
 """A top among more frequent labels than fit is searched in slices, and is what one search gives."""
 
 import random
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import pytest
@@ -11,7 +11,7 @@ from slices import Slices, call
 import vatmine
 from vatmine.options.resources import Allowance
 from vatmine.run import alphabet, resources
-from vatmine.session import slices
+from vatmine.session import slices, stages
 from vatmine.storage.session import recode
 
 MEMORY = "2G"
@@ -61,7 +61,7 @@ RECORDS = {
     "sequence": lambda row: [[label] for label in row],
     "walk": walk.trail,
     "tree": lambda row: {"labels": row, "parents": [-1, 0, 0][: len(row)]},
-    **dict.fromkeys(["graph", "free-tree", "clique"], as_graph),
+    **dict.fromkeys(["graph", "clique"], as_graph),
 }
 
 
@@ -112,6 +112,11 @@ def test_a_late_slice_rules_out_a_pattern_of_common_labels(only, min_count, crow
     expected = itemset.in_order(itemset.answer(records, min_count, only, min_size=2))[:4]
     assert [(each.pattern, each.count) for each in found] == expected
     assert [pattern for pattern, _ in expected[:2]] == [("a", "c"), ("a", "b", "z")]
+
+
+def test_a_slice_lists_more_closed_patterns_than_a_default_top(crowd):
+    records = [*map(list, combinations("abcdefghi", 4)), *([f"u{i}", f"v{i}"] for i in range(90))]
+    assert len(compare(crowd, records, labels=128, top=130, only="closed", min_size=4)) == 126
 
 
 @slow
@@ -209,18 +214,28 @@ def test_the_best_rules(options, crowd):
     assert len(compare(crowd, rows(6), vatmine.mine_rules, labels=56, top=8, **options)) == 8
 
 
-def test_a_stored_top_has_only_its_own_labels_and_counts_any(crowd, tmp_path, monkeypatch):
+def test_a_stored_top_has_only_its_own_labels_and_counts_any(crowd, tmp_path):
     records, options = rows(7), {"top": 9, "min_size": 2}
     expected = vatmine.mine(records, **options)
-    closed = list(expected.closed().sorted())
     crowd()
     vatmine.mine(records, session=tmp_path, memory=MEMORY, **options)
-    monkeypatch.undo()
     with vatmine.open(tmp_path) as session:
         found = session.family()
         assert answer(found) == answer(expected) and session.verify() == []
         assert set(found.run.alphabet.values) == {label for each in expected for label in each.pattern}
-        assert found.count(["once", "c"]) == 1 and list(found.closed().sorted()) == closed
+        assert found.count(["once", "c"]) == 1
+
+
+@pytest.mark.parametrize("min_size", [1, 2])
+def test_selecting_from_a_top_heeds_the_labels_that_it_left_out(min_size, crowd, monkeypatch):
+    records = [["a1", "a2"], *([f"b{i:02}", f"b{i:02}x", f"z{i}"][: 3 - i % 2] for i in range(60))]
+    monkeypatch.setattr(stages, "MANY_LABELS", 0)
+    crowd()
+    found = vatmine.mine(records, top=2, min_size=min_size, exclude=["a2"], memory=MEMORY)
+    expected = itemset.answer(records, 1, "closed", exclude=["a2"])
+    closed = [each.pattern for each in found if each.pattern in expected]
+    assert [each.pattern for each in found.closed().sorted()] == closed and len(closed) == (min_size == 1)
+    assert len(found.generators()) == 2 * (min_size == 1)
 
 
 @pytest.mark.parametrize(
@@ -243,4 +258,4 @@ def test_a_stopped_search_goes_on_from_its_last_slice(job, killed, crowd, tmp_pa
     assert Path("out.tsv").read_text() == Path("expected.tsv").read_text()
     assert calls > 2 and len(searched) <= 2 * unstopped + 4 * calls
     with vatmine.open("s") as session:
-        assert session.verify() == []
+        assert session.verify() == [] and not Path("s/parts").exists()

@@ -24,9 +24,9 @@ def crowd(monkeypatch):
     """Calling it leaves room for only so many labels. It gives the list of the slices that are then searched."""
     share, searched, run_of = resources.budget_of(Allowance.of({"memory": MEMORY})).labels, [], slices.Slices.run_of
 
-    def noting(self, *args):
+    def noting(self, *args, **changes):
         searched.append(self.own)
-        return run_of(self, *args)
+        return run_of(self, *args, **changes)
 
     def leave(labels=48):
         for module in (alphabet, slices):

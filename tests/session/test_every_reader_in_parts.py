@@ -156,6 +156,17 @@ def test_a_killed_reader_goes_on_with_pages_of_another_size(given, monkeypatch):
 
 
 @pytest.mark.slow
+def test_molecules_pause_while_they_are_grouped_though_no_checkpoint_came_before(monkeypatch):
+    line = job("chem.csv --smiles mol --skip-invalid --id id").replace("1024", "65536")
+    call(f"{line} --session once")
+    slices = Slices(monkeypatch, 2)
+    assert not slices.one(f"{line} --session s")
+    assert 0 < slices.states[0]["records"] < 40
+    slices.finish("resume s")
+    assert with_bins("s") == with_bins("once")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("bins", ["age=4", "auto --target-class True"])
 def test_bins_are_cut_in_parts(bins, monkeypatch):
     line = job(f"ages.csv --class sick --bins {bins}").replace("1024", "8192")

@@ -94,7 +94,8 @@ class Grouper:
             if (self._reach + 1) * self._ticks > LARGEST:
                 raise InputError(f"{job.name}: the times have over 18 digits; round them, or count from a later start")
             job.grouped = "time" if self._timed else "id"
-            for records in chain.from_iterable(map(self._in_steps, self._whole_records(sorter.sorted()))):
+            whole = self._whole_records(sorter.sorted(is_slowly_read=self._step is not None))
+            for records in chain.from_iterable(map(self._in_steps, whole)):
                 yield self._batch(records)
                 sorter.pause_after(records.key(records.number - 1))
 

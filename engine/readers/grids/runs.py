@@ -110,9 +110,11 @@ class PieceSorter:
         if self._weight >= self._run_weight:
             self._end_run()
 
-    def sorted(self) -> Iterator[Pieces]:
-        """All the pieces, in parts that are not empty."""
-        if self._runs or self._writing:
+    def sorted(self, is_slowly_read: bool = False) -> Iterator[Pieces]:
+        """All the pieces, in parts that are not empty. Few are sorted in memory, where `pause_after` keeps nothing,
+        unless they are slowly read.
+        """
+        if self._runs or self._writing or (is_slowly_read and self._held and self._job.parts.keeps):
             self._end_run()
             self._wait()
             while self._merged or len(self._runs) > self._fan_in(self._runs):

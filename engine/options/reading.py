@@ -161,6 +161,11 @@ class Reading(Options):
         return bool(self.id or self.cut)
 
     @property
+    def positions_before(self) -> int:
+        """Where a record's id is its position, how many those of earlier inputs have taken."""
+        return 0
+
+    @property
     def date_orders(self) -> tuple[int, ...]:
         """The orders of day, month and year that earlier records leave open; empty for any."""
         return ()

@@ -147,7 +147,8 @@ def _naming_lines(batches: Iterator[Batch], data: Any, paths: list[str] | None, 
         yield from batches
     except TwoClasses as fault:
         if all(map(os.path.isfile, paths)) if paths else isinstance(data, Sized):
-            next(_read(data, paths, replace(job, doubted=fault.record, parts=WHOLE))[1], None)
+            again = replace(job, doubted=fault.record, parts=WHOLE, positions=job.reading.positions_before)
+            next(_read(data, paths, again)[1], None)
         raise
 
 
@@ -207,6 +208,7 @@ def open_input(
     if target is not None and isinstance(reading.classes, Iterator):  # they are read twice
         reading = replace(reading, classes=list(reading.classes))
     job = Job(_name(paths), reading, shapes, budget, scratch, watch or unwatched, target, parts)
+    job.positions = reading.positions_before
     if reading.smiles is not None:
         _take_molecules(reading.smiles, job)
     shape, batches = _read(data, paths, job)

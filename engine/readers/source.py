@@ -23,7 +23,7 @@ KINDS = {
     Shape.GRAPH: "graph",
 }
 SEGMENT_DIGITS = 5
-FINDINGS = ("skipped", "invalid", "molecules", "grouped", "bins", "cut_for", "bytes_read")  # of a job
+FINDINGS = ("skipped", "invalid", "molecules", "grouped", "bins", "cut_for", "bytes_read", "positions")  # of a job
 LISTS = ("notes", "unclassed", "unmeasured")  # its findings that others hold too
 STEP = 1 << 15
 READERS_PART = 0.4  # of each further byte of --memory, at least this much is for reading
@@ -61,6 +61,7 @@ class Job:
     bins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, those that were cut from the data
     segments: list[bytes] = field(default_factory=list)  # their names; an id starts with its segment's place here
     bytes_read: int = 0
+    positions: int = 0  # given out as ids, to traces or to the rows of segments; an `add` goes on from the session's
     names: FirstNames = field(default_factory=FirstNames)
 
     _kept: dict[str, Any] | None = None

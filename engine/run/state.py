@@ -45,6 +45,7 @@ class InputFacts:
     cut_for: str | None = None  # the class whose rate chose those edges
     molecules: bool = False  # whether labels are atoms and bonds, as RDKit gave them
     grouped: str = ""  # "id" if rows were grouped by id, and "time" if they were also put in order of time
+    positions: int = 0  # that were given out as ids, to traces or to the rows of segments
     held: list[Json] = field(default_factory=list)  # the files that the records came from, by their content
     added: list[str] = field(default_factory=list)  # the name of each input after the first
 

@@ -10,6 +10,7 @@ from vatmine.errors import InputError, Stopped, StorageError
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind, Setting
 from vatmine.readers.identity import paths_of
+from vatmine.readers.tables.segments import MOST_SEGMENTS
 from vatmine.run.resources import Resources
 from vatmine.run.state import InputFacts, Json
 from vatmine.session.held_files import check_are_new, held_files
@@ -17,6 +18,7 @@ from vatmine.session.joining import Joiner, Terms
 from vatmine.session.loading import load
 from vatmine.session.manifest import sweep
 from vatmine.session.reading_again import reading_again
+from vatmine.session.segment_pages import _natural
 from vatmine.session.stored import READING, StoredSession, aside_prefix
 from vatmine.storage.session.dataset import Dataset, Facts
 from vatmine.storage.session.growth import Growth
@@ -54,6 +56,8 @@ def _check_alike(old: Facts, new: Facts, name: str) -> None:
         if had != has:
             whose, others = ("its", "the session's") if has else ("the session's", "its own")
             raise InputError(f"{name}: {whose} records have {trait}, and {others} do not; {remedy}")
+    if len(old.segments | new.segments) > MOST_SEGMENTS:
+        raise InputError(f"{name}: the session would have more than {MOST_SEGMENTS:,} segments, which is the limit")
 
 
 def _first_kind(first: InputFacts) -> Kind:
@@ -88,13 +92,17 @@ def _grow(old: Dataset, new: Dataset, terms: Terms | None, resources: Resources)
             raise Stopped("stopped at the time limit; nothing was added")
         resources.progress.show("adding", step, "pages", step / pages)
         if step < old.facts.pages:
+            growth.segment = growth.old_segments[step]
             carry_over = joiner.carry_over if joiner else growth.keep
             carry_over(step)
             continue
+        growth.segment = growth.new_segments[step - old.facts.pages]
         read = joiner.rest if joiner else growth.new_page
         if (whole := read(step - old.facts.pages)).records.number:
             growth.append(whole)
-    return growth.finish(joiner.last[1] if joiner else b""), joiner.joined if joiner else 0
+    grown = growth.finish(joiner.last[1] if joiner else b"")
+    grown.facts.segments = dict(sorted(grown.facts.segments.items(), key=lambda each: _natural(bytes.fromhex(each[0]))))
+    return grown, joiner.joined if joiner else 0
 
 
 def _notes(old: Dataset, new: Dataset, grown: Dataset, read: InputFacts) -> list[str]:
@@ -110,11 +118,7 @@ def add(session: StoredSession, data: Any, given: Json) -> Added:
     with session.writing(), ExitStack() as cleanup:
         session.announce(READING)
         old, first, resources = session.data, session.input, session.resources
-        if old.facts.segments:
-            raise InputError(
-                f"{session.folder}: a session read with --segment-by cannot grow; mine all the files into a new one"
-            )
-        reading, kind = reading_again(first, data, given), _first_kind(first)
+        reading, kind = reading_again(first, old.facts.records, data, given), _first_kind(first)
         if reading.cut:  # new rows could join stored records, or shift their windows
             raise InputError(
                 f"{session.folder}: a log that is cut by --session-gap or --window cannot grow;"
@@ -137,6 +141,7 @@ def add(session: StoredSession, data: Any, given: Json) -> Added:
         known = replace(
             first,
             checked=first.checked if first.checked == read.checked else [],
+            positions=read.positions if read.positions > reading.positions_before else first.positions,
             skipped=first.skipped + read.skipped,
             files=first.files_read + read.files_read,
             held=first.held + files,

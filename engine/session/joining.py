@@ -1,7 +1,8 @@
 """New rows join the stored record that has their id, as if all had been read at once.
 
 Each page of grouped records is in order of id, shorter ids first, and so are the new pages one after another. A
-stored page is therefore compared only with the new pages that its range of ids meets.
+stored page is therefore compared only with the new pages that its range of ids meets. With segments, all this holds
+within each.
 """
 
 from bisect import bisect_left, bisect_right
@@ -82,24 +83,35 @@ class Terms:
     check: Callable[[Records], tuple[int, str] | None]  # the kind's
 
 
+def _greatest_id(data: Dataset) -> bytes:
+    """Empty if that is unknown. A first reading notes its last id, which is the greatest only of that segment."""
+    facts = data.facts
+    if facts.edition or not facts.segments:
+        return bytes.fromhex(facts.last_id)
+    return max(_bounds(_ids(data, pages[-1]))[1] for pages in facts.segments.values())[1]
+
+
 class Joiner:
     def __init__(self, growth: Growth, terms: Terms) -> None:
         self._growth, self._terms = growth, terms
         bounds = [_bounds(_ids(growth.new, page)) for page in range(growth.new.facts.pages)]
         self._firsts, self._lasts = [first for first, _ in bounds], [last for _, last in bounds]
+        self._new_pages: dict[str, list[int]] = {}  # by segment
+        for page, segment in enumerate(growth.new_segments):
+            self._new_pages.setdefault(segment, []).append(page)
         self._new_page = lru_cache(2)(growth.new_page)
         self._places = lru_cache(2)(self._places_in)
         self._has_joined: dict[int, np.ndarray] = {}  # by new page, a bit for each record
-        known = growth.old.facts.last_id
-        self._may_meet = not known or key_of(bytes.fromhex(known)) >= self._firsts[0]
-        self.last = max(self._lasts[-1], key_of(bytes.fromhex(known)))
+        known = _greatest_id(growth.old)
+        self._may_meet = not known or key_of(known) >= min(self._firsts)
+        self.last = max(*self._lasts, key_of(known))
         self.joined = 0
-        self._check_spelling(bytes.fromhex(known) or _ids(growth.old, 0).at(0))
+        self._check_spelling(known or _ids(growth.old, 0).at(0))
 
     def _check_spelling(self, stored: bytes) -> None:
         """The number 7 is not the text "7", so no row would find its record."""
         were_text = not stored.startswith(TYPED)
-        if all(spelled.startswith(TYPED) == were_text for _, spelled in (self._firsts[0], self._lasts[-1])):
+        if all(spelled.startswith(TYPED) == were_text for _, spelled in (min(self._firsts), max(self._lasts))):
             stored_as, given_as = ("text", "numbers") if were_text else ("numbers", "text")
             raise InputError(
                 f"{self._terms.name}: its ids are {given_as}, and the session's are {stored_as};"
@@ -111,13 +123,15 @@ class Joiner:
         places.dictionary.add(_ids(self._growth.new, page))
         return places
 
-    def _matches(self, page: int) -> tuple[I64, I64, I64]:
+    def _matches(self, page: int, new_pages: list[int]) -> tuple[I64, I64, I64]:
         """For each old record: the new page with its id or -1, its place there, and the rows that it has there."""
         ids = _ids(self._growth.old, page)
         first, last = _bounds(ids)
         self.last = max(self.last, last)
         pages, places, rows = np.full(ids.number, -1), np.zeros(ids.number, np.int64), np.zeros(ids.number, np.int64)
-        for new in range(bisect_left(self._lasts, first), bisect_right(self._firsts, last)):
+        start = bisect_left(new_pages, first, key=self._lasts.__getitem__)
+        stop = bisect_right(new_pages, last, key=self._firsts.__getitem__)
+        for new in new_pages[start:stop]:
             found = self._places(new).of(ids)
             if (is_found := found >= 0).any():
                 lengths = np.diff(self._new_page(new).records.starts)
@@ -160,9 +174,10 @@ class Joiner:
 
     def carry_over(self, page: int) -> None:
         """Give the next edition an old page, in several parts if new rows make it long."""
-        if not self._may_meet:
+        new_pages = self._new_pages.get(self._growth.old_segments[page])
+        if not (self._may_meet and new_pages):
             return self._growth.keep(page)
-        pages, places, rows = self._matches(page)
+        pages, places, rows = self._matches(page, new_pages)
         if (pages < 0).all():
             return self._growth.keep(page)
         old = self._growth.take_out(page)

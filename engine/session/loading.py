@@ -119,6 +119,7 @@ def load(
         cut_for=source.job.cut_for,
         molecules=source.job.molecules,
         grouped=source.job.grouped,
+        positions=source.job.positions,
     )
     return dataset, facts
 

@@ -20,6 +20,11 @@ BESIDE = ("classes", "outcomes")  # the options that go with each input's own re
 @options
 class ReadingAgain(Reading):
     settled: Option[Any, Any] = Option("ORDERS", "The order of the dates of the first input.", has_flag=False)
+    positions: Option[Any, Any] = Option("N", "The positions that the stored records have as ids.", has_flag=False)
+
+    @property
+    def positions_before(self) -> int:
+        return int(self.positions or 0)
 
     @property
     def date_orders(self) -> tuple[int, ...]:
@@ -47,7 +52,8 @@ def _check(first: InputFacts, given: Reading) -> None:
             raise InputError(f"the session's records have {name}; give those of the new records with {flag(name)}")
 
 
-def reading_again(first: InputFacts, data: Any, given: Json) -> Reading:
+def reading_again(first: InputFacts, records: int, data: Any, given: Json) -> Reading:
+    """For a session of so many records."""
     own, paths = Reading.of(given), paths_of(data)
     _check(first, own)
     is_query = paths is not None and is_url(paths[0])
@@ -59,6 +65,7 @@ def reading_again(first: InputFacts, data: Any, given: Json) -> Reading:
     if "bins" in first.reading and not {"id", "item"} <= carried.keys():
         carried.setdefault("format", "table")  # even if no column was cut
     carried["settled"] = [order for order in ORDERS if note_of(order) in first.notes]
+    carried["positions"] = first.positions or records  # an earlier version did not count them
     return ReadingAgain.of(
         carried | {name: value for name, value in own.given().items() if name not in FIXED_BY_SESSION}
     )

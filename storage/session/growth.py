@@ -17,6 +17,7 @@ from vatmine.storage.session.amounts import Extent
 from vatmine.storage.session.dataset import MOST_CLASSES, MOST_RECORDS, Dataset
 from vatmine.storage.session.labels import LABELS_A_PAGE
 from vatmine.storage.session.recode import MOST_DIRECT
+from vatmine.storage.session.segments import segments_of_pages
 from vatmine.vat.bulk.dictionary import Dictionary, record_counts
 from vatmine.vat.decimals import from_limbs
 from vatmine.vat.jit import I32, I64
@@ -93,12 +94,17 @@ def _spans(numbers: Sequence[int]) -> list[list[int]]:
 
 
 class Growth:
-    """Give it the pages of the next edition in order, by `keep` and `put`, and then `finish`."""
+    """Give it the pages of the next edition in order, by `keep` and `put`, and then `finish`.
+
+    Each joins the pages of `segment`, if that names one.
+    """
 
     def __init__(self, old: Dataset, new: Dataset, label_memory: int) -> None:
         self.old, self.new = old, new
         self._facts = facts = copy.deepcopy(old.facts)
         self._numbers = _label_numbers(old, new, label_memory // 4)
+        self.old_segments, self.new_segments = segments_of_pages(old), segments_of_pages(new)
+        self.segment, facts.segments = "", {}
         facts.edition += 1
         facts.labels = max(facts.labels, int(self._numbers.max(initial=-1)) + 1)
         facts.classes = list(dict.fromkeys([*facts.classes, *new.facts.classes]))
@@ -128,10 +134,15 @@ class Growth:
         whole = self._read(self.new, page, self._numbers)
         return whole._replace(classes=self._classes[whole.classes])
 
+    def _list_page(self, number: int) -> None:
+        self._pages.append(number)
+        if self.segment:
+            self._facts.segments.setdefault(self.segment, []).append(number)
+
     def keep(self, page: int) -> None:
         """An old page as it is, unless the new records have finer times."""
         if self.clock == self.old.clock:
-            self._pages.append(self.old.stored_pages[page])
+            self._list_page(self.old.stored_pages[page])
         else:
             self.put(self.take_out(page))
 
@@ -181,7 +192,7 @@ class Growth:
             self.old.storage.put(f"{self.old.prefix}{name}/{self._next_page}", pack(arrays))
         self._tally(whole, numbers, codes, 1)
         self._facts.longest = max(self._facts.longest, int(lengths.max()))
-        self._pages.append(self._next_page)
+        self._list_page(self._next_page)
         self._next_page += 1
         self._position += records.number
 

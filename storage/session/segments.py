@@ -16,6 +16,12 @@ from vatmine.vat.texts import Texts
 HELD_TEXT = 8 << 20  # bytes
 
 
+def segments_of_pages(data: Dataset) -> list[str]:
+    """The name of each page's segment, in hexadecimal. It is empty where there are none."""
+    names = {number: name for name, numbers in data.facts.segments.items() for number in numbers}
+    return [names.get(number, "") for number in data.stored_pages]
+
+
 class SegmentedData:
     """It holds what the segments share: the dictionary, if that is small."""
 
@@ -47,7 +53,7 @@ class SegmentData(Dataset):
     def __init__(self, shared: SegmentedData, name: str) -> None:
         whole = shared.whole
         self._dictionary, self._pages = shared.dictionary, whole.facts.segments.get(name, [])
-        facts = replace(whole.facts, records=0, rows=0, pages=len(self._pages), outcome_total=0, segments={})
+        facts = replace(whole.facts, records=0, rows=0, pages=len(self._pages), outcome_total=0, segments={}, spans=[])
         super().__init__(whole.storage, whole.prefix, facts)
         self.stored_pages, self._firsts = self._pages, []
         self._counts = np.zeros(min(facts.labels, HELD_LABELS), np.int64)  # of the first labels

@@ -13,6 +13,7 @@ from support import TINY, command, counts_of, mined, summary_of
 
 import vatmine
 from vatmine.errors import InputError, Note, Stopped
+from vatmine.session import adding
 from vatmine.storage.session import dataset, growth, labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
@@ -30,6 +31,9 @@ TABLES = {
     "taxonomy": LONG | {"map": {"taxonomy": {"top": ["a", "b"]}}, "where": "time>0"},
     "walk": EDGES | {"time": "time"},
     "graph": EDGES | {"kind": "graph"},
+    "segments": LONG | {"segment_by": "to", "class_": "class", "outcome": "outcome"},
+    "segments with times": LONG | {"segment_by": "class", "time": "time"},
+    "segments of rows": {"item": ["item", "class"], "format": "table", "segment_by": "to"},
 }
 
 
@@ -58,7 +62,8 @@ def rows_of(rng):
 
 def answer(family, folder):
     family.sorted().write(folder / "answer.tsv")
-    holders = [sorted(family.records(each.pattern)) for each in family.top(3)]
+    families = [each for _, each in family.items()] if isinstance(family, vatmine.Segments) else [family]
+    holders = [sorted(own.records(each.pattern)) for own in families for each in own.top(3)]
     facts = family.run.data.facts
     return (folder / "answer.tsv").read_text(), holders, facts.records, facts.rows, facts.longest, facts.outcome_total
 
@@ -87,7 +92,8 @@ def test_rows_join_their_records_as_in_one_reading(case, page_size, tmp_path, mo
     before = vatmine.mine(paths[0], session=tmp_path / "s", store="flat", page_size=page_size, **options)
     expected = answer(before, tmp_path)
     with vatmine.open(tmp_path / "s") as session:
-        assert sum(session.add(path, page_size=page_size).joined for path in paths[1:]) > 0
+        joined = sum(session.add(path, page_size=page_size).joined for path in paths[1:])
+        assert (joined > 0) == ("id" in options)
         assert answer(session.family(1), tmp_path) == expected
         assert session.verify() == []
     with pytest.warns(Note, match="also holds the records added"):
@@ -125,7 +131,7 @@ def test_dates_keep_their_order_of_day_and_month(tmp_path):
         assert counts_of(session.mine(min_count=1)) == mined(paths, **options)
 
 
-def test_what_is_refused_changes_nothing(tmp_path):
+def test_what_is_refused_changes_nothing(tmp_path, monkeypatch):
     row = [1, "a", "b", 0, "x", 1, 1]
     first = table(tmp_path / "1.csv", [row])
     vatmine.mine(first, session=tmp_path / "s", min_count=1, outcome="outcome", **TABLES["itemset"])
@@ -148,9 +154,24 @@ def test_what_is_refused_changes_nothing(tmp_path):
             session.add(table(first, [row, row]))
         assert sorted(session.storage.keys()) == keys
         assert session.add(new, **LONG).records == 2
-    vatmine.mine(first, session=tmp_path / "parts", min_count=1, segment_by="class", **LONG)
-    with pytest.raises(InputError, match="cannot grow"):
-        vatmine.open(tmp_path / "parts").add(new)
+    vatmine.mine(first, session=tmp_path / "parts", min_count=1, segment_by="id", **LONG | {"id": "to"})
+    monkeypatch.setattr(adding, "MOST_SEGMENTS", 1)
+    with vatmine.open(tmp_path / "parts") as session:
+        with pytest.raises(InputError, match="more than 1 segments"):
+            session.add(new)
+        assert session.family().names == ["1"] and session.data.facts.records == 1
+
+
+def test_the_traces_of_another_log_are_new_records(tmp_path):
+    paths = [tmp_path / "1.xes", tmp_path / "2.xes"]
+    for path, names in zip(paths, ("abx", "ca"), strict=True):
+        traces = (f'<trace><event><string key="concept:name" value="{name}"/></event></trace>' for name in names)
+        path.write_text(f"<log>{''.join(traces)}</log>")
+    options = {"where": "concept:name!=x", "min_count": 1}
+    vatmine.mine(paths[0], session=tmp_path / "s", **options)
+    with vatmine.open(tmp_path / "s") as session:
+        assert session.add(paths[1]).added == 2
+        assert answer(session.mine(min_count=1), tmp_path) == answer(vatmine.mine(paths, **options), tmp_path)
 
 
 def test_new_ids_touch_no_stored_record(tmp_path, monkeypatch):

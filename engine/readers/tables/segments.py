@@ -48,8 +48,6 @@ class Segmenter:
 
     def __init__(self, slot: int, job: Job) -> None:
         self._slot, self._job, self._names, self._labeller = slot, job, Dictionary(), Labeller()
-        self._rows = 0
-        job.parts.attributes("segmenter", self, "_rows")
         self._names.add(texts_of(job.segments))
 
     def _with_value(self, grids: Iterable[Grid]) -> Iterator[Grid]:
@@ -91,9 +89,10 @@ class Segmenter:
 
     def ids(self, grid: Grid, own: Coded | Numbers | None) -> Coded | Numbers:
         """A row without an id of its own is a record, whose id is its position."""
-        numbers, first = self._numbers(grid), self._rows
-        self._rows += len(numbers)
-        own = own or Numbers(np.arange(first, self._rows), TYPED)
+        numbers, job = self._numbers(grid), self._job
+        if own is None:
+            own = Numbers(job.positions + np.arange(len(numbers)), TYPED)
+            job.positions += len(numbers)
         if isinstance(own, Coded):
             codes, pairs = distinct_rows(np.column_stack([own.codes, numbers]), self._labeller)
             return Coded(codes, _prefixed(own.texts, *pairs.astype(np.int64).T))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from vatmine.errors import InputError
 from vatmine.readers.bookmark import Previewed
-from vatmine.readers.counting import Count
 from vatmine.readers.files import TextFile
 from vatmine.readers.grids.grid import Table
 from vatmine.readers.source import Job
@@ -72,6 +71,12 @@ def _rows(traces: Iterable[tuple[int, _Trace]]) -> Iterator[Sized]:
             yield (line, row), sum(map(len, row.values()))
 
 
+def _numbered(traces: Iterable[_Trace], job: Job) -> Iterator[tuple[int, _Trace]]:
+    for trace in traces:
+        job.positions += 1
+        yield job.positions, trace
+
+
 def _chunks(file: TextFile, job: Job) -> Iterator[list[_Trace]]:
     yield from _Log(file, job).chunks()
 
@@ -86,6 +91,5 @@ def table(files: Iterable[TextFile], job: Job) -> Table:
     job.reading = replace(reading, id=reading.id or TRACE, item=reading.item or ACTIVITY, time=reading.time or time)
     if len({event.get(STAGE) for event in events} - {None}) > 1 and not (reading.where or reading.item):
         job.note(f"{job.name}: each stage of an activity is an event; for one, give --where '{STAGE}=complete'")
-    count = Count(job.parts, "traces")
-    parts = (_rows(count.numbered(part)) for part in traces.in_parts())
+    parts = (_rows(_numbered(part, job)) for part in traces.in_parts())
     return chunked_mappings(job.name, chain(head, rows), parts, job)

@@ -17,7 +17,7 @@ from vatmine.search.plan import Plan
 from vatmine.search.probes import Probe
 from vatmine.search.sampling import Sampler
 from vatmine.search.survey import Survey, from_root, reckon
-from vatmine.session import estimating, runs, stages
+from vatmine.session import forecasting, runs, stages
 from vatmine.session.loading import take_in
 from vatmine.session.request import Request
 from vatmine.session.session import Session
@@ -72,7 +72,7 @@ def _trial(session: Session, known: Known) -> _Trial | None:
     """None if the count takes too long. Neither time includes reading, or loading kernels."""
     request, least = Request.of(known.options()), known.case.min_count
     run = runs.side_run(session, request, least)
-    estimating.load_kernels(run)
+    forecasting.load_kernels(run)
     began = time.monotonic()
     try:
         with session.resources.limit.instead(LONGEST_COUNT):
@@ -83,7 +83,7 @@ def _trial(session: Session, known: Known) -> _Trial | None:
         print(f"estimates {known.name} | left out: not counted in {LONGEST_COUNT} s", file=sys.stderr)
         return None
     counting, began = time.monotonic() - began, time.monotonic()
-    row, _ = estimating.rung(session, request, least, counting / SHARE)
+    row, _ = forecasting.forecast_of(session, request, counting / SHARE)
     return _Trial(known.name, known.patterns or counted, counting, row, time.monotonic() - began)
 
 

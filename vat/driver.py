@@ -4,7 +4,7 @@ To search a member of `frame`, the driver opens `child` above it and calls, in t
 project, index. For a class that does not fit, the same calls are spread over two scans of its pages: grow, select and
 count on each page; grow and choose on the sums; select and project on each page again. A level-wise search makes the
 calls in the arena too, but again at each level for the classes that lead to open ones, as `vatmine.vat.trails` tells.
-So it skips members, and comes back to those of the bottom frame.
+So it skips members, and comes back to those of the bottom frame. A thinned search (`vatmine.vat.thinning`) skips most.
 
 A hook reserves what it wants to keep with `take` or `set_top`. One that returns a bool returns False when the arena
 is full, leaving `scratch` fit for the next call.
@@ -12,11 +12,11 @@ is full, leaving `scratch` fit for the next call.
 
 from typing import NamedTuple
 
-from vatmine.vat import frames, trails
+from vatmine.vat import frames, thinning, trails
 from vatmine.vat.emit import SILENT, block_full, emit, rewind
 from vatmine.vat.frames import DESCRIBED, NONE, Search, count_of, room, set_top, take, take_members, top
-from vatmine.vat.jit import I32, I64, Kernel, inline, kernel
-from vatmine.vat.jit.ops import clear, copy, peek
+from vatmine.vat.jit import F64, I32, I64, Kernel, inline, kernel
+from vatmine.vat.jit.ops import as_f64, clear, copy, peek, ticks
 from vatmine.vat.records import Records
 
 
@@ -61,7 +61,7 @@ class Driver(NamedTuple):
     run: Kernel[[Search, int, I32, I64], int]
 
 
-START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE, DEEPEN = range(7)
+START, SEARCH, COUNT_PAGE, CHOOSE, CHOOSE_ROOT, PROJECT_PAGE, DEEPEN, THIN = range(8)
 DONE, PAUSED, FULL, LONG_CODE, TRAIL_FULL = range(5)
 
 _set_extends = frames.set_spare
@@ -201,6 +201,23 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
                     return FULL
                 frames.set_above(s, child, top(s))
 
+    @kernel
+    def thin(s: Search, figures: F64) -> int:
+        """Search the members that are drawn, a step at a time. On FULL, the figures are of no use."""
+        if not thinning.row_of(s, figures)[thinning.WEIGHT]:
+            thinning.meet(s, figures, 1.0)
+        while thinning.draw(s, figures):
+            frame, tallies, began = s.registers[frames.FRAME], s.registers[frames.OVERFLOWED], ticks()
+            member = frames.next_member(s, frame)
+            s.registers[frames.STEPS] = 1
+            status = search(s)
+            if status == FULL or frames.next_member(s, frame) == member:
+                thinning.row_of(s, figures)[thinning.CHANCE] = 0  # so that it is drawn again
+                return status
+            if not thinning.weigh(s, figures, frame, tallies, 1 + ticks() - began):
+                return FULL
+        return DONE
+
     @inline
     def retrace(s: Search, frame: int, member: int, child: int, trail: I32, marks: I64) -> bool:
         """Enter the child, which `settle` has judged again. False if it cannot be searched here as it was found."""
@@ -328,6 +345,8 @@ def specialise(hooks: Hooks, report: Kernel[[Search, int, int, int, int], None] 
             return search(s)
         if job == DEEPEN:
             return deepen(s, words, numbers)
+        if job == THIN:
+            return thin(s, as_f64(numbers))
         s.registers[frames.RESULT] = frames.above(s, frame)
         if job == COUNT_PAGE:
             return count_page(s, frame)

@@ -6,7 +6,7 @@ words come in any order, and a negative word `~label` is a folded label: the ent
 subset of those, all with the same count, and its size leaves them out.
 """
 
-from vatmine.vat.frames import MAX_SIZE, MIN_SIZE, OVERFLOWED, RETRACING, SHARED, STORING, WRITTEN, Search
+from vatmine.vat.frames import LISTING, MAX_SIZE, MIN_SIZE, OVERFLOWED, RETRACING, SHARED, STORING, WRITTEN, Search
 from vatmine.vat.jit import I32, U8, inline, kernel
 
 # `totals` holds (entries, sum of counts) for each size and number of folded labels below GRID,
@@ -42,7 +42,7 @@ def add_total(s: Search, size: int, folded: int, entries: int, counts: int) -> N
         s.registers[RETRACING] = WITHHELD
         return
     at = 2 * (size * GRID + folded)
-    if size | folded >= GRID:
+    if size | folded | s.registers[LISTING] >= GRID:
         at = OVERFLOW + 4 * s.registers[OVERFLOWED] + 2
         s.registers[OVERFLOWED] += 1
         s.totals[at - 2], s.totals[at - 1], s.totals[at], s.totals[at + 1] = size, folded, 0, 0

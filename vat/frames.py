@@ -39,7 +39,8 @@ TAIL = 21  # the words of a record's summands; 0 without sums
 RETRACING = 22  # not 0 while a level-wise search goes through a class again, so that nothing is to be emitted
 # Registers of the driver.
 FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED, TIE_SIZE = range(7, 20)
-REGISTERS = 23
+LISTING = 23  # GRID if each addition to the totals is to be listed apart, as those beyond the grid are; else 0
+REGISTERS = 24
 
 ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
 

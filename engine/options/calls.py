@@ -9,9 +9,7 @@ from vatmine.options.rules import Demands
 from vatmine.options.using import Testing
 
 # The options of `mine` that `estimate` refuses.
-NOT_FORESEEN = (
-    "colossal", "seed", "min_value", "segment_by", "session", "store", "checkpoint_interval", "cluster", "client",
-)  # fmt: skip
+NOT_FORESEEN = ("colossal", "seed", "session", "store", "checkpoint_interval", "cluster", "client")
 
 
 @options

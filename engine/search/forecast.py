@@ -29,7 +29,8 @@ from vatmine.vat.search.workspace import Goal
 from vatmine.writers.text import TextWriter
 
 GRACE = 1.0  # seconds past the limit in which the first probe may still finish
-COUNTING = 0.1  # the least share of the time that goes to counting, which shows its speed
+COUNTING = 0.1  # the least share of the time that goes to counting on a single thread
+LONGEST = Decimal("1e300")  # seconds, so that they are a float
 IN_TIME = 0.7  # of the time that is left: what a count or a probe is planned to take
 
 
@@ -81,7 +82,7 @@ class _Forecaster(Miner):
         self._began, self._seconds = time.monotonic(), seconds
         self._turn = threading.Lock()  # of the thread that probes
         self._counted: dict[int, float] = {}  # the seconds of each thread
-        self._effort = Decimal(0)  # that the probes expect
+        self._expected = 0.0  # the seconds of all the threads, by the probes
         self.tally.at_checkpoint = self._heed_time
         self.tally.checkpoint_due = self._began + COUNTING * seconds
 
@@ -95,15 +96,14 @@ class _Forecaster(Miner):
         return self._began + self._seconds - time.monotonic()
 
     def _heed_time(self) -> None:
-        if self._time_left <= 0 and self.survey.finished and self._counted and self.tally.effort:
+        if self._time_left <= 0 and self.survey.finished:
             raise Stopped("stopped at the time limit")
         self.tally.checkpoint_due = time.monotonic() + min(COUNTING * self._seconds, self._time_left)
 
     def seconds_to_count(self) -> tuple[float, float]:
         """On all the threads: so far, and in all."""
-        so_far = sum(self._counted.copy().values()) / self._threads
-        slowdown = min(max(self._effort / max(self.tally.effort, 1), Decimal(1)), Decimal("1e300"))
-        return so_far, so_far * float(slowdown)
+        so_far = sum(self._counted.copy().values())
+        return so_far / self._threads, max(so_far, self._expected) / self._threads
 
     def _needs_probe(self) -> bool:
         if not self.survey.finished:
@@ -112,14 +112,14 @@ class _Forecaster(Miner):
         is_counts_turn = self._threads == 1 and so_far < COUNTING * (time.monotonic() - self._began)
         if self.survey.is_exact or is_counts_turn or self._time_left <= 0:
             return False
-        is_overdue = self.tally.effort > self._effort and self._time_left < self._seconds / 2
+        is_overdue = so_far == in_all and self._time_left < self._seconds / 2
         return is_overdue or not so_far or in_all - so_far > IN_TIME * self._time_left
 
     def _probe(self) -> None:
         """A count that has finished still needs some rows, to judge their size."""
         while not (self.is_over and (self.tally.ending or self.survey.finished or self.survey.latest.typical)):
             if self.survey.advance(IN_TIME * self._time_left):
-                self._effort = reckon(self.survey.finished).total.effort
+                self._expected = float(min(reckon(self.survey.finished).total.seconds, LONGEST))
                 self._heed_time()
                 if not self._needs_probe():
                     return

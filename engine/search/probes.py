@@ -2,9 +2,11 @@
 
 This is Knuth's estimator (1975) with many walkers, as in stochastic enumeration (Rubinstein 2013). At each depth it
 keeps a few parts of the classes in hand, each with a known chance, and divides that part's weight by the chance.
+A part that fits an arena is searched there to its leaves, thinned in the same way by compiled code.
 """
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,11 +14,14 @@ from decimal import Decimal
 
 from vatmine.search.sampling import Choice, Sampler
 from vatmine.storage.search.tables import IDs
+from vatmine.vat import thinning
+from vatmine.vat.jit import F64
 from vatmine.vat.search.blocks import Block, Totals
 from vatmine.vat.search.workspace import Goal
 
-ATTEMPT_WORDS = 300_000  # a subtree is counted exactly if its nodes times the words of a VAT at its top are fewer
-MOST_STEPS = 2000
+FREE_WORDS = 1_000_000  # in the VATs that a probe searches at each depth, for a width of 1; it takes milliseconds
+MOST_FREE = 32  # members, where their VATs are so short
+NARROWEST_THINNED = 1.5
 ROOT_WIDENING = 3  # of the first level, where counts say least about what lies below
 
 
@@ -28,6 +33,7 @@ class Amount:
     labels: Decimal = Decimal(0)  # the sum of their sizes
     entries: Decimal = Decimal(0)  # that the search reports; one with folded labels stands for many patterns
     effort: Decimal = Decimal(0)  # the sum of the entries' counts, with which the time to find them grows
+    seconds: Decimal = Decimal(0)  # that one thread takes to count them, if a probe has timed that
 
     @classmethod
     def of(cls, totals: Totals, entries: int, effort: int) -> "Amount":
@@ -40,12 +46,19 @@ class Amount:
         totals.add(block.tallies, goal.min_size, goal.max_size)
         return cls.of(totals, *block.tallies[:, 2:].sum(axis=0).tolist())
 
+    @classmethod
+    def thinned(cls, figures: F64, seconds: float) -> "Amount":
+        """What a thinned search that took so long has found with a weight."""
+        slowdown = figures[thinning.WEIGHTED_TICKS] / max(1.0, figures[thinning.TICKS])
+        return cls(*map(Decimal, [*figures[thinning.PATTERNS : thinning.EFFORT + 1], seconds * slowdown]))
+
     def plus(self, other: "Amount", weight: Decimal = Decimal(1)) -> "Amount":
         return Amount(
             self.patterns + weight * other.patterns,
             self.labels + weight * other.labels,
             self.entries + weight * other.entries,
             self.effort + weight * other.effort,
+            self.seconds + weight * other.seconds,
         )
 
 
@@ -65,17 +78,24 @@ class _Node:
     patterns: Decimal = Decimal(0)  # that it stands for, and at the end also those below it
 
 
+def _scanning(seconds: float, node: _Node) -> Amount:
+    """A scan serves all the parts of a class, at some cost for each. So it stands for the root of their number."""
+    return Amount(seconds=Decimal(seconds * math.sqrt(node.chance)))
+
+
 @dataclass
 class Probe:
-    """One walk from the frontier to the leaves, with `width` parts a depth."""
+    """One walk from the frontier to the leaves, with `width` members a depth in at most `most_parts` parts."""
 
     width: int
+    most_parts: int
     total: Amount = field(default_factory=Amount)
     variance: Decimal = Decimal(0)  # of the number of patterns, as the walk itself shows it
     is_exact: bool = True  # it has left nothing out
     longest: tuple[int, int] = (0, 0)  # the size and count of the largest pattern met
     typical: Block | None = None  # the block that stands for the most patterns
     _stands_for: Decimal = Decimal(0)
+    _unthinned: range = range(0)  # the depths below a thinned search that failed, where others would too
 
     def walk(self, sampler: Sampler, entries: list[IDs]) -> Iterator[bool]:
         """Add what lies under the entries, and retire them. It yields True after each node, and may then wait."""
@@ -84,11 +104,9 @@ class Probe:
         for ids in entries:
             levels[db.depth(ids)].append((ids, nodes[0]))
         while levels:
-            for ids, choice, node in self._followed(sampler, levels.pop(min(levels))):
-                step = db.glance(ids, _steps(choice), storing=not self.typical)
-                for block in step.blocks:
-                    self._add(block, node, db.workspace().goal)
-                for child in step.released:
+            followed = self._followed(sampler, levels.pop(min(levels)))
+            for ids, choice, node in followed:
+                for child in self._visit(sampler, ids, node, self._thinned_width(choice, len(followed))):
                     levels[db.depth(child)].append((child, node))
                 db.tables.retire([ids])
                 nodes.append(node)
@@ -97,8 +115,8 @@ class Probe:
 
     def _followed(self, sampler: Sampler, level: list[tuple[IDs, _Node]]) -> list[tuple[IDs, Choice, _Node]]:
         db, entries, followed = sampler.db, [ids for ids, _ in level], []
-        width = self.width if db.depth(entries[0]) else self.width * ROOT_WIDENING
-        for choice in sampler.choose(entries, [node.weight for _, node in level], width):
+        parts = min(self.width, self.most_parts) * (1 if db.depth(entries[0]) else ROOT_WIDENING)
+        for choice in sampler.choose(entries, [node.weight for _, node in level], parts):
             ids, parent = level[choice.entry]
             node = _Node(parent, choice.chance, parent.weight - math.log(choice.chance))
             followed.append((db.part(ids, choice.first, choice.last), choice, node))
@@ -107,16 +125,40 @@ class Probe:
         db.tables.retire(entries)
         return followed
 
-    def _add(self, block: Block, node: _Node, goal: Goal) -> None:
-        if not len(block.tallies):
-            return
-        amount, weight = Amount.in_block(block, goal), Decimal(node.weight).exp()
+    def _thinned_width(self, choice: Choice, parts: int) -> float:
+        free = min(MOST_FREE, max(1.0, FREE_WORDS / max(1.0, choice.words)))
+        return max(NARROWEST_THINNED, free * self.width / parts)
+
+    def _visit(self, sampler: Sampler, ids: IDs, node: _Node, width: float) -> list[IDs]:
+        """Returns the entries that are left below it."""
+        db, began = sampler.db, time.perf_counter()
+        if db.depth(ids) in self._unthinned or not db.fits(ids):
+            step = db.glance(ids, storing=not self.typical)
+            self._add(step.blocks, _scanning(time.perf_counter() - began, node), node, db.workspace().goal)
+            return step.released
+        figures = sampler.figures(width)
+        if not (found := db.thin(ids, figures)):
+            self._unthinned = range(db.depth(ids) + 1, 2 * db.depth(ids) + 1)
+            return [db.part(ids._replace(large=True), ids.first, ids.last)]
+        blocks, seconds = found
+        loading = _scanning(time.perf_counter() - began - seconds, node)
+        self._add(blocks, loading.plus(Amount.thinned(figures, seconds)), node, db.workspace().goal)
+        self.variance += Decimal(figures[thinning.VARIANCE]) * Decimal(2 * node.weight).exp()
+        self.longest = max(self.longest, (int(figures[thinning.LONGEST]), int(figures[thinning.ITS_COUNT])))
+        self.is_exact &= not figures[thinning.SKIPPED]
+        return []
+
+    def _add(self, blocks: list[Block], amount: Amount, node: _Node, goal: Goal) -> None:
+        """The patterns that the blocks tally, and this amount beside them."""
+        for block in blocks:
+            amount = amount.plus(Amount.in_block(block, goal))
+            self.longest = max(self.longest, longest_of(block))
+        weight = Decimal(node.weight).exp()
         self.total = self.total.plus(amount, weight)
-        self.longest = max(self.longest, longest_of(block))
         stands_for = weight * amount.patterns
         node.patterns += stands_for
-        if block.data and stands_for > self._stands_for:
-            self.typical, self._stands_for = block, stands_for
+        if stands_for > self._stands_for and (stored := next((block for block in blocks if block.data), None)):
+            self.typical, self._stands_for = stored, stands_for
 
     def _add_variance(self, nodes: list[_Node]) -> None:
         """Horvitz and Thompson's, for a sample in stages. A node comes after its parent."""
@@ -124,10 +166,3 @@ class Probe:
             self.variance += Decimal(1 - node.chance) * node.patterns**2
             if node.parent:
                 node.parent.patterns += node.patterns
-
-
-def _steps(choice: Choice) -> int:
-    """Those of an attempt to count all that is below. None if they would hardly get past the members themselves."""
-    members = choice.last - choice.first
-    steps = min(MOST_STEPS, int(ATTEMPT_WORDS * members / max(1.0, choice.words)))
-    return steps if steps >= 4 * members else 0

@@ -12,11 +12,13 @@ import numpy as np
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.search.db import SearchDB
 from vatmine.storage.search.tables import IDs
-from vatmine.vat.jit import I64
+from vatmine.vat import thinning
+from vatmine.vat.jit import F64, I64
 
 POWERS = np.array([[2], [0.5], [1], [4], [8], [32]])  # at which Chernoff's bound is tried
 PART_WORDS = 100_000  # in the VATs of the members that are followed together
 PART_MEMBERS = 32
+DEEPEST = 512  # frames of a thinned search
 
 
 class Choice(NamedTuple):
@@ -26,7 +28,7 @@ class Choice(NamedTuple):
     first: int
     last: int
     chance: float
-    words: float  # about, in their VATs
+    words: float  # about, in the VAT of one that is drawn in proportion to that
 
 
 class _Members(NamedTuple):
@@ -48,7 +50,7 @@ class _Members(NamedTuple):
 def _words_a_record(table: MetaTable) -> float:
     """A table without pages is taken to be like its nearest ancestor with some."""
     built = next((each for each in table.lineage() if each.built), None)
-    return built.words / max(1, built.records) if built else 1.0
+    return max(1.0, built.words / max(1, built.records)) if built else 1.0
 
 
 def _guesses(tables: list[MetaTable], members: _Members, least: int, is_set: bool) -> np.ndarray:
@@ -95,14 +97,24 @@ class Sampler:
     def __init__(self, db: SearchDB, is_set: bool, seed: int = 0) -> None:
         self.db, self._is_set, self._random = db, is_set, np.random.default_rng(seed)
 
+    def figures(self, width: float) -> F64:
+        """For a thinned search to begin with."""
+        figures = np.zeros(thinning.HEAD + DEEPEST * thinning.ROW)
+        figures[thinning.WIDTH], figures[thinning.IS_SET] = width, self._is_set
+        figures[thinning.HEAD + thinning.CREDIT :: thinning.ROW] = self._random.random(DEEPEST)
+        return figures
+
     def choose(self, entries: list[IDs], weights: list[float], width: int) -> list[Choice]:
-        """`width` parts of the entries, whose weights are logarithms.
+        """`width` parts of the entries, whose weights are logarithms. A lone entry that fits an arena is one part.
 
         The sample is systematic in the order of the first guess, so each stratum has its share (after Chen 1992).
         """
         tables = [self.db.tables[ids.table] for ids in entries]
+        is_whole = len(entries) == 1 and self.db.fits(entries[0])
         members = _Members.of(entries, tables)
         words = members.counts * np.array([_words_a_record(table) for table in tables])[members.entries]
+        if is_whole:
+            return [Choice(0, entries[0].first, entries[0].last, 1.0, float(words @ words / words.sum()))]
         starts = _part_starts(words, members.entries)
         owners, firsts = members.entries[starts], members.places[starts]
 
@@ -115,5 +127,6 @@ class Sampler:
         passed = np.floor(np.cumsum(chances[order]) + self._random.random())
         chosen = np.sort(order[np.diff(passed, prepend=0) > 0])
         lasts = firsts + np.diff(starts, append=len(words))
-        columns = owners, firsts, lasts, chances, np.add.reduceat(words, starts)
+        typical = np.add.reduceat(words**2, starts) / np.add.reduceat(words, starts)
+        columns = owners, firsts, lasts, chances, typical
         return list(map(Choice, *(column[chosen].tolist() for column in columns)))

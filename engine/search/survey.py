@@ -3,8 +3,10 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from vatmine.family.view import View
@@ -15,7 +17,8 @@ from vatmine.storage.search.tables import IDs
 from vatmine.vat.bulk.family.entries import Window, cursor_of
 from vatmine.writers.base import NUMBERS, Writer, first_batches
 
-NARROWEST, WIDEST, WIDENING = 3, 256, 4  # parts that a probe follows at each depth
+NARROWEST, WIDEST, WIDENING = 3, 1 << 20, 8  # members that a probe follows at each depth
+MOST_PARTS = 256
 BYTES_A_PART = 1 << 16  # for the classes below it
 UNSEEN = 5.0  # the relative variance, for a width of 1, that stands for the branches that no probe has met
 BELOW, ABOVE = 1.3, 3.8  # standard errors of the logarithm; the estimator is more often low than high
@@ -49,7 +52,16 @@ def from_root(db: SearchDB, root: Step) -> Origin:
     for block in root.blocks:
         found = found.plus(Amount.in_block(block, db.workspace().goal))
     kept = [db.part(ids, ids.first, ids.last) for ids in root.released]
-    return lambda: (found, [db.part(ids, ids.first, ids.last) for ids in kept])
+
+    @cache
+    def entered() -> Amount:
+        """Here, so that the first probe does not seem slower than it is."""
+        began = time.perf_counter()
+        for ids in kept:
+            db.fits(ids)
+        return replace(found, seconds=Decimal(time.perf_counter() - began))
+
+    return lambda: (entered(), [db.part(ids, ids.first, ids.last) for ids in kept])
 
 
 class Survey:
@@ -58,20 +70,21 @@ class Survey:
     def __init__(self, sampler: Sampler, origin: Origin) -> None:
         self._sampler, self._origin = sampler, origin
         self.finished: list[Probe] = []
-        self.latest = Probe(0)  # which may be unfinished
+        self.latest = Probe(0, 0)  # which may be unfinished
         self._walk: Iterator[bool] | None = None
         self._seconds = 0.0  # that the latest has taken
 
     def _next_width(self, seconds: float) -> int:
         """A wide probe is steadier than many narrow ones, so they widen as far as the time allows."""
-        last, room = self.latest.width, self._sampler.db.limits.scan_bytes // BYTES_A_PART
-        return max(NARROWEST, int(min(WIDEST, room, last * min(WIDENING, seconds / max(self._seconds, 1e-9)))))
+        widening = min(WIDENING, seconds / max(self._seconds, 1e-9))
+        return max(NARROWEST, int(min(WIDEST, self.latest.width * widening)))
 
     def advance(self, seconds: float) -> bool:
         """Visit one node. A probe that begins now is meant to take about so long. True if one has finished."""
         if self._walk is None:
             found, entries = self._origin()
-            self.latest, self._seconds = Probe(self._next_width(seconds), found), 0.0
+            most_parts = max(NARROWEST, min(MOST_PARTS, self._sampler.db.limits.scan_bytes // BYTES_A_PART))
+            self.latest, self._seconds = Probe(self._next_width(seconds), most_parts, found), 0.0
             self._walk = self.latest.walk(self._sampler, entries)
         began = time.monotonic()
         goes_on = next(self._walk, False)

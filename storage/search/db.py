@@ -22,7 +22,7 @@ from vatmine.storage.search.projection import Projector
 from vatmine.storage.search.scans import Scanner
 from vatmine.storage.search.tables import IDs, Tables
 from vatmine.storage.threads import in_order
-from vatmine.vat.jit import I32, I64
+from vatmine.vat.jit import F64, I32, I64
 from vatmine.vat.records import NO_WORDS
 from vatmine.vat.search.blocks import Block
 from vatmine.vat.search.sums import Sums
@@ -131,20 +131,26 @@ class SearchDB:
         """Some of these patterns as an entry of their own, for a probe. Its pages are built with those of others."""
         return self.tables.claim(self.tables[ids.table], first, last, large=ids.large, soon=True)
 
-    def glance(self, ids: IDs, steps: int, storing: bool) -> Step:
-        """For a probe: all that lies under these patterns if so many steps find it, and else one level.
+    def fits(self, ids: IDs) -> bool:
+        """Whether all these patterns can be searched in an arena at once."""
+        portion = self._portion(ids)
+        return portion is not None and portion.last == ids.last
 
-        With `storing`, blocks hold their patterns whatever the goal.
-        """
-        workspace, table = self.workspace(), self._built(ids)
+    def thin(self, ids: IDs, figures: F64) -> tuple[list[Block], float] | None:
+        """For a probe of patterns that fit: as `Workspace.thin`, with the seconds that it took after loading them."""
+        portion = self._portion(ids)
+        if not portion or not self._begin(self.tables[ids.table], ids.first, portion):
+            return None
+        began = time.perf_counter()
+        blocks = self.workspace().thin(figures)
+        return None if blocks is None else (blocks, time.perf_counter() - began)
+
+    def glance(self, ids: IDs, storing: bool) -> Step:
+        """For a probe: one level down. With `storing`, blocks hold their patterns whatever the goal."""
+        workspace = self.workspace()
         goal = workspace.goal
-        workspace.goal = replace(goal, quantum=steps, storing=storing or goal.storing)
+        workspace.goal = replace(goal, storing=storing or goal.storing)
         try:
-            portion = self._portion(ids) if steps else None
-            if portion and portion.last == ids.last and self._begin(table, ids.first, portion):
-                fitted, block = workspace.advance(), workspace.take_block()
-                if fitted and all(frame.first >= frame.last for frame in workspace.stack()):
-                    return Step([block], [], [])
             return self.expand(ids)
         finally:
             workspace.goal = goal

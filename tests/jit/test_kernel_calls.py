@@ -49,6 +49,13 @@ def lanewise(values: I32, bits: int, least: int) -> int:
 
 
 @kernel
+def tick_twice(words: I64) -> int:
+    first = ops.ticks()
+    ops.as_f64(words)[0] = 0.5
+    return ops.ticks() - first
+
+
+@kernel
 def is_even(n: int) -> bool:
     return n == 0 or is_odd(n - 1)
 
@@ -65,7 +72,7 @@ def factorial(n: int) -> int:
 
 @pytest.fixture(scope="module", autouse=True)
 def _compiled_together():
-    prepare([unpack, bitwise, lanewise, is_even, factorial])
+    prepare([unpack, bitwise, lanewise, tick_twice, is_even, factorial])
 
 
 @pytest.fixture
@@ -102,6 +109,11 @@ def test_array_operations_mean_what_their_python_does(values, bits, least):
     compiled, plain = np.array(values, np.int32), np.array(values, np.int32)
     assert lanewise(compiled, bits, least) == lanewise.function(plain, bits, least)
     assert compiled.tolist() == plain.tolist()
+
+
+def test_the_clock_does_not_go_back_and_words_can_be_floats():
+    words = np.zeros(1, np.int64)
+    assert tick_twice(words) >= 0 and words.view(np.float64)[0] == 0.5
 
 
 def test_kernels_recurse():

@@ -7,10 +7,13 @@ from collections import Counter
 
 import pytest
 from oracles import itemset as oracle
+from probing import probed
 from support import TINY, command, mined, summary_of
 
 import vatmine
 from vatmine.kinds.plain import PlainKind
+from vatmine.search import probes
+from vatmine.search.survey import reckon
 
 MODULE = """
 import os, time
@@ -99,6 +102,12 @@ BAGS = [_chance.sample("abcdefg", 4) for _ in range(12)] * 2 + [[], ["rare"]]
 @pytest.mark.parametrize("asked", [{}, {"only": "closed"}, {"min_size": 2, "max_size": 3, "include": ["b"]}])
 def test_a_plain_kind_is_mined_as_a_compiled_one_is(asked, tuning):
     assert mined(BAGS, kind=Bag, min_count=4, **asked, **tuning) == oracle.answer(BAGS, 4, **asked)
+
+
+def test_a_plain_kind_is_probed_as_a_compiled_one_is(monkeypatch):
+    monkeypatch.setattr(probes, "MOST_FREE", 1)
+    made, patterns = probed(BAGS, 2, 8, kind=Bag, min_count=4), len(oracle.answer(BAGS, 4))
+    assert not made[0].is_exact and patterns / 2 < reckon(made).total.patterns < patterns * 2
 
 
 def test_a_plain_kind_has_top_k_classes_and_vats(tmp_path):

@@ -1,39 +1,18 @@
 """Estimates, against what mining gives."""
 
 import random
+from statistics import fmean, variance
 
+import pandas as pd
 import pytest
+from probing import probed
 from samples import KINDS, sample
 from support import command, summary_of
 
 import vatmine
-from vatmine.search import probes
-from vatmine.search.plan import Plan
-from vatmine.search.probes import Probe
-from vatmine.search.sampling import Sampler
-from vatmine.search.survey import from_root, reckon
-from vatmine.session import estimating, runs
-from vatmine.session.loading import take_in
-from vatmine.session.request import Request
-from vatmine.session.session import Session
-from vatmine.storage.search.scan_pool import ScanPool
-
-
-def probed(records, width, probes, **options):
-    """So many probes from the root, whatever time they take."""
-    with Session(None, create=True) as session:
-        request = Request.of(options)
-        session.allow(request.allowance)
-        take_in(session, records, request)
-        plan = Plan(runs.side_run(session, request, options["min_count"]))
-        db = plan.database(plan.goal(storing=False), ScanPool())
-        origin, sampler, made = from_root(db, db.root()), Sampler(db, plan.run.kind.is_set), []
-        for _ in range(probes):
-            found, entries = origin()
-            made.append(Probe(width, found))
-            list(made[-1].walk(sampler, entries))
-        db.close()
-        return made
+from vatmine.search import probes, sampling
+from vatmine.search.survey import reckon
+from vatmine.session import forecasting
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -47,22 +26,62 @@ def test_a_small_family_is_counted_and_its_file_is_sized(kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("attempt_words", [0, 300])
-def test_a_probe_that_leaves_nothing_out_is_exact(kind, attempt_words, monkeypatch):
-    monkeypatch.setattr(probes, "ATTEMPT_WORDS", attempt_words)
+@pytest.mark.parametrize(("arena", "deepest"), [({}, 512), ({}, 2), ({"arena_size": 16}, 512)])
+def test_a_probe_that_leaves_nothing_out_is_exact(kind, arena, deepest, monkeypatch):
+    monkeypatch.setattr(sampling, "DEEPEST", deepest)
     records, options = sample(kind, 20)
     options |= {"min_count": 3, "max_size": 3}
-    (probe,) = probed(records, 10_000, 1, **options)
+    (probe,) = probed(records, 10**6, 1, **options, **arena)
     assert (probe.is_exact, probe.variance) == (True, 0)
     assert probe.total.patterns == vatmine.count(records, **options).patterns
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_thinned_searches_are_right_on_average(kind, monkeypatch):
+    monkeypatch.setattr(probes, "MOST_FREE", 1)
+    records, options = sample(kind, 20)
+    options |= {"min_count": 2, "min_size": 2, "max_size": 4}
+    made, counted = probed(records, 2, 400, **options), vatmine.count(records, **options)
+    labels = sum(int(size) * number for size, number in counted.by_size.items())
+    assert fmean(probe.total.patterns for probe in made) == pytest.approx(counted.patterns, rel=0.15)
+    assert fmean(probe.total.labels for probe in made) == pytest.approx(labels, rel=0.15)
+
+
+@pytest.mark.parametrize("sizes", [{}, {"min_size": 9}, {"max_size": 5}])
+def test_a_thinned_search_unfolds_what_it_weighs_and_knows_its_variance(sizes, monkeypatch):
+    monkeypatch.setattr(probes, "MOST_FREE", 1)
+    draw = random.Random(3)
+    records = [[*draw.sample(range(70), 14), *range(100, 106)] for _ in range(100)] + [[0]]
+    made, patterns = (
+        probed(records, 8, 200, min_count=2, **sizes),
+        vatmine.count(records, min_count=2, **sizes).patterns,
+    )
+    totals = [float(probe.total.patterns) for probe in made]
+    assert fmean(totals) == pytest.approx(patterns, rel=0.15)
+    assert 0 < variance(totals) < 2 * fmean(probe.variance for probe in made)
+
+
+def test_the_cliff_of_two_equal_sequences_is_measured():
+    total, low, high = reckon(probed([list(range(50))] * 2, 12, 2, kind="sequence", min_count=2))
+    assert 2**50 / 3 < total.patterns < 2**50 * 3 and low <= 2**50 <= high
+
+
+def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe(monkeypatch):
+    monkeypatch.setattr(probes, "MOST_FREE", 1)
+    draw = random.Random(4)
+    records = [[*draw.sample(range(30), 8), *range(100, 1200)] for _ in range(40)] + [[0]]
+    patterns = vatmine.count(records, min_count=2).patterns
+    total, low, high = reckon(probed(records, 6, 4, min_count=2))
+    assert patterns > 2**1100 and patterns // 3 < total.patterns < patterns * 3 and low <= patterns <= high
+
+
 @pytest.mark.parametrize(("kind", "only"), [("itemset", None), ("itemset", "closed"), ("sequence", None)])
-def test_probes_alone_come_near_the_number(kind, only, monkeypatch):
-    monkeypatch.setattr(probes, "MOST_STEPS", 40)
+@pytest.mark.parametrize("arena", [{}, {"arena_size": 8000}], ids=["one arena", "pages"])
+def test_probes_alone_come_near_the_number(kind, only, arena, monkeypatch):
+    monkeypatch.setattr(probes, "MOST_FREE", 2)
     draw, options = random.Random(1), {"kind": kind, "min_count": 2} | ({"only": only} if only else {})
     records = [draw.sample(range(40), 14) for _ in range(100)]
-    made, patterns = probed(records, 6, 6, **options), vatmine.count(records, **options).patterns
+    made, patterns = probed(records, 6, 6, **options, **arena), vatmine.count(records, **options).patterns
     total, low, high = reckon(made)
     assert not any(probe.is_exact for probe in made)
     assert patterns / 2 < total.patterns < patterns * 2 and patterns / 10 < low <= patterns <= high < patterns * 10
@@ -90,8 +109,41 @@ def test_the_options_of_mine_are_heeded(options):
     )
 
 
+def test_a_least_value_is_a_threshold():
+    options = {"id": "order", "item": "product", "value": "price", "min_value": 5}
+    sales = pd.DataFrame({"order": [1, 1, 2, 2, 2], "product": list("ababc"), "price": [1, 2, 1, 2, 3]})
+    (row,) = vatmine.estimate(sales, time_limit=600, **options).rows
+    assert (row.patterns, row.exact) == (len(vatmine.mine(sales, **options)), True) == (3, True)
+
+
+def test_the_ladder_of_a_top_ends_where_that_is_found():
+    records = [[0, 1, 2, 3]] + [[0, 1]] * 2 + [[0]] * 7
+    rows = vatmine.estimate(records, top=3, time_limit=600).rows
+    assert [(row.min_count, row.patterns, row.exact) for row in rows] == [(5, 1, True), (2, 3, True)]
+
+
+def test_segments_are_added_up_and_none_is_left_out_unsaid():
+    rows = {"order": [1, 1, 2, 3, 3, 3, 4, 5, 6], "product": list("abaabcaaa"), "store": list("nnnssssss")}
+    options = {"id": "order", "item": "product", "segment_by": "store", "min_support": 0.5}
+    with pytest.warns(vatmine.Note, match="within each segment"):
+        (whole,) = vatmine.estimate(pd.DataFrame(rows), time_limit=600, **options).rows
+    (cut,) = vatmine.estimate(pd.DataFrame(rows), time_limit=1e-9, **options).rows
+    assert (whole.patterns, whole.high, whole.exact) == (3 + 1, 4, True)
+    assert (cut.high, cut.exact) == (None, False) and cut.low < 4
+
+
+def test_an_estimate_shows_itself_as_a_table():
+    heading, line = repr(vatmine.estimate([[1, 2], [1]], min_count=1, time_limit=600)).splitlines()
+    assert heading.split()[:3] == ["min_count", "support", "patterns"] and line.split()[:4] == [
+        "1",
+        "50%",
+        "3",
+        "exact",
+    ]
+
+
 def test_a_figure_for_a_wider_search_is_called_an_upper_bound(monkeypatch):
-    monkeypatch.setattr(estimating, "_counted", lambda *_: None)
+    monkeypatch.setattr(forecasting, "_counted", lambda *_: None)
     with pytest.warns(vatmine.Note, match="upper bounds"):
         (row,) = vatmine.estimate([[1, 2, 3]], min_count=1, predicate=lambda p: len(p) == 2, time_limit=600).rows
     assert (row.patterns, row.low, row.high, row.exact, row.upper_bound) == (7, 0, 7, False, True)

@@ -144,15 +144,22 @@ def _extract_bits(builder: Any, bits: Any, mask: Any) -> Any:
     return builder.load(result)
 
 
+def _ticks(builder: Any) -> Any:
+    counter = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, []), "llvm.readcyclecounter")
+    return builder.call(counter, [])
+
+
 _view(ops.as_u8, types.uint8)
 _view(ops.as_i16, types.int16)
 _view(ops.as_i32, types.int32)
 _view(ops.as_i64, types.int64)
+_view(ops.as_f64, types.float64)
 _bitwise(ops.popcount, 1, lambda builder, bits: builder.ctpop(bits))
 _bitwise(ops.lowest_bit, 1, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
 _bitwise(ops.bit_length, 1, lambda builder, bits: builder.sub(WORD(64), builder.ctlz(bits, cgutils.false_bit)))
 _bitwise(ops.shift_right, 2, lambda builder, bits, by: builder.lshr(bits, by))
 _bitwise(ops.extract_bits, 2, _extract_bits)
+_bitwise(ops.ticks, 0, _ticks)
 
 
 @_define(

@@ -1,11 +1,12 @@
 """Machine operations for kernels. These bodies give the meaning; `lowering` gives the instructions."""
 
+import time
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vatmine.vat.jit.convention import I16, I32, I64, U8
+from vatmine.vat.jit.convention import F64, I16, I32, I64, U8
 
 _ALL = (1 << 64) - 1
 
@@ -51,6 +52,10 @@ def as_i64(array: NDArray[Any]) -> I64:
     return array.view(np.int64)
 
 
+def as_f64(array: NDArray[Any]) -> F64:
+    return array.view(np.float64)
+
+
 def copy(target: NDArray[Any], at: int, source: NDArray[Any], start: int, count: int) -> None:
     """Copy elements of one type. The ranges may overlap."""
     target[at : at + count] = source[start : start + count]
@@ -63,6 +68,11 @@ def clear(array: NDArray[Any], at: int, count: int) -> None:
 def peek(array: I64, at: int) -> int:
     """Read a word that another thread writes."""
     return int(array[at])
+
+
+def ticks() -> int:
+    """A clock that is cheap to read, in a unit of the machine's. Some machines always give 0."""
+    return time.perf_counter_ns()
 
 
 LANES = 16

@@ -10,7 +10,7 @@ from vatmine.errors import BudgetError, Stopped
 from vatmine.vat import driver as jobs
 from vatmine.vat import frames as f
 from vatmine.vat.emit import ENTRY_BYTES, GRID, OVERFLOW, SLACK
-from vatmine.vat.jit import I32, I64
+from vatmine.vat.jit import F64, I32, I64
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records
 from vatmine.vat.search import summing
 from vatmine.vat.search.blocks import Block
@@ -116,7 +116,7 @@ class Workspace:
         min_count = self.min_count
         registers[f.LABELS], registers[f.MIN_COUNT], registers[f.FLOOR] = goal.labels, min_count, floor
         registers[f.LEAST], registers[f.PARTIAL] = 1 if partial else min_count, partial
-        registers[f.PROJECTED], registers[f.RETRACING] = projected, 0
+        registers[f.PROJECTED], registers[f.RETRACING], registers[f.LISTING] = projected, 0, 0
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
         if goal.sums:
@@ -322,6 +322,16 @@ class Workspace:
         """Search for a quantum. False if the arena has no room for what remains of the top frame."""
         self._set_goal(partial=False, adding=True)
         return self._run(jobs.SEARCH) != jobs.FULL
+
+    def thin(self, figures: F64) -> list[Block] | None:
+        """Search a sample of what was begun. Gives what has a weight of 1; None if the arena or figures are full."""
+        blocks, status = list[Block](), jobs.PAUSED
+        while status == jobs.PAUSED:
+            self._set_goal(partial=False, adding=True)
+            self.registers[f.STORING] = not any(block.data for block in blocks)
+            status = self._run(jobs.THIN, numbers=figures.view(np.int64))
+            blocks.append(self.take_block())
+        return blocks if status == jobs.DONE else None
 
     def return_to_bottom(self, first: int, last: int) -> None:
         """Leave all frames but the one that was begun, and go on with these of its members."""

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::vatmine.errors.Note")
 rng = random.Random(3)
 SMILES = ["C(" if i % 17 == 5 else "C" * (1 + i % 9) + "NO"[i % 2] for i in range(150)]
 MOLFILE = "m{}\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 {:3} 0  0\nM  END\n"
-TREES = ["(a,(b{}:1,c)95);\n", "(d{},e);\n", "(f[;\n]:1,\ng{});\n"]
+TREES = ["(a,(b{}:1,c)95);\n", "(d{},'e''s');\n", "(f[;\n]:1,\ng{});\n"]
 EVENT = '<event><string key="concept:name" value="a{}"/></event>\n'
 AGES = [rng.randrange(1000) for _ in range(300)]
 
@@ -49,7 +49,7 @@ FILES = {
     "cells.jsonl": lines([["id", "item"], *([i % 50, f"i{i % 7}"] for i in range(500))]),
     "rows.jsonl": lines({"id": i % 50, "item": f"i{i % 7}", "x": {"y": 1} if i % 90 else 1} for i in range(200)),
     "a.arff": "@attribute a {x,y}\n@attribute b numeric\n@data\n"
-    + "".join(f"{{1 {i % 7}}}\ny,2\n" for i in range(300)),
+    + "".join(f"{{1 {i % 7}}}\ny,2\r\n" for i in range(80)),
     "a.xes": "<log>" + "".join(f"<trace>{EVENT.format(i % 5) * (i % 3)}</trace><trace/>" for i in range(90)) + "</log>",
     "ages.csv": "age,late,sick\n" + "".join(f"{x},{i if i < 250 else 'x'},{x > 600}\n" for i, x in enumerate(AGES)),
     "ages.classes": "".join(f"{x > 300}\n" for x in AGES),
@@ -65,6 +65,7 @@ QUICK = {
 }
 SLOW = {
     "a.xml.gz --record r": XML,
+    "wide.xml --record r": XML,
     "0.xml 1.xml 2.xml 3.xml 4.xml 5.xml": XML,
     "a.nwk": (newick, "_name"),
     "chem.csv --smiles mol --skip-invalid --outcomes a.outcomes": RDKIT,
@@ -82,6 +83,7 @@ SLOW = {
     "twins.csv --id id --item item": (Grouper, "_observe"),
     "small.csv small.parquet small.csv folder --id id --item item": (Grouper, "_observe"),
     "a.xlsx --id id --item item": (sheet_cells, "_row"),
+    "merged.xlsx --id id --item item": (Grouper, "_observe"),
 }
 
 
@@ -100,6 +102,12 @@ def write(name):
     if name.removesuffix(".gz") in FILES:
         text = FILES[name.removesuffix(".gz")].encode()
         Path(name).write_bytes(gzip.compress(text) if name.endswith(".gz") else text)
+    elif name == "wide.xml":
+        Path(name).write_text(FILES["a.xml"], "utf-16")
+    elif name == "merged.xlsx":
+        with pandas.ExcelWriter(name, engine="openpyxl") as book:
+            pandas.DataFrame(columns).to_excel(book, index=False)
+            book.sheets["Sheet1"].merge_cells("A25:A39")
     elif name == "folder":
         Path(name).mkdir()
         for part in "ab":

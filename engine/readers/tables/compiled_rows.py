@@ -16,7 +16,7 @@ from vatmine.readers.text.chunks import Parser, parse_file
 from vatmine.readers.text.lines import chunks_of
 from vatmine.vat.bulk.parse.scan import RECORDS, SIGNAL, Parsed
 from vatmine.vat.jit import I32, U8, Kernel
-from vatmine.vat.texts import Texts
+from vatmine.vat.texts import Texts, starts_of
 
 Lines = Iterable[tuple[int, str]]
 
@@ -49,9 +49,18 @@ class CompiledRows(RowTable):
         if loose is not None or not fixed:
             parts = bookmark.in_parts([(file, chunks_of(file, self._rows_in, job.longest // 8, job))])
             return chain.from_iterable(self.grids_of(rows, fixed, loose) for rows in parts)
-        return chain.from_iterable(bookmark.through([(file, self._chunks(fixed))]))
+        return bookmark.through([(file, self._chunks(fixed))])
 
-    def _chunks(self, fixed: list[int]) -> Iterator[Iterable[Grid]]:
+    def _in_python(self, text: bytes, line: int, fixed: list[int]) -> Iterator[Grid]:
+        """The latest chunk. That may take long, so the file's place moves with each grid."""
+        file = self._file
+        starts = (file.parsed or 0) - len(text) + starts_of(map(len, text.splitlines(keepends=True)))
+        for grid in self.grids_of(self._rows_in(text, line), fixed, None):
+            file.first_line = int(grid.lines[-1]) + 1
+            file.parsed = int(starts[file.first_line - line])
+            yield grid
+
+    def _chunks(self, fixed: list[int]) -> Iterator[Grid]:
         def collect(text: U8, values: Texts, out: Parsed) -> Grid | bytes:
             rows = out.state[RECORDS]
             cells = out.sources[: rows * len(fixed)].reshape(rows, len(fixed)).copy()
@@ -65,6 +74,6 @@ class CompiledRows(RowTable):
         for found, line in parse_file(self._file, parser, self._job, self._job.budget.page // 2):
             self.share = self._file.share()
             if isinstance(found, bytes):
-                yield self.grids_of(self._rows_in(found, line), fixed, None)
+                yield from self._in_python(found, line, fixed)
             else:
-                yield [found._replace(lines=found.lines + line)]
+                yield found._replace(lines=found.lines + line)

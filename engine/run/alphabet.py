@@ -137,6 +137,10 @@ class Alphabet:
         copies = COPIES if self.roomy else 1
         return len(self) * BYTES_A_LABEL + copies * int(self.lengths.sum()) + self.recode.nbytes
 
+    def crowds(self, most: int) -> bool:
+        """Whether its labels are so many, for a share of `most` bytes, that their class may not fit an arena."""
+        return len(self) * BYTES_A_LABEL > most // 2
+
     @cached_property
     def texts(self) -> Texts:
         """The labels as files show them."""

@@ -1,5 +1,6 @@
 """What runs ask of the session that holds their records: to mine again, and to read other data."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +50,7 @@ class Host(StoredSession):
         whole = replace(state, alphabet_count=1, alphabet_size=None, alphabet_narrows=False)
         return self._alphabet(whole, query, numbers)
 
-    def _run_as_stated(self, state: RunState, query: Query) -> Run:
+    def run_as_stated(self, state: RunState, query: Query) -> Run:
         if state.alphabet_labels is None:
             alphabet = self._alphabet(state, query)
         else:
@@ -57,17 +58,18 @@ class Host(StoredSession):
         return Run(self, state, query, self.data_of(state), alphabet, self.resources)
 
     def run_of(self, state: RunState, query: Query | None = None) -> Run:
-        """A top whose labels do not fit does with those of its present threshold, or else is searched in slices."""
+        """A top with too many labels does with those of its present threshold, or else is searched in slices."""
         query = query or Query.from_json(state.query)
-        try:
-            return self._run_as_stated(state, query)
-        except AlphabetError:
-            has_begun = state.shape or state.stage != Stage.SEARCH
-            if has_begun or not (state.number and query.top) or query.max_p is not None:
-                raise
+        has_begun = state.shape or state.stage != Stage.SEARCH
+        if has_begun or not (state.number and query.top) or query.max_p is not None:
+            return self.run_as_stated(state, query)
+        with suppress(AlphabetError):
+            run = self.run_as_stated(state, query)
+            if state.alphabet_size or not run.alphabet.crowds(run.budget.labels):
+                return run
         if state.alphabet_count < state.min_count:
             return self.run_of(replace(state, alphabet_count=state.min_count), query)
-        return self._run_as_stated(state.with_only([]), query)
+        return self.run_as_stated(state.with_only([]), query)
 
     def label_vats(self, data: Dataset, resources: Resources) -> "LabelVats | None":
         """Only the session's own records have them, and only if they are too many to scan in a moment."""

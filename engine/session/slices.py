@@ -29,6 +29,7 @@ PHASE = "mining slices of"
 MOST_LABELS = 1 << 20  # in an alphabet, whatever the budget
 HUBS, OWN, WINNERS = 1 / 8, 3 / 8, 1 / 2  # the shares of an alphabet: OWN is for a slice's labels and their companions
 COUNTED = 4  # times its share, in labels that are counted to find a slice's companions
+SEARCHED_BYTES = 400  # of a thread's memory for each label, so that their class fits its arena
 FILL = 0.8  # of its share, that the next slice aims at
 GROWTH = 4  # the most that a slice is wider than the last
 
@@ -179,7 +180,10 @@ class Slices:
         query = replace(run.query, min_support=None, min_count=least, max_overlap=None, **changes)
         state = RunState(0, aside_prefix(), run.state.kind, run.state.options, query.to_json(), least, least)
         state = replace(state, edition=run.state.edition, bar=bar)
-        return Slice(run.session, state, query, run.data, alphabet, run.resources.for_part(is_light=False))
+        resources = run.resources.for_part(is_light=False)
+        roomy_threads = run.budget.work // (SEARCHED_BYTES * max(1, len(alphabet)))
+        resources.budget = replace(run.budget, threads=max(1, min(run.budget.threads, roomy_threads)))
+        return Slice(run.session, state, query, run.data, alphabet, resources)
 
 
 @contextmanager

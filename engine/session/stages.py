@@ -1,13 +1,13 @@
 """Take a run from its last checkpoint to its end, through its stages: search, refine, done."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from vatmine.errors import AlphabetError
+from vatmine.errors import AlphabetError, BudgetError
 from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
 from vatmine.kinds import make_kind
@@ -147,12 +147,17 @@ def _refine(run: Run, plan: Plan) -> bool:
 
 
 def _search_in_slices(run: Run) -> Run:
-    """A whole attempt at the top K. It gives the run with its answer, or at the start of the next attempt."""
+    """A whole attempt at the top K. It gives the run with its answer, or at the start of another attempt."""
     from vatmine.session.attempts import next_attempt
     from vatmine.session.refining import Refiner
     from vatmine.session.sliced_top import top_in_slices
 
-    chosen = top_in_slices(run, complete)
+    try:
+        chosen = top_in_slices(run, complete)
+    except BudgetError:
+        with suppress(AlphabetError):  # an answer that is too large to carry may still fit one alphabet
+            return run.session.run_as_stated(replace(run.state.restarted(), alphabet_count=run.min_count), run.query)
+        raise
     run, plan = chosen.run, Plan(chosen.run)
     if attempt := next_attempt(plan, chosen, chosen):
         run.commit(attempt)

@@ -188,6 +188,11 @@ def test_ties_are_kept_if_they_fit_and_else_refused(mine, crowd):
         mine(records, top=9, memory=MEMORY, **options)
 
 
+def test_ties_that_are_too_many_to_carry_are_found_at_once_if_all_labels_fit(crowd):
+    ring = [[f"u{i}", f"u{(i + 1) % 60}"] for i in range(60)]
+    assert len(compare(crowd, ring, labels=64, top=1, ties=True, min_size=2)) == 60
+
+
 def test_an_answer_with_too_many_labels_is_refused(crowd):
     crowd()
     with pytest.raises(vatmine.BudgetError, match=r"patterns that rank first hold over \d+ labels.*lower top"):

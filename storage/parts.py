@@ -8,6 +8,7 @@ This class keeps nothing, and costs nothing. A session's is in `vatmine.run.part
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,8 +20,13 @@ T = TypeVar("T")
 Scratch = Callable[[], Storage]
 
 
+class CannotGoOn(Exception):
+    """The work finds that its rows are not those that its checkpoint tells of."""
+
+
 class Parts:
     keeps = False
+    phase = ""  # that a stop at the time limit names
     has_kept = False  # whether a checkpoint may refer to what is written
 
     def resumed(self, name: str, state: Callable[[], Any]) -> Any:
@@ -36,6 +42,14 @@ class Parts:
         for attribute, value in (kept or {}).items():
             if attribute in attributes:
                 setattr(owner, attribute, value)
+
+    def insist_on(self, name: str, facts: Any) -> None:
+        """Raise CannotGoOn if the last checkpoint was made with other facts, which are JSON, under this name."""
+
+    @contextmanager
+    def passing_states(self) -> Iterator[None]:
+        """The states that are first named within this are in no checkpoint after it."""
+        yield
 
     def save(self, arrays: Sequence[np.ndarray], lasting: bool = False) -> Any:
         """Within a state: what stands for these integers or flags. It serves one checkpoint, unless it is `lasting`."""

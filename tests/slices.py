@@ -39,7 +39,12 @@ class Slices:
 
     def __init__(self, monkeypatch, steps, killed=False):
         self.states, self.steps, self._taken = [], 0, 0
-        keep = KeptParts.keep
+        self.names = set()  # of the states that any call has asked for
+        keep, resumed = KeptParts.keep, KeptParts.resumed
+
+        def naming(parts, name, state):
+            self.names.add(name)
+            return resumed(parts, name, state)
 
         def is_due(parts):
             parts._is_behind = True
@@ -57,12 +62,13 @@ class Slices:
 
         monkeypatch.setattr(KeptParts, "is_due", property(is_due))
         monkeypatch.setattr(KeptParts, "keep", keeping)
+        monkeypatch.setattr(KeptParts, "resumed", naming)
 
     def one(self, line):
         """Whether it finished."""
         self._taken, self._has_kept = 0, False
         with suppress(vatmine.Stopped):
-            call(line)
+            self.printed = call(line)
             return True
         return False
 

@@ -25,7 +25,7 @@ def mine(inputs: tuple[str, ...], **typed: Any) -> None:
 
     A terminal shows the top patterns; a pipe gets all of them as TSV.
     """
-    from vatmine.cli.output import Streamed, deliver, pending_output, resumable
+    from vatmine.cli.output import Streamed, deliver, give, pending_output, resumable
     from vatmine.session.opening import mine_into
 
     shown = Output(**Output.pop(typed))
@@ -43,6 +43,8 @@ def mine(inputs: tuple[str, ...], **typed: Any) -> None:
         family = mine_into(
             list(inputs), typed | {"progress": shown.shows_progress}, pending, keep, streamed or screenful
         )
+        if family.run.durable:
+            return give(family, pending, lambda family: family, shown, typed.get("top"))
         best = screenful.best() if screenful else None
         deliver(family, shown, typed.get("top"), bool(streamed and streamed.is_written), best)
 
@@ -59,13 +61,13 @@ def rules(inputs: tuple[str, ...], **typed: Any) -> None:
 
     A session's latest run is used, unless a threshold asks for another.
     """
-    from vatmine.cli.output import deliver, pending_output, resumable
-    from vatmine.session.asking_rules import rules_of
+    from vatmine.cli.output import give, pending_output, resumable
+    from vatmine.session.asking_rules import ask_rules
 
     shown = Output(**Output.pop(typed))
     pending = pending_output(shown, {}, inputs, typed)
     with resumable(inputs, typed.get("session")):
-        deliver(rules_of(list(inputs), typed | {"progress": shown.shows_progress}, pending), shown, typed.get("top"))
+        give(*ask_rules(list(inputs), typed | {"progress": shown.shows_progress}, pending), shown, typed.get("top"))
 
 
 @command(ResumeOptions, Order, Output)
@@ -77,7 +79,7 @@ def resume(session: str, **typed: Any) -> None:
     """
     from dataclasses import replace
 
-    from vatmine.cli.output import deliver, pending_output, resumable
+    from vatmine.cli.output import give, pending_output, resumable
     from vatmine.session.question import Question
     from vatmine.session.session import Session
 
@@ -86,5 +88,7 @@ def resume(session: str, **typed: Any) -> None:
         wanted = pending_output(shown, order, (session,), {})
         family = opened.resume(**typed, progress=shown.shows_progress)
         stopped = opened.pending_output(family.run) or wanted
-        question = Question(stopped.asked | order, stopped.of_rules, stopped.lowers)
-        deliver(question.answer(family), replace(shown, output=shown.output or stopped.path), stopped.asked.get("top"))
+        wanted = replace(stopped, asked=stopped.asked | order)
+        question = Question(wanted.asked, wanted.of_rules, wanted.lowers)
+        shown = replace(shown, output=shown.output or wanted.path)
+        give(family, wanted, question.answer, shown, wanted.asked.get("top"))

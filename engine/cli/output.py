@@ -4,8 +4,9 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ import click
 from vatmine.cli.options import Output
 from vatmine.errors import DamageError, NoRoom, Stopped, StorageError
 from vatmine.family.columns import Columns, stored_columns
+from vatmine.family.family import Family
 from vatmine.family.listing import SHOWN, Listing
 from vatmine.options.reading import Reading
 from vatmine.run.inputs import check_is_no_input, files_of
@@ -102,15 +104,6 @@ def _closing_notes(listing: Listing[Any], shown: Output, table_rows: int) -> Ite
         yield listing.advice()
 
 
-def _write(listing: Listing[Any], output: str | None) -> None:
-    if output and listing.run.durable and not listing.run.data.facts.segments:
-        from vatmine.session.exporting import export
-
-        export(listing, output)
-    else:
-        listing.write(output or sys.stdout)
-
-
 def deliver(
     listing: Listing[Any],
     shown: Output,
@@ -138,7 +131,7 @@ def deliver(
             click.echo(table_of(preview, listing.columns, {listing.view.order or ""}))
     elif (shown.output or not shown.json) and not is_written:
         with run.resources.limit.applying():
-            _write(listing, shown.output)
+            listing.write(shown.output or sys.stdout)
     if shown.json:
         with (
             nullcontext() if shown.output else run.resources.limit.applying()
@@ -151,3 +144,22 @@ def deliver(
     if run.durable and shown.output:
         make_durable(shown.output)
     cast(Session, run.session).forget_output()
+
+
+def give(
+    family: Family,
+    wanted: PendingOutput,
+    answer: Callable[[Family], Listing[Any]],
+    shown: Output,
+    top: int | None = None,
+) -> None:
+    """Deliver what `answer` makes of the family. In a session, that keeps its work."""
+
+    def answer_and_deliver(family: Family) -> None:
+        deliver(answer(family), shown, top)
+
+    if not family.run.durable:
+        return answer_and_deliver(family)
+    from vatmine.session.exporting import answer_in_parts
+
+    answer_in_parts(family, replace(wanted, path=shown.output), answer_and_deliver)

@@ -25,8 +25,8 @@ def recommend(folder: str, inputs: tuple[str, ...], **typed: Any) -> None:
     The rules are those that `vatmine rules SESSION` gives with one label on the right. The input is read as the mined
     data was, but for the input options that are given here.
     """
-    from vatmine.cli.output import deliver, pending_output, resumable
-    from vatmine.session.asking_rules import rules_of
+    from vatmine.cli.output import give, pending_output, resumable
+    from vatmine.session.asking_rules import ask_rules
     from vatmine.session.question import RECOMMEND, lasting
     from vatmine.storage.session.folder import is_session
 
@@ -43,4 +43,4 @@ def recommend(folder: str, inputs: tuple[str, ...], **typed: Any) -> None:
     if "top" in typed and "sort" not in typed:
         typed.setdefault("sort_by", "confidence")
     with resumable((folder,), None):
-        deliver(rules_of([folder], typed, pending), shown)
+        give(*ask_rules([folder], typed, pending), shown)

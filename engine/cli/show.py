@@ -72,7 +72,7 @@ def show(session: str, **typed: Any) -> None:
 
     A PATTERN is labels between blanks, as a .tsv file has it, or the JSON that a .jsonl file has.
     """
-    from vatmine.cli.output import deliver, pending_output, resumable
+    from vatmine.cli.output import give, pending_output, resumable
     from vatmine.session.question import Question, lasting_test
     from vatmine.session.session import Session
 
@@ -90,4 +90,4 @@ def show(session: str, **typed: Any) -> None:
             return _look_up(family, one, shown.json)
         opened.remember_output(family.run, pending)
         with resumable((session,), None), opened.answering():
-            deliver(question.answer(family), shown, typed.get("top"))
+            give(family, pending, question.answer, shown, typed.get("top"))

@@ -10,7 +10,7 @@ from vatmine.family.columns import Columns
 from vatmine.family.figures import gathered
 from vatmine.family.improvement import Share, distinct, improving
 from vatmine.family.patterns import PatternListing
-from vatmine.family.readable import temporary_log
+from vatmine.family.scan import Scan
 from vatmine.family.significance import significant
 from vatmine.options.chance import Chance
 from vatmine.run.sums import in_target
@@ -43,11 +43,12 @@ def beyond_chance(family: Listed, asked: Chance, allowed: Callable[[], PatternLi
         tested = allowed()
         tests = tested.total
         family = family.passing(significant(columns, asked, tests, tested.passing))
-    log = temporary_log(run, run.kind.is_set, columns.stored)
-    for batch in gathered(family.view.scan(family.log), match.CLASSES + len(columns.stored)):
-        margin = asked.min_improvement
-        log.add(batch if margin is None else batch.take(_improving(columns, batch, margin)))
-        run.resources.pace("testing", log.totals.patterns, "patterns")
+    step = family.pipeline.step(run, family.log, "testing", [asked.max_p, asked.correct, asked.min_improvement])
+    log, margin = family.pipeline.log(run, step, run.kind.is_set, columns.stored), asked.min_improvement
+    for batches in Scan(family.log, family.view, *step).in_parts():
+        for batch in gathered(batches, match.CLASSES + len(columns.stored)):
+            log.add(batch if margin is None else batch.take(_improving(columns, batch, margin)))
+            run.resources.pace("testing", log.totals.patterns, "patterns")
     run.resources.progress.clear()
     kept = family.only_of(log)
     kept.tests = tests

@@ -1,15 +1,19 @@
 """Rows written to a file, or gathered into a table."""
 
+import copy
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
+
+import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.family.pipeline import UNKEPT, Pipeline
 from vatmine.family.ranking import Ranking
 from vatmine.family.readable import Readable, Row
 from vatmine.family.scan import Scan
-from vatmine.storage.family.log import BlockLog
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.threads import work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.entries import Cursor
@@ -18,8 +22,18 @@ from vatmine.vat.bulk.family.kernels import prepare_reading
 if TYPE_CHECKING:
     from vatmine.writers import Target, Writer
 
+SOURCE = "source"  # the name of the state that says which rows are being written
+
 
 class Exportable(Readable[Row]):
+    pipeline = UNKEPT
+
+    def within(self, pipeline: Pipeline) -> Self:
+        """The same rows, whose queries and writing are steps of this pipeline."""
+        other = copy.copy(self)
+        other.pipeline = pipeline
+        return other
+
     def write(self, target: "Target", format: str | None = None) -> None:
         """Write to a file, which appears only when complete, or to a stream. The format is the file's extension:
         tsv (the default for a stream), csv, jsonl, parquet, txt (SPMF's notation) or xlsx."""
@@ -27,36 +41,49 @@ class Exportable(Readable[Row]):
 
         if isinstance(target, str | os.PathLike):
             self.run.session.check_output(target)
-        with open_writer(target, self.run, format, self.columns) as writer:
+        with open_writer(target, self.run, format, self.columns, self.pipeline.parts) as writer:
             self.feed(writer)
+        self.pipeline.end()
+
+    def _source(self) -> list[Any]:
+        """All that decides the order of the rows. A view's tests follow from the question."""
+        log, view = self.log, self.view
+        bounds = [np.asarray(bound).tolist() for bound in view.window]
+        return [log.prefix, log.pages, log.nbytes, bounds, view.order, self.columns.names, self.run.alphabet.roomy]
+
+    def _parts_of_writing(self, writer: "Writer") -> Parts:
+        if not writer.parts.keeps:
+            return WHOLE
+        phase = "sorting and writing" if self.view.order else "writing"
+        parts = self.pipeline.parts_for(self.run, self.log, phase, has_pages=bool(self.view.order))
+        writer.parts.insist_on(SOURCE, self._source() if parts.keeps else None)
+        return parts
 
     def feed(self, writer: "Writer") -> None:
         threads = self.run.budget.threads
         if writer.most_rows or (writer.place is not None and not self.view.tests):  # tests make counting slow
             writer.expect(self.totals, lambda: self.view.sample(self.log))
         prepare_reading()
-        scan = Scan(self.log, self.view, writer.parts, "rows")
+        self.log.flush()
+        parts = self._parts_of_writing(writer)
+        own_parts = parts if writer.own_parts.keeps else WHOLE
+        scan = Scan(self.log, self.view, parts, "rows")
         if self.view.order:
-            self._write_batches(
-                writer, Ranking(self.columns, self.view.order).sorted(scan.batches(), writer.parts), threads
-            )
+            ordered = Ranking(self.columns, self.view.order).sorted(scan.batches(), parts)
+            self._write_batches(writer, ordered, own_parts, threads)
         elif self.view.tests:  # they may call the user's code, which need not be safe on threads
-            self._write_batches(writer, scan.batches(), 1)
+            self._write_batches(writer, scan.batches(), own_parts, 1)
         else:
-            self._write_pages(writer, scan, threads)
+            self._write_pages(writer, scan, own_parts, threads)
 
-    @property
-    def fed_log(self) -> BlockLog | None:
-        """The log that `feed` reads; None if it makes the rows as it goes."""
-        return self.log
-
-    def _write_batches(self, writer: "Writer", batches: Iterator[Patterns], threads: int) -> None:
+    def _write_batches(self, writer: "Writer", batches: Iterator[Patterns], parts: Parts, threads: int) -> None:
         total = self._totals.patterns if self._totals and not writer.parts.has_kept else 0
-        for part in writer.own_parts.of(self.run.resources.paced(batches, "writing", self.columns.noun, total)):
+        for part in parts.of(self.run.resources.paced(batches, "writing", self.columns.noun, total)):
             writer.write_in_order(part, threads)
 
-    def _write_pages(self, writer: "Writer", scan: Scan, threads: int) -> None:
-        resources, log, parts = self.run.resources, self.log, writer.own_parts
+    def _write_pages(self, writer: "Writer", scan: Scan, parts: Parts, threads: int) -> None:
+        resources, log = self.run.resources, self.log
+        writer.take_part(parts)
 
         def steps(job: tuple[int, Cursor]) -> Iterator[None]:
             page, cursor = job

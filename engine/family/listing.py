@@ -126,7 +126,8 @@ class Listing(Exportable[Row]):
         return other
 
     def _first(self, k: int, ties: bool, by: str) -> Self:
-        view, cut_tie = self._ranking(by).top(self.log, self.view, k, ties)
+        step = self.pipeline.step(self.run, self.log, "ranking", [k, by])
+        view, cut_tie = self._ranking(by).top(self.log, self.view, k, ties, *step)
         other = self._with(view)
         other.cut_tie = cut_tie
         return other

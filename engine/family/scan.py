@@ -13,10 +13,10 @@ from vatmine.vat.bulk.family.entries import Cursor, finished
 
 
 class Scan:
-    """The place is the next page, and the cursor of each page that is begun."""
+    """The place is the next page, and the cursor of each page that is begun. `view` may tighten between pages."""
 
     def __init__(self, log: BlockLog, view: View, parts: Parts, name: str) -> None:
-        self._log, self._view, self._parts = log, view, parts
+        self._log, self.view, self._parts = log, view, parts
         kept = parts.resumed(name, self._state) or {"next": 0, "begun": []}
         self._next: int = kept["next"]
         self._begun = {page: self._reopened(page, arrays) for page, arrays in kept["begun"]}
@@ -45,7 +45,7 @@ class Scan:
         yield from self._unfinished()
         for page, header in self._log.headers(self._next):
             self._next = page + 1
-            if header.meets(self._view.window):
+            if header.meets(self.view.window):
                 self._unfinished()
                 cursor = self._begun[page] = self._log.cursor(page, header)
                 for array in cursor[1:] if self._parts.keeps else ():
@@ -53,7 +53,7 @@ class Scan:
                 yield page, cursor
 
     def batches(self) -> Iterator[Patterns]:
-        return itertools.chain.from_iterable(self._view.read(cursor) for _, cursor in self.cursors())
+        return itertools.chain.from_iterable(self.view.read(cursor) for _, cursor in self.cursors())
 
     def in_parts(self) -> Iterator[Iterator[Patterns]]:
         return self._parts.of(self.batches())

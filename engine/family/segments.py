@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from vatmine.errors import InputError, need
 from vatmine.family.listing import SHOWN, Listing
+from vatmine.family.pipeline import Pipeline
 from vatmine.family.rows import extended
 from vatmine.family.summary import Summary
 from vatmine.run.run import Run
+from vatmine.run.state import Json
 from vatmine.storage.family.log import add_totals
 from vatmine.vat.search.blocks import Totals
 
 if TYPE_CHECKING:
-    from vatmine.writers import Target
+    from vatmine.writers import Target, Writer
 
 # The methods of families and of rules that apply within each segment.
 QUERIES = (
@@ -35,6 +37,7 @@ class _Figures:
     tests: int | None = None
     caveats: dict[str, None] = field(default_factory=dict)
     least_count: int = 1 << 62
+    segments: int = 0
 
     def add(self, listing: Listing[Any]) -> None:
         add_totals(self.totals, listing.summary_totals)
@@ -42,6 +45,14 @@ class _Figures:
         self.tests = None if listing.tests is None else (self.tests or 0) + listing.tests
         self.caveats |= dict.fromkeys(listing.caveats())
         self.least_count = min(self.least_count, listing.run.min_count)
+        self.segments += 1
+
+    def to_json(self) -> Json:
+        return vars(self) | {"totals": self.totals.to_json()}
+
+    @classmethod
+    def from_json(cls, state: Json) -> "_Figures":
+        return replace(cls(**state), totals=Totals.from_json(state["totals"]))
 
 
 class Segments:
@@ -60,14 +71,17 @@ class Segments:
     def _listing(self, number: int) -> Listing[Any]:
         return self._opener(number) if number else self._first
 
-    def _listings(self) -> Iterator[Listing[Any]]:
+    def _numbers(self, first: int = 0) -> Iterator[int]:
         progress = self.run.resources.progress
         try:
-            for number in range(len(self.names)):
+            for number in range(first, len(self.names)):
                 self.run.resources.pace(f"{self.columns.noun} of", number, "segments", number / len(self.names))
-                yield self._listing(number)
+                yield number
         finally:
             progress.clear()
+
+    def _listings(self) -> Iterator[Listing[Any]]:
+        return map(self._listing, self._numbers())
 
     def items(self) -> Iterator[tuple[Any, Any]]:
         """Each segment's name, with its family or its rules."""
@@ -82,6 +96,10 @@ class Segments:
     def map(self, query: Callable[[Any], Listing[Any]]) -> "Segments":
         """What a function makes of each segment's family or rules. It is called whenever the segment is read."""
         return Segments(self.run, self.names, lambda number: query(self._listing(number)))
+
+    def within(self, pipeline: Pipeline) -> "Segments":
+        """As a family's `within`."""
+        return self.map(lambda listing: listing.within(pipeline))
 
     def __getattr__(self, name: str) -> Callable[..., "Segments"]:
         if name not in QUERIES or not hasattr(self._first, name):
@@ -148,13 +166,24 @@ class Segments:
 
         if isinstance(target, str | os.PathLike):
             self.run.session.check_output(target)
-        figures = _Figures()
-        with open_writer(target, self.run, format, self.columns) as writer:
-            for listing in self._listings():
+        pipeline = self._first.pipeline
+        with open_writer(target, self.run, format, self.columns, pipeline.parts) as writer:
+            self._known = self._feed(writer, pipeline)
+        pipeline.end()
+
+    def _feed(self, writer: "Writer", pipeline: Pipeline) -> _Figures:
+        """A checkpoint holds the figures of the segments that are written, and the steps of the next."""
+        parts = writer.own_parts
+        kept = parts.resumed("segments", lambda: figures.to_json())
+        figures: _Figures = _Figures.from_json(kept) if kept else _Figures()
+        for number in self._numbers(figures.segments):
+            with pipeline.passing_steps():
+                listing = self._listing(number)
                 writer.use(listing.columns)
                 listing.feed(writer)
                 figures.add(listing)
-        self._known = figures
+            parts.pause()
+        return figures
 
     def _tables(self, export: str) -> list[Any]:
         """An empty table has no types to go by, so it is left out."""

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -10,10 +12,13 @@ import numpy as np
 from vatmine.errors import InputError
 from vatmine.family.columns import Columns
 from vatmine.family.listing import Listing
+from vatmine.family.ranking import Ranking
+from vatmine.family.scan import Scan
 from vatmine.family.view import Test
 from vatmine.options.chance import Chance
 from vatmine.options.targets import LOG_P
 from vatmine.vat.bulk.family.batches import Patterns
+from vatmine.vat.bulk.family.kernels import prepare_reading
 from vatmine.vat.bulk.fisher import exact_p
 from vatmine.vat.jit import F64
 
@@ -55,19 +60,34 @@ def _fdr(columns: Columns, batch: Patterns, level: Fraction, before: int, tests:
     return _within(columns, batch, logarithms, lambda row: level * (before + 1 + row) / tests)
 
 
-def _last_passing(ordered: Listing[Any], asked: Chance, tests: int) -> float:
+@dataclass
+class _Walk:
+    """How far a walk from the least p has come."""
+
+    rows: int = 0
+    last: float | None = None  # the greatest logarithm that has passed
+
+
+def _last_passing(listing: Listing[Any], asked: Chance, tests: int) -> float:
     """Holm (1979) stops before the first p that fails; Benjamini and Hochberg (1995), at the last that passes."""
     assert asked.max_p
-    last, before = -math.inf, 0
-    for batch in ordered.batches():
-        judge = _holm if asked.correct == "holm" else _fdr
-        marks = judge(ordered.columns, batch, asked.max_p, before, tests)
-        passing = np.logical_and.accumulate(marks) if asked.correct == "holm" else marks
-        last = ordered.columns.column(batch, LOG_P)[passing].max(initial=last)
-        if asked.correct == "holm" and not marks.all():
-            break
-        before += batch.number
-    return last
+    columns, walk, is_holm = listing.columns, _Walk(), asked.correct == "holm"
+    judge = _holm if is_holm else _fdr
+    parts, name = listing.pipeline.step(listing.run, listing.log, "testing", "in order of p")
+    parts.attributes(name, walk, "rows", "last")
+    prepare_reading()
+    scan = Scan(listing.log, listing.view, parts, f"{name} rows")
+    with closing(Ranking(columns, LOG_P).sorted(scan.batches(), parts, f"{name} sorted")) as ordered:
+        for batch in listing.run.resources.paced(ordered, "testing", columns.noun):
+            marks = judge(columns, batch, asked.max_p, walk.rows, tests)
+            passing = np.logical_and.accumulate(marks) if is_holm else marks
+            if passing.any():
+                walk.last = float(columns.column(batch, LOG_P)[passing].max())
+            if is_holm and not marks.all():
+                break
+            walk.rows += batch.number
+            parts.pause()
+    return -math.inf if walk.last is None else walk.last
 
 
 def significant(columns: Columns, asked: Chance, tests: int, passing: Passing) -> Test:
@@ -81,5 +101,5 @@ def significant(columns: Columns, asked: Chance, tests: int, passing: Passing) -
         return _at_most(columns, asked.max_p)
     if asked.correct in (None, "bonferroni"):
         return _at_most(columns, asked.max_p / tests)
-    last = _last_passing(passing(_at_most(columns, asked.max_p)).sorted(LOG_P), asked, tests)
+    last = _last_passing(passing(_at_most(columns, asked.max_p)), asked, tests)
     return lambda batch: columns.column(batch, LOG_P) <= last

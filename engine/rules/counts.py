@@ -28,7 +28,8 @@ class ItemsetCounts:
         self.uses_index = spills and counter.index is not None  # which is quick only if itemsets come in order of code
         self._others = counter if self.uses_index else run.db
         self.known = table_for(itemsets, labels)
-        for batch in log.batches(log.window._replace(max_size=largest)):
+        batches = log.batches(log.window._replace(max_size=largest))
+        for batch in run.resources.paced(batches, "making rules", "counts at hand", itemsets):
             fill_table(self.known, batch.codes, batch.counts)
 
     def fetch(self, codes: Codes) -> I64:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from vatmine.family.figures import gathered
 from vatmine.family.improvement import Share, improving
 from vatmine.family.listing import Listing
 from vatmine.family.patterns import PatternListing
-from vatmine.family.readable import temporary_log
+from vatmine.family.pipeline import AT_ONCE, NamedParts
 from vatmine.family.significance import significant
 from vatmine.family.view import Test, in_code_order, totals_of
 from vatmine.options.checks import flag
@@ -25,11 +25,14 @@ from vatmine.rules.growing import Fetch, Grower, sequence_rules
 from vatmine.rules.measures import RuleColumns
 from vatmine.rules.ratios import Ratio, have_lift
 from vatmine.rules.sides import Sides
-from vatmine.run.rows_in_parts import Work, in_parts
+from vatmine.rules.strides import Marked, Strides
+from vatmine.run.parts import log_in, or_else_whole, parts_of
+from vatmine.run.rows_in_parts import RowStep, rest_in_parts
 from vatmine.run.state import SO_FAR, Json
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog, add_totals
 from vatmine.storage.forks import cached_property
+from vatmine.storage.parts import WHOLE, Parts
 from vatmine.storage.threads import in_order, work_through
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.codes import paired, sides, take_codes
@@ -38,6 +41,7 @@ from vatmine.vat.jit import I64
 from vatmine.vat.patterns import Codes
 from vatmine.vat.search.blocks import Totals
 
+PHASE = "making rules"
 A_JOB = 2048  # patterns
 Step = Callable[[Patterns], Patterns]
 
@@ -53,7 +57,43 @@ class _Plan:
         self, batches: Iterator[Patterns], grow: Callable[[Patterns], Iterator[Patterns]], count: Fetch
     ) -> None:
         self.batches, self.grow, self.count = batches, grow, count
+        self.worth: Test | None = None  # which patterns to grow, if not all
         self.steps: list[Step] = []
+        self.strides = Strides()
+
+    def _marked(self, batches: Iterator[Patterns], threads: int) -> Iterator[Marked]:
+        if worth := self.worth:
+            return in_order(lambda batch: (batch, worth(batch)), gathered(batches), threads)
+        return ((batch, np.ones(batch.number, bool)) for batch in batches)
+
+    def in_parts(self, step: NamedParts, threads: int) -> Iterable[Iterator[Patterns]]:
+        """The patterns that are left to grow."""
+
+        def cut(batches: Iterator[Patterns]) -> Iterator[RowStep]:
+            return self.strides.steps(self._marked(batches, threads))
+
+        if step.parts.keeps:
+            step.parts.phase = PHASE
+            return rest_in_parts(self.batches, cut, step.parts, f"{step.name} done")
+        if self.worth:
+            return [gathered(batch.take(marks) for batch, marks in self._marked(self.batches, threads))]
+        return [self.batches]
+
+
+class _Making:
+    """What a checkpoint holds of one making of rules, besides its place among the patterns."""
+
+    def __init__(self, floor: Floor | None, step: NamedParts) -> None:
+        are_few_needed = bool(floor and floor.is_bounded and floor.score > -math.inf)
+        kept = step.parts.resumed(step.name, self._state) or {}
+        self.are_few_needed: bool = kept.get("are_few_needed", are_few_needed)  # it decides the patterns' order
+        self.totals = Totals.from_json(kept["totals"]) if kept else Totals()
+        self.is_done: bool = kept.get("is_done", False)
+        if floor:
+            floor.take_part(step.parts, f"{step.name} floor")
+
+    def _state(self) -> Json:
+        return {"are_few_needed": self.are_few_needed, "totals": self.totals.to_json(), "is_done": self.is_done}
 
 
 class RuleMaker:
@@ -61,6 +101,7 @@ class RuleMaker:
         self.run, self.demands, self.columns = family.run, demands, RuleColumns(family.run)
         self._whole, self._sides = family, Sides(family.run, demands)
         self._family = self._sides.patterns_of(family)
+        self._pipeline = family.pipeline
         self._confidence = Ratio.of(demands.min_confidence)
         self._name = f"rules {demands.given()}" if family.is_whole_run else None
 
@@ -88,11 +129,11 @@ class RuleMaker:
         plan.steps += [partial(minimal.within_limits, family), partial(self._sides.meeting, were_grown=False)]
         return plan
 
-    def _itemset_plan(self, floor: Floor | None) -> _Plan:
+    def _itemset_plan(self, floor: Floor | None, are_few_needed: bool) -> _Plan:
         family = minimal.itemsets_of(self._family) if self.demands.minimal else self._family
         if self.demands.minimal and (closed := minimal.closures_of(family)) is not None:
             return self._closure_plan(family, closed)
-        counts = ItemsetCounts(family, are_few_needed=bool(floor and floor.is_bounded and floor.score > -math.inf))
+        counts = ItemsetCounts(family, are_few_needed)
         longest = min(family.log.header.longest, family.view.window.max_size)
         grower = Grower(
             counts.known, counts.fetch, self._sides.wishes, self._confidence, self._sides.most_right, longest
@@ -102,7 +143,7 @@ class RuleMaker:
             batches = in_code_order(self.run, batches, len(family.log.columns))
         plan = _Plan(batches, grower.rules, counts.of)
         if floor and floor.is_bounded:
-            plan.batches = gathered(in_order(floor.worth_splitting, gathered(batches), self.run.budget.threads))
+            plan.worth = floor.worth_splitting
             plan.grow = partial(grower.rules, prune=floor.worth_growing)
         plan.steps.append(partial(self._sides.meeting, were_grown=True))
         if self.demands.minimal:
@@ -124,9 +165,10 @@ class RuleMaker:
     @cached_property
     def _is_significant(self) -> Test:
         def passing(test: Test) -> Listing[Any]:
-            log = temporary_log(self.run, False, self.columns.stored)
-            self._tested.make(lambda rules: log.add(rules.take(test(rules))))
-            return Listing(self.columns, log)
+            step = self._step("to test")
+            log = self._pipeline.log(self.run, step, False, self.columns.stored)
+            self._tested.make(lambda rules: log.add(rules.take(test(rules))), step=step)
+            return Listing[Any](self.columns, log).within(self._pipeline)
 
         return significant(self.columns, self.demands, self.tests or 0, passing)
 
@@ -141,10 +183,11 @@ class RuleMaker:
         margin = self.demands.min_improvement
         return rules.take(improving(self.run.kind, left, (both, antecedents), overall, confidence, margin))
 
-    def _plan(self, floor: Floor | None) -> _Plan:
+    def _plan(self, floor: Floor | None, are_few_needed: bool) -> _Plan:
         """The cheap steps come first, and the floor hears only of rules that passed all the others."""
         prepare_reading()
-        plan, demands = self._itemset_plan(floor) if self.run.kind.is_set else self._sequence_plan(), self.demands
+        demands = self.demands
+        plan = self._itemset_plan(floor, are_few_needed) if self.run.kind.is_set else self._sequence_plan()
         if demands.min_lift:
             plan.steps.append(lambda rules: rules.take(have_lift(demands.min_lift, *self.columns.lift_terms(rules))))
         if floor and floor.by != VALUE:
@@ -162,33 +205,51 @@ class RuleMaker:
             plan.steps.append(floor.raised_by)
         return plan
 
-    def make(self, sink: Callable[[Patterns], None], floor: Floor | None = None) -> Totals:
-        """`sink` is called from several threads. With a floor, it gets at least the rules that end up above it."""
-        if not self._sides.can_be_met:
-            return Totals()
+    def _step(self, *purpose: object) -> NamedParts:
+        return self._pipeline.step(self.run, None, PHASE, [self.demands.given(), purpose])
+
+    def make(self, sink: Callable[[Patterns], None], floor: Floor | None = None, step: NamedParts = AT_ONCE) -> Totals:
+        """`sink` is called from several threads. With a floor, it gets at least the rules that end up above it.
+
+        In a step that is kept, it gets only those that no earlier call gave it. The totals are of all.
+        """
+        making = _Making(floor, step)
+        if making.is_done or not self._sides.can_be_met:
+            return making.totals
         try:
-            plan = self._plan(floor)
-            return self._follow(plan, plan.batches, sink)
+            plan = self._plan(floor, making.are_few_needed)
+            for batches in plan.in_parts(step, self.run.budget.threads):
+                self._follow(plan, batches, sink, making.totals)
         finally:
             self.run.resources.progress.clear()
+        making.is_done = True
+        return making.totals
 
-    def _follow(self, plan: _Plan, batches: Iterator[Patterns], sink: Callable[[Patterns], None]) -> Totals:
-        totals, lock = Totals(), threading.Lock()
+    def counted(self) -> Totals:
+        """Of rules that are not stored."""
+        return self.make(lambda _: None, step=self._step("to count"))
+
+    def _follow(
+        self, plan: _Plan, batches: Iterator[Patterns], sink: Callable[[Patterns], None], totals: Totals
+    ) -> None:
+        lock = threading.Lock()
 
         def job(batch: Patterns) -> Iterator[None]:
+            grown = 0
             for rules in plan.grow(batch):
+                grown += rules.number
                 for step in plan.steps:
                     rules = step(rules) if rules.number else rules
                 if rules.number:
                     sink(rules)
                     with lock:
                         add_totals(totals, totals_of(rules))
-                self.run.resources.limit.check("making rules")
+                self.run.resources.limit.check(PHASE)
                 yield
+            plan.strides.note(batch, grown)
 
         jobs = (batch.part(first, first + A_JOB) for batch in batches for first in range(0, batch.number, A_JOB))
         work_through(job, jobs, self.run.budget.threads)
-        return totals
 
     def obstacle(self) -> str:
         """Where there is no rule: the first option, of those given, that leaves none."""
@@ -219,31 +280,34 @@ class RuleMaker:
 
     @property
     def is_made_in_parts(self) -> bool:
-        """Whether to store the rules on their way to a file, so that the time limit does not undo their making."""
+        """Whether to store the rules on their way to a pipe, so that the time limit does not undo their making."""
         has_begun = any(name.startswith(SO_FAR) for name in self.run.state.derived)
         return bool(self._name and self.run.durable and (self.run.resources.allowance.time_limit or has_begun))
 
-    def _work(self) -> Work:
-        if not self._sides.can_be_met:
-            return Work(iter(()), lambda *_: None)
-        plan = self._plan(None)
-        return Work(plan.batches, lambda batches, log: self._follow(plan, batches, log.add))
-
     def log_above(self, floor: Floor | None) -> BlockLog:
-        log = temporary_log(self.run, False, self.columns.stored)
-        self.make(log.add, floor)
+        step = self._step("to store", floor and [floor.by, floor.k])
+        log = self._pipeline.log(self.run, step, False, self.columns.stored)
+        self.make(log.add, floor, step)
         return log
+
+    def _store(self, parts: Parts, storage: Storage, prefix: str) -> Json:
+        log = log_in(parts, storage, prefix, False, self.columns.stored)
+        self.make(log.add, step=NamedParts(parts, "rules"))
+        return log.state()
 
     @cached_property
     def log(self) -> BlockLog:
         """The rules of a run's whole family are kept in its session."""
 
+        def in_parts(prefix: str) -> Json:
+            with parts_of(self.run, PHASE, prefix) as parts:
+                return self._store(parts, self.run.storage, prefix)
+
         def build(storage: Storage, prefix: str) -> Json:
-            empty = BlockLog(storage, prefix, False, columns=self.columns.stored)
-            try:
-                return in_parts(self.run, "making rules", empty, self._work).state()
-            finally:
-                self.run.resources.progress.clear()
+            whole = partial(self._store, WHOLE, storage, prefix)
+            if storage is not self.run.storage:
+                return whole()
+            return or_else_whole(self.run.resources, partial(in_parts, prefix), whole)
 
         if not self._name:
             return self.log_above(None)

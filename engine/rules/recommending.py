@@ -177,10 +177,6 @@ class Recommendations(Listing[Recommendation]):
         summary = Summary.of(self.run, self.totals, self._rules.cut_tie, self._rules.tests)
         return replace(summary, records=self._records, rules=self._index.rules, recommendations=self.total)
 
-    @property
-    def fed_log(self) -> None:
-        return None
-
     def feed(self, writer: "Writer") -> None:
         if self.view is self._all and not writer.most_rows:
             writer.write_in_order(self._made(), 1)

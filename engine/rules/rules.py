@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from vatmine.errors import InputError
+from vatmine.family.exportable import SOURCE
 from vatmine.family.listing import Listing
 from vatmine.family.lookup import Encoded
 from vatmine.family.patterns import PatternListing
+from vatmine.family.pipeline import NamedParts
 from vatmine.family.readable import temporary_log
 from vatmine.family.view import View
 from vatmine.kinds import check_has_rules
@@ -67,6 +69,7 @@ class Rules(Listing[Rule]):
         check_kind(family.run.kind, demands)
         self.family, self._maker = family, RuleMaker(family, demands)
         super().__init__(self._maker.columns, None)
+        self.pipeline = family.pipeline
         self._all, self.columns.asked = self.view, demands.given()
         self._indexes: dict[str, RuleIndex] = {}  # by the column that ranks
 
@@ -96,7 +99,7 @@ class Rules(Listing[Rule]):
     @property
     def summary_totals(self) -> Totals:
         if self._streams and self._totals is None:
-            self._totals = self._maker.make(lambda _: None)
+            self._totals = self._maker.counted()
         return self.totals
 
     def pour(self, sink: Callable[[Patterns], None]) -> None:
@@ -105,13 +108,10 @@ class Rules(Listing[Rule]):
         else:
             super().pour(sink)
 
-    @property
-    def fed_log(self) -> BlockLog | None:
-        return None if self._streams and not self._maker.is_made_in_parts else self.log
-
     def feed(self, writer: "Writer") -> None:
-        if self._streams and not writer.most_rows and not self._maker.is_made_in_parts:
-            self._totals = self._maker.make(writer.write_batch)
+        if self._streams and not writer.most_rows and (writer.own_parts.keeps or not self._maker.is_made_in_parts):
+            writer.own_parts.insist_on(SOURCE, "rules as they are made")
+            self._totals = self._maker.make(writer.write_batch, step=NamedParts(writer.own_parts, "rules"))
         else:
             super().feed(writer)
 

@@ -9,7 +9,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from vatmine.run.state import SO_FAR, Json
 from vatmine.storage.arrays import pack, unpack
 from vatmine.storage.base import Storage
 from vatmine.storage.family.log import BlockLog
-from vatmine.storage.parts import WHOLE, Parts, Scratch
+from vatmine.storage.parts import WHOLE, CannotGoOn, Parts, Scratch
 from vatmine.storage.session.part_store import PartStore
 
 T = TypeVar("T")
@@ -32,13 +32,17 @@ RARITY = 10  # the time between checkpoints is at least this many times what one
 SLACK = 2  # a budget that nobody gave follows the machine's free memory, and is half of that
 
 
+def digest_of(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
+
+
 class KeptParts(Parts):
     """`commit` takes the entry, and says whether it could be stored."""
 
     keeps = True
 
     def __init__(self, session: RunHost, resources: Resources, phase: str, entry: Json, commit: Callable[[Json], bool]):
-        self._session, self._resources, self._phase = session, resources, phase
+        self._session, self._resources, self.phase = session, resources, phase
         self._entry, self._commit = entry, commit
         self.has_kept = "state" in entry
         self._unclaimed: Json = json.loads(json.dumps(entry.get("state", {})))
@@ -65,6 +69,17 @@ class KeptParts(Parts):
     def resumed(self, name: str, state: Callable[[], Any]) -> Any:
         self._states[name] = state
         return self._unclaimed.pop(name, None)
+
+    def insist_on(self, name: str, facts: Any) -> None:
+        digest = digest_of(facts)
+        if self.resumed(name, lambda: digest) not in (None, digest):
+            raise CannotGoOn
+
+    @contextmanager
+    def passing_states(self) -> Iterator[None]:
+        earlier = set(self._states)
+        yield
+        self._states = {name: state for name, state in self._states.items() if name in earlier}
 
     def save(self, arrays: Sequence[np.ndarray], lasting: bool = False) -> Any:
         key = f"saved/{os.urandom(8).hex()}"
@@ -122,7 +137,7 @@ class KeptParts(Parts):
         now = time.monotonic()
         self._due = now + max(self._interval, RARITY * (now - began))
         if now >= self._deadline:
-            raise Stopped(f"stopped at the time limit, while {self._phase}")
+            raise Stopped(f"stopped at the time limit, while {self.phase}")
 
     def settle(self) -> None:
         if self.has_kept and self._is_behind:
@@ -145,7 +160,7 @@ class KeptParts(Parts):
 
 def entry_for(session: RunHost, resources: Resources, kept: Json | None, work: object) -> Json:
     """The kept entry if it is of this work, which is any JSON, and else a new one."""
-    identity = hashlib.sha256(json.dumps([VERSION, work], default=str).encode()).hexdigest()[:32]
+    identity = digest_of([VERSION, work])
     memory = resources.budget.total
     if (
         kept
@@ -168,15 +183,23 @@ def keeping(
         stack.enter_context(resources.limit.with_grace(GRACE))
         try:
             yield parts
-        except DamageError:
+        except (DamageError, CannotGoOn):
             if parts.has_kept:  # the damage may be in its own pages
                 commit(None)
             raise
 
 
+def or_else_whole(resources: Resources, in_parts: Callable[[], T], whole: Callable[[], T]) -> T:
+    """Work that cannot go on from its checkpoint might never, so it is then done in one call, with no time limit."""
+    with suppress(CannotGoOn):
+        return in_parts()
+    with resources.limit.instead(math.inf):
+        return whole()
+
+
 def parts_of(run: Run, phase: str, prefix: str, work: object = None) -> AbstractContextManager[Parts]:
     """For the writer's work on a run, whose lasting pages have this prefix."""
-    if not run.durable or run.session.segment is not None:
+    if not run.session.keeps_parts(run):
         return nullcontext(WHOLE)
     name = SO_FAR + prefix
 

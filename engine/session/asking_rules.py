@@ -1,9 +1,12 @@
 """From the data and the keywords of one call for rules to the run that they come from."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from vatmine.errors import InputError
+from vatmine.family.family import Family
+from vatmine.family.listing import Listing
 from vatmine.options.calls import RuleOptions, StoredRun
 from vatmine.options.checks import LARGEST, flag
 from vatmine.options.option import refuse_unknown
@@ -19,7 +22,13 @@ from vatmine.session.request import Request
 from vatmine.session.session import Session
 
 
-def _rules_of_run(folder: str, number: int | None, wanted: PendingOutput, is_command: bool, options: Json) -> Rules:
+class AskedRules(NamedTuple):
+    family: Family
+    wanted: PendingOutput
+    answer: Callable[[Family], Listing[Any]]
+
+
+def _of_run(folder: str, number: int | None, wanted: PendingOutput, is_command: bool, options: Json) -> AskedRules:
     allowance, wanted = Allowance.pop(options), replace(wanted, asked=wanted.asked | Selection.pop(options))
     output = wanted if is_command else None
     if options:
@@ -34,12 +43,16 @@ def _rules_of_run(folder: str, number: int | None, wanted: PendingOutput, is_com
         )
     elif output:
         session.remember_output(family.run, output)
-    with session.answering():
-        return cast(Rules, question.answer(family))
+
+    def answer(family: Family) -> Listing[Any]:
+        with session.answering():
+            return question.answer(family)
+
+    return AskedRules(family, wanted, answer)
 
 
-def rules_of(data: Any, given: Json, output: PendingOutput | None = None) -> Rules:
-    """The rules of a new run or, given a session and no threshold, those of a run that it has."""
+def ask_rules(data: Any, given: Json, output: PendingOutput | None = None) -> AskedRules:
+    """For the rules of a new run or, given a session and no threshold, those of a run that it has."""
     options = {name: value for name, value in given.items() if value is not None}
     refuse_unknown(options.keys() - RuleOptions.names(), RuleOptions.names())
     refuse_for_rules(options)
@@ -48,11 +61,16 @@ def rules_of(data: Any, given: Json, output: PendingOutput | None = None) -> Rul
     wanted = replace(output or PendingOutput(None, {}), asked=asked, of_rules=True)
     has_threshold = not options.keys().isdisjoint({"min_support", "min_count", "min_value"})
     if (stored := stored_session(data, options)) and (run or not has_threshold):
-        return _rules_of_run(stored, run, wanted, output is not None, options)
+        return _of_run(stored, run, wanted, output is not None, options)
     if run is not None:
         raise InputError("--run names a run of a session; give the session's folder alone, or leave --run out")
     if not has_threshold:
         Query.of(Query.pop(dict(options)))  # refuses what needs a threshold
         wanted, options["min_count"] = replace(wanted, asked={"top": DEFAULT_TOP} | asked, lowers=True), LARGEST
     question = Question(wanted.asked, of_rules=True, lowers=wanted.lowers)
-    return cast(Rules, question.answer(mine_into(data, options, output and wanted, demands=question.demands)))
+    return AskedRules(mine_into(data, options, output and wanted, demands=question.demands), wanted, question.answer)
+
+
+def rules_of(data: Any, given: Json) -> Rules:
+    asked = ask_rules(data, given)
+    return cast(Rules, asked.answer(asked.family))

@@ -66,7 +66,8 @@ class Manifest:
     @property
     def part_stores(self) -> list[int]:
         """The tokens of those that a checkpoint has pages in."""
-        entries = [self.reading or {}, *(entry for run in self.runs for entry in run.derived.values())]
+        derived = [run.derived for run in self.runs] + [run.segment["derived"] for run in self.runs if run.segment]
+        entries = [self.reading or {}, *(entry for each in derived for entry in each.values())]
         return [entry["token"] for entry in entries if entry.get("has_pages")]
 
     def with_data(self, data: Facts, input: InputFacts) -> Self:

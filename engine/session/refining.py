@@ -12,7 +12,7 @@ from vatmine.family.columns import stored_columns
 from vatmine.family.containment import keep_uncontained
 from vatmine.family.family import Family
 from vatmine.family.figures import count_into
-from vatmine.family.readable import temporary_log
+from vatmine.family.pipeline import Pipeline
 from vatmine.family.scan import Scan
 from vatmine.family.selection import generators_by_records, select
 from vatmine.options.targets import LOG_P
@@ -22,11 +22,12 @@ from vatmine.run.sums import prunes_by_value
 from vatmine.search.plan import Plan
 from vatmine.session.taxonomy import Taxonomy
 from vatmine.storage.family.log import BlockLog, Patterns
-from vatmine.storage.parts import WHOLE, Parts
+from vatmine.storage.parts import Parts
 from vatmine.vat.bulk.family.batches import folded_blocks
 from vatmine.vat.bulk.family.codes import holding_any
 from vatmine.vat.records import DROPPED
 
+PHASE = "selecting and counting"
 Step = Callable[[Iterator[Patterns]], Iterable[Patterns]]
 
 
@@ -36,21 +37,18 @@ class Refiner:
     def __init__(self, plan: Plan, scratch: ExitStack) -> None:
         self._plan, self._run, self._scratch = plan, plan.run, scratch
         self._prefix = f"{plan.run.state.prefix}family/"
-        self._parts = scratch.enter_context(parts_of(plan.run, "selecting and counting", self._prefix))
-        self._lasting = [plan.run.log().prefix]  # the prefixes of the logs that a later call finds as they are
+        self._pipeline = Pipeline(scratch.enter_context(parts_of(plan.run, PHASE, self._prefix)))
 
     def _parts_for(self, source: Family) -> Parts:
-        return self._parts if source.log.prefix in self._lasting else WHOLE
+        return self._pipeline.parts_for(self._run, source.log, PHASE)
 
     def _aside(self, source: Family, name: str, columns: tuple[str, ...] | None = None) -> BlockLog:
         """With the columns of the source, unless others are given."""
-        run, parts = self._run, self._parts_for(source)
-        columns = source.log.columns if columns is None else columns
-        if parts.keeps:
-            self._lasting.append(f"{name}/")
-            return log_in(parts, parts.scratch(run.scratch)(), f"{name}/", run.kind.is_set, columns)
-        log = temporary_log(run, run.kind.is_set, columns)
-        self._scratch.callback(log.delete)
+        run, columns = self._run, source.log.columns if columns is None else columns
+        step = self._pipeline.step(run, source.log, PHASE, name)
+        log = self._pipeline.log(run, step, run.kind.is_set, columns)
+        if not step.parts.keeps:
+            self._scratch.callback(log.delete)
         return log
 
     def _scan(self, source: Family, log: BlockLog) -> Iterator[Iterator[Patterns]]:
@@ -110,13 +108,14 @@ class Refiner:
         return self._beyond_chance(found) if query.tests_rows else found
 
     def _with_sums(self, found: Family) -> Family:
-        return self._count(found, self._aside(found, f"counted{len(self._lasting)}", stored_columns(self._run)))
+        return self._count(found, self._aside(found, "counted", stored_columns(self._run)))
 
     def _beyond_chance(self, found: Family) -> Family:
         query = self._run.query
         if LOG_P not in found.columns.types:
             found = self._with_sums(found)
-        self._parts.settle()
+        self._pipeline.parts.settle()
+        found = found.within(self._pipeline)
         lacks_some = query.only or query.predicate or query.colossal or query.min_value is not None
         kept = beyond_chance(found, query, found.allowed if lacks_some else lambda: found)
         self._scratch.callback(kept.log.delete)
@@ -129,8 +128,13 @@ class Refiner:
             return sifted
         if plan.by not in sifted.columns.types:
             sifted = self._with_sums(sifted)
-        self._parts.settle()
-        return (sifted if bar is None else sifted.reaching(plan.by, bar)).ranked(query)
+        reaching = sifted if bar is None else sifted.reaching(plan.by, bar)
+        first = reaching.within(self._pipeline).ranked(query)
+        if not (first.view.tests and self._parts_for(first).keeps):
+            return first
+        copied = first.only_of(self._through(first, "first").log)  # or else each call would test all the rows again
+        copied.cut_tie = first.cut_tie
+        return copied
 
     def _stored(self, chosen: Family) -> BlockLog:
         run, window = self._run, chosen.view.window

@@ -18,12 +18,13 @@ from vatmine.options.labels import value_of
 from vatmine.options.query import Query
 from vatmine.run.resources import INTERVAL, RARITY
 from vatmine.run.run import Run
-from vatmine.run.state import RunState, Stage
+from vatmine.run.state import Json, RunState, Stage
 from vatmine.session import stages
 from vatmine.session.host import Host
 from vatmine.session.manifest import Manifest, segment_key, segment_state
 from vatmine.storage.family.log import Header
 from vatmine.storage.session.dataset import Dataset
+from vatmine.storage.session.part_store import PartStore
 from vatmine.storage.session.segments import SegmentData, SegmentedData
 
 # A segment within these is not worth threads, nor giving memory back to the system between its phases.
@@ -46,8 +47,11 @@ class SegmentHost(Host):
         return self._data
 
     @contextmanager
-    def writing_if_possible(self, sweeping: bool = True) -> Iterator[bool]:
+    def writing_if_possible(self, sweeping: bool = True, alone: bool = False) -> Iterator[bool]:
         yield False
+
+    def keeps_parts(self, run: Run) -> bool:
+        return False
 
     def mine_lower(self, run: Run, min_count: int) -> Family:
         return self.mine_beside(run, min_count, run.max_size)
@@ -62,8 +66,26 @@ class _MiningHost(SegmentHost):
 
     def commit(self, state: RunState) -> None:
         whole = self._whole
-        if whole.durable and (state.frontier or whole.state.segment):
+        if whole.durable and (state.frontier or state.derived or whole.state.segment):
             whole.commit(replace(whole.state, segment=vars(state)))
+
+    def keeps_parts(self, run: Run) -> bool:
+        """A store for the pages of parts would cost a small segment more than its work."""
+        is_small = run.data.facts.rows <= FEW_ROWS and run.log().totals.patterns <= FEW_PATTERNS
+        return run.durable and bool(run.state.derived or not is_small)
+
+    def keep_derived(self, run: Run, name: str, entry: Json | None) -> None:
+        derived = run.state.derived | {name: entry}
+        run.commit(replace(run.state, derived={other: each for other, each in derived.items() if each}))
+
+    def has_part_store(self, token: int) -> bool:
+        return self._whole.session.has_part_store(token)
+
+    def open_part_store(self, token: int) -> PartStore:
+        return self._whole.session.open_part_store(token)
+
+    def close_part_store(self, token: int) -> None:
+        self._whole.session.close_part_store(token)
 
     def mine_lower(self, run: Run, min_count: int) -> Family:
         return Host.mine_lower(self, run, min_count)

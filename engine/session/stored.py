@@ -132,13 +132,13 @@ class StoredSession:
             yield
 
     @contextmanager
-    def writing_if_possible(self, sweeping: bool = True) -> Iterator[bool]:
+    def writing_if_possible(self, sweeping: bool = True, alone: bool = False) -> Iterator[bool]:
         """Yields False if the session is read-only, another process is writing it, or another thread is mining."""
         with ExitStack() as stack:
             may_write = not self.allowance.read_only
             try:
                 if may_write:
-                    stack.enter_context(self.writing(sweeping, alone=False))
+                    stack.enter_context(self.writing(sweeping, alone))
             except InputError:
                 may_write = False
             yield may_write
@@ -208,6 +208,10 @@ class StoredSession:
             derived = {other: each for other, each in (stored.derived | changes).items() if each}
             self.commit(replace(stored, derived=derived))
             run.state = replace(run.state, derived=derived)
+
+    def keeps_parts(self, run: Run) -> bool:
+        """Whether the writer's work on the run is done in parts."""
+        return run.durable
 
     def has_part_store(self, token: int) -> bool:
         return bool(self.on_disk and folder_of(self.on_disk.folder, token).is_dir())

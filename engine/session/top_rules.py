@@ -69,7 +69,8 @@ class _Descent:
                     return rules_in_slices(run, lower, floor, k, ties, self._best)
             if _frequent_labels_a_record(run.data, lower) > DENSE and not run.query.only:
                 floor = self._raised_by_short_patterns(floor, lower, k)
-            self._family, score = self._session.mine_lower(run, max(lower, floor.least_count)), floor.score
+            lowered = self._session.mine_lower(run, max(lower, floor.least_count))
+            self._family, score = lowered.within(self._family.pipeline), floor.score
 
 
 class _ValueDescent:
@@ -87,7 +88,8 @@ class _ValueDescent:
             ranked = run.query.top or 0
             if rules.total >= k or self._family.total < ranked or run.max_size < 2:
                 return rules
-            self._family = self._session.mine_most_valuable(run, min(max(k, WIDENING * ranked), LARGEST))
+            wider = self._session.mine_most_valuable(run, min(max(k, WIDENING * ranked), LARGEST))
+            self._family = wider.within(self._family.pipeline)
 
 
 def top_rules(session: Host, family: Family, demands: Demands, top: Top) -> Rules:

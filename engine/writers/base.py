@@ -74,6 +74,9 @@ class Writer(ABC):
         """With the draft of an earlier process, before any row is written."""
         raise NotImplementedError
 
+    def take_part(self, parts: Parts) -> None:  # noqa: B027
+        """Before `write_steps` on the cursors of one log, which a checkpoint holds."""
+
     def _cut_to(self, size: int) -> None:
         self.written = self.file.seek(size)
         self.file.truncate()

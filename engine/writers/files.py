@@ -78,8 +78,11 @@ def whole_file(name: str | os.PathLike[str], parts: Parts = WHOLE) -> Iterator[B
     """A draft that a checkpoint tells of outlasts a stop, and is opened at its start with all that it holds."""
     in_place = is_special(Path(name))
     path = Path(name) if in_place else Path(name).resolve()
+    is_told_of = False
 
     def state() -> dict[str, Any]:
+        nonlocal is_told_of
+        is_told_of = True
         with writing(name):
             file.flush()
             sync(draft)
@@ -105,7 +108,7 @@ def whole_file(name: str | os.PathLike[str], parts: Parts = WHOLE) -> Iterator[B
                     draft.chmod(path.stat().st_mode)
                 draft.replace(path)
     except (Stopped, KeyboardInterrupt) as stop:
-        stays |= parts.has_kept and not isinstance(stop, NoRoom)
+        stays |= bool(kept or is_told_of) and not isinstance(stop, NoRoom)
         raise
     finally:
         with suppress(OSError):

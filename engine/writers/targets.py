@@ -38,6 +38,15 @@ def check_target(target: Target, format: str | None = None) -> str:
     return format or "tsv"
 
 
+def _has_draft(target: Target) -> bool:
+    return isinstance(target, str | os.PathLike) and not is_special(Path(target))
+
+
+def has_lasting_draft(target: Target, format: str | None = None) -> bool:
+    """Whether a later process can go on writing it."""
+    return _has_draft(target) and check_target(target, format) != "xlsx"
+
+
 class _Decoding:
     """A text stream as a binary one."""
 
@@ -81,7 +90,8 @@ def open_writer(
 ) -> Iterator[Writer]:
     """The output is complete when the `with` block ends; after a failure, no file is left."""
     format = check_target(target, format)
-    own_parts = WHOLE if format == "xlsx" else parts
+    parts = parts if parts.keeps and _has_draft(target) else WHOLE
+    own_parts = parts if parts.keeps and has_lasting_draft(target, format) else WHOLE
 
     def state() -> Json:
         with writing(name):

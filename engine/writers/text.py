@@ -21,6 +21,7 @@ from vatmine.options.targets import VALUE
 from vatmine.run.alphabet import Alphabet
 from vatmine.run.run import Run
 from vatmine.run.state import Json
+from vatmine.storage.parts import Parts
 from vatmine.vat.bulk.family.batches import Patterns
 from vatmine.vat.bulk.family.digits import EXACT, PADDING, POWERS
 from vatmine.vat.bulk.family.entries import Cursor, finished
@@ -246,11 +247,13 @@ class TextWriter(Writer):
         return bytes(piece)
 
     def state(self) -> Json:
-        return {"size": self.file.tell(), "direct": self._direct}
+        return {"size": self.file.tell()}
 
     def go_on(self, state: Json) -> None:
-        self._direct = state["direct"]  # the two ways leave a cursor in different states
         self._cut_to(state["size"])
+
+    def take_part(self, parts: Parts) -> None:
+        parts.attributes("way", self, "_direct")  # the two ways leave a cursor in different states
 
     def _steps(self, cursor: Cursor, view: View) -> Iterator[Iterable[Any]]:
         sets = self._formatter.sets(cursor, view) if self._direct else None

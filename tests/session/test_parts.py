@@ -1,6 +1,8 @@
-"""Selecting, counting, making rules, sorting and writing, stopped many times, give what one call does."""
+"""The phases after the search, stopped many times, give what one call does."""
 
+import json
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -12,8 +14,9 @@ from slices import Slices, call
 import vatmine
 from vatmine.family import containment, hash_join
 from vatmine.family.view import View
-from vatmine.run import rows_in_parts
+from vatmine.rules import strides
 from vatmine.search.plan import Plan
+from vatmine.session import segment_runs
 from vatmine.storage.family import log
 from vatmine.vat.bulk.family import batches, text
 
@@ -21,6 +24,8 @@ SEQUENCES = "mine a.dat --kind sequence --min-count 3"
 JOINED = "mine a.dat --algorithm apriori --min-count 3"
 RULES = "rules a.dat --min-count 8 --min-confidence 0.2"
 SORTED = "mine a.dat --min-count 2 --sort"
+SEGMENTS = "a.csv --id id --item item --segment-by shop --min-count 2"
+MEASURES = ("seconds", "peak_memory", "spilled_bytes", "buffer")
 killed = pytest.mark.parametrize("killed", [False, pytest.param(True, marks=pytest.mark.slow)])
 
 
@@ -32,7 +37,7 @@ def folder(tmp_path, monkeypatch):
     Path("a.dat").write_text("".join(" ".join(basket) + "\n" for basket in baskets))
     monkeypatch.setattr(batches, "BATCH", 16)
     monkeypatch.setattr(log, "PAGE_BYTES", 600)
-    monkeypatch.setattr(rows_in_parts, "A_STEP", 16)
+    monkeypatch.setattr(strides, "MOST_PATTERNS", 16)
 
 
 def rows(name):
@@ -45,12 +50,21 @@ def in_slices(job, monkeypatch, steps, killed=False, output="out.tsv"):
 
     slices = Slices(monkeypatch, steps, killed)
     assert slices.finish(f"{job} --session s -o {output}", between=nothing_looks_complete) > 3
+    check_is_tidy()
+    return slices
+
+
+def check_is_tidy():
     assert {path.name for path in Path("s").iterdir()} == {"store", "vatmine-session.json", "writer.lock"}
     assert not list(Path().glob(".*.part"))
     with vatmine.open("s") as session:
         assert session.verify() == []
         assert not any("so far" in name for run in session.manifest.runs for name in run.derived)
-    return slices
+
+
+def write_shops():
+    baskets = enumerate(map(str.split, Path("a.dat").read_text().splitlines()))
+    Path("a.csv").write_text("shop,id,item\n" + "".join(f"{i % 3},{i},{x}\n" for i, items in baskets for x in items))
 
 
 def tiny_sorts(monkeypatch, memory=4000):
@@ -105,21 +119,177 @@ def test_selecting_from_a_stored_run(monkeypatch):
 
 
 @killed
-@pytest.mark.parametrize("job", [f"{SEQUENCES} --occurrences", f"{RULES} --time-limit 1000"])
-def test_counting_and_making_rules(job, killed, monkeypatch):
-    call(f"{job} -o whole.tsv")
-    in_slices(job, monkeypatch, 7, killed)
+def test_counting(killed, monkeypatch):
+    call(f"{SEQUENCES} --occurrences -o whole.tsv")
+    in_slices(f"{SEQUENCES} --occurrences", monkeypatch, 7, killed)
     assert rows("out.tsv") == rows("whole.tsv")
 
 
-def test_rules_of_rows_in_another_order_are_all_made_again(monkeypatch):
-    call(f"{RULES} -o whole.tsv")
+def summary_of(printed):
+    return {name: value for name, value in json.loads(printed).items() if name not in MEASURES}
+
+
+def check_goes_on(job, phase, monkeypatch, steps, killed, output="out.tsv"):
+    """In slices, the job gives the same rows and summary, and does no step twice. A state of the phase moves on."""
+    whole, stored = output.replace("out", "whole"), job.split()[1] == "s"
+    summary = summary_of(call(f"{job} --json -o {whole}"))
+    if stored:
+        shutil.copytree("s", "once")
+    with monkeypatch.context() as patch:
+        once = Slices(patch, 10**9)
+        assert once.one(f"{job.replace(' s ', ' once ')} {'--session once' * (not stored)} -o once{whole}")
+    slices = Slices(monkeypatch, steps, killed)
+    slices.finish(f"{job} {'--session s' * (not stored)} --json -o {output}", "resume s --json")
+    assert rows(output) == rows(whole) and summary_of(slices.printed) == summary
+    assert "--top" not in job or Path(output).read_bytes() == Path(whole).read_bytes()
+    assert len({str([each[name] for name in each if re.fullmatch(phase, name)]) for each in slices.states} - {"[]"}) > 1
+    assert slices.names == once.names
+    assert killed or slices.steps <= once.steps + 2 * len(slices.states) + 2  # a pause asks again whether it is due
+    check_is_tidy()
+    return slices.states
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("job", "steps", "killed"),
+    [
+        (RULES, 3, False),
+        (f"{RULES} --top 40 --sort-by lift", 4, True),
+        slow(RULES, 3, True),
+        slow(f"{RULES} --sort-by lift", 3, True),
+        slow(f"{RULES} --top 40 --sort-by leverage", 4, False),
+        slow(f"{RULES} --top 40 --sort", 3, True),
+        slow(f"{RULES} --max-p 0.9 --correct fdr --min-improvement 0", 5, False),
+        slow("rules a.dat --top 30 --max-size 3 --sort-by leverage", 11, False),
+        slow("rules a.dat --kind sequence --min-count 8 --min-confidence 0.2", 3, True),
+    ],
+)
+def test_making_rules(job, steps, killed, monkeypatch):
+    check_goes_on(job, ".*rules.* done", monkeypatch, steps, killed)
+
+
+@pytest.mark.parametrize(("order", "killed"), [slow("", True), ("--sort-by lift", False)])
+def test_making_rules_of_filtered_patterns(order, killed, monkeypatch):
+    call("mine a.dat --min-count 6 --session s --json")
+    check_goes_on(f"rules s --exclude a --min-confidence 0.5 {order}", ".*rules.* done", monkeypatch, 4, killed)
+
+
+@pytest.mark.parametrize("asked", ["", slow("--json"), slow("--top 5")])
+def test_rules_for_a_pipe_are_kept_under_a_time_limit(asked, monkeypatch):
+    whole = call(f"{RULES} {asked}")
     slices = Slices(monkeypatch, 2)
-    assert not slices.one(f"{RULES} --time-limit 1000 --session s -o out.tsv")
+    assert (
+        slices.finish(f"{RULES} {asked} --time-limit 1000 --session s", f"resume s {'--json' * ('json' in asked)}") > 3
+    )
+    read = summary_of if "json" in asked else lambda printed: sorted(printed.splitlines())
+    assert read(slices.printed) == read(whole)
+    check_is_tidy()
+
+
+def test_patterns_with_many_rules_are_taken_a_few_at_a_time(monkeypatch):
+    call(f"{RULES} -o whole.tsv")
+    monkeypatch.setattr(strides, "RULES_A_STEP", 8)
+    slices = Slices(monkeypatch, 40)
+    slices.finish(f"{RULES} --session s -o out.tsv")
+    assert rows("out.tsv") == rows("whole.tsv") and 40 <= slices.states[0]["rules done"]["rows"] < 40 * 4
+
+
+@pytest.mark.parametrize("order", ["", slow("--sort")])
+def test_rules_of_rows_in_another_order_are_all_made_again(order, monkeypatch):
+    call(f"{RULES} {order} -o whole.tsv")
+    slices = Slices(monkeypatch, 2)
+    assert not slices.one(f"{RULES} {order} --session s -o out.tsv")
     scan = View.scan
     monkeypatch.setattr(View, "scan", lambda *given: (x.take(np.arange(x.number)[::-1].copy()) for x in scan(*given)))
     slices.finish("resume s")
-    assert rows("out.tsv") == rows("whole.tsv") and sum("done" in state for state in slices.states) == 1
+    assert rows("out.tsv") == rows("whole.tsv") and sum("rules done" in state for state in slices.states) == 1
+    check_is_tidy()
+
+
+def test_rules_that_were_stored_meanwhile_are_written_from_the_start(monkeypatch):
+    call(f"{RULES} -o whole.tsv")
+    with monkeypatch.context() as patch:
+        assert not Slices(patch, 2).one(f"{RULES} --session s -o out.tsv")
+    with vatmine.open("s") as session:
+        assert session.family().rules(0.2).total == len(rows("whole.tsv")) - 1
+    call("resume s")
+    assert rows("out.tsv") == rows("whole.tsv")
+    check_is_tidy()
+
+
+@pytest.mark.parametrize(
+    ("job", "killed"),
+    [
+        ("show s --top 150", False),
+        slow("show s --top 70 --ties", True),
+        slow(f"{JOINED} --top 70 --sort-by size", True),
+    ],
+)
+def test_finding_the_first_rows(job, killed, monkeypatch):
+    if job.startswith("show"):
+        call("mine a.dat --min-count 2 --session s --json")
+    tiny_sorts(monkeypatch)
+    states = check_goes_on(job, r"ranking \w+", monkeypatch, 11, killed)
+    assert any(state[name]["_left"] for state in states for name in state if re.fullmatch(r"ranking \w+", name))
+
+
+@pytest.mark.parametrize(
+    ("command", "asked", "phase", "steps", "killed"),
+    [
+        ("mine", "--min-improvement 0", r"testing \w+", 11, False),
+        slow("show", "--max-p 1 --correct fdr", r"testing \w+ sorted", 31, True),
+        slow("mine", "--max-p 0.9 --correct holm --min-improvement 0 --top 3", r"testing \w+ sorted", 11, True),
+    ],
+)
+def test_testing(command, asked, phase, steps, killed, monkeypatch):
+    Path("a.txt").write_text("".join(f"{' a b' in f' {line}' or 'k' in line}\n" for line in Path("a.dat").open()))
+    job = "mine a.dat --classes a.txt --target-class True --min-count 4"
+    if command == "show":
+        call(f"{job} --session s --json")
+    tiny_sorts(monkeypatch)
+    check_goes_on(f"{job if command == 'mine' else 'show s'} {asked}", phase, monkeypatch, steps, killed)
+    assert len(rows("out.tsv")) > 1
+
+
+@pytest.mark.parametrize(
+    ("job", "phase", "steps", "killed"),
+    [
+        (f"mine {SEGMENTS} --algorithm apriori --only closed", "join", 7, False),
+        (f"mine {SEGMENTS} --sort", "segments", 17, True),
+        slow(f"mine {SEGMENTS}", "segments", 3, False),
+        slow(f"rules {SEGMENTS} --min-confidence 0.9", "segments", 11, True),
+        slow(f"rules {SEGMENTS} --top 20 --sort-by lift", ".*rules.* done", 11, False),
+    ],
+)
+def test_segments(job, phase, steps, killed, monkeypatch):
+    write_shops()
+    monkeypatch.setattr(segment_runs, "FEW_PATTERNS", 0)
+    states = check_goes_on(job, phase, monkeypatch, steps, killed, "out.csv")
+    assert len({state["draft"]["token"] for state in states if "draft" in state}) == 1
+    assert "--sort" not in job or Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+@pytest.mark.slow
+def test_segments_whose_rows_are_not_stored_are_kept_one_by_one(monkeypatch):
+    write_shops()
+    call(f"mine {SEGMENTS} --session s --json")
+    call("show s --only closed --sort -o whole.parquet")
+    slices = Slices(monkeypatch, 1)
+    assert slices.finish("show s --only closed --sort -o out.parquet") == 4
+    assert parquet.read_table("out.parquet").equals(parquet.read_table("whole.parquet"))
+
+
+def test_another_process_may_write_the_session_while_rows_are_ranked(monkeypatch):
+    call("mine a.dat --min-count 2 --session s --json")
+    call("show s --top 150 -o whole.tsv")
+    slices = Slices(monkeypatch, 7)
+    assert not slices.one("show s --top 150 -o out.tsv")
+    with vatmine.open("s") as other, other.writing():
+        assert slices.one("show s --top 150 -o out.tsv") and len(slices.states) == 1
+    assert Path("out.tsv").read_bytes() == Path("whole.tsv").read_bytes()
 
 
 @killed

@@ -82,10 +82,10 @@ def test_a_session_finishes_in_slices(phase, runs_out, tmp_path):
 def test_work_that_cannot_be_kept_goes_past_the_limit_and_says_so(runs_out, tmp_path):
     runs_out("writing")
     with pytest.raises(vatmine.Stopped, match="time limit"):
-        call(f"{JOBS['writing']} {LIMIT} --session s -o out.parquet")
+        call(f"{JOBS['writing']} {LIMIT} --session s -o out.xlsx")
     with pytest.warns(Note, match="as writing has made no checkpoint"):
         call(f"resume s {LIMIT}")
-    assert (tmp_path / "out.parquet").exists()
+    assert (tmp_path / "out.xlsx").exists()
 
 
 def test_a_result_can_be_used_after_its_time_is_up(monkeypatch, tmp_path):

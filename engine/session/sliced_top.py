@@ -154,7 +154,7 @@ class _Pass:
 
 def _narrowed(run: Run, chosen: Family) -> Family:
     """The same patterns as a family of the run, whose alphabet is now just their labels."""
-    narrow = run.session.run_of(run.state.with_only(labels_of(chosen).tolist() or None), run.query)
+    narrow = run.session.run_as_stated(run.state.with_only(labels_of(chosen).tolist() or None), run.query)
     numbers = narrow.alphabet.recode[chosen.run.alphabet.dictionary_numbers]
     family = _family_of(narrow, (_renumbered(batch, numbers) for batch in chosen.view.scan(chosen.log)))
     family.cut_tie = chosen.cut_tie

@@ -193,6 +193,11 @@ def test_ties_that_are_too_many_to_carry_are_found_at_once_if_all_labels_fit(cro
     assert len(compare(crowd, ring, labels=64, top=1, ties=True, min_size=2)) == 60
 
 
+def test_an_answer_whose_labels_with_the_hubs_are_over_half_of_what_fits(crowd):
+    records = [*[list("abcde")] * 20, *([f"u{i}"] for i in range(90))]
+    assert len(compare(crowd, records, top=23, only="closed").run.alphabet) == 27
+
+
 def test_an_answer_with_too_many_labels_is_refused(crowd):
     crowd()
     with pytest.raises(vatmine.BudgetError, match=r"patterns that rank first hold over \d+ labels.*lower top"):

@@ -15,7 +15,7 @@ from vatmine.storage.parts import Parts
 from vatmine.vat.records import Batch
 
 
-def _natural(name: bytes) -> tuple[Any, ...]:
+def natural_order(name: bytes) -> tuple[Any, ...]:
     """Store 2 comes before store 10."""
     kind, value = order_key(name)
     if not kind:
@@ -43,5 +43,5 @@ class SegmentPages:
 
     def by_name(self) -> dict[str, list[int]]:
         """In the order of the output. A name is in hexadecimal."""
-        numbers = sorted(self._pages, key=lambda number: _natural(self._names[number]))
+        numbers = sorted(self._pages, key=lambda number: natural_order(self._names[number]))
         return {self._names[number].hex(): self._pages[number] for number in numbers}

@@ -11,11 +11,19 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from vatmine.errors import DamageError
-from vatmine.readers.tables.parquet_metadata import MAGIC, ROW_GROUPS, _count, _fields, _group_list, _varint
-from vatmine.vat.bulk.parse.thrift import LONG_LIST
+from vatmine.readers.tables.parquet_metadata import MAGIC, ROW_GROUPS
+from vatmine.readers.tables.thrift_values import (
+    END,
+    count_at,
+    count_field,
+    fields_at,
+    list_at,
+    struct_list_header,
+    structs_at,
+    varint_at,
+)
 from vatmine.vat.jit import U8
 
-END = 0  # in place of a field's number
 ROWS = 3  # in FileMetaData
 CHUNKS, GROUP_OFFSET = 1, 5  # in RowGroup
 CHUNK_METADATA = 3  # in ColumnChunk
@@ -23,33 +31,9 @@ PAGE_OFFSETS = (9, 10, 11)  # in ColumnMetaData
 TRAILER = 8  # bytes after a footer: its length, and the magic
 
 
-def _signed(number: int) -> bytes:
-    """A field that is not negative."""
-    rest, encoded = number << 1, bytearray()
-    while rest >= 0x80:
-        encoded.append(rest & 0x7F | 0x80)
-        rest >>= 7
-    return bytes([*encoded, rest])
-
-
-def _list_header(data: U8, at: int) -> tuple[int, int]:
-    """The number of its members, and where the first starts."""
-    length = int(data[at]) >> 4
-    return _varint(data, at + 1) if length == LONG_LIST else (length, at + 1)
-
-
-def _structs(data: U8, at: int) -> Iterator[dict[int, int]]:
-    """For each member of a list, where its fields start."""
-    length, at = _list_header(data, at)
-    for _ in range(length):
-        places = dict(_fields(data, at))
-        yield places
-        at = places[END]
-
-
 def _offset_places(data: U8, group: dict[int, int]) -> Iterator[int]:
-    for chunk in _structs(data, group[CHUNKS]):
-        yield from (at for number, at in _fields(data, chunk[CHUNK_METADATA]) if number in PAGE_OFFSETS)
+    for chunk in structs_at(data, group[CHUNKS]):
+        yield from (at for number, at in fields_at(data, chunk[CHUNK_METADATA]) if number in PAGE_OFFSETS)
     yield group[GROUP_OFFSET]
 
 
@@ -66,7 +50,7 @@ class _Footer(NamedTuple):
             raise ValueError("a footer is missing")
         file.seek(end - TRAILER - length)
         data = np.frombuffer(file.read(length), np.uint8)
-        places = dict(_fields(data, 0))
+        places = dict(fields_at(data, 0))
         return cls(data, places[ROWS], places[ROW_GROUPS])
 
     @property
@@ -77,17 +61,17 @@ class _Footer(NamedTuple):
     @property
     def between(self) -> bytes:
         """What lies between the number of rows and the list of groups."""
-        return self.data[_varint(self.data, self.rows_at)[1] : self.groups_at].tobytes()
+        return self.data[varint_at(self.data, self.rows_at)[1] : self.groups_at].tobytes()
 
     def groups(self, shift: int) -> tuple[bytes, bytes]:
         """Its row groups, as they are in a file with so many bytes before its own; and all that follows them."""
         data, moved = self.data, bytearray()
-        copied = end = _list_header(data, self.groups_at)[1]
-        for group in _structs(data, self.groups_at):
+        copied = end = list_at(data, self.groups_at)[1]
+        for group in structs_at(data, self.groups_at):
             for at in _offset_places(data, group):
                 moved += data[copied:at].tobytes()
-                moved += _signed(_count(data, at) + shift)
-                copied = _varint(data, at)[1]
+                moved += count_field(count_at(data, at) + shift)
+                copied = varint_at(data, at)[1]
             end = group[END]
         return bytes(moved) + data[copied:end].tobytes(), data[end:].tobytes()
 
@@ -99,9 +83,9 @@ def _joint_footer(source: BinaryIO, ends: Sequence[int]) -> Iterator[bytes]:
         footer = _Footer.ending_at(source, end)
         if footer.schema != first.schema:
             raise ValueError("its columns have changed")
-        rows += _count(footer.data, footer.rows_at)
-        groups += _list_header(footer.data, footer.groups_at)[0]
-    yield first.schema + _signed(rows) + first.between + _group_list(groups)
+        rows += count_at(footer.data, footer.rows_at)
+        groups += list_at(footer.data, footer.groups_at)[0]
+    yield first.schema + count_field(rows) + first.between + struct_list_header(groups)
     for start, end in pairwise([0, *ends]):
         moved, rest = _Footer.ending_at(source, end).groups(start)
         yield moved

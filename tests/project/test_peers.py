@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
+sys.path.append(str(Path(__file__).parents[2] / "bench"))  # last, as two of its modules are named as helpers here are
 from peers import PEERS, Case
 from peers.convert import converted
 

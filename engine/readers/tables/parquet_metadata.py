@@ -7,10 +7,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from vatmine.buffer.budget import MB
 from vatmine.readers.tables.mapped import MappedFile
+from vatmine.readers.tables.thrift_values import (
+    END,
+    count_at,
+    end_of,
+    fields_at,
+    list_at,
+    struct_list_header,
+)
 from vatmine.vat.bulk.parse import thrift
 from vatmine.vat.jit import U8
 
@@ -20,7 +26,6 @@ ROW_GROUPS = 4  # in FileMetaData
 PAGE_TYPE, PAGE_SIZE, STORED_SIZE, DATA_HEADER, DATA_HEADER_V2 = 1, 2, 3, 5, 8  # in PageHeader
 PAGE_VALUES = 1  # in either header of a data page
 DICTIONARY_PAGE = 2
-DEEPEST = 32
 
 
 class Page(NamedTuple):
@@ -30,47 +35,6 @@ class Page(NamedTuple):
     values: int  # of a data page
 
 
-def _varint(data: U8, at: int) -> tuple[int, int]:
-    """Its value, and where it ends."""
-    value = 0
-    for place, byte in enumerate(data[at : at + 10].tolist()):
-        value |= (byte & 0x7F) << 7 * place
-        if byte < 0x80:
-            return value, at + place + 1
-    raise ValueError("its metadata is damaged")
-
-
-def _count(data: U8, at: int) -> int:
-    """A signed field that is never negative."""
-    return _varint(data, at)[0] >> 1
-
-
-def _end(data: U8, at: int, kind: int) -> int:
-    end = thrift.value_end(data, at, kind, np.empty(DEEPEST, np.int64), np.empty(DEEPEST, np.int64))
-    if end == thrift.DAMAGED:
-        raise ValueError("its metadata is damaged")
-    return end
-
-
-def _fields(data: U8, at: int) -> Iterator[tuple[int, int]]:
-    """Each field's number and where its value starts. Last come 0 and the end of the struct."""
-    number = 0
-    while header := int(data[at]):
-        at += 1
-        if header >> 4:
-            number += header >> 4
-        else:
-            number, at = _count(data, at), _varint(data, at)[1]
-        yield number, at
-        at = _end(data, at, header & 15)
-    yield 0, at + 1
-
-
-def _group_list(count: int) -> bytes:
-    """The header of a list of under 2 ** 21 row groups."""
-    return bytes([thrift.LONG_LIST << 4 | thrift.STRUCT, count & 0x7F | 0x80, count >> 7 & 0x7F | 0x80, count >> 14])
-
-
 def footers(file: MappedFile) -> Iterator[Any]:
     """Buffers that Arrow reads as metadata, each with the next of the row groups."""
     data = file.data
@@ -78,19 +42,17 @@ def footers(file: MappedFile) -> Iterator[Any]:
     if len(data) - start <= FOOTER_PART or start < 0 or data[-4:].tobytes() != MAGIC:
         yield data
         return
-    groups_start = next((at for number, at in _fields(data, start) if number == ROW_GROUPS), len(data))
-    count, at = int(data[groups_start]) >> 4, groups_start + 1
-    if count == thrift.LONG_LIST:
-        count, at = _varint(data, at)
+    groups_start = next((at for number, at in fields_at(data, start) if number == ROW_GROUPS), len(data))
+    count, at = list_at(data, groups_start)
     cuts = [(0, at)]
     for passed in range(1, count + 1):
-        at = _end(data, at, thrift.STRUCT)
+        at = end_of(data, at, thrift.STRUCT)
         if at - cuts[-1][1] >= FOOTER_PART or passed == count:
             cuts.append((passed, at))
             file.release()
     before, after = data[start:groups_start].tobytes(), data[at:-8].tobytes()
     for (first, begin), (stop, end) in pairwise(cuts if count else cuts * 2):
-        footer = before + _group_list(stop - first) + data[begin:end].tobytes() + after
+        footer = before + struct_list_header(stop - first) + data[begin:end].tobytes() + after
         yield MAGIC + footer + len(footer).to_bytes(4, "little") + MAGIC
 
 
@@ -101,10 +63,10 @@ def pages(file: MappedFile, chunk: Any) -> Iterator[Page]:
         at = chunk.dictionary_page_offset
     stop, left = at + chunk.total_compressed_size, chunk.num_values
     while at < stop and left > 0:
-        places = dict(_fields(data, at))
+        places = dict(fields_at(data, at))
         inner = places.get(DATA_HEADER) or places.get(DATA_HEADER_V2)
-        values = _count(data, dict(_fields(data, inner))[PAGE_VALUES]) if inner else 0
-        at, left = places[0] + _count(data, places[STORED_SIZE]), left - values
-        is_dictionary = _count(data, places[PAGE_TYPE]) == DICTIONARY_PAGE
-        yield Page(is_dictionary, _count(data, places[PAGE_SIZE]), data[places[0] : at], values)
+        values = count_at(data, dict(fields_at(data, inner))[PAGE_VALUES]) if inner else 0
+        at, left = places[END] + count_at(data, places[STORED_SIZE]), left - values
+        is_dictionary = count_at(data, places[PAGE_TYPE]) == DICTIONARY_PAGE
+        yield Page(is_dictionary, count_at(data, places[PAGE_SIZE]), data[places[END] : at], values)
         file.release()

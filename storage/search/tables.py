@@ -62,7 +62,7 @@ class Tables:
             while each:
                 each.needs += 1
                 self._live[each.number] = each
-                if soon and each.parent and not each.built:
+                if soon and each.parent and not (each.built or each.building):
                     each.parent.waiting[each.number] = each
                 each = each.parent if each.needs == 1 else None
         return IDs(table.number, first, last, large, trail)

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from samples import KINDS, sample
+from support import mined
 
 import vatmine
 from vatmine.cli.output import Streamed
@@ -12,6 +13,8 @@ from vatmine.run.progress import Progress
 from vatmine.run.state import PendingOutput
 from vatmine.search import gauge, outlook, survey
 from vatmine.session.opening import mine_into
+from vatmine.storage.search import projection
+from vatmine.storage.search.projection import Projector
 from vatmine.writers import room
 
 
@@ -54,6 +57,23 @@ def test_a_few_nodes_at_every_step_leave_the_answer_alone(kind, more, spare, tur
     monkeypatch.setattr(outlook.Outlook, "take_turn", lambda self, **_: take_turn(self) * (len(turns) > 8))
     assert sorted(map(repr, vatmine.mine(records, **options, **more, quantum=3, threads=2))) == expected
     assert turns
+
+
+def test_a_probe_of_a_class_that_is_being_projected_does_not_have_it_projected_again(monkeypatch):
+    project, projected = Projector._project, []
+
+    def project_beside_a_probe(self, parent, children):
+        if not projected:
+            self._tables.claim(children[0], 0, 1, soon=True)
+        projected.extend(children)
+        project(self, parent, children)
+
+    records, options = dense(length=8), {"min_count": 2, "arena_size": 16, "page_size": 64, "threads": 1}
+    expected = mined(records, **options)
+    monkeypatch.setattr(Projector, "_project", project_beside_a_probe)
+    monkeypatch.setattr(projection, "FAN_OUT", 1)
+    assert mined(records, **options) == expected
+    assert projected.count(projected[0]) == 1
 
 
 def test_a_short_run_makes_no_probe(turns, monkeypatch):

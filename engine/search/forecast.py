@@ -165,7 +165,7 @@ def forecast(plan: Plan, seconds: float, at_most: float) -> tuple[Forecast, tupl
         total, low, high = reckon(survey.finished)
         if found.patterns > total.patterns:  # the probes have missed what the count has met, and more is to come
             reach = high / max(total.patterns, Decimal(1))
-            total, high = Amount().plus(found, max(reach, Decimal(1)).sqrt()), reach * found.patterns
+            total, high = found.plus(found), max(reach, Decimal(2)) * found.patterns
         low = max(low, found.patterns)
     elif not is_all:
         total = max(found, survey.latest.total, key=lambda amount: amount.patterns)

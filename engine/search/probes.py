@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from vatmine.search.sampling import Choice, Sampler
+from vatmine.storage.metatable import MetaTable
 from vatmine.storage.search.tables import IDs
 from vatmine.vat import thinning
 from vatmine.vat.jit import F64
@@ -78,9 +79,26 @@ class _Node:
     patterns: Decimal = Decimal(0)  # that it stands for, and at the end also those below it
 
 
-def _scanning(seconds: float, node: _Node) -> Amount:
-    """A scan serves all the parts of a class, at some cost for each. So it stands for the root of their number."""
-    return Amount(seconds=Decimal(seconds * math.sqrt(node.chance)))
+class _Scans:
+    """Times the scans for one part. In a search they serve many, so it is charged by its share of the records."""
+
+    def __init__(self, table: MetaTable, ids: IDs) -> None:
+        self._holders = int(table.outline.counts[ids.first : ids.last].sum())
+        self._table, self._seconds, self._since = table, 0.0, time.perf_counter()
+
+    def _charge(self, share: float, but_for: float = 0) -> None:
+        now = time.perf_counter()
+        self._seconds += (now - self._since - but_for) * min(1.0, share)
+        self._since = now
+
+    def end_projection(self) -> None:
+        table = self._table
+        share_of_class = self._holders / int(table.outline.counts[: table.outline.active].sum())
+        self._charge(share_of_class * table.records / max(1, (table.parent or table).records))
+
+    def end(self, but_for: float = 0) -> Amount:
+        self._charge(self._holders / max(1, self._table.records), but_for)
+        return Amount(seconds=Decimal(self._seconds))
 
 
 @dataclass
@@ -131,18 +149,20 @@ class Probe:
 
     def _visit(self, sampler: Sampler, ids: IDs, node: _Node, width: float) -> list[IDs]:
         """Returns the entries that are left below it."""
-        db, began = sampler.db, time.perf_counter()
-        if db.depth(ids) in self._unthinned or not db.fits(ids):
+        db = sampler.db
+        scans = _Scans(db.tables[ids.table], ids)
+        fits = db.fits(ids)
+        scans.end_projection()
+        if not fits or db.depth(ids) in self._unthinned:
             step = db.glance(ids, storing=not self.typical)
-            self._add(step.blocks, _scanning(time.perf_counter() - began, node), node, db.workspace().goal)
+            self._add(step.blocks, scans.end(), node, db.workspace().goal)
             return step.released
         figures = sampler.figures(width)
         if not (found := db.thin(ids, figures)):
             self._unthinned = range(db.depth(ids) + 1, 2 * db.depth(ids) + 1)
             return [db.part(ids._replace(large=True), ids.first, ids.last)]
         blocks, seconds = found
-        loading = _scanning(time.perf_counter() - began - seconds, node)
-        self._add(blocks, loading.plus(Amount.thinned(figures, seconds)), node, db.workspace().goal)
+        self._add(blocks, scans.end(but_for=seconds).plus(Amount.thinned(figures, seconds)), node, db.workspace().goal)
         self.variance += Decimal(figures[thinning.VARIANCE]) * Decimal(2 * node.weight).exp()
         self.longest = max(self.longest, (int(figures[thinning.LONGEST]), int(figures[thinning.ITS_COUNT])))
         self.is_exact &= not figures[thinning.SKIPPED]

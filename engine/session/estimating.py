@@ -16,14 +16,14 @@ from vatmine.run.amounts import in_bytes, in_time, rounded
 from vatmine.run.state import Json
 from vatmine.search.forecast import Forecast
 from vatmine.session import runs
-from vatmine.session.forecasting import forecast_of, load_kernels
+from vatmine.session.forecasting import Largest, forecast_of, load_kernels
 from vatmine.session.loading import take_in
 from vatmine.session.opening import stored_session
 from vatmine.session.request import Request
 from vatmine.session.session import Session
 
 TIME_LIMIT = 10.0  # seconds
-RUNG_SHARE = 0.3  # of the time that is left
+RUNG_SHARE, LEAST_SHARE = 0.3, 0.12  # of the time that is left, and of all the time
 HOPELESS = 10**12  # patterns; the ladder ends there
 CLIFF = 1000  # times the patterns of the threshold before
 
@@ -84,42 +84,60 @@ def _note_cliff(before: Forecast | None, row: Forecast, size: int, count: int) -
 
 
 def _at_least(row: Forecast, higher: Forecast) -> Forecast:
-    """A lower threshold has all the patterns of a higher one."""
-    names = ("patterns", "low", "high", "bytes", "seconds")
-    return row._replace(**{name: max(getattr(row, name), getattr(higher, name)) for name in names})
+    """A lower threshold has all the patterns of a higher one. Probes that found fewer give no upper end."""
+    names = ("patterns", "low", "bytes", "seconds")
+    raised = row._replace(**{name: max(getattr(row, name), getattr(higher, name)) for name in names})
+    return raised._replace(high=None) if row.patterns < higher.patterns else raised
 
 
 def _is_last(row: Forecast, query: Query, segments: int) -> bool:
-    """A lower threshold cannot be forecast, or gives the same most frequent patterns."""
+    """A lower threshold is hopeless, or gives the same most frequent patterns."""
     if row.exact and query.most_frequent and query.only != "maximal" and not (query.ties and segments > 1):
         return row.patterns >= query.most_frequent * segments
-    return row.patterns >= HOPELESS or row.high is None
+    return row.patterns >= HOPELESS or row.min_count == 1
 
 
-def _rows(session: Session, request: Request, is_ladder: bool, seconds: float) -> Iterator[Forecast]:
+def _explain(before: Forecast | None, row: Forecast, query: Query, largest: Largest) -> None:
+    if row.upper_bound and row.high is not None and not (before and before.upper_bound):
+        cause = "the answer is chosen after a search for more patterns"
+        _note(f"at {row.min_count:,}, the figures are upper bounds: {cause}")
+    if not query.only and query.min_value is None:
+        _note_cliff(before, row, *largest)
+
+
+def _rungs(session: Session, request: Request, seconds: float) -> Iterator[Forecast]:
+    facts, until, before = session.data.facts, time.monotonic() + seconds, None
+    for done, query in enumerate(_ladder(request.query, facts.records)):
+        left = max(1e-9, until - time.monotonic())
+        session.resources.progress.show("estimating", done, "thresholds", 1 - left / seconds)
+        share = min(1.0, max(RUNG_SHARE, LEAST_SHARE * seconds / left))
+        row, largest = forecast_of(session, replace(request, query=query), left, share)
+        if before and row.high is None:
+            break
+        if before and not (row.exact or row.upper_bound) and query.only != "maximal":
+            row = _at_least(row, before)
+        _explain(before, row, query, largest)
+        yield row
+        before = row
+        if _is_last(row, query, len(facts.segments) or 1):
+            return
+        if row.high is None or time.monotonic() >= until:
+            break
+    _note("lower thresholds need more time; give one of them, or a longer --time-limit")
+
+
+def _rows(session: Session, request: Request, is_ladder: bool, seconds: float) -> list[Forecast]:
     run = runs.side_run(session, request, LARGEST)
     runs.check_run(run, is_new=True)
     load_kernels(run)
     if run.data.facts.segments and (is_ladder or request.query.min_support):
         _note("the support applies within each segment, and min_count is that share of all the records")
-    until, before = time.monotonic() + seconds, None
-    for done, query in enumerate(_ladder(request.query, run.records) if is_ladder else [request.query]):
-        session.resources.progress.show("estimating", done, "thresholds", 1 - (until - time.monotonic()) / seconds)
-        left = max(0.0, until - time.monotonic())
-        row, largest = forecast_of(session, replace(request, query=query), left, RUNG_SHARE if is_ladder else 1)
-        if before and row.high is None:
-            return
-        if before and not (row.exact or row.upper_bound) and query.only != "maximal":
-            row = _at_least(row, before)
-        if row.upper_bound and row.high is not None and not (before and before.upper_bound):
-            cause = "the answer is chosen after a search for more patterns"
-            _note(f"at {row.min_count:,}, the figures are upper bounds: {cause}")
-        if not query.only and query.min_value is None:
-            _note_cliff(before, row, *largest)
-        yield row
-        before = row
-        if _is_last(row, query, len(run.data.facts.segments) or 1) or time.monotonic() >= until:
-            return
+    if is_ladder:
+        return list(_rungs(session, request, seconds))
+    session.resources.progress.show("estimating", 0, "thresholds", None)
+    row, largest = forecast_of(session, request, seconds)
+    _explain(None, row, request.query, largest)
+    return [row]
 
 
 def estimate_of(data: Any, given: Json) -> Estimate:
@@ -140,6 +158,6 @@ def estimate_of(data: Any, given: Json) -> Estimate:
                 take_in(session, data, request)
                 for text in session.notes:
                     warnings.warn(Note(text), stacklevel=3)
-            return Estimate(session.data.facts.records, list(_rows(session, request, is_ladder, seconds)))
+            return Estimate(session.data.facts.records, _rows(session, request, is_ladder, seconds))
         finally:
             session.resources.progress.clear()

@@ -48,12 +48,13 @@ def runs_over(whole: Run, data: Any, reading: Json) -> Callable[[Run], Run]:
     if not whole.data.facts.segments:
         other = whole.on(data, **reading)
         return lambda _: other
-    from vatmine.storage.session.segments import SegmentData, SegmentedData
+    from vatmine.storage.session.segments import segment_of
+    from vatmine.storage.session.subsets import Superset
 
-    parts = SegmentedData(whole.on(data, segment_by=whole.session.input.reading["segment_by"], **reading).data)
+    parts = Superset(whole.on(data, segment_by=whole.session.input.reading["segment_by"], **reading).data)
     # A name is text from a file, and may be a number from Python.
     names = {text_of(bytes.fromhex(name)): name for name in parts.whole.facts.segments}
-    return lambda run: run.over(SegmentData(parts, names.get(str(run.session.segment), "")))
+    return lambda run: run.over(segment_of(parts, names.get(str(run.session.segment), "")))
 
 
 class Question:

@@ -25,7 +25,8 @@ from vatmine.session.manifest import Manifest, segment_key, segment_state
 from vatmine.storage.family.log import Header
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.part_store import PartStore
-from vatmine.storage.session.segments import SegmentData, SegmentedData
+from vatmine.storage.session.segments import segment_of
+from vatmine.storage.session.subsets import Subset, Superset
 
 # A segment within these is not worth threads, nor giving memory back to the system between its phases.
 FEW_ROWS, FEW_PATTERNS, QUICK = 200_000, 20_000, 0.05
@@ -34,7 +35,7 @@ FEW_ROWS, FEW_PATTERNS, QUICK = 200_000, 20_000, 0.05
 class SegmentHost(Host):
     """One segment as a session of one run, on the pages of the whole's. By itself it only reads those."""
 
-    def __init__(self, whole: Run, data: SegmentData, name: str, is_light: bool) -> None:
+    def __init__(self, whole: Run, data: Subset, name: str, is_light: bool) -> None:
         session = cast(Host, whole.session)
         resources = whole.resources.for_part(is_light and data.facts.rows <= FEW_ROWS)
         super().__init__(None, session.allowance, False, resources)
@@ -91,8 +92,8 @@ class _MiningHost(SegmentHost):
         return Host.mine_lower(self, run, min_count)
 
 
-def _mine_next(whole: Run, shared: SegmentedData, name: str, keep: bool, is_light: bool) -> RunState:
-    state, data = whole.state, SegmentData(shared, name)
+def _mine_next(whole: Run, shared: Superset, name: str, keep: bool, is_light: bool) -> RunState:
+    state, data = whole.state, segment_of(shared, name)
     host, prefix = _MiningHost(whole, data, name, is_light), segment_key(state, state.segments_done, "")
     fresh = stages.first_state(1, prefix, state.kind, state.options, whole.query, data)
     own = RunState.from_json(state.segment) if state.segment else replace(fresh, unnarrowed=state.unnarrowed)
@@ -114,7 +115,7 @@ def _after(state: RunState, finished: RunState, segments: int) -> RunState:
     return replace(state, segments_done=done, segment=None, log=log, min_count=least, progress=done / segments)
 
 
-def _mine_all(whole: Run, shared: SegmentedData, keep: bool) -> None:
+def _mine_all(whole: Run, shared: Superset, keep: bool) -> None:
     names, resources = list(whole.data.facts.segments), whole.resources
     asked = resources.allowance.checkpoint_interval
     interval = INTERVAL if asked is None else asked
@@ -134,13 +135,13 @@ def _mine_all(whole: Run, shared: SegmentedData, keep: bool) -> None:
             due = time.monotonic() + max(interval, RARITY * (time.monotonic() - ended))
 
 
-def segments_of(whole: Run, shared: SegmentedData | None = None) -> Segments:
+def segments_of(whole: Run, shared: Superset | None = None) -> Segments:
     """The families of the segments that are finished."""
-    data, state = shared or SegmentedData(whole.data), whole.state
+    data, state = shared or Superset(whole.data), whole.state
     names = list(whole.data.facts.segments)[: max(1, state.segments_done)]
 
     def family(number: int) -> Family:
-        records = SegmentData(data, names[number])
+        records = segment_of(data, names[number])
         if number < state.segments_done:
             own = segment_state(whole.storage, state, number)
         else:
@@ -152,7 +153,7 @@ def segments_of(whole: Run, shared: SegmentedData | None = None) -> Segments:
 
 
 def complete(whole: Run, keep: bool) -> Segments:
-    shared = SegmentedData(whole.data)
+    shared = Superset(whole.data)
     if not whole.complete:
         try:
             _mine_all(whole, shared, keep)

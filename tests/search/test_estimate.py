@@ -13,6 +13,7 @@ import vatmine
 from vatmine.search import probes, sampling
 from vatmine.search.survey import reckon
 from vatmine.session import forecasting
+from vatmine.storage.session import subsets
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -130,6 +131,33 @@ def test_segments_are_added_up_and_none_is_left_out_unsaid():
     (cut,) = vatmine.estimate(pd.DataFrame(rows), time_limit=1e-9, **options).rows
     assert (whole.patterns, whole.high, whole.exact) == (3 + 1, 4, True)
     assert (cut.high, cut.exact) == (None, False) and cut.low < 4
+
+
+@pytest.mark.parametrize("kind", ["itemset", "sequence", "graph"])
+def test_many_records_are_sampled_unless_all_can_be_counted_in_time(kind, monkeypatch):
+    monkeypatch.setattr(forecasting, "SAMPLED_ROWS", 1)
+    monkeypatch.setattr(subsets, "SAMPLED_PAGES", 5)
+    few, options = sample(kind, 20)
+    records = [few[i % 20] for i in random.Random(1).sample(range(6000), 6000)]
+    options |= {"min_count": 1350, "max_size": 3, "classes": ["x", "y"] * 3000, "page_size": 4096}
+    patterns, calls, forecast = len(vatmine.mine(records, **options)), [], forecasting.forecast
+    (whole,) = vatmine.estimate(records, time_limit=600, **options).rows
+
+    def slow(plan, *times):
+        calls.append(plan.run.records)
+        row, largest = forecast(plan, *times)
+        return row._replace(seconds=100), largest
+
+    monkeypatch.setattr(forecasting, "forecast", slow)
+    (row,) = vatmine.estimate(records, time_limit=600, **options).rows
+    assert (whole.patterns, whole.exact) == (patterns, True) and len(calls) == 1 and 300 < calls[0] < 600
+    assert not row.exact and row.low <= patterns <= row.high < 2 * patterns and row.min_count == 1350
+    assert row.seconds == pytest.approx(100 * 6000 / calls[0])
+
+
+def test_a_ladder_that_runs_out_of_time_says_so():
+    with pytest.warns(vatmine.Note, match="lower thresholds need more time"):
+        assert len(vatmine.estimate([[1, 2]] * 100, time_limit=1e-9).rows) == 1
 
 
 def test_an_estimate_shows_itself_as_a_table():

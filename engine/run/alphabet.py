@@ -1,8 +1,9 @@
 """The labels that a run's patterns may hold, numbered in text order."""
 
-import heapq
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ LONGEST_HINT = 500  # bytes; comparing longer labels takes too long
 HINTS = 3
 MOST_COMPARED = 1 << 16  # labels that are searched for a likeness; of more, only the commonest are
 FEW_FREQUENT = 50_000  # labels; it decides a stored run's alphabet, so it is part of the format
+AT_A_TIME = 1 << 15  # labels
 FEW = 4  # labels, which are quicker to compare whole than a byte at a time
 
 
@@ -41,6 +43,22 @@ def _listed(dictionary: Iterable[tuple[int, Texts, I64]], numbers: I32) -> Itera
         places, kept = numbers[start:stop] - first, np.zeros_like(counts)
         kept[places] = counts[places]
         yield first, texts, kept
+
+
+def _sort_by_label(entries: list[Entry]) -> None:
+    is_typed = any(label.startswith(TYPED) for label, _, _ in entries)
+    entries.sort(key=(lambda entry: order_key(entry[0])) if is_typed else None)
+
+
+def _commonest(entries: Iterable[Entry], number: int) -> list[Entry]:
+    """Ties go by label. A heap would take twice the memory, for its keys."""
+    kept, rest = list[Entry](), iter(entries)
+    while more := list(islice(rest, AT_A_TIME)):
+        kept += more
+        _sort_by_label(kept)
+        kept.sort(key=itemgetter(2), reverse=True)
+        del kept[number:]
+    return kept
 
 
 class _Values(Sequence[Any]):
@@ -90,7 +108,7 @@ class Alphabet:
         dictionary = with_blank(data) if has_blank else _beside(data, beside, min_count)
         entries: Iterable[Entry] = _frequent(dictionary if among is None else _listed(dictionary, among), min_count)
         if first is not None:
-            entries = heapq.nsmallest(first + len(banned), entries, lambda entry: (-entry[2], order_key(entry[0])))
+            entries = _commonest(entries, min(first, most // BYTES_A_LABEL + 1) + len(banned))
         found: list[Entry] = []
         text = 0
         for label, number, count in entries:
@@ -99,8 +117,7 @@ class Alphabet:
                 text += len(label)
             if len(found) * BYTES_A_LABEL + text > most:
                 raise AlphabetError(f"over {len(found) - 1:,} labels are frequent; raise --memory or the threshold")
-        typed = any(label.startswith(TYPED) for label, _, _ in found)
-        found.sort(key=(lambda entry: order_key(entry[0])) if typed else None)
+        _sort_by_label(found)
         numbers = np.array([number for _, number, _ in found], np.int32)
         recode = recode_of(numbers, np.arange(len(found), dtype=np.int32), data.facts.labels + has_blank)
         spelled, counts = [label for label, _, _ in found], np.array([count for _, _, count in found], np.int64)

@@ -223,6 +223,8 @@ class Run:
 
     def next_attempt(self) -> "Run":
         """The run, with the alphabet that its state now asks for."""
+        del self.alphabet  # two may not fit, and callers may still hold this run
+        vars(self).pop("db", None)
         return self.session.run_of(self.state, self.query)
 
     def remine(self, **changes: Any) -> BlockLog:

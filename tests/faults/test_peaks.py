@@ -76,6 +76,11 @@ def test_many_labels_leave_room_for_pyarrow():
     within(f"mine many.dat --min-count 1 -o out.parquet {MEMORY}")
 
 
+def test_a_top_that_holds_as_many_labels_as_fit():
+    write("ring.dat", ([f"u{i}", f"u{(i + 1) % 195_000}"] for i in range(195_000)))
+    within(f"mine ring.dat --top 300000 {MEMORY} -o out.tsv")
+
+
 def test_parquet_of_many_small_blocks():
     within(f"mine dense.dat --min-count 1 --order breadth -o out.parquet {MEMORY}")
 

@@ -32,6 +32,7 @@ DEFAULT_AT_LEAST = 256 * MB
 FIXED = 72 * MB  # the interpreter, the libraries and the kernels
 A_THREAD = 24 * MB  # the least work memory that is worth another thread
 ROOMY = 2048 * MB
+LITTLE = 16 * MB  # of growth, which is not worth tidying
 MOST_THREADS = 1024
 LARGEST_PAGE = 1024 * MB
 INTERVAL = 3.0  # seconds between checkpoints, unless another is asked for
@@ -104,6 +105,7 @@ class Resources:
         self.temp_parent = partial(temp_parent, allowance)
         self._charged: set[str] = set()
         self._is_light = False
+        self._untidy_at = 0  # resident bytes
         self._whole: Resources | None = None
         self.progress = Progress(allowance.progress)
         self.scratch = _Scratch(allowance, self.budget)
@@ -154,10 +156,11 @@ class Resources:
 
     def tidy(self) -> None:
         """Between phases, under a budget small enough for it to matter: give back what libraries hold."""
-        if self.budget.total < ROOMY and not self._is_light:
+        if self.budget.total < ROOMY and not self._is_light and system.resident() >= self._untidy_at:
             system.pin_allocator()
             system.release_library_pages()
             system.trim()
+            self._untidy_at = min(system.resident() + LITTLE, FIXED)
 
     def measures(self) -> dict[str, Any]:
         cache = self.buffered.cache

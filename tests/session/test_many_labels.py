@@ -12,7 +12,7 @@ from vatmine.run import alphabet, resources
 from vatmine.search import top_k
 from vatmine.session import stages
 from vatmine.storage.backends.memory import MemoryStorage
-from vatmine.storage.session import companions, dataset, recode, segments, spilled_labels
+from vatmine.storage.session import companions, dataset, recode, spilled_labels, subsets
 from vatmine.storage.session.dataset import Dataset
 from vatmine.storage.session.labels import LabelRoom
 from vatmine.vat.records import Batch, Records, Shape
@@ -45,8 +45,8 @@ def written(records, memory, step=7, scratch=None):
 def tiny_pages(monkeypatch):
     monkeypatch.setattr(spilled_labels, "LARGEST_PAGE", 500)
     monkeypatch.setattr(dataset, "HELD_LABELS", 100)
-    monkeypatch.setattr(segments, "HELD_LABELS", 100)
-    monkeypatch.setattr(segments, "HELD_TEXT", 0)
+    monkeypatch.setattr(subsets, "HELD_LABELS", 100)
+    monkeypatch.setattr(subsets, "HELD_TEXT", 0)
     monkeypatch.setattr(recode, "MOST_DIRECT", 0)
 
 

@@ -37,10 +37,11 @@ ONLY = 6  # ALL, or the selection that the kind promised to make in `choose`
 PROJECTED = 20  # the children that this scan projects; 0 in any other job
 TAIL = 21  # the words of a record's summands; 0 without sums
 RETRACING = 22  # not 0 while a level-wise search goes through a class again, so that nothing is to be emitted
+DEFERS = 23  # 1 if some patterns that are not maximal may be reported with those that are
 # Registers of the driver.
 FLOOR, TOP, FRAME, STEPS, PAUSE, STOP, STORING, WRITTEN, SHARED, OVERFLOWED, RESULT, NEEDED, TIE_SIZE = range(7, 20)
-LISTING = 23  # GRID if each addition to the totals is to be listed apart, as those beyond the grid are; else 0
-REGISTERS = 24
+LISTING = 24  # GRID if each addition to the totals is to be listed apart, as those beyond the grid are; else 0
+REGISTERS = 25
 
 ALL, CLOSED, MAXIMAL, GENERATORS = range(4)
 

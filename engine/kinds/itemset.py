@@ -11,7 +11,7 @@ from vatmine.storage.search.db import SearchDB
 from vatmine.vat.driver import Driver
 from vatmine.vat.frames import Search
 from vatmine.vat.itemset.hooks import DRIVER
-from vatmine.vat.itemset.layout import DEFERS, SPARE_NOTES
+from vatmine.vat.itemset.layout import SPARE_NOTES
 from vatmine.vat.itemset.pairs import RowWorkspace, add_pairs, list_pairs, trim_rows
 from vatmine.vat.itemset.patterns import contains, drop_each
 from vatmine.vat.itemset.sieve import fitting, sift_rows
@@ -56,9 +56,7 @@ class Itemset(Kind):
         driver = (goal.sums and self.summed_driver()) or self.driver()
         has_rows = self.driver() is DRIVER and not (goal.sums and goal.sums.valued)
         make = RowWorkspace if has_rows else Workspace
-        options = self.kernel_options()
-        options[DEFERS] = goal.defers
-        return make(driver, goal, options, self.scratch_words(), arena_words)
+        return make(driver, goal, self.kernel_options(), self.scratch_words(), arena_words)
 
     def kernels_of_search(self) -> list[Kernel[..., Any]]:
         return [*self.driver(), *ROW_SCANS]
@@ -68,7 +66,7 @@ class Itemset(Kind):
 
     def kernel_options(self) -> I64:
         subsets = [sum(1 << part for part in range(16) if part & whole == part) for whole in range(16)]
-        return np.concatenate([subsets, [False], np.argsort(self._by_rank())], dtype=np.int64)
+        return np.concatenate([subsets, np.argsort(self._by_rank())], dtype=np.int64)
 
     def _by_rank(self) -> I32:
         """The labels, most frequent first: the items of the root's rows."""

@@ -17,7 +17,7 @@ from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.sequence import hooks
 from vatmine.vat.sequence.codes import list_parents, parents_of
 from vatmine.vat.sequence.counter import counter_words
-from vatmine.vat.sequence.layout import DEFERS, OPTIONS
+from vatmine.vat.sequence.layout import OPTIONS
 from vatmine.vat.sequence.suffixes import WHOLE
 
 SHARED_FROM = 6 << 20  # words; a larger class is faster a page at a time, as all threads then work on it
@@ -53,7 +53,6 @@ class Ordered(Kind):
 
     def workspace(self, goal: Goal, arena_words: int) -> Workspace:
         workspace = super().workspace(goal, arena_words)
-        workspace.search.options[DEFERS] = goal.defers
         workspace.label_words = self.label_words()
         return workspace
 

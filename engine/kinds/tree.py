@@ -15,11 +15,10 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, I64, Kernel, prepare
 from vatmine.vat.patterns import Codes, codes_of
 from vatmine.vat.records import NO_TIMES, NO_WORDS, Records, Shape
-from vatmine.vat.search.workspace import Goal, Workspace
 from vatmine.vat.tree import codes as bulk
 from vatmine.vat.tree.canonical import sort_siblings
 from vatmine.vat.tree.hooks import DRIVER
-from vatmine.vat.tree.layout import DEFERS, NODE
+from vatmine.vat.tree.layout import NODE
 from vatmine.vat.tree.listing import embeddings, insertions, last_descendants
 from vatmine.vat.tree.matcher import contains
 from vatmine.vat.tree.parents import WORK_WORDS, digest_trees, shrink
@@ -113,7 +112,7 @@ class Tree(Kind):
         return summed.DRIVER if self.driver() is DRIVER else None
 
     def kernel_options(self) -> I64:
-        return np.array([self.induced, self.unordered, self.cap, False], np.int64)
+        return np.array([self.induced, self.unordered, self.cap], np.int64)
 
     def scratch_words(self) -> int:
         return 2 * len(self.setting.label_counts)
@@ -133,11 +132,6 @@ class Tree(Kind):
 
         prepare([write_tours, strike_embedded])
         return TreeTrie
-
-    def workspace(self, goal: Goal, arena_words: int) -> Workspace:
-        workspace = super().workspace(goal, arena_words)
-        workspace.search.options[DEFERS] = goal.defers
-        return workspace
 
     def search_limit(self, arena_words: int) -> int:
         return arena_words // 3

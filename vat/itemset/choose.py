@@ -7,7 +7,7 @@ Asai, Uchida and Arimura 2004).
 from vatmine.vat import frames
 from vatmine.vat.frames import Search, count_of, key_of
 from vatmine.vat.itemset import layout
-from vatmine.vat.itemset.layout import DEFERS, FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
+from vatmine.vat.itemset.layout import FEW_RECORDS, NARROW, RANKS, judging, label_of, source_of
 from vatmine.vat.itemset.sorting import deal_members, sort_members
 from vatmine.vat.jit import inline, kernel
 
@@ -76,6 +76,6 @@ def choose(s: Search, child: int, count: int) -> bool:
     frames.keep_members(s, child, active, width)
     if active:
         _order(s, child, count)
-    if s.options[DEFERS] and not root and _is_expanded(s, frames.parent(s, child)):
+    if s.registers[frames.DEFERS] and not root and _is_expanded(s, frames.parent(s, child)):
         frames.keep_members(s, child, active, active)
     return bool(s.registers[frames.ONLY] != frames.MAXIMAL or not width)

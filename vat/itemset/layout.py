@@ -29,9 +29,8 @@ lane, set_lane = frames.spare, frames.set_spare  # PROFILES: its place in a prof
 NARROW = 64  # members that fit one mask
 FEW_RECORDS = 1024  # up to which columns may be used
 
-# `options` holds, for each set of four members, a bit for each of its subsets; then whether the goal defers; then each
-# label's place in the root.
-DEFERS, RANKS = 16, 17
+# `options` holds, for each set of four members, a bit for each of its subsets; then each label's place in the root.
+RANKS = 16
 SPARE_NOTES = 1024
 
 

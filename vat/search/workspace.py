@@ -119,6 +119,7 @@ class Workspace:
         registers[f.PROJECTED], registers[f.RETRACING], registers[f.LISTING] = projected, 0, 0
         registers[f.MIN_SIZE], registers[f.MAX_SIZE] = max(1, goal.min_size), goal.max_size
         registers[f.ONLY], registers[f.STORING], registers[f.STEPS] = goal.only, goal.storing, goal.quantum
+        registers[f.DEFERS] = goal.defers
         if goal.sums:
             registers[summing.ADDING] = adding
             summing.set_bar(registers, goal.bar)

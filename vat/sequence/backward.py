@@ -7,6 +7,8 @@ BackScan asks more. The item must fit while the last event stays at its earliest
 be below its last item and in every event that could match it. Then any match of any pattern that grows from this one
 can take the item too. If that is so in all records, none of those patterns is closed or maximal.
 
+Where the goal defers, a pattern with no frequent extension at its end is reported as maximal.
+
 Insertions are listed as members, with negative keys, so that pages add up. `choose` removes them.
 """
 
@@ -17,7 +19,7 @@ from vatmine.vat.frames import NONE, Search, add_member, count_of, key_of, room,
 from vatmine.vat.jit import I32, I64, inline, kernel
 from vatmine.vat.sequence.counter import ItemCounter, counter_of, forget, note
 from vatmine.vat.sequence.events import event_before, event_end, event_from, event_start, find, find_last
-from vatmine.vat.sequence.layout import DEFERS, JOIN, JOINING, LOW
+from vatmine.vat.sequence.layout import JOIN, JOINING, LOW
 from vatmine.vat.sequence.suffixes import ending_after, whole_record
 
 BACKSCAN = 1 << JOINING
@@ -188,7 +190,7 @@ def _is_worth_pruning(s: Search, child: int) -> bool:
 def count_backward(s: Search, child: int, spots: I64) -> bool:
     """Add the insertions to the child's members. A body that is the whole class lists only enough for the verdicts."""
     code = frames.code(s, child)
-    events, weight, partial, defers = len(code), 0, s.registers[frames.PARTIAL], s.options[DEFERS]
+    events, weight, partial, defers = len(code), 0, s.registers[frames.PARTIAL], s.registers[frames.DEFERS]
     if defers and not partial and not _is_worth_pruning(s, child):
         return True
     for i in range(len(code)):

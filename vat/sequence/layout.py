@@ -23,8 +23,7 @@ JOINING = 31  # the bit of a key
 # Options. Bounds are in ticks. STRIDE to REACH describe the items of `timed`: their width, and the columns that exist.
 BAG, TRAIL, INDUCED, MIN_GAP, MAX_GAP, MAX_SPAN, STRIDE, OPENS, CLOSES, REACH = range(10)
 FIRST_LABEL, LAST_LABEL = 10, 11  # one more than a label that the first, or last, event must hold; 0 for none
-DEFERS = 12  # a pattern that has no frequent extension at its end is reported as maximal
-OPTIONS = 13
+OPTIONS = 12
 NO_BOUND = (1 << 63) - 1
 PATTERN_TIME = -(1 << 63)  # times up to LOW from this one are those of a pattern, whose events have only an order
 

@@ -156,7 +156,7 @@ def count_backward(s: Search, frame: int, member: int, child: int) -> bool:
     branches = not is_whole or _members_with(s, child, s.registers[frames.MIN_COUNT]) > 1  # else the test can wait
     if branches and not _list_blanket(s, o, child, tests, occurrences, weight, is_whole):
         return False
-    if s.options[layout.DEFERS] or _members_with(s, child, enough):
+    if s.registers[frames.DEFERS] or _members_with(s, child, enough):
         return True
     need = weight if s.registers[frames.ONLY] == frames.CLOSED else enough if is_whole else 1
     return _list_anywhere(s, o, child, tests, occurrences, weight, need, enough)

@@ -16,7 +16,7 @@ from vatmine.vat.frames import Search
 from vatmine.vat.jit import I32, inline
 
 # Options.
-INDUCED, UNORDERED, CAP, DEFERS, OPTIONS = range(5)
+INDUCED, UNORDERED, CAP, OPTIONS = range(4)
 
 # A code has two words a node, in preorder: ~depth and the label. An unordered pattern has its least code.
 NODE = 2

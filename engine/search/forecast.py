@@ -29,6 +29,7 @@ from vatmine.vat.search.workspace import Goal
 from vatmine.writers.text import TextWriter
 
 GRACE = 1.0  # seconds past the limit in which the first probe may still finish
+GLIMPSE = 0.03  # seconds of probing that are worth waiting for, however short the limit is
 COUNTING = 0.1  # the least share of the time that goes to counting on a single thread
 LONGEST = Decimal("1e300")  # seconds, so that they are a float
 IN_TIME = 0.7  # of the time that is left: what a count or a probe is planned to take
@@ -95,8 +96,12 @@ class _Forecaster(Miner):
     def _time_left(self) -> float:
         return self._began + self._seconds - time.monotonic()
 
+    @property
+    def _has_glimpsed(self) -> bool:
+        return self.survey.spent > GLIMPSE / 3 or self.survey.is_exact
+
     def _heed_time(self) -> None:
-        if self._time_left <= 0 and self.survey.finished:
+        if self._time_left <= 0 and self._has_glimpsed:
             raise Stopped("stopped at the time limit")
         self.tally.checkpoint_due = time.monotonic() + min(COUNTING * self._seconds, self._time_left)
 
@@ -106,7 +111,7 @@ class _Forecaster(Miner):
         return so_far / self._threads, max(so_far, self._expected) / self._threads
 
     def _needs_probe(self) -> bool:
-        if not self.survey.finished:
+        if not self._has_glimpsed:
             return True
         so_far, in_all = self.seconds_to_count()
         is_counts_turn = self._threads == 1 and so_far < COUNTING * (time.monotonic() - self._began)
@@ -118,7 +123,7 @@ class _Forecaster(Miner):
     def _probe(self) -> None:
         """A count that has finished still needs some rows, to judge their size."""
         while not (self.is_over and (self.tally.ending or self.survey.finished or self.survey.latest.typical)):
-            if self.survey.advance(IN_TIME * self._time_left):
+            if self.survey.advance(max(GLIMPSE, IN_TIME * self._time_left)):
                 self._expected = float(min(reckon(self.survey.finished).total.seconds, LONGEST))
                 self._heed_time()
                 if not self._needs_probe():

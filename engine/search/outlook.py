@@ -18,6 +18,7 @@ from vatmine.search.sampling import Sampler
 from vatmine.search.survey import Survey, from_root, reckon
 
 SHARE = 0.03  # of the time of each of at most two threads
+FORESEEN = Decimal(40)  # the most seconds to come whose share may be spent now
 ALARMED = 2.0  # seconds in all, beyond that share
 SHORTEST_GAP, LONGEST_GAP = 1.0, 10.0  # seconds between turns
 RECENT = 4  # probes that count, as the later ones have less left to guess
@@ -32,7 +33,7 @@ class Outlook:
         self._miner, self._found, self._destinations, self._began = miner, found, destinations, began
         origin = from_root(miner.db, miner.db.root()) if miner.level_wise else lambda: (found(), miner.left())
         self._survey = Survey(Sampler(miner.db, run.kind.is_set), origin)
-        self._rate = SHARE * min(2, run.budget.threads)
+        self._threads, self._rate = run.budget.threads, SHARE * min(2, run.budget.threads)
         self._spent = self._spent_alarmed = 0.0
         self._is_alarmed, self._fewest = False, 0
         self._total: Amount | None = None
@@ -45,7 +46,7 @@ class Outlook:
         """
         self._fewest = FEWEST_PROBES if is_urgent else 0
         try:
-            self._probe(max(at_least, time.monotonic() - self._began) * self._rate - self._spent)
+            self._probe(max(at_least, time.monotonic() - self._began))
         except BudgetError:  # the search will say so itself, if it comes that far
             return math.inf
         if not self._miner.is_over:
@@ -60,9 +61,15 @@ class Outlook:
         share_of_elapsed = float(min(amounts) / amounts[0]) / 2 if amounts else 0
         return min(LONGEST_GAP, max(SHORTEST_GAP, elapsed * max(0.25, share_of_elapsed)))
 
-    def _probe(self, seconds: float) -> None:
-        began, survey = time.monotonic(), self._survey
+    def _allowed(self, lasted: float) -> float:
+        """The seconds for this turn. A run that seems to be long spends its share early, when a warning is of use."""
+        expected = float(min(self._total.seconds, FORESEEN)) / self._threads if self._total else 0.0
+        return max(lasted, expected) * self._rate - self._spent
+
+    def _probe(self, lasted: float) -> None:
+        began, survey, seconds = time.monotonic(), self._survey, 0.0
         while not self._miner.is_over:
+            seconds = max(seconds, self._allowed(lasted))
             alarmed = (ALARMED - self._spent_alarmed) * (self._is_alarmed or len(survey.finished) < self._fewest)
             if (left := began + seconds + alarmed - time.monotonic()) <= 0:
                 break

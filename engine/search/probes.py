@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from vatmine.search.sampling import Choice, Sampler
+from vatmine.search.sampling import Sampler
 from vatmine.storage.metatable import MetaTable
 from vatmine.storage.search.tables import IDs
 from vatmine.vat import thinning
@@ -20,9 +20,7 @@ from vatmine.vat.jit import F64
 from vatmine.vat.search.blocks import Block, Totals
 from vatmine.vat.search.workspace import Goal
 
-FREE_WORDS = 1_000_000  # in the VATs that a probe searches at each depth, for a width of 1; it takes milliseconds
-MOST_FREE = 32  # members, where their VATs are so short
-NARROWEST_THINNED = 1.5
+FEWEST_PARTS, NARROWEST_THINNED = 3, 1.5
 ROOT_WIDENING = 3  # of the first level, where counts say least about what lies below
 
 
@@ -103,7 +101,10 @@ class _Scans:
 
 @dataclass
 class Probe:
-    """One walk from the frontier to the leaves, with `width` members a depth in at most `most_parts` parts."""
+    """One walk from the frontier to the leaves, with `width` members a depth in up to `most_parts` parts.
+
+    A part costs far more than a member of a thinned search, so the parts grow only as the root of the width.
+    """
 
     width: int
     most_parts: int
@@ -123,29 +124,26 @@ class Probe:
             levels[db.depth(ids)].append((ids, nodes[0]))
         while levels:
             followed = self._followed(sampler, levels.pop(min(levels)))
-            for ids, choice, node in followed:
-                for child in self._visit(sampler, ids, node, self._thinned_width(choice, len(followed))):
+            for ids, node in followed:
+                for child in self._visit(sampler, ids, node, max(NARROWEST_THINNED, self.width / len(followed))):
                     levels[db.depth(child)].append((child, node))
                 db.tables.retire([ids])
                 nodes.append(node)
                 yield True
         self._add_variance(nodes)
 
-    def _followed(self, sampler: Sampler, level: list[tuple[IDs, _Node]]) -> list[tuple[IDs, Choice, _Node]]:
+    def _followed(self, sampler: Sampler, level: list[tuple[IDs, _Node]]) -> list[tuple[IDs, _Node]]:
         db, entries, followed = sampler.db, [ids for ids, _ in level], []
-        parts = min(self.width, self.most_parts) * (1 if db.depth(entries[0]) else ROOT_WIDENING)
+        parts = min(math.isqrt(FEWEST_PARTS * self.width), self.most_parts)
+        parts *= 1 if db.depth(entries[0]) else ROOT_WIDENING
         for choice in sampler.choose(entries, [node.weight for _, node in level], parts):
             ids, parent = level[choice.entry]
             node = _Node(parent, choice.chance, parent.weight - math.log(choice.chance))
-            followed.append((db.part(ids, choice.first, choice.last), choice, node))
+            followed.append((db.part(ids, choice.first, choice.last), node))
         members = sum(ids.last - ids.first for ids in entries)
-        self.is_exact &= members == sum(ids.last - ids.first for ids, _, _ in followed)
+        self.is_exact &= members == sum(ids.last - ids.first for ids, _ in followed)
         db.tables.retire(entries)
         return followed
-
-    def _thinned_width(self, choice: Choice, parts: int) -> float:
-        free = min(MOST_FREE, max(1.0, FREE_WORDS / max(1.0, choice.words)))
-        return max(NARROWEST_THINNED, free * self.width / parts)
 
     def _visit(self, sampler: Sampler, ids: IDs, node: _Node, width: float) -> list[IDs]:
         """Returns the entries that are left below it."""

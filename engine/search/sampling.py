@@ -28,7 +28,6 @@ class Choice(NamedTuple):
     first: int
     last: int
     chance: float
-    words: float  # about, in the VAT of one that is drawn in proportion to that
 
 
 class _Members(NamedTuple):
@@ -50,7 +49,7 @@ class _Members(NamedTuple):
 def _words_a_record(table: MetaTable) -> float:
     """A table without pages is taken to be like its nearest ancestor with some."""
     built = next((each for each in table.lineage() if each.built), None)
-    return max(1.0, built.words / max(1, built.records)) if built else 1.0
+    return built.words / max(1, built.records) if built else 1.0
 
 
 def _guesses(tables: list[MetaTable], members: _Members, least: int, is_set: bool) -> np.ndarray:
@@ -109,12 +108,11 @@ class Sampler:
 
         The sample is systematic in the order of the first guess, so each stratum has its share (after Chen 1992).
         """
+        if len(entries) == 1 and self.db.fits(entries[0]):
+            return [Choice(0, entries[0].first, entries[0].last, 1.0)]
         tables = [self.db.tables[ids.table] for ids in entries]
-        is_whole = len(entries) == 1 and self.db.fits(entries[0])
         members = _Members.of(entries, tables)
         words = members.counts * np.array([_words_a_record(table) for table in tables])[members.entries]
-        if is_whole:
-            return [Choice(0, entries[0].first, entries[0].last, 1.0, float(words @ words / words.sum()))]
         starts = _part_starts(words, members.entries)
         owners, firsts = members.entries[starts], members.places[starts]
 
@@ -127,6 +125,5 @@ class Sampler:
         passed = np.floor(np.cumsum(chances[order]) + self._random.random())
         chosen = np.sort(order[np.diff(passed, prepend=0) > 0])
         lasts = firsts + np.diff(starts, append=len(words))
-        typical = np.add.reduceat(words**2, starts) / np.add.reduceat(words, starts)
-        columns = owners, firsts, lasts, chances, typical
+        columns = owners, firsts, lasts, chances
         return list(map(Choice, *(column[chosen].tolist() for column in columns)))

@@ -10,17 +10,17 @@ from functools import cache
 from typing import NamedTuple
 
 from vatmine.family.view import View
-from vatmine.search.probes import Amount, Probe
+from vatmine.search.probes import FEWEST_PARTS, Amount, Probe
 from vatmine.search.sampling import Sampler
 from vatmine.storage.search.db import SearchDB, Step
 from vatmine.storage.search.tables import IDs
 from vatmine.vat.bulk.family.entries import Window, cursor_of
 from vatmine.writers.base import NUMBERS, Writer, first_batches
 
-NARROWEST, WIDEST, WIDENING = 3, 1 << 20, 8  # members that a probe follows at each depth
+NARROWEST, WIDEST, WIDENING = 3, 1 << 22, 32  # members that a probe follows at each depth
 MOST_PARTS = 256
 BYTES_A_PART = 1 << 16  # for the classes below it
-UNSEEN = 5.0  # the relative variance, for a width of 1, that stands for the branches that no probe has met
+UNSEEN = 5.0  # the relative variance, over the root of the width, that stands for the branches that no probe has met
 BELOW, ABOVE = 1.3, 3.8  # standard errors of the logarithm; the estimator is more often low than high
 SAMPLED_BLOCKS = 4
 
@@ -42,7 +42,7 @@ def reckon(probes: list[Probe]) -> Reckoning:
         share = Decimal(probe.width) / widths
         total, variance = total.plus(probe.total, share), variance + share**2 * probe.variance
     patterns = max(total.patterns, Decimal(1))
-    error = Decimal(math.sqrt(math.log1p(float(variance / patterns**2) + UNSEEN / widths)))
+    error = Decimal(math.sqrt(math.log1p(float(variance / patterns**2) + UNSEEN / math.sqrt(widths))))
     return Reckoning(total, total.patterns / (Decimal(BELOW) * error).exp(), patterns * (Decimal(ABOVE) * error).exp())
 
 
@@ -73,24 +73,27 @@ class Survey:
         self.latest = Probe(0, 0)  # which may be unfinished
         self._walk: Iterator[bool] | None = None
         self._seconds = 0.0  # that the latest has taken
+        self.spent = 0.0  # by those that are finished
 
-    def _next_width(self, seconds: float) -> int:
+    def _next_probe(self, seconds: float, found: Amount) -> Probe:
         """A wide probe is steadier than many narrow ones, so they widen as far as the time allows."""
         widening = min(WIDENING, seconds / max(self._seconds, 1e-9))
-        return max(NARROWEST, int(min(WIDEST, self.latest.width * widening)))
+        width = max(NARROWEST, int(min(WIDEST, self.latest.width * widening)))
+        room = self._sampler.db.limits.scan_bytes // BYTES_A_PART
+        return Probe(width, max(FEWEST_PARTS, min(MOST_PARTS, room)), found)
 
     def advance(self, seconds: float) -> bool:
         """Visit one node. A probe that begins now is meant to take about so long. True if one has finished."""
         if self._walk is None:
             found, entries = self._origin()
-            most_parts = max(NARROWEST, min(MOST_PARTS, self._sampler.db.limits.scan_bytes // BYTES_A_PART))
-            self.latest, self._seconds = Probe(self._next_width(seconds), most_parts, found), 0.0
+            self.latest, self._seconds = self._next_probe(seconds, found), 0.0
             self._walk = self.latest.walk(self._sampler, entries)
         began = time.monotonic()
         goes_on = next(self._walk, False)
         self._seconds += time.monotonic() - began
         if not goes_on:
             self.finished.append(self.latest)
+            self.spent += self._seconds
             self._walk = None
         return not goes_on
 

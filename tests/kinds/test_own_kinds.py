@@ -12,7 +12,6 @@ from support import TINY, command, mined, summary_of
 
 import vatmine
 from vatmine.kinds.plain import PlainKind
-from vatmine.search import probes
 from vatmine.search.survey import reckon
 
 MODULE = """
@@ -105,7 +104,6 @@ def test_a_plain_kind_is_mined_as_a_compiled_one_is(asked, tuning):
 
 
 def test_a_plain_kind_is_probed_as_a_compiled_one_is(monkeypatch):
-    monkeypatch.setattr(probes, "MOST_FREE", 1)
     made, patterns = probed(BAGS, 2, 8, kind=Bag, min_count=4), len(oracle.answer(BAGS, 4))
     assert not made[0].is_exact and patterns / 2 < reckon(made).total.patterns < patterns * 2
 

@@ -10,7 +10,7 @@ from samples import KINDS, sample
 from support import command, summary_of
 
 import vatmine
-from vatmine.search import probes, sampling
+from vatmine.search import sampling
 from vatmine.search.survey import reckon
 from vatmine.session import forecasting
 from vatmine.storage.session import subsets
@@ -39,7 +39,6 @@ def test_a_probe_that_leaves_nothing_out_is_exact(kind, arena, deepest, monkeypa
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_thinned_searches_are_right_on_average(kind, monkeypatch):
-    monkeypatch.setattr(probes, "MOST_FREE", 1)
     records, options = sample(kind, 20)
     options |= {"min_count": 2, "min_size": 2, "max_size": 4}
     made, counted = probed(records, 2, 400, **options), vatmine.count(records, **options)
@@ -50,7 +49,6 @@ def test_thinned_searches_are_right_on_average(kind, monkeypatch):
 
 @pytest.mark.parametrize("sizes", [{}, {"min_size": 9}, {"max_size": 5}])
 def test_a_thinned_search_unfolds_what_it_weighs_and_knows_its_variance(sizes, monkeypatch):
-    monkeypatch.setattr(probes, "MOST_FREE", 1)
     draw = random.Random(3)
     records = [[*draw.sample(range(70), 14), *range(100, 106)] for _ in range(100)] + [[0]]
     made, patterns = (
@@ -63,12 +61,11 @@ def test_a_thinned_search_unfolds_what_it_weighs_and_knows_its_variance(sizes, m
 
 
 def test_the_cliff_of_two_equal_sequences_is_measured():
-    total, low, high = reckon(probed([list(range(50))] * 2, 12, 2, kind="sequence", min_count=2))
+    total, low, high = reckon(probed([list(range(50))] * 2, 400, 2, kind="sequence", min_count=2))
     assert 2**50 / 3 < total.patterns < 2**50 * 3 and low <= 2**50 <= high
 
 
 def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe(monkeypatch):
-    monkeypatch.setattr(probes, "MOST_FREE", 1)
     draw = random.Random(4)
     records = [[*draw.sample(range(30), 8), *range(100, 1200)] for _ in range(40)] + [[0]]
     patterns = vatmine.count(records, min_count=2).patterns
@@ -79,10 +76,9 @@ def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe(mon
 @pytest.mark.parametrize(("kind", "only"), [("itemset", None), ("itemset", "closed"), ("sequence", None)])
 @pytest.mark.parametrize("arena", [{}, {"arena_size": 8000}], ids=["one arena", "pages"])
 def test_probes_alone_come_near_the_number(kind, only, arena, monkeypatch):
-    monkeypatch.setattr(probes, "MOST_FREE", 2)
     draw, options = random.Random(1), {"kind": kind, "min_count": 2} | ({"only": only} if only else {})
     records = [draw.sample(range(40), 14) for _ in range(100)]
-    made, patterns = probed(records, 6, 6, **options, **arena), vatmine.count(records, **options).patterns
+    made, patterns = probed(records, 200, 6, **options, **arena), vatmine.count(records, **options).patterns
     total, low, high = reckon(made)
     assert not any(probe.is_exact for probe in made)
     assert patterns / 2 < total.patterns < patterns * 2 and patterns / 10 < low <= patterns <= high < patterns * 10
@@ -92,7 +88,7 @@ def test_probes_find_a_few_long_records_among_many_short_ones():
     draw = random.Random(2)
     records = [draw.sample(range(150), 3) for _ in range(1500)] + [draw.sample(range(60, 100), 36) for _ in range(12)]
     patterns = vatmine.count(records, min_count=8).patterns
-    total, low, high = reckon(probed(records, 8, 4, min_count=8))
+    total, low, high = reckon(probed(records, 250, 4, min_count=8))
     assert patterns > 10**6 and patterns / 3 < total.patterns < patterns * 3 and low <= patterns <= high
 
 

@@ -42,7 +42,7 @@ def dense(records=60, labels=40, length=30):
 @pytest.mark.parametrize("more", [{}, {"order": "breadth"}, {"arena_size": 16, "page_size": 64}])
 @pytest.mark.parametrize("spare", [0, 1e9], ids=["own arena", "second arena"])
 def test_a_few_nodes_at_every_step_leave_the_answer_alone(kind, more, spare, turns, monkeypatch):
-    def a_few_nodes(self, seconds):
+    def a_few_nodes(self, lasted):
         for _ in range(2):
             self._survey.advance(1)
 

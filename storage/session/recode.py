@@ -15,11 +15,16 @@ class SparseRecode:
         order = np.argsort(old)
         self._old = np.append(old[order], np.iinfo(np.int32).max).astype(np.int32)
         self._new = np.append(new[order], DROPPED).astype(np.int32)
-        self.nbytes = self._old.nbytes + self._new.nbytes
+        self._may_hold = np.zeros(8 << len(old).bit_length(), bool)  # by low bits; it spares most numbers the search
+        self._may_hold[old & len(self._may_hold) - 1] = True
+        self.nbytes = self._old.nbytes + self._new.nbytes + self._may_hold.nbytes
 
     def __getitem__(self, numbers: np.ndarray) -> I32:
-        places = np.searchsorted(self._old, numbers)
-        return np.where(self._old[places] == numbers, self._new[places], DROPPED).astype(np.int32)
+        numbers, recoded = numbers.astype(np.int32, copy=False), np.full(len(numbers), DROPPED, np.int32)
+        likely = np.flatnonzero(self._may_hold[numbers & len(self._may_hold) - 1])
+        places = np.searchsorted(self._old, numbers[likely])
+        recoded[likely] = np.where(self._old[places] == numbers[likely], self._new[places], DROPPED)
+        return recoded
 
     def kept(self) -> I32:
         return self._old[:-1]

@@ -61,10 +61,13 @@ def test_fimi_comes_back(folder, records, ending):
 
 @quick(60)
 @given(st.lists(st.lists(CELLS, max_size=5), max_size=12), st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]))
+@example(rows=[["b,b,\n,"], ["b,b,\n,"], [","], ["b,b,\n,"]], quoting=csv.QUOTE_ALL)
 def test_csv_comes_back(folder, rows, quoting):
+    """Left to itself, the reader splits a lone column of evident lists."""
     csv.writer(text := io.StringIO(), quoting=quoting).writerows([["x"], *rows])
     expected = [["x"], *filter(None, ([cell.strip() for cell in row if cell.strip()] for row in rows))]
-    assert read(saved(folder, "a.csv", text.getvalue()), format="baskets", delimiter=",").records == expected
+    path = saved(folder, "a.csv", text.getvalue())
+    assert read(path, format="baskets", delimiter=",", item_separator="none").records == expected
 
 
 @quick(30)

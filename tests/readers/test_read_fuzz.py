@@ -5,7 +5,7 @@ import datetime
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from reading import CRAMPED, ROOMY, Read, read, saved
 from support import quick

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from vatmine.errors import InputError, Note
+from vatmine.errors import BudgetError, InputError, Note
 from vatmine.options.calls import NOT_FORESEEN
 from vatmine.options.checks import LARGEST, flag
 from vatmine.options.query import Query
@@ -111,7 +111,13 @@ def _rungs(session: Session, request: Request, seconds: float) -> Iterator[Forec
         left = max(1e-9, until - time.monotonic())
         session.resources.progress.show("estimating", done, "thresholds", 1 - left / seconds)
         share = min(1.0, max(RUNG_SHARE, LEAST_SHARE * seconds / left))
-        row, largest = forecast_of(session, replace(request, query=query), left, share)
+        try:
+            row, largest = forecast_of(session, replace(request, query=query), left, share)
+        except BudgetError as refusal:
+            if not before:
+                raise
+            _note(f"at {query.least_count(facts.records):,}, {refusal.message}")
+            return
         if before and row.high is None:
             break
         if before and not (row.exact or row.upper_bound) and query.only != "maximal":

@@ -10,6 +10,7 @@ from samples import KINDS, sample
 from support import command, summary_of
 
 import vatmine
+from vatmine.run import alphabet
 from vatmine.search import sampling
 from vatmine.search.survey import reckon
 from vatmine.session import forecasting
@@ -154,6 +155,13 @@ def test_many_records_are_sampled_unless_all_can_be_counted_in_time(kind, monkey
 def test_a_ladder_that_runs_out_of_time_says_so():
     with pytest.warns(vatmine.Note, match="lower thresholds need more time"):
         assert len(vatmine.estimate([[1, 2]] * 100, time_limit=1e-9).rows) == 1
+
+
+def test_a_ladder_keeps_its_rows_when_a_lower_threshold_would_be_refused(monkeypatch):
+    monkeypatch.setattr(alphabet, "BYTES_A_LABEL", 10_000_000)
+    with pytest.warns(vatmine.Note, match=r"at 1, over \d+ labels are frequent"):
+        rows = vatmine.estimate([["a", i] for i in range(10)], memory="192M", time_limit=600).rows
+    assert [(row.min_count, row.patterns) for row in rows] == [(5, 1), (2, 1)]
 
 
 def test_an_estimate_shows_itself_as_a_table():

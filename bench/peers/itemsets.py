@@ -1,4 +1,4 @@
-"""Itemset peers: LCM 5.3, pyfim, rusket, mlxtend and SPMF."""
+"""Itemset peers: LCM 5.3, FPclose, FPmax*, pyfim, rusket, mlxtend and SPMF."""
 
 import math
 
@@ -14,6 +14,18 @@ def _read_lcm(job: Job) -> int:
     """It prints a total, which may include the empty set and oversized itemsets, then the numbers by size from 0."""
     by_size = [int(word) for word in job.log.read_text().split()[2:]]
     return sum(by_size[: job.case.options.get("max_size")])
+
+
+def _grahne_and_zhu(name: str, only: str) -> Peer:
+    """It prints the total first."""
+    program = f"fim_{only}"
+
+    def commands(job: Job) -> list[list[object]]:
+        return [[program, job.data.path, job.case.min_count, *[job.out] * job.write]]
+
+    return Peer(
+        name, [program], cases("itemset", only), "fimi", commands, lambda job: int(job.log.read_text().split()[0])
+    )
 
 
 def _reported(job: Job) -> int:
@@ -33,6 +45,8 @@ def _read_pyfim(job: Job) -> int:
 _EVERY = cases("itemset", "all closed maximal generators", "max_size")
 PEERS = [
     Peer("lcm", ["lcm"], cases("itemset", "all closed maximal", "max_size"), "fimi", _lcm, _read_lcm),
+    _grahne_and_zhu("fpclose", "closed"),
+    _grahne_and_zhu("fpmax", "maximal"),
     library("pyfim-eclat", "fim", _EVERY, "fimi", _read_pyfim),
     library("pyfim-fpgrowth", "fim", _EVERY, "fimi", _read_pyfim),
     library("pyfim-apriori", "fim", _EVERY, "fimi", _read_pyfim),

@@ -115,6 +115,11 @@ class Listing(Exportable[Row]):
         """The rows that rank no lower by a column than one with this score."""
         return self.passing(lambda batch: self.columns.scores(batch, by) >= score)
 
+    def last_score(self, by: str) -> float:
+        """The lowest score by a column. There must be a row."""
+        score: float = min(self.columns.scores(batch, by).min().item() for batch in self.view.scan(self.log))
+        return score
+
     def _ranking(self, by: str | None) -> Ranking:
         by = self.columns.named(by or self.view.order or BY_COUNT)
         return Ranking(self.columns, BY_COUNT if by == "support" else by)

@@ -29,7 +29,7 @@ from vatmine.vat.search.workspace import Goal
 from vatmine.writers.text import TextWriter
 
 GRACE = 1.0  # seconds past the limit in which the first probe may still finish
-GLIMPSE = 0.03  # seconds of probing that are worth waiting for, however short the limit is
+GLIMPSE = 0.03  # seconds that a probe may plan for, however short the limit is; a third of them is waited for
 COUNTING = 0.1  # the least share of the time that goes to counting on a single thread
 LONGEST = Decimal("1e300")  # seconds, so that they are a float
 IN_TIME = 0.7  # of the time that is left: what a count or a probe is planned to take
@@ -39,7 +39,7 @@ class Forecast(NamedTuple):
     min_count: int
     patterns: int
     low: int
-    high: int | None  # None if no probe had time to finish
+    high: int | None  # None if the probes give no upper end
     exact: bool
     bytes: int  # as TSV
     seconds: float  # to count them
@@ -53,7 +53,7 @@ class _Tally:
 
     def __init__(self, goal: Goal) -> None:
         self._goal, self._lock = goal, threading.Lock()
-        self.totals, self.entries, self.effort, self.longest = Totals(), 0, 0, (0, 0)
+        self.totals, self.entries, self.longest = Totals(), 0, (0, 0)
         self.checkpoint_due = math.inf
         self.at_checkpoint: Callable[[], None] = lambda: None
 
@@ -62,7 +62,6 @@ class _Tally:
             for block in blocks:
                 self.totals.add(block.tallies, self._goal.min_size, self._goal.max_size)
                 self.entries += int(block.tallies[:, 2].sum())
-                self.effort += int(block.tallies[:, 3].sum())
                 self.longest = max(self.longest, longest_of(block))
 
     def checkpoint(self, frontier: Callable[[], dict[str, Any]]) -> None:
@@ -164,7 +163,7 @@ def forecast(plan: Plan, seconds: float, at_most: float) -> tuple[Forecast, tupl
     with closing(_Forecaster(plan, goal, seconds)) as miner:
         is_all = _search(miner, plan, at_most)
     tally, survey = miner.tally, miner.survey
-    total = found = Amount.of(tally.totals, tally.entries, tally.effort)
+    total = found = Amount.of(tally.totals, tally.entries)
     low, high = found.patterns, found.patterns if is_all else None
     if not is_all and survey.finished:
         total, low, high = reckon(survey.finished)

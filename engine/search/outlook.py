@@ -18,7 +18,7 @@ from vatmine.search.sampling import Sampler
 from vatmine.search.survey import Survey, from_root, reckon
 
 SHARE = 0.03  # of the time of each of at most two threads
-FORESEEN = Decimal(40)  # the most seconds to come whose share may be spent now
+FORESEEN = Decimal(40)  # the most seconds to come, summed over the threads, whose share may be spent now
 ALARMED = 2.0  # seconds in all, beyond that share
 SHORTEST_GAP, LONGEST_GAP = 1.0, 10.0  # seconds between turns
 RECENT = 4  # probes that count, as the later ones have less left to guess

@@ -35,7 +35,7 @@ class Amount:
     seconds: Decimal = Decimal(0)  # that one thread takes to count them, if a probe has timed that
 
     @classmethod
-    def of(cls, totals: Totals, entries: int, effort: int) -> "Amount":
+    def of(cls, totals: Totals, entries: int, effort: int = 0) -> "Amount":
         labels = sum(size * number for size, number in list(totals.by_size.items()))  # others may add
         return cls(Decimal(totals.patterns), Decimal(labels), Decimal(entries), Decimal(effort))
 

@@ -18,7 +18,7 @@ from vatmine.session.joining import Joiner, Terms
 from vatmine.session.loading import load
 from vatmine.session.manifest import sweep
 from vatmine.session.reading_again import reading_again
-from vatmine.session.segment_pages import natural_order
+from vatmine.session.segment_pages import in_output_order
 from vatmine.session.stored import READING, StoredSession, aside_prefix
 from vatmine.storage.session.dataset import Dataset, Facts
 from vatmine.storage.session.growth import Growth
@@ -101,9 +101,7 @@ def _grow(old: Dataset, new: Dataset, terms: Terms | None, resources: Resources)
         if (whole := read(step - old.facts.pages)).records.number:
             growth.append(whole)
     grown = growth.finish(joiner.last[1] if joiner else b"")
-    grown.facts.segments = dict(
-        sorted(grown.facts.segments.items(), key=lambda each: natural_order(bytes.fromhex(each[0])))
-    )
+    grown.facts.segments = in_output_order(grown.facts.segments)
     return grown, joiner.joined if joiner else 0
 
 

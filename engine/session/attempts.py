@@ -43,7 +43,7 @@ def _by_measure(plan: Plan, chosen: Family, k: int) -> RunState | None:
     run, state = plan.run, plan.run.state
     last, attempts = None, state.attempts
     if chosen.total >= k:
-        last = min(float(chosen.columns.scores(batch, plan.by).min()) for batch in chosen.view.scan(chosen.log))
+        last = float(chosen.last_score(plan.by))
     elif state.bar is not None:  # too few of the best were kept, so a longer list is ranked
         attempts = [*attempts, [run.min_count, chosen.total, most_searched(attempts, k)]]
     score = state.bar if last is None else last

@@ -26,8 +26,6 @@ TIME_LIMIT = 10.0  # seconds
 RUNG_SHARE, LEAST_SHARE = 0.3, 0.12  # of the time that is left, and of all the time
 HOPELESS = 10**12  # patterns; the ladder ends there
 CLIFF = 1000  # times the patterns of the threshold before
-
-
 HEADINGS = ("min_count", "support", "patterns", "likely range", "as TSV", "counting")
 
 
@@ -66,8 +64,8 @@ def _ladder(query: Query, records: int) -> Iterator[Query]:
     shares = (Fraction(digit, 10**power) for power in range(1, 12) for digit in (5, 2, 1))
     before = None
     for rung in (replace(query, min_count=None, min_support=share) for share in shares):
-        if rung.least_count(records) != before:
-            before = rung.least_count(records)
+        if (least := rung.least_count(records)) != before:
+            before = least
             yield rung
 
 

@@ -24,6 +24,11 @@ def natural_order(name: bytes) -> tuple[Any, ...]:
     return kind, [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
+def in_output_order(segments: dict[str, list[int]]) -> dict[str, list[int]]:
+    """Their names are in hexadecimal."""
+    return {name: segments[name] for name in sorted(segments, key=lambda name: natural_order(bytes.fromhex(name)))}
+
+
 class SegmentPages:
     def __init__(self, names: list[bytes], parts: Parts) -> None:
         """The reader fills `names` before it gives a batch."""
@@ -42,6 +47,5 @@ class SegmentPages:
                 yield batch if len(chosen) == len(order) else part_of(batch, chosen)
 
     def by_name(self) -> dict[str, list[int]]:
-        """In the order of the output. A name is in hexadecimal."""
-        numbers = sorted(self._pages, key=lambda number: natural_order(self._names[number]))
-        return {self._names[number].hex(): self._pages[number] for number in numbers}
+        """A name is in hexadecimal."""
+        return in_output_order({self._names[number].hex(): pages for number, pages in self._pages.items()})

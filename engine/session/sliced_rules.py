@@ -18,7 +18,7 @@ from vatmine.run.alphabet import Alphabet
 from vatmine.run.parts import parts_of
 from vatmine.run.run import Run
 from vatmine.search.top_k import BY_LARGER, above_the_tail, first_threshold
-from vatmine.session.slices import PHASE, Slices, first_of, last_score, passing, room_of
+from vatmine.session.slices import PHASE, Slices, first_of, passing, room_of
 from vatmine.session.stages import complete
 from vatmine.storage.parts import Parts
 
@@ -80,7 +80,7 @@ def rules_in_slices(run: Run, min_count: int, floor: Floor, k: int, ties: bool, 
             while True:
                 rules = _Pass(run, parts, best, threshold, reached, k, are_tied=False).rules()
                 if rules.total >= k - 1:  # the last only shows whether a tie is cut
-                    reached = floor_at(last_score(rules.top(k - 1, by=by), by))
+                    reached = floor_at(rules.top(k - 1, by=by).last_score(by))
                 if threshold <= reached.least_count:
                     return rules
                 threshold = above_the_tail(run.data, threshold // 2, threshold)

@@ -15,6 +15,7 @@ from vatmine.family.columns import Columns, stored_columns
 from vatmine.family.family import Family
 from vatmine.family.overlap import first_apart
 from vatmine.family.readable import temporary_log
+from vatmine.family.renumbering import renumbered
 from vatmine.family.selection import intersect
 from vatmine.options.query import BY_COUNT
 from vatmine.run.alphabet import Alphabet
@@ -22,22 +23,14 @@ from vatmine.run.parts import parts_of
 from vatmine.run.run import Run
 from vatmine.search.plan import Plan
 from vatmine.search.top_k import BY_LARGER
-from vatmine.session.slices import PHASE, Slice, Slices, first_of, labels_of, last_score, passing
+from vatmine.session.slices import PHASE, Slice, Slices, first_of, labels_of, passing
 from vatmine.storage.family.log import BlockLog, Patterns
 from vatmine.storage.parts import Parts
-from vatmine.storage.session.recode import Recode
 from vatmine.vat.jit import I64
 
 Mine = Callable[[Run], Family]
 ALL_HUBS = 1 << 32  # beyond any number in a dictionary
 MOST_TIED = 1 << 27  # patterns in one slice; they are carried unfolded
-
-
-def _renumbered(batch: Patterns, numbers: Recode) -> Patterns:
-    """Every alphabet is in the same order, so a code stays canonical."""
-    words = batch.codes.words.copy()
-    words[words >= 0] = numbers[words[words >= 0]]
-    return batch._replace(codes=batch.codes._replace(words=words))
 
 
 def _family_of(run: Run, batches: Iterator[Patterns]) -> Family:
@@ -63,14 +56,14 @@ class _Carried:
         return log
 
     def read(self, alphabet: Alphabet) -> Iterator[Patterns]:
-        return (_renumbered(batch, alphabet.recode) for batch in self._log.batches())
+        return (renumbered(batch, alphabet.recode) for batch in self._log.batches())
 
     def replace(self, patterns: Family) -> None:
         self._log.delete()
         self.version += 1
         self._log = self._open(None)
         for batch in patterns.view.scan(patterns.log):
-            self._log.add(_renumbered(batch, patterns.run.alphabet.dictionary_numbers))
+            self._log.add(renumbered(batch, patterns.run.alphabet.dictionary_numbers))
 
 
 class _Pass:
@@ -116,7 +109,7 @@ class _Pass:
             settled.log.add(batch.take((first >= own.start) & (first < own.stop)))
         best = settled if self._are_tied else settled.top(self._k, by=self._by)
         if not self._are_tied and best.total == self._k:
-            self._raise_to(last_score(best, self._by))
+            self._raise_to(best.last_score(self._by))
         self._slices.carry(best, self._are_tied)
         self._settled.replace(best)
         settled.log.delete()
@@ -156,7 +149,7 @@ def _narrowed(run: Run, chosen: Family) -> Family:
     """The same patterns as a family of the run, whose alphabet is now just their labels."""
     narrow = run.session.run_as_stated(run.state.with_only(labels_of(chosen).tolist() or None), run.query)
     numbers = narrow.alphabet.recode[chosen.run.alphabet.dictionary_numbers]
-    family = _family_of(narrow, (_renumbered(batch, numbers) for batch in chosen.view.scan(chosen.log)))
+    family = _family_of(narrow, (renumbered(batch, numbers) for batch in chosen.view.scan(chosen.log)))
     family.cut_tie = chosen.cut_tie
     return family
 

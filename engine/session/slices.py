@@ -51,12 +51,6 @@ def labels_of(rows: Listing[Any]) -> I32:
     return np.sort(rows.run.alphabet.dictionary_numbers[is_used])
 
 
-def last_score(rows: Listing[Any], by: str) -> float:
-    """The lowest, of rows that are not none."""
-    score: float = min(rows.columns.scores(batch, by).min().item() for batch in rows.view.scan(rows.log))
-    return score
-
-
 def first_of(holding: Callable[[int, float | None], Rows], k: int, ties: bool, by: str) -> Rows:
     """`holding(k, None)` has the first k rows, and `holding(k, score)` all that reach the score of the k-th.
 
@@ -65,7 +59,7 @@ def first_of(holding: Callable[[int, float | None], Rows], k: int, ties: bool, b
     first = holding(k + 1, None).top(k, by=by)
     if not (ties and first.cut_tie):
         return first
-    return holding(k, last_score(first, by)).top(k, ties=True, by=by)
+    return holding(k, first.last_score(by)).top(k, ties=True, by=by)
 
 
 def room_of(run: Run) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from vatmine.errors import AlphabetError, BudgetError
 from vatmine.family.columns import Columns, default_order
 from vatmine.family.family import Family
+from vatmine.family.renumbering import renumbered
 from vatmine.kinds import make_kind
 from vatmine.kinds.base import Kind
 from vatmine.options.query import Query
@@ -172,24 +173,22 @@ def _search_in_slices(run: Run) -> Run:
 def complete(run: Run, keep: bool = True, sink: Sink | None = None) -> Family:
     """Without `keep`, patterns are only counted, and handed to `sink` if there is one, wherever that is enough."""
     while not run.complete:
-        plan = Plan(run)
         if run.state.alphabet_labels is not None:
             run = _search_in_slices(run)
         elif run.state.stage == Stage.SEARCH:
-            _search(run, plan, keep, sink)
-        elif not _refine(run, plan):
+            _search(run, Plan(run), keep, sink)
+        elif not _refine(run, Plan(run)):
             run = run.next_attempt()
         sweep_run(run.storage, run.state)
     return family_of(run)
 
 
 def in_alphabet_of(run: Run, wider: Family, storage: Storage, prefix: str) -> BlockLog:
-    """The patterns whose labels the run has. Both alphabets are in the same order, so a code stays canonical."""
+    """The patterns whose labels the run has."""
     numbers = np.array([run.alphabet.find(label, DROPPED) for label in wider.run.alphabet.values], np.int32)
     log = BlockLog(storage, prefix, run.kind.is_set, columns=wider.log.columns)
     for batch in wider.view.allowing((numbers != DROPPED).view(np.uint8)).scan(wider.log):
-        words = batch.codes.words
-        log.add(batch._replace(codes=batch.codes._replace(words=np.where(words >= 0, numbers[words.clip(0)], words))))
+        log.add(renumbered(batch, numbers))
     return log
 
 

@@ -89,10 +89,12 @@ def _at_least(row: Forecast, higher: Forecast) -> Forecast:
 
 
 def _is_last(row: Forecast, query: Query, segments: int) -> bool:
-    """A lower threshold is hopeless, or gives the same most frequent patterns."""
+    """There is no lower threshold, or it is hopeless, or it gives the same most frequent patterns."""
+    if row.min_count == 1:
+        return True
     if row.exact and query.most_frequent and query.only != "maximal" and not (query.ties and segments > 1):
         return row.patterns >= query.most_frequent * segments
-    return row.patterns >= HOPELESS or row.min_count == 1
+    return row.patterns >= HOPELESS
 
 
 def _explain(before: Forecast | None, row: Forecast, query: Query, largest: Largest) -> None:

@@ -103,7 +103,7 @@ def test_a_plain_kind_is_mined_as_a_compiled_one_is(asked, tuning):
     assert mined(BAGS, kind=Bag, min_count=4, **asked, **tuning) == oracle.answer(BAGS, 4, **asked)
 
 
-def test_a_plain_kind_is_probed_as_a_compiled_one_is(monkeypatch):
+def test_a_plain_kind_is_probed_as_a_compiled_one_is():
     made, patterns = probed(BAGS, 2, 8, kind=Bag, min_count=4), len(oracle.answer(BAGS, 4))
     assert not made[0].is_exact and patterns / 2 < reckon(made).total.patterns < patterns * 2
 

@@ -39,7 +39,7 @@ def test_a_probe_that_leaves_nothing_out_is_exact(kind, arena, deepest, monkeypa
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_thinned_searches_are_right_on_average(kind, monkeypatch):
+def test_thinned_searches_are_right_on_average(kind):
     records, options = sample(kind, 20)
     options |= {"min_count": 2, "min_size": 2, "max_size": 4}
     made, counted = probed(records, 2, 400, **options), vatmine.count(records, **options)
@@ -49,7 +49,7 @@ def test_thinned_searches_are_right_on_average(kind, monkeypatch):
 
 
 @pytest.mark.parametrize("sizes", [{}, {"min_size": 9}, {"max_size": 5}])
-def test_a_thinned_search_unfolds_what_it_weighs_and_knows_its_variance(sizes, monkeypatch):
+def test_a_thinned_search_unfolds_what_it_weighs_and_knows_its_variance(sizes):
     draw = random.Random(3)
     records = [[*draw.sample(range(70), 14), *range(100, 106)] for _ in range(100)] + [[0]]
     made, patterns = (
@@ -66,7 +66,7 @@ def test_the_cliff_of_two_equal_sequences_is_measured():
     assert 2**50 / 3 < total.patterns < 2**50 * 3 and low <= 2**50 <= high
 
 
-def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe(monkeypatch):
+def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe():
     draw = random.Random(4)
     records = [[*draw.sample(range(30), 8), *range(100, 1200)] for _ in range(40)] + [[0]]
     patterns = vatmine.count(records, min_count=2).patterns
@@ -76,7 +76,7 @@ def test_more_patterns_than_a_thinned_search_can_weigh_are_left_to_the_probe(mon
 
 @pytest.mark.parametrize(("kind", "only"), [("itemset", None), ("itemset", "closed"), ("sequence", None)])
 @pytest.mark.parametrize("arena", [{}, {"arena_size": 8000}], ids=["one arena", "pages"])
-def test_probes_alone_come_near_the_number(kind, only, arena, monkeypatch):
+def test_probes_alone_come_near_the_number(kind, only, arena):
     draw, options = random.Random(1), {"kind": kind, "min_count": 2} | ({"only": only} if only else {})
     records = [draw.sample(range(40), 14) for _ in range(100)]
     made, patterns = probed(records, 200, 6, **options, **arena), vatmine.count(records, **options).patterns
@@ -155,6 +155,12 @@ def test_many_records_are_sampled_unless_all_can_be_counted_in_time(kind, monkey
 def test_a_ladder_that_runs_out_of_time_says_so():
     with pytest.warns(vatmine.Note, match="lower thresholds need more time"):
         assert len(vatmine.estimate([[1, 2]] * 100, time_limit=1e-9).rows) == 1
+
+
+def test_a_ladder_that_reaches_one_record_short_of_its_top_asks_for_no_more_time(recwarn):
+    rows = vatmine.estimate([[1, 2], [1, 2], [1, 3], [2]], top=50, time_limit=600).rows
+    assert [(row.min_count, row.patterns) for row in rows] == [(2, 3), (1, 5)]
+    assert not [note for note in recwarn if "more time" in str(note.message)]
 
 
 def test_a_ladder_keeps_its_rows_when_a_lower_threshold_would_be_refused(monkeypatch):
